@@ -1,0 +1,144 @@
+"""The addressed stream in vector form: one lane for each trial in play.
+
+These loops, and the kernels built on them, are shaped for LLVM's vectoriser: one short loop over
+the lanes for each step, arrays of the narrowest unsigned type, a cast after every operation
+(numba would widen to 64 bits), and selects in place of branches.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy import uint32 as u32
+from numpy.typing import DTypeLike, NDArray
+
+from pipeline.dice.stream import GROUP_SHIFT, WORD, Key, faces_per_word
+from pipeline.jit import inline, step
+
+Lanes = NDArray[Any]
+
+LANES = 1024
+CACHE_LINE = 64
+
+
+class Source(NamedTuple):
+    """All that compiled code needs in order to make the faces of one kind of die."""
+
+    key0: u32
+    key1: u32
+    sides: u32
+    per_word: int
+    span: u32  # how many combinations of faces a word stands for
+    floor: u32  # a word is rejected when its product with `span` wraps to less than this
+
+
+def source(key: Key, sides: int) -> Source:
+    """The `Source` of dice with so many sides."""
+    per_word = faces_per_word(sides)
+    span = sides**per_word
+    return Source(u32(key[0]), u32(key[1]), u32(sides), per_word, u32(span), u32(WORD % span))
+
+
+def aligned(size: int) -> Lanes:
+    """Zeroed bytes that start on a cache line, so that no vector straddles two."""
+    memory = np.zeros(size + CACHE_LINE, np.uint8)
+    start = -memory.ctypes.data % CACHE_LINE
+    return memory[start : start + size]
+
+
+def rows(count: int, dtype: DTypeLike) -> Lanes:
+    """Zeroed rows of lanes."""
+    return aligned(count * LANES * np.dtype(dtype).itemsize).view(dtype).reshape(count, LANES)
+
+
+def word_rows(dice: int, sides: int) -> Lanes:
+    """Room for `draw_all`."""
+    return rows(2 * math.ceil(dice / faces_per_word(sides)), u32).reshape(2, -1, LANES)
+
+
+@inline
+def mix(a: u32, b: u32, bits: int) -> tuple[u32, u32]:
+    a = u32(a + b)
+    return a, u32(u32(u32(b << u32(bits)) | u32(b >> u32(32 - bits))) ^ a)
+
+
+@inline
+def four_rounds(a: u32, b: u32, bits: tuple[int, int, int, int]) -> tuple[u32, u32]:
+    a, b = mix(a, b, bits[0])
+    a, b = mix(a, b, bits[1])
+    a, b = mix(a, b, bits[2])
+    return mix(a, b, bits[3])
+
+
+@inline
+def threefry(a: u32, b: u32, k0: u32, k1: u32) -> tuple[u32, u32]:
+    odd, even = (13, 15, 26, 6), (17, 29, 16, 24)
+    k2 = u32(k0 ^ k1 ^ u32(0x1BD11BDA))
+    a, b = four_rounds(u32(a + k0), u32(b + k1), odd)
+    a, b = four_rounds(u32(a + k1), u32(b + k2 + u32(1)), even)
+    a, b = four_rounds(u32(a + k2), u32(b + k0 + u32(2)), odd)
+    a, b = four_rounds(u32(a + k0), u32(b + k1 + u32(3)), even)
+    a, b = four_rounds(u32(a + k1), u32(b + k2 + u32(4)), odd)
+    return u32(a + k2), u32(b + k0 + u32(5))
+
+
+@inline
+def rejected(word: u32, dice: Source) -> bool:
+    return bool(u32(word * dice.span) < dice.floor)
+
+
+@step
+def redraw(words: Lanes, half: int, trial: Lanes, pair: Lanes, group: u32, dice: Source, n: int) -> None:
+    """Replace the rare rejected words, one at a time."""
+    for i in range(n):
+        address = u32(pair[i] | group)
+        while rejected(words[i], dice):
+            address = u32(address + u32(1))
+            words[i] = threefry(trial[i], address, dice.key0, dice.key1)[half]
+
+
+@step
+def draw(even: Lanes, odd: Lanes, trial: Lanes, pair: Lanes, group: int, dice: Source, n: int) -> None:
+    """One group's words for a pair of rolls. `pair` is already shifted to its place."""
+    place, lowest = u32(group << GROUP_SHIFT), u32(WORD - 1)
+    for i in range(n):
+        a, b = threefry(trial[i], u32(pair[i] | place), dice.key0, dice.key1)
+        even[i], odd[i] = a, b
+        lowest = min(lowest, min(u32(a * dice.span), u32(b * dice.span)))
+    if lowest < dice.floor:
+        redraw(even, 0, trial, pair, place, dice, n)
+        redraw(odd, 1, trial, pair, place, dice, n)
+
+
+@step
+def draw_all(words: Lanes, trial: Lanes, pair: Lanes, dice: Source, n: int) -> None:
+    """Fill `words[half, group]` for a pair of rolls."""
+    for group in range(words.shape[1]):
+        draw(words[0, group], words[1, group], trial, pair, group, dice, n)
+
+
+@inline
+def next_face(word: u32, sides: u32) -> tuple[u32, u32]:
+    """The next face in a word, and what is left of the word for the next die."""
+    # The top of word * sides, by halves: a 64-bit product would fill twice the vectors.
+    low = u32(u32(word & u32(0xFFFF)) * sides)
+    high = u32(u32(u32(word >> u32(16)) * sides) + u32(low >> u32(16)))
+    return u32(u32(high >> u32(16)) + u32(1)), u32(word * sides)
+
+
+@step
+def deal(faces: Lanes, words: Lanes, sides: u32, n: int) -> None:
+    for i in range(n):
+        faces[i], words[i] = next_face(words[i], sides)
+
+
+@step
+def fill(row: Lanes, value: Any, n: int) -> None:
+    for i in range(n):
+        row[i] = value
+
+
+@inline
+def whole_vectors(n: int) -> int:
+    """Round a number of lanes up: idle lanes cost less than a scalar loop over the last few."""
+    return (n + 63) // 64 * 64

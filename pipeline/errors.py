@@ -1,0 +1,32 @@
+"""What can go wrong, sorted by who can put it right."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class InputError(ValueError):
+    """Bad input of any kind: a config, a parameter, unplayable rules, an unreadable result.
+
+    The message says where, what is wrong, and what would be right.
+    """
+
+
+class OutsideError(OSError):
+    """A fault outside the program: a full disk, a folder in use, a cluster out of reach."""
+
+
+class PipelineWarning(UserWarning):
+    """Something worth knowing that does not stop the work."""
+
+
+def quote(text: str, limit: int = 60) -> str:
+    """A user's text, cut to a length that fits in a message."""
+    return repr(text if len(text) <= limit else text[:limit] + "...")
+
+
+def unknown(kind: str, word: str, known: Iterable[str]) -> InputError:
+    """The error for a word that is not among the known ones, naming the nearest."""
+    known = list(known)
+    nearest = difflib.get_close_matches(word[:100].lower(), known, n=1)
+    remedy = f"did you mean {nearest[0]}?" if nearest else f"use one of {', '.join(known)}"
+    return InputError(f"unknown {kind} {quote(word)}; {remedy}")

@@ -1,0 +1,131 @@
+"""The kinds of parameter: how each is read from text, spelled in a label, and stored."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
+
+from pipeline import notation
+from pipeline.errors import InputError, quote, unknown
+
+Named = Mapping[str, Any]  # the strategies that the user has defined, by `notation.word`
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """A setting that a user can give. This base kind is a piece of text."""
+
+    name: str
+    default: Any
+    help: str
+    main: bool = field(default=False, kw_only=True)  # in the label even when at its default
+
+    stored_as: ClassVar[type] = str
+    takes_list: ClassVar[bool] = False  # a list is one value, and a list of lists a sweep
+
+    def split(self, text: str, in_file: bool) -> list[str]:
+        """The items of a list that is written without brackets."""
+        return notation.split_list(text)
+
+    def read(self, text: str, named: Named) -> Sequence[Any]:
+        """The value that one item stands for, or the several values of a range."""
+        return [text]
+
+    def spell(self, value: Any) -> str:
+        """The one way in which a value is written in a label."""
+        return str(value)
+
+    def cell(self, value: Any) -> Any:
+        """A value as it is stored in the parameter's column."""
+        return self.spell(value) if self.stored_as is str else value
+
+    @property
+    def allowed(self) -> str:
+        """The values that it takes, in a few words."""
+        return "text"
+
+
+@dataclass(frozen=True)
+class Whole(Parameter):
+    """A whole number within limits."""
+
+    low: int
+    high: int
+    prefix: str = ""  # a letter that may stand before the number, as in d20
+
+    stored_as = int
+
+    def split(self, text: str, in_file: bool) -> list[str]:
+        # On the command line commas are how lists are written, so sides=6,100 is in no doubt.
+        prefer_list = not in_file and self.high <= 10_000
+        return notation.split_list(notation.join_thousands(text, self.high, prefer_list))
+
+    def read(self, text: str, named: Named) -> Sequence[int]:
+        if self.prefix:
+            text = re.sub(rf"(?i)\b{self.prefix}(?=\d)", "", text)
+        return notation.wholes(text, self.low, self.high)
+
+    @property
+    def allowed(self) -> str:
+        return f"{self.low:,}..{self.high:,}"
+
+
+@dataclass(frozen=True)
+class Choice(Parameter):
+    """One of a few words."""
+
+    choices: tuple[str, ...]
+
+    def read(self, text: str, named: Named) -> Sequence[str]:
+        if notation.word(text) not in self.choices:
+            raise unknown("value", text, self.choices)
+        return [notation.word(text)]
+
+    @property
+    def allowed(self) -> str:
+        return " or ".join(self.choices)
+
+
+@dataclass(frozen=True)
+class Flag(Parameter):
+    """True or false."""
+
+    stored_as = bool
+
+    def read(self, text: str, named: Named) -> Sequence[bool]:
+        if notation.word(text) in ("true", "yes", "y", "on", "1"):
+            return [True]
+        if notation.word(text) in ("false", "no", "n", "off", "0"):
+            return [False]
+        raise InputError(f"{quote(text)} is neither true nor false; use true, false, yes or no")
+
+    def spell(self, value: bool) -> str:
+        return str(value).lower()
+
+    @property
+    def allowed(self) -> str:
+        return "true or false"
+
+
+@dataclass(frozen=True)
+class Faces(Parameter):
+    """Some of a die's faces, as a sorted tuple."""
+
+    high: int
+
+    takes_list = True
+
+    def split(self, text: str, in_file: bool) -> list[str]:
+        return [text]
+
+    def read(self, text: str, named: Named) -> Sequence[tuple[int, ...]]:
+        items = [] if notation.word(text) in ("", "none") else notation.split_list(text)
+        faces = {face for item in set(items) for face in notation.wholes(item, 1, self.high)}
+        return [tuple(sorted(faces))]
+
+    def spell(self, value: tuple[int, ...]) -> str:
+        return ",".join(map(str, value)) or "none"
+
+    @property
+    def allowed(self) -> str:
+        return "any faces, or none"

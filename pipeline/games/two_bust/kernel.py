@@ -1,0 +1,219 @@
+"""2-bust in vector lanes. Each lane plays a game to its end, and then takes the next trial."""
+
+import functools
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy import uint8 as u8
+from numpy import uint16 as u16
+from numpy import uint32 as u32
+
+from pipeline.dice.stream import LUCK_GROUP, LUCK_SIDES, PAIR_SHIFT, Key
+from pipeline.dice.vector import (
+    LANES,
+    Lanes,
+    Source,
+    aligned,
+    draw,
+    draw_all,
+    fill,
+    next_face,
+    rows,
+    source,
+    whole_vectors,
+    word_rows,
+)
+from pipeline.games.two_bust.tables import Match
+from pipeline.jit import inline, jit, step
+
+BUST = 0x8000  # a flag in `gain`, far above any sum of faces
+
+
+class Setting(NamedTuple):
+    """The rules and both strategies, as numbers and arrays."""
+
+    dice: int
+    bust_faces: Lanes
+    win_above: u16
+    bust_keeps_score: bool
+    equal_turns: bool
+    rolls_on: Lanes  # both seats' tables, flat, one after the other
+    second_table: u32  # where the second begins
+    strides: Lanes  # [axis, seat]
+    last: Lanes  # [axis, seat]: the highest index
+    stays_below: Lanes  # [seat]: a player passes when the draw is this or more
+    uses_luck: bool
+
+
+# The games in play, one in each lane. `score` is the mover's, and `seat` is 0 or 1. As fields of
+# one record the rows lie at fixed distances, so LLVM can see that they never overlap.
+BLOCK = np.dtype(
+    [(name, u32, LANES + 16) for name in ("trial", "pair", "rounds", "scores", "face", "gain", "cell")]
+    + [(name, u16, LANES + 32) for name in ("score", "opponent", "turn_total", "turn_rolls")]
+    + [(name, u16, LANES + 32) for name in ("seat", "over", "again", "order")],
+    align=True
+)
+Block = Any
+
+
+def play(match: Match, key: Key, first: int, count: int) -> tuple[Lanes, ...]:
+    """The outcome, the rounds and the two scores of each of `count` trials."""
+    params = match.params
+    ends = np.empty(count, u8), np.empty(count, u32), np.empty((count), u32)
+    dice, luck = source(key, params.sides), source(key, LUCK_SIDES)
+    room = aligned(BLOCK.itemsize).view(BLOCK), word_rows(params.dice, params.sides), rows(2, u32)
+    play_all(ends, first, _setting(match), dice, luck, *room)
+    return ends
+
+
+@functools.lru_cache(maxsize=4)
+def _setting(match: Match) -> Setting:
+    params, tables = match.params, [seat.rolls_on for seat in match.seats]
+    shapes = np.array([table.shape for table in tables]).T
+    strides = np.array([shapes[axis + 1 :].prod(axis=0) for axis in range(len(shapes))])
+    odds = np.array([round(seat.chance * LUCK_SIDES) for seat in match.seats], np.uint64)
+    return Setting(
+        dice=params.dice,
+        bust_faces=np.array(params.bust_faces, u16),
+        win_above=u16(params.win_above),
+        bust_keeps_score=params.bust_loses == "turn",
+        equal_turns=params.equal_turns,
+        rolls_on=np.concatenate([table.ravel() for table in tables]).view(u8),
+        second_table=u32(tables[0].size),
+        strides=np.ascontiguousarray(strides, u32),
+        last=np.ascontiguousarray(shapes - 1, u16),
+        stays_below=odds,
+        uses_luck=bool(odds.min() < LUCK_SIDES),
+    )
+
+
+@jit
+def play_all(ends, first, setting, dice, luck, blocks, words, lucks) -> None:
+    outcomes, rounds, scores = ends
+    block = blocks[0]
+    n = started = min(LANES, len(outcomes))
+    for i in range(LANES):
+        block.trial[i], block.rounds[i] = u32(first + i), 1
+    while n:
+        width = whole_vectors(n)
+        draw_all(words, block.trial, block.pair, dice, width)
+        if setting.uses_luck:
+            draw(lucks[0], lucks[1], block.trial, block.pair, LUCK_GROUP, luck, width)
+        for half in range(2):
+            roll_dice(block, words[half], setting, dice, width)
+            add_to_score(block, setting, width)
+            ask_strategy(block, setting, width)
+            end_turn(block, setting, width)
+        n, started = replace_finished(block, rounds, scores, first, started, n)
+        next_pair(block, whole_vectors(n))
+    for i in range(len(outcomes)):
+        a, b = u16(scores[i]), u16(scores[i] >> 16)
+        outcomes[i] = u8(a < b) + u8(2) * u8(a == b)
+
+
+@step
+def roll_dice(block: Block, words: Lanes, setting: Setting, dice: Source, n: int) -> None:
+    """Leave the sum of the faces in `gain`, with the flag BUST if one of them busts."""
+    busts = setting.bust_faces[0]
+    for die in range(setting.dice):
+        row = words[die // dice.per_word]
+        for i in range(n):
+            face, row[i] = next_face(row[i], dice.sides)
+            so_far = block.gain[i] if die else u32(0)
+            block.gain[i] = u32(so_far + face) | (u32(BUST) if face == busts else u32(0))
+
+
+@step
+def add_to_score(block: Block, setting: Setting, n: int) -> None:
+    for i in range(n):
+        score, total, gain = block.score[i], block.turn_total[i], u16(block.gain[i])
+        left = u16(score - total) if setting.bust_keeps_score else u16(0)
+        rolled = left if gain >= u16(BUST) else u16(score + gain)
+        block.score[i] = score if block.over[i] else rolled
+        block.turn_total[i] = u16(total + gain)
+        block.turn_rolls[i] = u16(block.turn_rolls[i] + u16(1))
+
+
+@step
+def ask_strategy(block: Block, setting: Setting, n: int) -> None:
+    """Look `again` up in the mover's table, by only those variables that a table reads."""
+    cell, seat = block.cell, block.seat
+    for i in range(n):
+        cell[i] = setting.second_table if seat[i] else u32(0)
+    for axis, seen in enumerate((block.score, block.opponent, block.turn_total, block.turn_rolls)):
+        (last0, last1), (stride0, stride1) = setting.last[axis], setting.strides[axis]
+        for i in range(n if last0 or last1 else 0):
+            index = min(seen[i], last1 if seat[i] else last0)
+            cell[i] = u32(cell[i] + u32(u32(index) * (stride1 if seat[i] else stride0)))
+    for i in range(n):
+        block.again[i] = setting.rolls_on[cell[i]]
+
+
+@step
+def end_turn(block: Block, setting: Setting, n: int) -> None:
+    """Where a turn stops, end the game or hand the dice over."""
+    mark, either_ends = setting.win_above, u16(not setting.equal_turns)
+    for i in range(n):
+        score, opponent, seat = block.score[i], block.opponent[i], block.seat[i]
+        forced = mask((block.turn_total[i] >= u16(BUST)) | (score > mark))
+        stop = u16(u16(forced | u16(block.again[i] - u16(1))) & u16(block.over[i] - u16(1)))
+        swap = u16(u16(score ^ opponent) & stop)
+        block.over[i] |= u16(stop & mask(max(score, opponent) > mark) & u16(seat | either_ends))
+        block.score[i], block.opponent[i] = score ^ swap, opponent ^ swap
+        block.turn_total[i] &= ~stop
+        block.turn_rolls[i] &= ~stop
+        block.again[i] = stop & u16(1)
+        block.seat[i] = seat ^ (stop & u16(1))
+    for i in range(n):
+        block.rounds[i] += block.again[i]
+
+@inline
+def mask(c):
+    return u16(0xFFFF) if c else u16(0)
+
+@step
+def replace_finished(block, rounds, scores, first, started, n):
+    """Record the finished games. Return how many lanes play on, and how many trials have begun."""
+    for i in range(n):
+        mover, other = block.score[i], block.opponent[i]
+        a, b = (other, mover) if block.seat[i] else (mover, other)
+        block.scores[i] = u32(a) | u32(u32(b) << u32(16))
+    finished = u32(0)
+    for i in range(n):
+        block.order[finished] = i
+        finished = u32(finished + block.over[i])
+    for j in range(finished):
+        i = block.order[j]
+        at = u32(block.trial[i] - first)
+        rounds[at], scores[at] = block.rounds[i], block.scores[i]
+        block.trial[i] = first + started + j
+    fresh = min(finished, len(rounds) - started)
+    for j in range(finished - 1, fresh - 1, -1):
+        n -= 1
+        move_lane(block, n, block.order[j])
+    return n, started + fresh
+
+
+@inline
+def move_lane(block: Block, old: int, new: int) -> None:
+    for row in (block.trial, block.pair, block.rounds):
+        row[new] = row[old]
+    for short_row in (block.score, block.opponent, block.turn_total, block.turn_rolls, block.seat, block.over):
+        short_row[new] = short_row[old]
+
+
+@step
+def next_pair(block: Block, n: int) -> None:
+    """Move on to the next two rolls; where a game is over, to the first two of a new one."""
+    for i in range(n):
+        over, pair, rounds = block.over[i], block.pair[i], block.rounds[i]
+        block.pair[i] = u32(0) if over else u32(pair + u32(1 << PAIR_SHIFT))
+        block.rounds[i] = u32(1) if over else rounds
+    for i in range(n):
+        stays = u16(block.over[i] - u16(1))
+        block.score[i] &= stays
+        block.opponent[i] &= stays
+        block.turn_total[i] &= stays
+        block.turn_rolls[i] &= stays
+        block.seat[i] &= stays
+        block.over[i] = 0

@@ -1,0 +1,1 @@
+"""Yahtzee: chase a throw in which all dice match."""

@@ -1,0 +1,138 @@
+"""Yahtzee, solved. The state of the chain is the number of dice set aside.
+
+With m dice set aside, j of the others land on their face, and the rest spread over the other faces.
+The next state is m + j, or the largest group among the rest if that is larger.
+
+Every formula here is a sum of products, with no subtraction, so a chance of 1e-300 is as accurate
+as one of 0.5. The same code counts throws in whole numbers, which gives fractions.
+"""
+
+import functools
+import math
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pipeline.games.yahtzee.params import Params
+from pipeline.markov import steps_to_end
+from pipeline.records import TINY, Distribution, Exact
+
+Table = NDArray[Any]  # of chances, or with `counting` of Python integers
+
+FRACTION_DIGITS = 64
+
+
+def solve(params: Params) -> Exact:
+    """The chance of a Yahtzee, and the distributions of both statistics."""
+    first, matrix = chain(params)
+    groups, used = first.copy(), np.zeros(params.rolls + 1)
+    used[1], reaches_last = first[-1], 1.0
+    for roll in range(2, params.rolls + 1):
+        used[roll], reaches_last = groups[:-1] @ matrix[:-1, -1], groups[:-1].sum()
+        groups = groups @ matrix
+    used[-1] = reaches_last
+    if params.sides > 1 and params.dice > 1:  # these are possible, even where they underflow
+        smallest = math.ceil(params.dice / params.sides)
+        groups[smallest:] = np.maximum(groups[smallest:], TINY)
+        used[1:] = np.maximum(used[1:], TINY)
+    largest_group, rolls_used = Distribution.of(groups), Distribution.of(used)
+    return Exact(
+        chances=(groups[-1], groups[:-1].sum()),
+        distributions=(largest_group, rolls_used),
+        fractions=_fraction(params) if groups[:-1].any() else (Fraction(1),),
+        work=rolls_used.mean * (params.dice + 4),
+    )
+
+
+def chain(params: Params, counting: bool = False) -> tuple[Table, Table]:
+    """The state after the first roll, and the transition matrix of each later one.
+
+    With `counting`, they hold numbers of throws out of sides ** (dice - 1).
+    """
+    free = _transitions(params.sides, params.dice, True, counting)
+    if params.keep == "most_common":
+        return free[1], free
+    # By symmetry, rolling all dice is like setting any one aside and rolling the others.
+    return free[1], _transitions(params.sides, params.dice, False, counting)
+
+
+def in_fractions(params: Params) -> tuple[Table, Table]:
+    """The `chain`, in fractions."""
+    throws = Fraction(params.sides ** (params.dice - 1))
+    first, matrix = chain(params, counting=True)
+    return first / throws, matrix / throws
+
+
+def mean_rolls(params: Params) -> Fraction | float:
+    """The mean number of rolls until a Yahtzee, with no limit on them."""
+    if params.dice**2 * math.log10(params.sides + 1) > FRACTION_DIGITS:
+        first, matrix = chain(params)
+        return float(1 + first[1:] @ steps_to_end(matrix[1:, 1:]))
+    first, matrix = in_fractions(params)
+    steps = np.zeros(params.dice + 1, object)
+    for held in range(params.dice - 1, 0, -1):
+        steps[held] = (1 + matrix[held] @ steps) / (1 - matrix[held, held])
+    return Fraction(1 + first @ steps)
+
+
+def _fraction(params: Params) -> tuple[Fraction, ...]:
+    power = (params.dice - 1) * params.rolls
+    if power * math.log10(params.sides) > FRACTION_DIGITS:
+        return ()
+    state, matrix = chain(params, counting=True)
+    for _ in range(params.rolls - 1):
+        state = state @ matrix
+    return (Fraction(state[-1], params.sides**power),)
+
+
+@functools.lru_cache(maxsize=256)
+def _transitions(sides: int, dice: int, may_switch: bool, counting: bool) -> Table:
+    landing = _binomials(dice, 1, sides - 1, counting)
+    exactly = _largest_group(dice, sides - 1, counting)
+    at_most = exactly.cumsum(axis=1)
+    matrix = np.zeros_like(landing)
+    for held in range(1, dice + 1):
+        rolled = dice - held
+        joining = landing[rolled, : rolled + 1]  # by j, how many land on the kept face
+        rest, size = np.arange(rolled, -1, -1), np.arange(held, dice + 1)
+        if may_switch:
+            overtaken = np.triu(exactly[rest, held:], 1)
+            matrix[held, held:] = joining * at_most[rest, size] + joining @ overtaken
+        else:
+            matrix[held, held:] = joining * at_most[rest, -1]
+        if counting:
+            matrix[held] *= sides ** (held - 1)
+    return matrix
+
+
+@functools.lru_cache(maxsize=256)
+def _largest_group(dice: int, faces: int, counting: bool) -> Table:
+    """`[n, m]`: the chance that among n dice with so many faces the largest group has m."""
+    table = np.zeros((dice + 1, dice + 1), object if counting else float)
+    if faces <= 1:
+        np.fill_diagonal(table[: None if faces else 1], 1)
+        return table
+    # Split the faces in two. The largest group is in the first part, or else in the second.
+    half = faces // 2
+    first, second = (_largest_group(dice, part, counting) for part in (half, faces - half))
+    first_below = np.roll(first.cumsum(axis=1), 1, axis=1)
+    first_below[:, 0] = 0
+    second_at_most = second.cumsum(axis=1)
+    splits = _binomials(dice, half, faces - half, counting)
+    for n in range(dice + 1):
+        ways = first[: n + 1] * second_at_most[n::-1] + first_below[: n + 1] * second[n::-1]
+        table[n] = splits[n, : n + 1] @ ways
+    return table
+
+
+def _binomials(dice: int, some: int, others: int, counting: bool) -> Table:
+    """`[n, j]`: the chance that j of n dice land on `some` faces, and not on the `others`."""
+    hit, miss = (1, 1) if counting else (some / (some + others), others / (some + others))
+    table = np.zeros((dice + 1, dice + 1), object if counting else float)
+    table[0, 0] = 1
+    for n in range(1, dice + 1):
+        table[n] = miss * table[n - 1]
+        table[n, 1:] += hit * table[n - 1, :-1]
+    return table

@@ -1,0 +1,115 @@
+"""Yahtzee as the rest of the program sees it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any
+
+from pipeline.dice.die import Die
+from pipeline.dice.stream import Key, TrialDice
+from pipeline.errors import InputError
+from pipeline.games.parameters import Choice, Whole
+from pipeline.games.protocol import NO_OUTCOME, Ending, Game
+from pipeline.games.yahtzee import rules
+from pipeline.games.yahtzee.params import Params
+from pipeline.wording import counted
+
+if TYPE_CHECKING:
+    from pipeline.dice.vector import Lanes
+    from pipeline.records import Exact
+
+KEEP = ("most_common", "first_choice")
+MAX_ROLLS = 1000
+MAX_DICE_ON_THE_BOARD = 20
+
+
+def _attempt(params: Params, dice_list: list[Die]) -> Iterator[object]:
+    for roll in rules.attempt(dice_list, params.rolls, params.keep):
+        yield roll
+    rolls, statistics = counted(roll.number, "roll"), (roll.set_aside, roll.number)
+    if roll.is_yahtzee:
+        yield Ending("yahtzee", statistics, f"Yahtzee! All dice match after {rolls}.")
+    else:
+        kept = f"{roll.set_aside} of {params.dice} dice set aside"
+        yield Ending(NO_OUTCOME, statistics, f"No Yahtzee: {kept} after {rolls}.")
+
+
+def _events(params: Params, trial: TrialDice) -> Iterator[object]:
+    return _attempt(params, trial.dice(params.dice, params.sides))
+
+
+def _kernel(params: Params, key: Key, first: int, count: int) -> Sequence[Lanes]:
+    from pipeline.games.yahtzee import kernel
+
+    return kernel.play(params, key, first, count)
+
+
+def _solve(params: Params) -> Exact:
+    from pipeline.games.yahtzee import chain
+
+    return chain.solve(params)
+
+
+def _play(params: Params, people: Sequence[str], seed: int | None) -> None:
+    if seed is None:
+        events = _attempt(params, [Die(params.sides) for _ in range(params.dice)])
+    else:
+        events = _events(params, TrialDice(seed, YAHTZEE.label(params), 0))
+    print("Dice in [brackets] are set aside.", *events, sep="\n")
+
+
+def _neighbours(params: Params) -> list[dict[str, Any]]:
+    rolls = [n for n in (params.rolls + 1, params.rolls - 1) if 1 <= n <= MAX_ROLLS]
+    return [{"keep": keep} for keep in KEEP if keep != params.keep] + [{"rolls": n} for n in rolls]
+
+
+def _notes(params: Params) -> list[str]:
+    from pipeline.games.yahtzee import chain
+
+    mean = chain.mean_rolls(params)
+    short = isinstance(mean, Fraction) and mean.denominator > 1 and len(str(mean)) <= 40
+    fraction = f" ({mean})" if short else ""
+    return [f"With no limit on rolls, a Yahtzee takes {float(mean):,.6g} on average{fraction}."]
+
+
+def _matrix(params: Params) -> list[list[str]]:
+    from pipeline.games.yahtzee import chain
+
+    if params.dice > MAX_DICE_ON_THE_BOARD:
+        raise InputError(
+            f"the matrix of {params.dice} dice is too large to print; "
+            f"use at most {MAX_DICE_ON_THE_BOARD} dice"
+        )
+    first, matrix = chain.in_fractions(params)
+    states = range(1, params.dice + 1)
+    rows = [(f"from {held}", matrix[held]) for held in states]
+    if params.keep != "most_common":  # otherwise the first roll is the row "from 1"
+        rows.insert(0, ("first roll", first))
+    heading = ["dice set aside", *(f"to {held}" for held in states)]
+    return [heading, *([name, *map(str, row[1:])] for name, row in rows)]
+
+
+YAHTZEE = Game(
+    name="yahtzee",
+    summary="Set aside the most common face and roll the rest, until all dice match.",
+    parameters=(
+        Whole("sides", rules.SIDES, "sides of each die", 1, 10_000, prefix="d", main=True),
+        Whole("dice", rules.DICE, "number of dice", 1, 200, main=True),
+        Whole("rolls", rules.ROLLS, "most rolls in an attempt", 1, MAX_ROLLS, main=True),
+        Choice("keep", "most_common", "which face is set aside after each roll", KEEP),
+    ),
+    outcomes=("yahtzee",),
+    statistics={
+        "largest_group": "dice set aside at the end",
+        "rolls_used": "rolls made in the attempt",
+    },
+    make=Params,
+    events=_events,
+    kernel=_kernel,
+    solve=_solve,
+    play=_play,
+    neighbours=_neighbours,
+    notes=_notes,
+    matrix=_matrix,
+)

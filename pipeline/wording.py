@@ -1,0 +1,85 @@
+"""Numbers and users' text, as they are shown to a person."""
+
+import math
+import re
+from collections.abc import Sequence
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    r"""The text with control characters spelled out, so that a terminal cannot obey them.
+
+    >>> print(printable("\x1b[31mred"))
+    \x1b[31mred
+    """
+    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def percent(chance: float, digits: int = 5) -> str:
+    """A chance as a percentage, or as it is where that would be all zeros.
+
+    >>> [percent(p) for p in (0.046028642, 0, 1, 2.34e-16, 1e-305, 1 - 1e-9)]
+    ['4.6029%', '0%', '100%', '2.34e-16', '< 1e-300', '> 99.999%']
+    """
+    if chance in (0, 1):
+        return f"{chance:.0%}"
+    if chance < 1e-300:
+        return "< 1e-300"
+    if chance < 1e-6:
+        return f"{chance:.{digits}g}"
+    text = f"{100 * chance:#.{digits}g}".rstrip(".")
+    return f"> 99.{'9' * (digits - 2)}%" if float(text) >= 100 else f"{text}%"
+
+
+def one_in(chance: float) -> str:
+    """A chance as odds.
+
+    >>> [one_in(p) for p in (0.046028642, 1 / 1296, 2.34e-16, 0)]
+    ['1 in 21.73', '1 in 1,296', '1 in 4.27e+15', 'never']
+    """
+    if chance == 0:
+        return "never"
+    if chance < 1e-300:
+        return "1 in over 1e+300"
+    return f"1 in {1 / chance:.4g}" if chance > 1e-3 else f"1 in {amount(1 / chance)}"
+
+
+def amount(number: float) -> str:
+    """A count, in full while that is readable."""
+    if number > 1e300:
+        return "over 1e+300"
+    return f"{number:,.0f}" if number < 1e15 else f"{number:.3g}"
+
+
+def counted(number: int, noun: str) -> str:
+    """A count with its noun.
+
+    >>> counted(1, "trial"), counted(2000, "trial")
+    ('1 trial', '2,000 trials')
+    """
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def listing(items: Sequence[object], last: str = "and") -> str:
+    """Items as a sentence has them.
+
+    >>> listing([6]), listing([6, 1]), listing([6, 1, 3])
+    ('6', '6 and 1', '6, 1, and 3')
+    """
+    *rest, final = map(str, items)
+    if len(rest) < 2:
+        return f" {last} ".join([*rest, final])
+    return f"{', '.join(rest)}, {last} {final}"
+
+
+def duration(seconds: float) -> str:
+    """A length of time, roughly.
+
+    >>> duration(0.2), duration(75), duration(9000)
+    ('1 second', '75 seconds', '2.5 hours')
+    """
+    for unit, size in (("days", 86400), ("hours", 3600), ("minutes", 60)):
+        if seconds >= 2 * size:
+            return f"{seconds / size:,.1f} {unit}"
+    return counted(math.ceil(seconds), "second")
