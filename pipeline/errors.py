@@ -10,6 +10,10 @@ class InputError(ValueError):
     The message says where, what is wrong, and what would be right.
     """
 
+    def __init__(self, message: str, key: str | None = None) -> None:
+        super().__init__(message)
+        self._key = key  # the config key at fault, so that the reader can name its line
+
 
 class OutsideError(OSError):
     """A fault outside the program: a full disk, a folder in use, a cluster out of reach."""

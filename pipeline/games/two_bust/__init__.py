@@ -1,0 +1,1 @@
+"""2-bust, and Pig, which is the same game with other defaults."""

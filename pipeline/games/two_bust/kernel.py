@@ -8,7 +8,7 @@ from numpy import uint8 as u8
 from numpy import uint16 as u16
 from numpy import uint32 as u32
 
-from pipeline.dice.stream import LUCK_GROUP, LUCK_SIDES, PAIR_SHIFT, Key
+from pipeline.dice.stream import LUCK_GROUP, LUCK_SIDES, PAIR_SHIFT, WORD, Key
 from pipeline.dice.vector import (
     LANES,
     Lanes,
@@ -16,7 +16,6 @@ from pipeline.dice.vector import (
     aligned,
     draw,
     draw_all,
-    fill,
     next_face,
     rows,
     source,
@@ -26,14 +25,14 @@ from pipeline.dice.vector import (
 from pipeline.games.two_bust.tables import Match
 from pipeline.jit import inline, jit, step
 
-BUST = 0x8000  # a flag in `gain`, far above any sum of faces
+BUST = 0x8000  # a flag in `gain` and `turn_total`, far above any sum of faces
 
 
 class Setting(NamedTuple):
     """The rules and both strategies, as numbers and arrays."""
 
     dice: int
-    bust_faces: Lanes
+    bust_faces: Lanes  # a single 0 if there are none
     win_above: u16
     bust_keeps_score: bool
     equal_turns: bool
@@ -41,17 +40,17 @@ class Setting(NamedTuple):
     second_table: u32  # where the second begins
     strides: Lanes  # [axis, seat]
     last: Lanes  # [axis, seat]: the highest index
-    stays_below: Lanes  # [seat]: a player passes when the draw is this or more
-    uses_luck: bool
+    luckiest: Lanes  # [seat]: the highest word with which the luck die allows another roll
 
 
 # The games in play, one in each lane. `score` is the mover's, and `seat` is 0 or 1. As fields of
-# one record the rows lie at fixed distances, so LLVM can see that they never overlap.
+# one record the rows lie at fixed distances, so LLVM can see that they never overlap. The padding
+# keeps them from competing for the same cache sets.
 BLOCK = np.dtype(
-    [(name, u32, LANES + 16) for name in ("trial", "pair", "rounds", "scores", "face", "gain", "cell")]
+    [(name, u32, LANES + 16) for name in ("trial", "pair", "turns", "scores", "gain", "cell")]
     + [(name, u16, LANES + 32) for name in ("score", "opponent", "turn_total", "turn_rolls")]
     + [(name, u16, LANES + 32) for name in ("seat", "over", "again", "order")],
-    align=True
+    align=True,
 )
 Block = Any
 
@@ -59,22 +58,23 @@ Block = Any
 def play(match: Match, key: Key, first: int, count: int) -> tuple[Lanes, ...]:
     """The outcome, the rounds and the two scores of each of `count` trials."""
     params = match.params
-    ends = np.empty(count, u8), np.empty(count, u32), np.empty((count), u32)
+    rounds, scores = np.empty((2, count), u32)
+    outcomes, (score1, score2) = np.empty(count, u8), np.empty((2, count), u16)
     dice, luck = source(key, params.sides), source(key, LUCK_SIDES)
     room = aligned(BLOCK.itemsize).view(BLOCK), word_rows(params.dice, params.sides), rows(2, u32)
-    play_all(ends, first, _setting(match), dice, luck, *room)
-    return ends
+    play_all(rounds, scores, first, _setting(match), dice, luck, *room)
+    conclude(outcomes, rounds, score1, score2, scores)
+    return outcomes, rounds, score1, score2
 
 
 @functools.lru_cache(maxsize=4)
 def _setting(match: Match) -> Setting:
-    params, tables = match.params, [seat.rolls_on for seat in match.seats]
+    params, tables = match.params, [table.rolls_on for table in match.tables]
     shapes = np.array([table.shape for table in tables]).T
     strides = np.array([shapes[axis + 1 :].prod(axis=0) for axis in range(len(shapes))])
-    odds = np.array([round(seat.chance * LUCK_SIDES) for seat in match.seats], np.uint64)
     return Setting(
         dice=params.dice,
-        bust_faces=np.array(params.bust_faces, u16),
+        bust_faces=np.array(params.bust_faces or [0], u32),
         win_above=u16(params.win_above),
         bust_keeps_score=params.bust_loses == "turn",
         equal_turns=params.equal_turns,
@@ -82,45 +82,57 @@ def _setting(match: Match) -> Setting:
         second_table=u32(tables[0].size),
         strides=np.ascontiguousarray(strides, u32),
         last=np.ascontiguousarray(shapes - 1, u16),
-        stays_below=odds,
-        uses_luck=bool(odds.min() < LUCK_SIDES),
+        luckiest=np.array([max(t.odds * WORD - 1, 0) // LUCK_SIDES for t in match.tables], u32),
     )
 
 
 @jit
-def play_all(ends, first, setting, dice, luck, blocks, words, lucks) -> None:
-    outcomes, rounds, scores = ends
-    block = blocks[0]
-    n = started = min(LANES, len(outcomes))
+def play_all(
+    turns: Lanes,
+    scores: Lanes,
+    first: int,
+    setting: Setting,
+    dice: Source,
+    luck: Source,
+    blocks: Block,
+    words: Lanes,
+    lucks: Lanes,
+) -> None:
+    """Play every trial. Its two scores go into one word, which halves the scattered stores."""
+    block, uses_luck = blocks[0], min(setting.luckiest[0], setting.luckiest[1]) < WORD - 1
+    n = started = min(LANES, len(turns))
     for i in range(LANES):
-        block.trial[i], block.rounds[i] = u32(first + i), 1
+        block.trial[i] = u32(first + i)
     while n:
         width = whole_vectors(n)
         draw_all(words, block.trial, block.pair, dice, width)
-        if setting.uses_luck:
+        if uses_luck:
             draw(lucks[0], lucks[1], block.trial, block.pair, LUCK_GROUP, luck, width)
         for half in range(2):
             roll_dice(block, words[half], setting, dice, width)
             add_to_score(block, setting, width)
             ask_strategy(block, setting, width)
+            if uses_luck:
+                ask_luck(block, lucks[half], setting, width)
             end_turn(block, setting, width)
-        n, started = replace_finished(block, rounds, scores, first, started, n)
+        n, started = replace_finished(block, turns, scores, first, started, n)
         next_pair(block, whole_vectors(n))
-    for i in range(len(outcomes)):
-        a, b = u16(scores[i]), u16(scores[i] >> 16)
-        outcomes[i] = u8(a < b) + u8(2) * u8(a == b)
 
 
 @step
 def roll_dice(block: Block, words: Lanes, setting: Setting, dice: Source, n: int) -> None:
     """Leave the sum of the faces in `gain`, with the flag BUST if one of them busts."""
-    busts = setting.bust_faces[0]
+    for i in range(n):
+        block.gain[i] = 0
     for die in range(setting.dice):
         row = words[die // dice.per_word]
+        for busts in setting.bust_faces[1:]:
+            for i in range(n):
+                block.gain[i] |= u32(BUST) if next_face(row[i], dice.sides)[0] == busts else u32(0)
+        busts = setting.bust_faces[0]
         for i in range(n):
             face, row[i] = next_face(row[i], dice.sides)
-            so_far = block.gain[i] if die else u32(0)
-            block.gain[i] = u32(so_far + face) | (u32(BUST) if face == busts else u32(0))
+            block.gain[i] = u32(block.gain[i] + face) | (u32(BUST) if face == busts else u32(0))
 
 
 @step
@@ -150,29 +162,44 @@ def ask_strategy(block: Block, setting: Setting, n: int) -> None:
 
 
 @step
+def ask_luck(block: Block, words: Lanes, setting: Setting, n: int) -> None:
+    first, second = setting.luckiest
+    for i in range(n):
+        block.again[i] &= u16(words[i] <= (second if block.seat[i] else first))
+
+
+@step
 def end_turn(block: Block, setting: Setting, n: int) -> None:
     """Where a turn stops, end the game or hand the dice over."""
     mark, either_ends = setting.win_above, u16(not setting.equal_turns)
     for i in range(n):
         score, opponent, seat = block.score[i], block.opponent[i], block.seat[i]
         forced = mask((block.turn_total[i] >= u16(BUST)) | (score > mark))
-        stop = u16(u16(forced | u16(block.again[i] - u16(1))) & u16(block.over[i] - u16(1)))
+        stop = u16(u16(forced | unless(block.again[i])) & unless(block.over[i]))
         swap = u16(u16(score ^ opponent) & stop)
         block.over[i] |= u16(stop & mask(max(score, opponent) > mark) & u16(seat | either_ends))
         block.score[i], block.opponent[i] = score ^ swap, opponent ^ swap
         block.turn_total[i] &= ~stop
         block.turn_rolls[i] &= ~stop
-        block.again[i] = stop & u16(1)
         block.seat[i] = seat ^ (stop & u16(1))
-    for i in range(n):
-        block.rounds[i] += block.again[i]
+        block.turns[i] += stop & u16(1)
+
 
 @inline
-def mask(c):
-    return u16(0xFFFF) if c else u16(0)
+def mask(condition: bool) -> u16:
+    return u16(0xFFFF) if condition else u16(0)
+
+
+@inline
+def unless(flag: u16) -> u16:
+    """The mask of a flag that is 0."""
+    return u16(flag - u16(1))
+
 
 @step
-def replace_finished(block, rounds, scores, first, started, n):
+def replace_finished(
+    block: Block, turns: Lanes, scores: Lanes, first: int, started: int, n: int
+) -> tuple[int, int]:
     """Record the finished games. Return how many lanes play on, and how many trials have begun."""
     for i in range(n):
         mover, other = block.score[i], block.opponent[i]
@@ -185,10 +212,10 @@ def replace_finished(block, rounds, scores, first, started, n):
     for j in range(finished):
         i = block.order[j]
         at = u32(block.trial[i] - first)
-        rounds[at], scores[at] = block.rounds[i], block.scores[i]
+        turns[at], scores[at] = block.turns[i], block.scores[i]
         block.trial[i] = first + started + j
-    fresh = min(finished, len(rounds) - started)
-    for j in range(finished - 1, fresh - 1, -1):
+    fresh = min(int(finished), len(turns) - started)
+    for j in range(finished - 1, fresh - 1, -1):  # no trial is left for these lanes
         n -= 1
         move_lane(block, n, block.order[j])
     return n, started + fresh
@@ -196,24 +223,35 @@ def replace_finished(block, rounds, scores, first, started, n):
 
 @inline
 def move_lane(block: Block, old: int, new: int) -> None:
-    for row in (block.trial, block.pair, block.rounds):
+    for row in (block.trial, block.pair, block.turns):
         row[new] = row[old]
-    for short_row in (block.score, block.opponent, block.turn_total, block.turn_rolls, block.seat, block.over):
-        short_row[new] = short_row[old]
+    for points in (block.score, block.opponent, block.turn_total, block.turn_rolls):
+        points[new] = points[old]
+    block.seat[new], block.over[new] = block.seat[old], block.over[old]
 
 
 @step
 def next_pair(block: Block, n: int) -> None:
     """Move on to the next two rolls; where a game is over, to the first two of a new one."""
     for i in range(n):
-        over, pair, rounds = block.over[i], block.pair[i], block.rounds[i]
+        over, pair, turns = block.over[i], block.pair[i], block.turns[i]
         block.pair[i] = u32(0) if over else u32(pair + u32(1 << PAIR_SHIFT))
-        block.rounds[i] = u32(1) if over else rounds
+        block.turns[i] = u32(0) if over else turns
     for i in range(n):
-        stays = u16(block.over[i] - u16(1))
+        stays = unless(block.over[i])
         block.score[i] &= stays
         block.opponent[i] &= stays
         block.turn_total[i] &= stays
         block.turn_rolls[i] &= stays
         block.seat[i] &= stays
         block.over[i] = 0
+
+
+@jit
+def conclude(outcomes: Lanes, rounds: Lanes, score1: Lanes, score2: Lanes, scores: Lanes) -> None:
+    """Unpack the scores, name the winner, and turn a count of turns into one of rounds."""
+    for i in range(len(scores)):
+        a, b = u16(scores[i]), u16(scores[i] >> u32(16))
+        score1[i], score2[i], outcomes[i] = a, b, u8(a < b) + u8(2) * u8(a == b)
+    for i in range(len(rounds)):
+        rounds[i] = u32(rounds[i] + u32(1)) >> u32(1)

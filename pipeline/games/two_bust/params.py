@@ -1,13 +1,14 @@
 """The parameters of 2-bust and of Pig."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
+from pipeline.errors import InputError
 from pipeline.games.two_bust.strategies import Strategy
 
 
 @dataclass(frozen=True)
 class Rules:
-    """The rules of the game, whoever plays it."""
+    """The rules of the game, whoever plays it. The defaults are those of 2-bust."""
 
     sides: int = 6
     dice: int = 3
@@ -16,10 +17,28 @@ class Rules:
     bust_loses: str = "score"
     equal_turns: bool = True
 
+    def __post_init__(self) -> None:
+        if max(self.bust_faces, default=0) > self.sides:
+            raise InputError(
+                f"bust_faces has {max(self.bust_faces)}, which a die of {self.sides} sides lacks; "
+                f"use faces from 1 to {self.sides}",
+                key="bust_faces",
+            )
+        if len(self.bust_faces) == self.sides:
+            raise InputError(
+                "every face busts, so the game cannot end; leave a face out of bust_faces",
+                key="bust_faces",
+            )
+
     @property
     def safe_faces(self) -> list[int]:
         """The faces that do not bust."""
         return [face for face in range(1, self.sides + 1) if face not in self.bust_faces]
+
+    @property
+    def least_gain(self) -> int:
+        """The fewest points from a roll that does not bust."""
+        return self.dice * min(self.safe_faces)
 
     @property
     def top_score(self) -> int:
@@ -33,3 +52,21 @@ class Params(Rules):
 
     player1: Strategy
     player2: Strategy
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.player1.rule == self.player2.rule == "best_response":
+            raise InputError(
+                "best_response answers the other seat's strategy, so it cannot take both seats; "
+                "for perfect play on both sides use optimal"
+            )
+
+    @property
+    def players(self) -> tuple[Strategy, Strategy]:
+        """The strategies, in the order of play."""
+        return self.player1, self.player2
+
+    @property
+    def rules(self) -> Rules:
+        """The rules alone."""
+        return Rules(*(getattr(self, field.name) for field in fields(Rules)))

@@ -1,0 +1,187 @@
+"""2-bust, solved. A state of the chain is the player to move and both scores; a step is a turn.
+
+Everything follows from the mean number of visits to each state. Scores only rise, except by a bust,
+so the visits form a block-triangular system that is solved by one sweep over player 1's score.
+Where a bust loses the whole score, its flow back to 0 is an unknown of the sweep, found by GMRES.
+
+Chances over states are indexed `[opponent, own score]`, from the side of the player to move.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import solve_triangular
+
+from pipeline.errors import InputError
+from pipeline.games.two_bust import turns
+from pipeline.games.two_bust.params import Rules
+from pipeline.games.two_bust.tables import Match, Table
+from pipeline.games.two_bust.turns import Array
+from pipeline.markov import fixed_point
+from pipeline.records import Distribution, Exact
+
+MAX_STAY = 100_000  # rolls in one position; a trial's dice repeat after two million
+NEGLIGIBLE_TAIL = 1e-12
+MAX_ROUNDS = 50_000
+ROUNDS_BUDGET = 7e9  # bounds the time spent on listing rounds, in multiplications
+
+
+@dataclass(frozen=True, eq=False)
+class Mover:
+    """One seat's turn, with its totals by `[opponent, own score]`."""
+
+    turn: turns.Turn
+    length: Array  # mean rolls
+    busts: Array  # the chance of a bust
+    finishes: Array  # the chance of going above the mark
+
+
+def solve(match: Match) -> Exact:
+    """The chance of each outcome, and the distributions of the rounds and of both scores."""
+    rules = match.params.rules
+    turns.refuse_hopeless(rules)
+    movers = [_mover(table, rules) for table in match.tables]
+    visits = _visits(movers, rules)
+    final, last_rolls = _final_scores(visits, movers, rules)
+    mean_rolls = last_rolls + sum((v * m.length).sum() for v, m in zip(visits, movers, strict=True))
+    turns.check_length(mean_rolls)
+    if not abs(final.sum() - 1) <= 1e-9:
+        raise InputError("the chain of these rules cannot be solved accurately; try a shorter game")
+    return Exact(
+        chances=(np.tril(final, -1).sum(), np.triu(final, 1).sum(), np.trace(final), 0.0),
+        distributions=(
+            _rounds(movers, rules, mean=float(visits[0].sum())),
+            Distribution.of(final.sum(axis=1)),
+            Distribution.of(final.sum(axis=0)),
+        ),
+        work=float(mean_rolls) * (rules.dice + 4),
+    )
+
+
+def _mover(table: Table, rules: Rules) -> Mover:
+    turn, roll = turns.turn(table, rules), turns.one_roll(rules)
+    opponents = np.arange(rules.win_above + 1)
+    length = turns.rows_for(turn.rolls.sum(axis=1), opponents)
+    finishes = turns.rows_for(roll.above.sum(axis=1) @ turn.rolls, opponents)
+    return Mover(turn, length, length * roll.bust, finishes)
+
+
+def _spread(chances: Array, states: Array, first: int = 0) -> Array:
+    """Weigh a turn's `[opponent, score, start]` by states whose opponent's score is `first` up."""
+    own = np.clip(len(chances) - 1 - first, 0, len(states))  # so many have a row of their own
+    each = (chances[first : first + own] @ states[:own, :, None])[..., 0]
+    return np.concatenate([each, states[own:] @ chances[-1].T])
+
+
+def _after_turn(mover: Mover, states: Array, rules: Rules) -> Array:
+    """Where the games that go on stand after one more turn."""
+    moved, lost = _spread(mover.turn.passes, states), states * mover.busts
+    if rules.bust_loses == "turn":
+        moved += lost
+    else:
+        moved[:, 0] += lost.sum(axis=1)
+    return moved.T
+
+
+def _visits(movers: list[Mover], rules: Rules) -> tuple[Array, Array]:
+    """The mean visits to each state: with player 1 to move, and with player 2."""
+    size = rules.win_above + 1
+    start = np.zeros(2 * size)
+    start[0] = 1
+    if rules.bust_loses == "turn":
+        return _sweep(movers, start, busts_stay=True)
+
+    def arrivals(at_zero: Array) -> Array:
+        first, second = _sweep(movers, at_zero, busts_stay=False)
+        busts = (second * movers[1].busts).sum(axis=1), (first * movers[0].busts).sum(axis=1)
+        return start + np.concatenate(busts)
+
+    # One more step from the clipped solution restores chances that are below the solver's error.
+    at_zero = arrivals(fixed_point(arrivals, start).clip(min=0))
+    return _sweep(movers, at_zero, busts_stay=False)
+
+
+def _sweep(movers: list[Mover], at_zero: Array, busts_stay: bool) -> tuple[Array, Array]:
+    """The visits, given each seat's arrivals at states in which the opponent has 0."""
+    one, two = movers
+    size = len(at_zero) // 2
+    first, second = np.zeros((2, size, size))
+    for a in range(size):  # player 1's score; the vectors run over player 2's
+        handed_over = (one.turn.passes[:size, a, :a] * first[:, :a]).sum(axis=1)
+        if a == 0:
+            handed_over += at_zero[size:]
+        replies = two.turn.passes[min(a, len(two.turn.passes) - 1)]
+        first[:, a] = replies @ handed_over
+        first[0, a] += at_zero[a]
+        second[a] = handed_over
+        if busts_stay:
+            first[:, a] = _with_returns(first[:, a] + two.busts[a] * handed_over, a, replies, movers)
+            second[a] += first[:, a] * one.busts[:, a]
+    return first, second
+
+
+def _with_returns(arrivals: Array, a: int, replies: Array, movers: list[Mover]) -> Array:
+    """Player 1's visits with score a, counting the returns to it after each bust."""
+    one, two = movers
+    leaves = 1 - one.busts[:, a] * two.busts[a]
+    system = -replies * one.busts[:, a]
+    np.fill_diagonal(system, leaves.clip(min=1e-12))  # the clip is for states that are never reached
+    visits: Array = solve_triangular(system, arrivals, lower=True, check_finite=False)
+    stuck = (visits > 0) & (one.length[:, a] + two.length[a] > MAX_STAY * leaves)
+    if stuck.any():
+        raise InputError(
+            f"a game would last too long: at {a} to {stuck.argmax()} these players need over "
+            f"{MAX_STAY:,} rolls on average to score; lower win_above, or let them pass sooner"
+        )
+    return visits
+
+
+def _final_scores(
+    visits: tuple[Array, Array], movers: list[Mover], rules: Rules
+) -> tuple[Array, float]:
+    """The chance of each `[player 1's, player 2's]` final score, and the rolls of a last reply."""
+    roll, size = turns.one_roll(rules), rules.win_above + 1
+    final = np.zeros((rules.top_score + 1, rules.top_score + 1))
+    final[:size, size:] = _spread(movers[1].turn.rolls, visits[1]) @ roll.above
+    led = (_spread(movers[0].turn.rolls, visits[0]) @ roll.above).T
+    if not rules.equal_turns:
+        final[size:, :size] = led
+        return final, 0.0
+    reply = movers[1].turn
+    rolls = _spread(reply.rolls, led, first=size)
+    final[size:, size:] = rolls @ roll.above
+    final[size:, :size] = _spread(reply.passes, led, first=size)
+    lost = led * turns.rows_for(reply.rolls.sum(axis=1), np.arange(size, len(final))) * roll.bust
+    if rules.bust_loses == "turn":
+        final[size:, :size] += lost
+    else:
+        final[size:, 0] += lost.sum(axis=1)
+    return final, float(rolls.sum())
+
+
+def _rounds(movers: list[Mover], rules: Rules, mean: float) -> Distribution:
+    """Step the chain round by round, until little is left or the tail has become geometric."""
+    one, two = movers
+    size = rules.win_above + 1
+    states = np.zeros((size, size))  # of a game that is still going
+    states[0, 0] = 1
+    chances, going = [0.0], 1.0
+    # A table that is read a row at a time is bound by memory, and some ten times slower.
+    cost = sum(size**3 * (1 if len(m.turn.passes) == 1 else 10) / 8 + 1e5 for m in movers)
+    for _ in range(int(min(MAX_ROUNDS, ROUNDS_BUDGET / cost))):
+        halfway = _after_turn(one, states, rules)
+        ends = float((states * one.finishes).sum() + (halfway * two.finishes).sum())
+        after = _after_turn(two, halfway, rules)
+        stays = float(after.sum())
+        chances.append(going * ends)
+        going *= stays
+        if going < NEGLIGIBLE_TAIL:
+            break
+        before, states = states, after / stays
+        states[states < 1e-100] = 0  # arithmetic on subnormal numbers is very slow
+        if np.abs(states - before).sum() < 1e-13:
+            while going >= NEGLIGIBLE_TAIL and len(chances) <= MAX_ROUNDS:
+                chances.append(going * ends)
+                going *= stays
+            break
+    return Distribution(np.array(chances), mean, tail=min(going, 1.0))

@@ -1,0 +1,197 @@
+"""Perfect play. A state's value is the mover's chance of winning, plus half that of a tie.
+
+Without a bust scores only rise, so values follow from the highest scores down, in one `sweep`.
+- Where a bust loses the turn, it hands the same scores to the other player. The two values of each
+  position then depend on each other, and the sweep solves for them on the spot.
+- Where it loses the score, the sweep needs the values of the states after a bust. Those are found
+  by policy iteration.
+
+Values are indexed `[seat, opponent, own score]`, with seats 0 and 1.
+"""
+
+import functools
+from typing import NamedTuple
+
+import numpy as np
+
+from pipeline.errors import InputError
+from pipeline.games.two_bust import turns
+from pipeline.games.two_bust.params import Rules
+from pipeline.games.two_bust.tables import ALWAYS_ROLL, Choices, Table
+from pipeline.games.two_bust.turns import Array
+from pipeline.jit import inline, jit, step
+from pipeline.markov import fixed_point
+
+# Some choices are exact ties, which rounding would settle differently on each machine.
+WORTH_PASSING = 1e-9
+MAX_IMPROVEMENTS = 40
+MAX_MOVES = 1_500_000_000
+
+
+class Problem(NamedTuple):
+    """The rules, and what is known of each seat."""
+
+    gain: Array
+    least_gain: int
+    bust: float
+    busts_stay: bool  # whether a bust loses only the turn
+    prize: Array  # [seat, opponent, score]: the value of the rolls that go above the mark
+    # A seat whose strategy is given, or -1; and its turn, by [opponent, start].
+    given: int
+    given_prize: Array
+    given_busts: Array
+    given_passes: Array  # [opponent, start, score]
+
+
+class Solution(NamedTuple):
+    """What a sweep fills in."""
+
+    start: Array  # the value at the start of a turn
+    choice: Array  # the value when choosing
+    risk: Array  # the chance that the turn busts from there
+    rolls_on: Choices  # [seat, opponent, start or 0, score]
+
+
+@functools.lru_cache(maxsize=64)
+def perfect_play(rules: Rules, given: tuple[int, Table] | None = None) -> tuple[Table, Table]:
+    """The best strategy for each seat; or, with one seat's table `given`, the best response."""
+    turns.refuse_hopeless(rules)
+    problem, size = _problem(rules, given), rules.win_above + 1
+    rolls_on = np.ones((2, size, size if problem.busts_stay else 1, size), bool)
+    solution = Solution(*np.zeros((3, 2, size, size)), rolls_on)
+    if problem.busts_stay:
+        _check_size(rules)
+        sweep(problem, solution, np.zeros((2, size)), True)
+    else:
+        _iterate_policies(problem, solution)
+    return _table(rolls_on[0]), _table(rolls_on[1])
+
+
+def _problem(rules: Rules, given: tuple[int, Table] | None) -> Problem:
+    roll, size = turns.one_roll(rules), rules.win_above + 1
+    seat, table = given or (-1, ALWAYS_ROLL)
+    turn, opponents = turns.turn(table, rules), np.arange(size)
+    prize = np.tile(roll.above.sum(axis=1), (2, size, 1))
+    if rules.equal_turns:  # player 2 has a last turn; a perfect one never passes while behind
+        reply = turn if seat == 1 else turns.turn(ALWAYS_ROLL, rules)
+        overtakes = np.cumsum(roll.above[:, ::-1], axis=1)[:, ::-1] - roll.above / 2
+        leads = range(roll.above.shape[1])
+        caught = [overtakes[:, n] @ turns.rows_for(reply.rolls, np.array(size + n)) for n in leads]
+        prize[0] = (roll.above @ (1 - np.array(caught))).T
+    rows = [min(opponent, len(turn.rolls) - 1) for opponent in opponents]
+    return Problem(
+        gain=roll.gain,
+        least_gain=rules.least_gain,
+        bust=roll.bust,
+        busts_stay=rules.bust_loses == "turn",
+        prize=prize,
+        given=seat,
+        given_prize=np.array([prize[seat, o] @ turn.rolls[row] for o, row in enumerate(rows)]),
+        given_busts=turn.rolls.sum(axis=1)[rows] * roll.bust,
+        given_passes=np.ascontiguousarray(turn.passes.transpose(0, 2, 1)),
+    )
+
+
+def _iterate_policies(problem: Problem, solution: Solution) -> None:
+    def evaluate(after_bust: Array, improve: bool = False) -> Array:
+        sweep(problem, solution, after_bust.reshape(2, -1), improve)
+        return 1 - solution.start[::-1, 0].ravel()
+
+    after_bust = np.full(solution.start[:, 0].size, 0.5)
+    for _ in range(MAX_IMPROVEMENTS):
+        after_bust, before = fixed_point(evaluate, after_bust), solution.rolls_on.copy()
+        evaluate(after_bust, improve=True)
+        if np.array_equal(before, solution.rolls_on):
+            return
+    raise InputError("perfect play does not converge under these rules; try a lower win_above")
+
+
+def _check_size(rules: Rules) -> None:
+    gaps = np.arange(rules.win_above + 1)  # from a score up to the mark
+    sums = (np.minimum(gaps, rules.top_score - rules.win_above) - rules.least_gain + 1).clip(min=1)
+    moves = int(2 * len(gaps) * (sums * (len(gaps) - gaps)).sum())
+    if moves > MAX_MOVES:
+        raise InputError(
+            f"perfect play needs {moves:,} moves between states, over the budget of "
+            f"{MAX_MOVES:,}; lower win_above, or use fewer dice or sides"
+        )
+
+
+def _table(rolls_on: Choices) -> Table:
+    """From `[opponent, start, score]` to a table's axes, with a row for the last reply."""
+    size, starts, _ = rolls_on.shape
+    cells = np.ones((size, size + 1, starts, 1), bool)
+    for score in range(size):
+        start = np.clip(score - np.arange(starts), 0, starts - 1)
+        cells[score, :size, :, 0] = rolls_on[:, start, score]
+    return Table.of(cells)
+
+
+@jit
+def sweep(problem: Problem, solution: Solution, after_bust: Array, improve: bool) -> None:
+    """Value every state. With `improve` choose the better move, else the one in `rolls_on`."""
+    start, size = solution.start, solution.start.shape[1]
+    for a in range(size - 1, -1, -1):
+        for b in range(size - 1, -1, -1):
+            if problem.busts_stay:
+                settle(problem, solution, a, b)
+            else:
+                start[0, b, a] = value_turn(problem, solution, 0, a, b, after_bust[0, b], improve)[0]
+                start[1, a, b] = value_turn(problem, solution, 1, b, a, after_bust[1, a], improve)[0]
+
+
+@step
+def settle(problem: Problem, solution: Solution, a: int, b: int) -> None:
+    """Find both values of one position, by Newton's method within a shrinking bracket."""
+    low, high = 0.0, 1.0
+    guess = solution.start[0, min(b + 1, solution.start.shape[1] - 1), a]
+    for _ in range(200):
+        second, second_risk = value_turn(problem, solution, 1, b, a, 1 - guess, True)
+        first, first_risk = value_turn(problem, solution, 0, a, b, 1 - second, True)
+        low, high = (guess, high) if first > guess else (low, guess)
+        if abs(first - guess) < 1e-14 or high - low < 1e-14:
+            break
+        guess += (first - guess) / max(1 - first_risk * second_risk, 1e-300)
+        if not low < guess < high:
+            guess = (low + high) / 2
+    solution.start[0, b, a], solution.start[1, a, b] = first, second
+
+
+@step
+def value_turn(
+    problem: Problem, solution: Solution, seat: int, begin: int, opponent: int, bust: float, improve: bool
+) -> tuple[float, float]:
+    """The value of a turn in which a bust is worth `bust`, and its chance of one."""
+    theirs, size = solution.start[1 - seat, :, opponent], solution.start.shape[1]
+    if seat == problem.given:
+        passes = problem.given_passes[min(opponent, len(problem.given_passes) - 1), begin]
+        risk = problem.given_busts[opponent, begin]
+        value = problem.given_prize[opponent, begin] + risk * bust
+        for score in range(begin + 1, size):
+            value += passes[score] * (1 - theirs[score])
+        return value, risk
+    # Where a bust loses the score, a choice does not depend on the turn's start, so the higher
+    # ones are known from earlier in the sweep.
+    top = size - 1 if problem.busts_stay else min(begin + 1, size - 1)
+    rolls_on = solution.rolls_on[seat, opponent, begin if problem.busts_stay else 0]
+    for score in range(top, begin, -1):
+        rolling, risk = value_roll(problem, solution, seat, score, opponent, bust)
+        passing = 1 - theirs[score]
+        if improve:
+            rolls_on[score] = passing - rolling <= WORTH_PASSING
+        # `settle` needs values that are continuous in `bust`, so it takes even the smallest gain.
+        rolls = rolling >= passing if problem.busts_stay else rolls_on[score]
+        solution.choice[seat, opponent, score] = rolling if rolls else passing
+        solution.risk[seat, opponent, score] = risk if rolls else 0.0
+    return value_roll(problem, solution, seat, begin, opponent, bust)
+
+
+@inline
+def value_roll(
+    problem: Problem, solution: Solution, seat: int, score: int, opponent: int, bust: float
+) -> tuple[float, float]:
+    value, risk = problem.prize[seat, opponent, score] + problem.bust * bust, problem.bust
+    for points in range(problem.least_gain, min(len(problem.gain), solution.start.shape[1] - score)):
+        value += problem.gain[points] * solution.choice[seat, opponent, score + points]
+        risk += problem.gain[points] * solution.risk[seat, opponent, score + points]
+    return value, risk

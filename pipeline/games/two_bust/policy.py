@@ -1,0 +1,54 @@
+"""A solved strategy written out as rows, for people and for the report."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pipeline.games.two_bust.params import Rules
+from pipeline.games.two_bust.tables import Match, Table
+
+Columns = dict[str, NDArray[Any]]
+
+
+def columns(match: Match) -> Columns:
+    """The policies of the solved seats. A row is a run of turn totals with the same action."""
+    seats = [
+        _runs(table, match.params, seat, strategy.rule)
+        for seat, strategy, table in zip((1, 2), match.params.players, match.tables, strict=True)
+        if strategy.condition is None
+    ]
+    return {name: np.concatenate([seat[name] for seat in seats]) for seat in seats for name in seat}
+
+
+def _runs(table: Table, rules: Rules, seat: int, rule: str) -> Columns:
+    scores = _attainable(rules)
+    opponent, banked, total = np.ix_(scores, scores, scores[1:])
+    score = banked + total
+    sizes = zip((score, opponent, total, 0), table.shape, strict=True)
+    rolls = table.rolls_on[tuple(np.minimum(at, size - 1) for at, size in sizes)]
+    action = np.where(score <= rules.win_above, rolls, np.int8(-1))  # -1 where there is no choice
+    changes = np.diff(action, prepend=np.int8(-1), append=np.int8(-1)) != 0
+    row, column, first = np.nonzero(changes[..., :-1] & (action >= 0))
+    last = np.nonzero(changes[..., 1:] & (action >= 0))[2]
+    return {
+        "seat": np.full(len(row), seat),
+        "strategy": np.full(len(row), rule),
+        "opponent": scores[row],
+        "banked": scores[column],
+        "turn_total_from": scores[1:][first],
+        "turn_total_to": scores[1:][last],
+        "action": np.where(action[row, column, first], "roll", "pass"),
+    }
+
+
+def _attainable(rules: Rules) -> NDArray[np.int_]:
+    """The scores up to the mark that safe rolls can add up to, 0 among them."""
+    gains = {0}
+    for _ in range(rules.dice):
+        gains = {gain + face for gain in gains for face in rules.safe_faces}
+    scores = {0}
+    for score in range(1, rules.win_above + 1):
+        if any(score - gain in scores for gain in gains):
+            scores.add(score)
+    return np.array(sorted(scores))

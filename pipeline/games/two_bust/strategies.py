@@ -1,0 +1,117 @@
+"""Strategies: when a player rolls again."""
+
+import dataclasses
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from pipeline import notation
+from pipeline.dice.stream import LUCK_SIDES
+from pipeline.errors import InputError, quote, unknown
+from pipeline.games.parameters import Named, Parameter
+from pipeline.games.two_bust import conditions
+from pipeline.games.two_bust.conditions import MAX_VARIABLE, Expression, Situation
+
+DESCRIPTIONS = {
+    "always_roll": "never passes",
+    "always_pass": "passes after the compulsory roll",
+    "hold_at_15": "rolls while score < 15; any number",
+    "hold_turn_20": "rolls while turn_total < 20; any number",
+    "max_rolls_2": "rolls while turn_rolls < 2; any number",
+    "until_ahead": "rolls while score <= opponent",
+    "random_0.5": "rolls again with this chance",
+    "optimal": "perfect play against a perfect opponent",
+    "best_response": "perfect play against the other seat's strategy",
+    "roll if CONDITION": f"your own rule, over {', '.join(Situation._fields)}",
+}
+
+_PLAIN = {"always_roll": True, "always_pass": False, "optimal": None, "best_response": None}
+_THRESHOLDS = {"hold_at": "score", "hold_turn": "turn_total", "max_rolls": "turn_rolls"}
+_WITH_NUMBER = re.compile(r"(hold.?at|hold.?turn|max.?rolls|random)(?:\s*\((.*)\)|[\s_-]*(.*))")
+
+
+@dataclass(frozen=True)
+class Strategy:
+    """A player rolls again when the `condition` holds and the luck die shows at most `odds`."""
+
+    rule: str  # in its normal spelling
+    condition: Expression | None  # None for a strategy that has to be solved
+    odds: int = LUCK_SIDES
+    name: str = field(default="", compare=False, repr=False)  # the user's own, if it has one
+
+    def rolls_again(self, situation: Situation, luck: int) -> bool:
+        """The choice of a scripted strategy."""
+        assert self.condition is not None
+        return bool(conditions.value(self.condition, situation)) and luck <= self.odds
+
+
+def read(text: str, named: Named | None = None) -> list[Strategy]:
+    """The strategy that a text names or spells out; several for a range.
+
+    >>> [strategy.rule for strategy in read("Hold at 10..12")]
+    ['hold_at_10', 'hold_at_11', 'hold_at_12']
+    """
+    word, named = notation.word(text), named or {}
+    if word in named:
+        return [named[word]]
+    if word in _PLAIN:
+        return [Strategy(word, _PLAIN[word])]
+    if word == "until_ahead":
+        return [Strategy(word, conditions.parse("score <= opponent"))]
+    if found := re.match(r"\s*roll[\s_-]+if\b", text, re.IGNORECASE):
+        condition = conditions.parse(text[found.end() :])
+        return [Strategy(f"roll if {conditions.spell(condition)}", condition)]
+    if (found := _WITH_NUMBER.fullmatch(text.strip().lower())) and re.search(r"\d", text):
+        return _numbered(found[1], found[2] or found[3] or "")
+    if re.search("[<>=]", text):
+        raise InputError(f"{quote(text)} is no strategy; write a rule as in: roll if score < 15")
+    digits = re.search(r"\d+$|$", word)
+    names = [re.sub(r"(?<=_)\d+$", digits[0] or r"\g<0>", n) for n in DESCRIPTIONS if digits]
+    raise unknown("strategy", text, [*(own.name for own in named.values()), *names])
+
+
+def _numbered(family: str, number: str) -> list[Strategy]:
+    if family == "random":
+        odds = notation.number(number) * LUCK_SIDES
+        if not 0 <= odds <= LUCK_SIDES or odds != int(odds):
+            raise InputError(
+                f"{quote(number)} cannot be the chance of rolling again; "
+                "use a number from 0 to 1 with at most 6 decimals, as in random_0.5"
+            )
+        chance = f"{int(odds) / LUCK_SIDES:f}".rstrip("0").rstrip(".")
+        return [Strategy(f"random_{chance}", odds > 0, int(odds))]
+    family = next(name for name in _THRESHOLDS if name[-2:] == family[-2:])
+    return [
+        Strategy(f"{family}_{n}", conditions.Operation("<", (_THRESHOLDS[family], n)))
+        for n in notation.wholes(number, 0, MAX_VARIABLE)
+    ]
+
+
+def define(name: str, rule: str) -> Strategy:
+    """A strategy under a name of the user's own."""
+    strategy, *others = read(rule)
+    if others:
+        raise InputError(f"a name stands for one strategy, and {quote(rule)} is a range of them")
+    try:
+        built_in = read(name)
+    except InputError:
+        return dataclasses.replace(strategy, name=name)
+    raise InputError(f"the name is taken by the strategy {built_in[0].rule}; choose another")
+
+
+@dataclass(frozen=True)
+class Seat(Parameter):
+    """A parameter that holds a strategy."""
+
+    def read(self, text: str, named: Named) -> Sequence[Strategy]:
+        return read(text, named)
+
+    def spell(self, value: Strategy) -> str:
+        return value.rule
+
+    def cell(self, value: Strategy) -> str:
+        return value.name or value.rule
+
+    @property
+    def allowed(self) -> str:
+        return "a strategy"

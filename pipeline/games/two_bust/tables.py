@@ -1,0 +1,133 @@
+"""Strategies as tables, which is how the kernel and the chain read them."""
+
+import functools
+import math
+import zlib
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pipeline.dice.stream import LUCK_SIDES
+from pipeline.errors import InputError, quote
+from pipeline.games.two_bust import conditions
+from pipeline.games.two_bust.conditions import Expression, Operation, Situation
+from pipeline.games.two_bust.params import Params, Rules
+from pipeline.games.two_bust.strategies import Strategy
+
+AXES = ("score", "opponent", "turn_total", "turn_rolls")
+MAX_CELLS = 70_000_000
+MAX_WORK = 1_500_000_000  # cells times the parts of the condition
+
+Choices = NDArray[np.bool_]
+
+
+@dataclass(frozen=True)
+class Table:
+    """A strategy's choice in every situation, by the four `AXES`.
+
+    An index beyond the end of an axis reads its last cell, so a variable that makes no difference
+    takes no room. The cells are kept compressed, which makes a table small to send and to hash.
+    """
+
+    shape: tuple[int, ...]
+    packed: bytes
+    odds: int = LUCK_SIDES
+
+    @classmethod
+    def of(cls, rolls_on: Choices, odds: int = LUCK_SIDES) -> Self:
+        """A table with these cells: true to roll again."""
+        for axis in range(rolls_on.ndim):
+            others = tuple(other for other in range(rolls_on.ndim) if other != axis)
+            changes = np.flatnonzero(np.diff(rolls_on, axis=axis).any(axis=others))
+            rolls_on = rolls_on[(slice(None),) * axis + (slice(changes.max(initial=-1) + 2),)]
+        return cls(rolls_on.shape, zlib.compress(np.packbits(rolls_on).tobytes()), odds)
+
+    @property
+    def rolls_on(self) -> Choices:
+        """The cells."""
+        return _unpack(self)
+
+
+@functools.lru_cache(maxsize=4)
+def _unpack(table: Table) -> Choices:
+    bits = np.frombuffer(zlib.decompress(table.packed), np.uint8)
+    return np.unpackbits(bits, count=math.prod(table.shape)).view(bool).reshape(table.shape)
+
+
+@dataclass(frozen=True)
+class Match:
+    """A game that is ready to be played and solved."""
+
+    params: Params
+    tables: tuple[Table, Table]
+
+
+ALWAYS_ROLL = Table.of(np.ones((1, 1, 1, 1), bool))
+
+
+def look_up(table: Table, situation: Situation, luck: int) -> bool:
+    """The table's choice in one situation."""
+    index = tuple(min(at, size - 1) for at, size in zip(situation, table.shape, strict=False))
+    return bool(table.rolls_on[index]) and luck <= table.odds
+
+
+@functools.lru_cache(maxsize=256)
+def tabulate(strategy: Strategy, rules: Rules, seat: int) -> Table:
+    """Work out a scripted strategy for every situation at once."""
+    condition, least, mark = strategy.condition, rules.least_gain, rules.win_above
+    assert condition is not None
+    if least > mark:  # every roll ends the turn
+        return ALWAYS_ROLL
+    last_turn = seat == 2 and rules.equal_turns
+    lowest = (least, 0, least, 1)
+    highest = (mark, rules.top_score if last_turn else mark, mark, mark // least)
+    read = conditions.variables(condition)
+    shape = [high + 1 if axis in read else 1 for axis, high in zip(AXES, highest, strict=True)]
+    _check_size(strategy, math.prod(shape))
+    grid = [np.maximum(at, low) for at, low in zip(np.indices(shape, sparse=True), lowest, strict=True)]
+    rolls_on = np.empty(shape, bool)
+    for row, score in enumerate(grid[0]):  # one score at a time, to bound the memory
+        seen = dict(zip(Situation._fields, [score, *(at[0] for at in grid[1:]), seat, mark], strict=True))
+        points = seen["score"] if "score" in read else mark
+        total = seen["turn_total"] if "turn_total" in read else points
+        possible = (total <= points) & (seen["turn_rolls"] * least <= total)
+        rolls_on[row] = _values(condition, seen, possible, strategy)
+    return Table.of(rolls_on, strategy.odds)
+
+
+def _check_size(strategy: Strategy, cells: int) -> None:
+    budget = min(MAX_CELLS, MAX_WORK // len(strategy.rule.split()))
+    if cells > budget:
+        raise InputError(
+            f"{quote(strategy.rule)} needs a table of {cells:,} states, over the budget of "
+            f"{budget:,}; lower win_above, or write a shorter rule with fewer variables"
+        )
+
+
+def _values(expression: Expression, seen: dict[str, Any], asked: Any, strategy: Strategy) -> Any:
+    """An expression's value in many situations. It is really `asked` for only in some of them."""
+    if not isinstance(expression, Operation):
+        return seen[expression] if isinstance(expression, str) else expression
+    symbol, (first, *second) = expression.symbol, expression.operands
+    a = _values(first, seen, asked, strategy)
+    if not second:
+        return np.logical_not(a) if symbol == "not" else -a
+    if symbol == "and":
+        return a & _values(second[0], seen, asked & a, strategy)
+    if symbol == "or":
+        return a | _values(second[0], seen, asked & np.logical_not(a), strategy)
+    b = _values(second[0], seen, asked, strategy)
+    if symbol == "//":
+        if np.any(asked & (b == 0)):
+            raise _division_by_zero(expression, strategy)
+        b = np.where(b == 0, 1, b)
+    return conditions.FUNCTIONS[symbol](a, b)
+
+
+def _division_by_zero(division: Operation, strategy: Strategy) -> InputError:
+    text, divisor = conditions.spell(division), conditions.spell(division.operands[1])
+    start = strategy.rule.find(text)
+    message = f"this can divide by zero; guard it, as in: {divisor} == 0 or ..."
+    return conditions.pointing(message, strategy.rule, start, start + len(text))
