@@ -80,6 +80,11 @@ def wholes(text: str, low: int, high: int) -> range:
     return range(first, last + 1, step)
 
 
+def has_thousands(text: str) -> bool:
+    """Whether a text is digits with a comma before every three."""
+    return bool(_THOUSANDS.fullmatch(text))
+
+
 def join_thousands(text: str, high: int, prefer_list: bool = False) -> str:
     """Take out the commas that separate thousands, and leave those that separate values.
 

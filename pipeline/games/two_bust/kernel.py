@@ -37,6 +37,7 @@ class Setting(NamedTuple):
     bust_keeps_score: bool
     equal_turns: bool
     rolls_on: Lanes  # both seats' tables, flat, one after the other
+    first_cells: u32  # the start of `rolls_on`, as bits
     second_table: u32  # where the second begins
     strides: Lanes  # [axis, seat]
     last: Lanes  # [axis, seat]: the highest index
@@ -49,7 +50,7 @@ class Setting(NamedTuple):
 BLOCK = np.dtype(
     [(name, u32, LANES + 16) for name in ("trial", "pair", "turns", "scores", "gain", "cell")]
     + [(name, u16, LANES + 32) for name in ("score", "opponent", "turn_total", "turn_rolls")]
-    + [(name, u16, LANES + 32) for name in ("seat", "over", "again", "order")],
+    + [(name, u16, LANES + 32) for name in ("seat", "over", "new_turns", "again", "order")],
     align=True,
 )
 Block = Any
@@ -72,13 +73,15 @@ def _setting(match: Match) -> Setting:
     params, tables = match.params, [table.rolls_on for table in match.tables]
     shapes = np.array([table.shape for table in tables]).T
     strides = np.array([shapes[axis + 1 :].prod(axis=0) for axis in range(len(shapes))])
+    rolls_on = np.concatenate([table.ravel() for table in tables]).view(u8)
     return Setting(
         dice=params.dice,
         bust_faces=np.array(params.bust_faces or [0], u32),
         win_above=u16(params.win_above),
         bust_keeps_score=params.bust_loses == "turn",
         equal_turns=params.equal_turns,
-        rolls_on=np.concatenate([table.ravel() for table in tables]).view(u8),
+        rolls_on=rolls_on,
+        first_cells=u32(sum(int(cell) << at for at, cell in enumerate(rolls_on[:32]))),
         second_table=u32(tables[0].size),
         strides=np.ascontiguousarray(strides, u32),
         last=np.ascontiguousarray(shapes - 1, u16),
@@ -121,15 +124,13 @@ def play_all(
 
 @step
 def roll_dice(block: Block, words: Lanes, setting: Setting, dice: Source, n: int) -> None:
-    """Leave the sum of the faces in `gain`, with the flag BUST if one of them busts."""
-    for i in range(n):
-        block.gain[i] = 0
+    """Add the faces to `gain`, with the flag BUST if one of them busts."""
+    busts = setting.bust_faces[0]
     for die in range(setting.dice):
         row = words[die // dice.per_word]
-        for busts in setting.bust_faces[1:]:
+        for other in setting.bust_faces[1:]:
             for i in range(n):
-                block.gain[i] |= u32(BUST) if next_face(row[i], dice.sides)[0] == busts else u32(0)
-        busts = setting.bust_faces[0]
+                block.gain[i] |= u32(BUST) if next_face(row[i], dice.sides)[0] == other else u32(0)
         for i in range(n):
             face, row[i] = next_face(row[i], dice.sides)
             block.gain[i] = u32(block.gain[i] + face) | (u32(BUST) if face == busts else u32(0))
@@ -142,7 +143,7 @@ def add_to_score(block: Block, setting: Setting, n: int) -> None:
         left = u16(score - total) if setting.bust_keeps_score else u16(0)
         rolled = left if gain >= u16(BUST) else u16(score + gain)
         block.score[i] = score if block.over[i] else rolled
-        block.turn_total[i] = u16(total + gain)
+        block.turn_total[i], block.gain[i] = u16(total + gain), 0
         block.turn_rolls[i] = u16(block.turn_rolls[i] + u16(1))
 
 
@@ -157,8 +158,12 @@ def ask_strategy(block: Block, setting: Setting, n: int) -> None:
         for i in range(n if last0 or last1 else 0):
             index = min(seen[i], last1 if seat[i] else last0)
             cell[i] = u32(cell[i] + u32(u32(index) * (stride1 if seat[i] else stride0)))
-    for i in range(n):
-        block.again[i] = setting.rolls_on[cell[i]]
+    if len(setting.rolls_on) <= 32:  # a shift vectorises, and a look-up does not
+        for i in range(n):
+            block.again[i] = u32(setting.first_cells >> u32(cell[i] & u32(31))) & u32(1)
+    else:
+        for i in range(n):
+            block.again[i] = setting.rolls_on[cell[i]]
 
 
 @step
@@ -182,7 +187,7 @@ def end_turn(block: Block, setting: Setting, n: int) -> None:
         block.turn_total[i] &= ~stop
         block.turn_rolls[i] &= ~stop
         block.seat[i] = seat ^ (stop & u16(1))
-        block.turns[i] += stop & u16(1)
+        block.new_turns[i] += stop & u16(1)
 
 
 @inline
@@ -205,6 +210,7 @@ def replace_finished(
         mover, other = block.score[i], block.opponent[i]
         a, b = (other, mover) if block.seat[i] else (mover, other)
         block.scores[i] = u32(a) | u32(u32(b) << u32(16))
+        block.turns[i] += block.new_turns[i]
     finished = u32(0)
     for i in range(n):
         block.order[finished] = i
@@ -234,9 +240,9 @@ def move_lane(block: Block, old: int, new: int) -> None:
 def next_pair(block: Block, n: int) -> None:
     """Move on to the next two rolls; where a game is over, to the first two of a new one."""
     for i in range(n):
-        over, pair, turns = block.over[i], block.pair[i], block.turns[i]
-        block.pair[i] = u32(0) if over else u32(pair + u32(1 << PAIR_SHIFT))
-        block.turns[i] = u32(0) if over else turns
+        goes_on = u32(u32(block.over[i]) - u32(1))
+        block.pair[i] = u32(block.pair[i] + u32(1 << PAIR_SHIFT)) & goes_on
+        block.turns[i] &= goes_on
     for i in range(n):
         stays = unless(block.over[i])
         block.score[i] &= stays
@@ -244,7 +250,7 @@ def next_pair(block: Block, n: int) -> None:
         block.turn_total[i] &= stays
         block.turn_rolls[i] &= stays
         block.seat[i] &= stays
-        block.over[i] = 0
+        block.over[i] = block.new_turns[i] = 0
 
 
 @jit

@@ -1,0 +1,1 @@
+"""Sets tallies against exact answers: intervals, tests and verdicts."""

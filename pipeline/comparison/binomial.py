@@ -1,0 +1,76 @@
+"""Exact statistics of a count of hits, on whole arrays at once.
+
+The obvious scipy calls go wrong at our sizes: `binomtest` overflows near a chance of 1e-300 and its
+interval is wrong at 1e13 trials, and `beta.ppf` is wrong at 1,000 hits in 2e8 trials or more.
+Everything here is the regularised incomplete beta function, or a root of it.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.optimize.elementwise import find_root
+from scipy.special import betainc, betaincc
+
+Floats = NDArray[np.float64]
+
+Z_95 = 1.959963984540054
+
+
+def at_least(k: ArrayLike, n: ArrayLike, p: ArrayLike) -> Floats:
+    """The chance of k or more hits in n trials."""
+    k, n = np.asarray(k, float), np.asarray(n, float)
+    tail = betainc(np.maximum(k, 1), np.maximum(n - k + 1, 1), p)
+    return np.select([k <= 0, k > n], [1.0, 0.0], tail)
+
+
+def at_most(k: ArrayLike, n: ArrayLike, p: ArrayLike) -> Floats:
+    """The chance of k or fewer hits in n trials."""
+    k, n = np.asarray(k, float), np.asarray(n, float)
+    tail = betaincc(np.maximum(k + 1, 1), np.maximum(n - k, 1), p)
+    return np.select([k < 0, k >= n], [0.0, 1.0], tail)
+
+
+def p_value(hits: ArrayLike, trials: ArrayLike, hit: ArrayLike, miss: ArrayLike) -> Floats:
+    """Twice the smaller tail. It counts the rarer side, whose chance a float holds accurately."""
+    k = np.where(np.less_equal(hit, miss), hits, np.subtract(trials, hits))
+    p = np.minimum(hit, miss)
+    return np.asarray(np.minimum(1, 2 * np.minimum(at_least(k, trials, p), at_most(k, trials, p))))
+
+
+def z_score(hits: ArrayLike, trials: ArrayLike, hit: ArrayLike, miss: ArrayLike) -> Floats:
+    """How many standard deviations the hits lie above what is expected. It is always finite."""
+    k, n = np.asarray(hits, float), np.asarray(trials, float)
+    excess = np.where(np.less_equal(hit, miss), k - n * hit, n * miss - (n - k))
+    return np.asarray(excess / np.sqrt(np.maximum(n * hit * miss, np.finfo(float).tiny)))
+
+
+def interval(hits: ArrayLike, trials: ArrayLike) -> tuple[Floats, Floats]:
+    """The 95% Clopper–Pearson interval.
+
+    >>> [round(float(end), 4) for end in interval(45, 1000)]
+    [0.033, 0.0598]
+    """
+    k, n = np.broadcast_arrays(np.asarray(hits, float), np.asarray(trials, float))
+    rate, reach = k / n, (3 * np.sqrt(k * (n - k) / n) + 8) / n
+    low = _root(at_least, k, n, np.maximum(rate - reach, 0), rate)
+    high = _root(at_most, k, n, rate, np.minimum(rate + reach, 1))
+    return np.where(k > 0, low, 0.0), np.where(k < n, high, 1.0)
+
+
+def _root(
+    tail: Callable[..., Floats], k: Floats, n: Floats, left: Floats, right: Floats
+) -> Floats:
+    found = find_root(
+        lambda p, k, n: tail(k, n, p) - 0.025,
+        (left, right),
+        args=(k, n),
+        tolerances={"xatol": 0, "xrtol": 1e-13},
+    )
+    return np.asarray(found.x)
+
+
+def trials_for(half_width: float, hit: float, miss: float) -> float:
+    """Enough trials for the 95% interval to be so narrow, if the rate comes out as expected."""
+    # The second term pays for the exact interval being wider than the normal one.
+    return Z_95**2 * (hit / half_width) * (miss / half_width) + 2 / half_width

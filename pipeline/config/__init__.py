@@ -1,0 +1,1 @@
+"""Turns YAML files and key=value arguments into frozen, validated experiments."""

@@ -1,0 +1,73 @@
+"""What a config comes down to."""
+
+import functools
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from pipeline.errors import InputError
+from pipeline.games.protocol import Game, Params
+
+MAX_TRIALS = 10**13
+DEFAULT_TRIALS = 10**6
+DEFAULT_ALPHA = 0.001
+MAX_FAULTS_SHOWN = 30
+
+
+@dataclass(frozen=True)
+class Precision:
+    """The half-width wanted for a 95% interval."""
+
+    half_width: float
+    relative: bool  # to the exact chance
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """So many trials of one game, from one seed."""
+
+    game: Game
+    params: Params
+    seed: int = 0
+    trials: int | Precision = DEFAULT_TRIALS
+    record_trials: int = 0
+    place: str = field(default="", compare=False)  # the file and line that ask for it
+
+    @functools.cached_property
+    def label(self) -> str:
+        """The name of the game that is played."""
+        return self.game.label(self.params)
+
+
+@dataclass(frozen=True)
+class Config:
+    """Experiments that are run, tested and stored together."""
+
+    experiments: Sequence[Experiment]
+    name: str | None = None  # None unless it comes from a file
+    title: str = ""
+    alpha: float = DEFAULT_ALPHA
+    source: str = ""  # the file, as a command would name it
+    resolved: Sequence[Mapping[str, Any]] = ()  # each entry with its defaults filled in
+
+
+class Faults:
+    """Collects what is wrong with some input, so that it can all be reported at once."""
+
+    def __init__(self) -> None:
+        self.messages: dict[str, None] = {}
+
+    def add(self, message: object, place: str = "") -> None:
+        """Note a fault. The same one is noted once."""
+        self.messages[f"{place}: {message}" if place else str(message)] = None
+
+    @property
+    def enough(self) -> bool:
+        """Whether there is no room to show more."""
+        return len(self.messages) > MAX_FAULTS_SHOWN
+
+    def check(self) -> None:
+        """Raise the faults, if there are any."""
+        if self.messages:
+            shown = list(self.messages)[:MAX_FAULTS_SHOWN]
+            raise InputError("\n".join([*shown, "...and more"] if self.enough else shown))

@@ -1,0 +1,100 @@
+"""The values that a key is given: one, a list, a range, or a mixture."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from pipeline import notation
+from pipeline.config.document import Node
+from pipeline.config.experiment import DEFAULT_TRIALS, MAX_TRIALS, Precision
+from pipeline.errors import InputError, quote
+from pipeline.games.parameters import Named, Parameter, Whole
+from pipeline.notation import MAX_EXPERIMENTS
+
+NO_VALUE = "has no value; give it one, or remove the key"
+TOO_MANY = f"over the limit of {MAX_EXPERIMENTS:,} experiments; sweep fewer values, or split it"
+
+
+@dataclass(frozen=True)
+class HalfWidth(Parameter):
+    """A precision: absolute, or a percentage of the exact chance."""
+
+    def read(self, text: str, named: Named) -> Sequence[Precision]:
+        relative = text.endswith("%")
+        width = float(notation.number(text.removesuffix("%").lstrip("±"))) / (100 if relative else 1)
+        if not 0 < width < 1:
+            raise InputError(
+                f"{quote(text)} cannot be the half-width of an interval; use a number above 0 and "
+                "below 1, such as 0.0001, or a share of the exact chance, such as 1%"
+            )
+        return [Precision(width, relative)]
+
+    def spell(self, value: Precision) -> str:
+        return f"{100 * value.half_width:g}%" if value.relative else f"{value.half_width:g}"
+
+
+SEED = Whole("seed", 0, "decides the dice", 0, 2**63 - 1)
+TRIALS = Whole("trials", DEFAULT_TRIALS, "how many games to play", 1, MAX_TRIALS)
+PRECISION = HalfWidth("precision", None, "the half-width wanted for the 95% interval")
+
+
+def values(node: Node, parameter: Parameter, named: Named, in_file: bool) -> list[Any]:
+    """Every value of a parameter, in order, once."""
+    found: list[Any] = []
+    for text in _texts(node, parameter):
+        for item in parameter.split(text, in_file):
+            if not item and not parameter.takes_list:
+                raise InputError(f"{quote(text)} has an empty place; put a value between commas")
+            found += parameter.read(item, named)
+            if len(found) > MAX_EXPERIMENTS:
+                raise InputError(f"this is {TOO_MANY}")
+    return list(dict.fromkeys(found))
+
+
+def _texts(node: Node, parameter: Parameter) -> Iterator[str]:
+    if not isinstance(node.value, list):
+        yield text_of(node)
+    elif parameter.takes_list and all(isinstance(item.value, str) for item in node.value):
+        yield ", ".join(map(text_of, node.value))
+    elif not node.value:
+        raise InputError(NO_VALUE)
+    else:
+        for item in node.value:
+            yield from _texts(item, parameter)
+
+
+def text_of(node: Node) -> str:
+    """A value that must be one piece of text."""
+    if isinstance(node.value, dict):
+        raise InputError("expected a value, and found more keys; check the indentation and colons")
+    if isinstance(node.value, list):
+        raise InputError("takes one value, and not a list")
+    if not node.value:
+        raise InputError(NO_VALUE)
+    return node.value
+
+
+def count(node: Node, low: int, high: int) -> int:
+    """A value that must be one whole number, so that commas can only mark thousands."""
+    text = text_of(node)
+    plain = text.replace(",", "") if notation.has_thousands(text) else text
+    return notation.whole(plain, low, high)
+
+
+def alpha(node: Node) -> float:
+    """The chance of a false alarm that is accepted."""
+    text = text_of(node)
+    level = float(notation.number(text.removesuffix("%"))) / (100 if text.endswith("%") else 1)
+    if not 0 < level < 1:
+        raise InputError(f"{quote(text)} must lie above 0 and below 1, as 0.001 does")
+    return level
+
+
+def record_trials(node: Node) -> int:
+    """How many trials get a row of their own."""
+    if notation.word(text_of(node)) == "all":
+        return MAX_TRIALS
+    try:
+        return count(node, 0, MAX_TRIALS)
+    except InputError as error:
+        raise InputError(f"{error}, or all") from None

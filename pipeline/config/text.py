@@ -1,0 +1,57 @@
+"""From the bytes of a config file to text that the YAML parser accepts."""
+
+import codecs
+import re
+from pathlib import Path
+
+from pipeline.config.experiment import Faults
+from pipeline.errors import InputError
+
+MAX_BYTES = 1_048_576
+
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+_UNPRINTABLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ufffe\uffff]")
+
+
+def read_text(path: Path) -> str:
+    """The text of a config file."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read: {error.strerror}") from None
+    if len(data) > MAX_BYTES:
+        raise InputError(f"{path}: the file is over the limit of 1 MB; use ranges, or split it")
+    return decode(data)
+
+
+def decode(data: bytes) -> str:
+    """Text in UTF-8, UTF-16 or UTF-32; failing those, in Windows-1252."""
+    for mark, encoding in _MARKS:
+        if data.startswith(mark):
+            return data.decode(encoding, "replace")
+    if b"\0" in data[:2]:
+        return data.decode("utf-16-be" if data[0] == 0 else "utf-16-le", "replace")
+    data = data.removeprefix(codecs.BOM_UTF8)
+    try:
+        return data.decode()
+    except UnicodeDecodeError:
+        return data.decode("cp1252", "replace")
+
+
+def tidy(text: str, source: str, faults: Faults) -> str:
+    """Mend the white space that editors leave and YAML refuses. Every line keeps its number."""
+    text = re.sub(r"[\ufeff\u200b]|\x1a\s*\Z", "", re.sub(r"\r\n?", "\n", text))
+    is_json = text.lstrip().startswith("{")
+    if found := _UNPRINTABLE.search(text):
+        line = text.count("\n", 0, found.start()) + 1
+        raise InputError(f"{source}:{line}: {found[0]!r} is not text; save the file as plain UTF-8")
+    for number, row in enumerate(text.split("\n"), start=1):
+        if not is_json and re.match(r" *\t", row) and row.strip()[:1] not in ("", "#"):
+            faults.add("a tab is used as indent; indent with spaces", f"{source}:{number}")
+    return re.sub(r"[\t\xa0\u2028\u2029]", " ", text)

@@ -1,0 +1,121 @@
+"""Checkpoints: the tallies of the first so many trials of each series.
+
+They lie in one SQLite file, whose transactions survive a kill at any moment.
+"""
+
+import contextlib
+import hashlib
+import json
+import sqlite3
+import warnings
+import zlib
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from pipeline.dice.stream import STREAM_VERSION
+from pipeline.errors import OutsideError, PipelineWarning
+from pipeline.records import Tally
+from pipeline.runner.chunks import Series
+
+FILE = "checkpoints.sqlite"
+
+_CREATE = """CREATE TABLE IF NOT EXISTS marks (
+    series TEXT, trials INTEGER, passing INTEGER, counts BLOB, checksum INTEGER,
+    PRIMARY KEY (series, trials))"""
+
+
+def identity(series: Series) -> str:
+    """A hash of everything that decides the counts, and of the engine that vouches for them."""
+    parts = (STREAM_VERSION, series.engine.value, series.label, series.seed, series.setup)
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]
+
+
+class Checkpoints:
+    """The tallies that are known. Without a folder, nothing is read or written.
+
+    A tally that an experiment asked for is kept. One taken in passing goes when the next is saved.
+    """
+
+    def __init__(self, folder: Path | None = None, read_only: bool = False) -> None:
+        self._path = folder / FILE if folder else None
+        self._read_only = read_only
+        self._saved: dict[str, dict[int, bytes]] = defaultdict(dict)
+        self._unsaved: dict[str, list[tuple[Tally, bool]]] = defaultdict(list)
+        if self._path and self._path.exists():
+            self._load(self._path)
+
+    def known(self, series: Series) -> dict[int, Tally]:
+        """The tallies saved by earlier runs, by their number of trials."""
+        saved = self._saved.get(identity(series), {}) if self._saved else {}
+        return {trials: _decode(trials, counts) for trials, counts in saved.items()}
+
+    def add(self, series: Series, tally: Tally, passing: bool) -> None:
+        """Note a tally, to be written by the next `save`."""
+        if self._path:
+            marks = self._unsaved[identity(series)]
+            marks[:] = [*(mark for mark in marks if not mark[1]), (tally, passing)]
+
+    def save(self) -> None:
+        """Write what has been added."""
+        if not self._path or not self._unsaved:
+            return
+        try:
+            with _open(self._path) as database:
+                database.execute(_CREATE)
+                for series, marks in self._unsaved.items():
+                    for tally, passing in marks:
+                        _write(database, series, tally, passing)
+        except sqlite3.Error as error:
+            raise OutsideError(
+                f"{self._path}: cannot save progress: {error}; "
+                "make room or mend the permissions, then run the same command again"
+            ) from None
+        self._unsaved.clear()
+
+    def _load(self, path: Path) -> None:
+        try:
+            with _open(path) as database:
+                whole = database.execute("PRAGMA integrity_check").fetchone() == ("ok",)
+                rows = database.execute("SELECT * FROM marks").fetchall()
+        except (sqlite3.Error, UnicodeError):
+            whole, rows = False, []
+        intact = [row for row in rows if row[4] == _checksum(row[0], row[1], row[3])]
+        for series, trials, _, counts, _ in intact:
+            self._saved[series][trials] = counts
+        if not whole or len(intact) < len(rows):
+            message = f"{path}: a checkpoint is damaged; its trials will be played again"
+            warnings.warn(message, PipelineWarning, stacklevel=2)
+            if not self._read_only:
+                path.unlink()
+                for series, trials, passing, counts, _ in intact:
+                    self._unsaved[series].append((_decode(trials, counts), passing))
+                self.save()
+
+
+@contextlib.contextmanager
+def _open(path: Path) -> Iterator[sqlite3.Connection]:
+    with contextlib.closing(sqlite3.connect(path)) as database, database:
+        yield database
+
+
+def _write(database: sqlite3.Connection, series: str, tally: Tally, passing: bool) -> None:
+    counts = json.dumps(tally.plain()[1], separators=(",", ":")).encode()
+    row = (series, tally.trials, passing, counts, _checksum(series, tally.trials, counts))
+    database.execute("DELETE FROM marks WHERE series = ? AND trials < ? AND passing", row[:2])
+    database.execute(
+        "INSERT INTO marks VALUES (?, ?, ?, ?, ?) ON CONFLICT (series, trials) DO UPDATE SET "
+        "passing = passing AND excluded.passing, counts = excluded.counts, "
+        "checksum = excluded.checksum",
+        row,
+    )
+
+
+def _checksum(series: object, trials: object, counts: object) -> int:
+    return zlib.crc32(repr((series, trials, counts)).encode())
+
+
+def _decode(trials: int, counts: bytes) -> Tally:
+    return Tally(trials, tuple(np.array(row, np.int64) for row in json.loads(counts)))
