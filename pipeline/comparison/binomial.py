@@ -58,9 +58,7 @@ def interval(hits: ArrayLike, trials: ArrayLike) -> tuple[Floats, Floats]:
     return np.where(k > 0, low, 0.0), np.where(k < n, high, 1.0)
 
 
-def _root(
-    tail: Callable[..., Floats], k: Floats, n: Floats, left: Floats, right: Floats
-) -> Floats:
+def _root(tail: Callable[..., Floats], k: Floats, n: Floats, left: Floats, right: Floats) -> Floats:
     found = find_root(
         lambda p, k, n: tail(k, n, p) - 0.025,
         (left, right),

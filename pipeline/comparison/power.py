@@ -21,8 +21,8 @@ def passing(trials: int, hit: float, miss: float, alpha: float) -> range:
     range(26, 70)
     """
     p, counts = min(hit, miss), range(trials + 1)
-    low = bisect.bisect(counts, False, key=lambda k: 2 * binomial.at_most(k, trials, p) >= alpha)
-    stop = bisect.bisect(counts, False, key=lambda k: 2 * binomial.at_least(k, trials, p) < alpha)
+    low = bisect.bisect_left(counts, alpha / 2, key=lambda k: float(binomial.at_most(k, trials, p)))
+    stop = bisect.bisect(counts, -alpha / 2, key=lambda k: -float(binomial.at_least(k, trials, p)))
     return range(low, stop) if hit <= miss else range(trials - stop + 1, trials - low + 1)
 
 

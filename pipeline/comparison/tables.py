@@ -1,7 +1,7 @@
 """The tables `rates`, `statistics` and `distributions`, from tallies and exact answers."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -21,7 +21,7 @@ class Answered:
     key: Mapping[str, Any]  # the columns that start each of its rows
     game: Game
     exact: Exact
-    tally: Tally = Tally()  # noqa: RUF009 (it is frozen)
+    tally: Tally = field(default_factory=Tally)
 
 
 def exact_tables(answers: Sequence[Answered]) -> Tables:
@@ -76,7 +76,9 @@ def _untested(answers: Sequence[Answered]) -> Tables:
         for outcome, hits in enumerate(padded(counts[0], len(game.outcomes))[: len(game.outcomes)]):
             fraction = str(exact.fractions[outcome]) if exact.fractions else None
             rates.append((at, game.outcomes[outcome], hits, *exact.hit_and_miss(outcome), fraction))
-        for name, histogram, law in zip(game.statistics, counts[1:], exact.distributions, strict=True):
+        for name, histogram, law in zip(
+            game.statistics, counts[1:], exact.distributions, strict=True
+        ):
             listed, chances = _lined_up(histogram, law)
             tested = fit.p_value(listed, chances), fit.rarer_side(chances)
             statistics.append((at, name, *_mean_and_error(histogram), law.mean, *tested))
@@ -84,7 +86,9 @@ def _untested(answers: Sequence[Answered]) -> Tables:
             or_more = (values == len(law.chances)) & (law.tail > 0)
             distributions.append((at, name, values, or_more, listed[values], chances[values]))
     by_statistic = _frame(keys, statistics, "statistic mean std_error exact_mean p_value rarer")
-    by_statistic["trials_needed"] = verdicts.trials_needed(by_statistic.pop("rarer"), fit.MIN_EXPECTED)
+    by_statistic["trials_needed"] = verdicts.trials_needed(
+        by_statistic.pop("rarer"), fit.MIN_EXPECTED
+    )
     return {
         "rates": _frame(keys, rates, "outcome hits exact miss exact_fraction"),
         "statistics": by_statistic,

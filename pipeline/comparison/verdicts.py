@@ -28,7 +28,9 @@ def trials_needed(rarer_side: ArrayLike, expected: int) -> Floats:
     return np.where(np.equal(rarer_side, 0), 1.0, needed)
 
 
-def verdict(p_adjusted: Floats, alpha: float, trials: ArrayLike, needed: Floats) -> NDArray[np.str_]:
+def verdict(
+    p_adjusted: Floats, alpha: float, trials: ArrayLike, needed: Floats
+) -> NDArray[np.str_]:
     """The verdict of each test."""
     return np.select(
         [p_adjusted < alpha, np.less(trials, needed)], [INCONSISTENT, UNINFORMATIVE], CONSISTENT

@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from pipeline.config import document, grid
+from pipeline.config import document, grid, sweep
 from pipeline.config.document import MAX_DEPTH, Node
 from pipeline.config.experiment import Config, Experiment, Faults
 from pipeline.config.grid import Keys
@@ -15,11 +15,10 @@ from pipeline.notation import MAX_EXPERIMENTS, word
 
 def from_words(game: str, words: Sequence[str]) -> Keys:
     """The keys of a command line. `game` may be a whole label."""
+    _refuse_options([game, *words])
     keys: Keys = {}
     for item in words:
         key, equals, text = item.partition("=")
-        if key.startswith("-"):
-            raise InputError(f"no such option: {quote(key)}; {_hint(item, words)}")
         if not equals or not key:
             raise InputError(
                 f"{quote(item)} is not key=value; write it as in sides=6 or rolls=1,2,3, with no "
@@ -39,23 +38,35 @@ def from_python(game: object, keywords: Mapping[str, object]) -> Keys:
     return _with_game(game, keys)
 
 
-def read(keys: Keys, defaults: Mapping[str, str] | None = None) -> Config:
-    """The config that the keys stand for."""
+def take_text(keys: Keys, key: str) -> str | None:
+    """Remove a key that only one command has, and return its text."""
+    try:
+        return sweep.text_of(keys.pop(key)) if key in keys else None
+    except InputError as error:
+        raise InputError(f"{key}: {error}") from None
+
+
+def take_count(keys: Keys, key: str, low: int, high: int) -> int:
+    """Remove a key that only one command has, and return its number; `low` if it is absent."""
+    try:
+        return sweep.count(keys.pop(key), low, high) if key in keys else low
+    except InputError as error:
+        raise InputError(f"{key}: {error}") from None
+
+
+def read(keys: Keys, also: Sequence[str] = ()) -> Config:
+    """The config that the keys stand for. `also` names the keys that the command has taken."""
     for key in ("record_trials", "experiments"):
         if key in keys:
             raise InputError(f"{key} needs a config file, and `pipeline run`")
-    if defaults:
-        top = {key: Node(text, key=key) for key, text in defaults.items()}
-        keys = top | {"experiments": Node([Node(keys)])}
-    return grid.read(Node(keys), Faults(), in_file=False)
+    return grid.read(Node(keys), Faults(), in_file=False, also=also)
 
 
-def read_one(keys: Keys, defaults: Mapping[str, str] | None = None) -> Experiment:
-    """The one experiment that the keys stand for."""
-    experiment, *others = read(keys, defaults).experiments
-    if others:
+def only(config: Config) -> Experiment:
+    """The one experiment of a config that must not be a sweep."""
+    if len(config.experiments) > 1:
         raise InputError("this takes one experiment, and not a sweep; give each key one value")
-    return experiment
+    return config.experiments[0]
 
 
 def _with_game(game: str, keys: Keys) -> Keys:
@@ -72,10 +83,14 @@ def _with_game(game: str, keys: Keys) -> Keys:
     return from_words(name, words) | keys
 
 
-def _hint(option: str, words: Sequence[str]) -> str:
-    following = [*words, "VALUE"][words.index(option) + 1]
-    pair = option.lstrip("-") if "=" in option else f"{option.lstrip('-')}={following}"
-    return f"a parameter is written without dashes, as {pair[:60]}"
+def _refuse_options(words: Sequence[str]) -> None:
+    for item, following in zip(words, [*words[1:], "VALUE"], strict=True):
+        if item.startswith("-"):
+            pair = item.lstrip("-") if "=" in item else f"{item.lstrip('-')}={following}"
+            raise InputError(
+                f"no such option: {quote(item)}; if it is a parameter, write {pair[:60]}, "
+                "and for the options see --help"
+            )
 
 
 def _from_text(key: str, text: str) -> Node:
@@ -94,8 +109,14 @@ def _node(value: object, depth: int) -> Node:
     if depth > MAX_DEPTH:
         raise InputError(f"the nesting is over the limit of {MAX_DEPTH} levels")
     if isinstance(value, Mapping):
-        return Node({word(str(k)): replace(_node(v, depth + 1), key=str(k)) for k, v in value.items()})
-    if isinstance(value, Iterable) and not isinstance(value, str | bytes) and getattr(value, "ndim", 1):
+        return Node(
+            {word(str(k)): replace(_node(v, depth + 1), key=str(k)) for k, v in value.items()}
+        )
+    if (
+        isinstance(value, Iterable)
+        and not isinstance(value, str | bytes)
+        and getattr(value, "shape", None) != ()
+    ):
         items = itertools.islice(value, MAX_EXPERIMENTS + 1)
         return Node([_node(item, depth + 1) for item in items])
     if isinstance(value, int) and abs(value) > 10**100:

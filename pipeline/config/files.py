@@ -73,7 +73,9 @@ def _find(places: Iterable[Path], faults: Faults) -> list[Path]:
             faults.add(f"cannot be read: {error.strerror}", str(place))
             continue
         if not paths:
-            faults.add("holds no .yaml, .yml or .json file; `pipeline init` writes some", str(place))
+            faults.add(
+                "holds no .yaml, .yml or .json file; `pipeline init` writes some", str(place)
+            )
         for path in paths:
             found.setdefault(os.path.abspath(path), path)  # noqa: PTH100 (keeps links apart)
     return list(found.values())

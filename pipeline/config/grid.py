@@ -4,7 +4,7 @@ import contextlib
 import functools
 import itertools
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -36,14 +36,14 @@ class Grid:
     mirrored: tuple[str, ...]  # the seats that copy the first of them
 
 
-def read(root: Node, faults: Faults, in_file: bool = True) -> Config:
+def read(root: Node, faults: Faults, in_file: bool = True, also: Sequence[str] = ()) -> Config:
     """The config that a document describes. Raises all of the `faults` together."""
     if not isinstance(root.value, dict):
         problem = "the file is empty" if root.value == "" else "this is not a list of keys"
         faults.add(f"{problem}; a config starts with a line such as game: yahtzee", root.place)
         faults.check()
     assert isinstance(root.value, dict)
-    return _Reader(root.value, root.place, faults, in_file).config()
+    return _Reader(root.value, root.place, faults, in_file).config(also)
 
 
 def keys_of(game: Game) -> list[str]:
@@ -66,7 +66,7 @@ class _Reader:
         except InputError as error:
             self.faults.add(f"{node.key[:60]}: {error}" if node.key else error, node.place)
 
-    def config(self) -> Config:
+    def config(self, also: Sequence[str]) -> Config:
         title, alpha = "", DEFAULT_ALPHA
         if node := self.top.get("title"):
             with self.at(node):
@@ -74,12 +74,12 @@ class _Reader:
         if node := self.top.get("alpha"):
             with self.at(node):
                 alpha = sweep.alpha(node)
-        grids = self.grids()
+        grids = self.grids(also)
         experiments = [experiment for grid in grids for experiment in self.expand(grid)]
         self.faults.check()
         return Config(experiments, title=title, alpha=alpha, resolved=list(map(_resolved, grids)))
 
-    def grids(self) -> list[Grid]:
+    def grids(self, also: Sequence[str]) -> list[Grid]:
         grids: list[Grid] = []
         all_games: dict[Game, None] = {}
         size = 0
@@ -94,7 +94,7 @@ class _Reader:
                 self.faults.add(f"{size:,} experiments are {sweep.TOO_MANY}", place)
             if size > MAX_EXPERIMENTS or self.faults.enough:
                 self.faults.check()
-        self.check_keys(self.top, list(all_games), TOP_ONLY)
+        self.check_keys(self.top, list(all_games), (*TOP_ONLY, *also))
         return grids
 
     def entries(self) -> Iterator[tuple[Keys, str]]:
@@ -139,7 +139,8 @@ class _Reader:
         # `players` fills the seats that are not named at its own level or in the entry.
         named_seats = own if "players" in own else keys
         mirrored = tuple(s for s in game.seats if "players" in keys and s not in named_seats)
-        keys |= {seat: keys["players"] for seat in mirrored}
+        for seat in mirrored:
+            keys[seat] = keys["players"]
         definitions = tuple(k["strategies"] for k in (self.top, own) if "strategies" in k)
         size = sweep.PRECISION if by_precision else sweep.TRIALS
         self.named(game, definitions)
@@ -184,7 +185,8 @@ class _Reader:
         *axes, seeds, sizes = grid.axes.values()
         for point in itertools.product(*axes):
             values = {p.name: value for p, value in zip(grid.axes, point, strict=False)}
-            values |= {seat: values[grid.mirrored[0]] for seat in grid.mirrored}
+            for seat in grid.mirrored[1:]:
+                values[seat] = values[grid.mirrored[0]]
             try:
                 params = grid.game.make(**values)
             except InputError as error:
@@ -212,7 +214,11 @@ def _resolved(grid: Grid) -> dict[str, Any]:
     """The entry with nothing left to a default, in a form that a config could use."""
     entry: dict[str, Any] = {"game": grid.game.name}
     for parameter, values in grid.axes.items():
-        name = "players" if parameter.name in grid.mirrored[:1] and grid.mirrored[1:] else parameter.name
+        name = (
+            "players"
+            if parameter.name in grid.mirrored[:1] and grid.mirrored[1:]
+            else parameter.name
+        )
         plain = values if parameter.stored_as is not str else [parameter.spell(v) for v in values]
         entry[name] = [[value] for value in plain] if parameter.takes_list else plain
     return entry | {"record_trials": grid.record_trials}

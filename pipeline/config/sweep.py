@@ -21,7 +21,9 @@ class HalfWidth(Parameter):
 
     def read(self, text: str, named: Named) -> Sequence[Precision]:
         relative = text.endswith("%")
-        width = float(notation.number(text.removesuffix("%").lstrip("±"))) / (100 if relative else 1)
+        width = float(notation.number(text.removesuffix("%").lstrip("±"))) / (
+            100 if relative else 1
+        )
         if not 0 < width < 1:
             raise InputError(
                 f"{quote(text)} cannot be the half-width of an interval; use a number above 0 and "

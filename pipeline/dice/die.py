@@ -2,7 +2,6 @@
 
 import random
 from collections.abc import Iterable
-from numbers import Integral
 
 from pipeline.errors import InputError
 
@@ -27,7 +26,7 @@ class Die:
     """
 
     def __init__(self, sides: int = 6, faces: Iterable[int] | None = None) -> None:
-        if isinstance(sides, bool) or not isinstance(sides, Integral) or sides < 1:
+        if isinstance(sides, bool) or not hasattr(sides, "__index__") or sides < 1:
             raise InputError(f"a die needs a whole number of sides, 1 or more, not {sides!r}")
         self.__sides = int(sides)
         self.__faces = None if faces is None else iter(faces)

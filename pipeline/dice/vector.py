@@ -88,7 +88,9 @@ def rejected(word: u32, dice: Source) -> bool:
 
 
 @step
-def redraw(words: Lanes, half: int, trial: Lanes, pair: Lanes, group: u32, dice: Source, n: int) -> None:
+def redraw(
+    words: Lanes, half: int, trial: Lanes, pair: Lanes, group: u32, dice: Source, n: int
+) -> None:
     """Replace the rare rejected words, one at a time."""
     for i in range(n):
         address = u32(pair[i] | group)
@@ -98,7 +100,9 @@ def redraw(words: Lanes, half: int, trial: Lanes, pair: Lanes, group: u32, dice:
 
 
 @step
-def draw(even: Lanes, odd: Lanes, trial: Lanes, pair: Lanes, group: int, dice: Source, n: int) -> None:
+def draw(
+    even: Lanes, odd: Lanes, trial: Lanes, pair: Lanes, group: int, dice: Source, n: int
+) -> None:
     """One group's words for a pair of rolls. `pair` is already shifted to its place."""
     place, lowest = u32(group << GROUP_SHIFT), u32(WORD - 1)
     for i in range(n):

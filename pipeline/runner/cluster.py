@@ -31,11 +31,15 @@ class Cluster:
         self._looked = self._last_had_workers = time.monotonic()
         self.workers = 1
         try:
-            self._client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+            self._client = distributed.Client(
+                address, timeout=CONNECT_SECONDS, set_as_default=False
+            )
         except ValueError as error:
             raise InputError(f"--scheduler: {error}; write it as tcp://HOST:8786") from None
         except (OSError, RuntimeError):
-            raise self._fault("cannot be reached; check the address, and `dask scheduler`") from None
+            raise self._fault(
+                "cannot be reached; check the address, and `dask scheduler`"
+            ) from None
         self._executor = self._client.get_executor(pure=False)
         try:
             if not self._look_at_workers():

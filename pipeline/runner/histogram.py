@@ -39,7 +39,7 @@ def count_each(counts: Counts, values: Lanes) -> None:
             part, found = values[start : start + 32768], u16(0)
             for i in range(len(part)):
                 found = u16(found + u16(part[i] == u8(value)))
-            total += found
+            total += int(found)
         counts[value] = total
         left -= total
     counts[0] = left

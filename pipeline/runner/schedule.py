@@ -43,13 +43,17 @@ class Job:
         return sum(map(len, self.stretches))
 
 
-def play(jobs: Iterable[Job], pool: Pool, checkpoints: Checkpoints, on_progress: OnProgress) -> None:
+def play(
+    jobs: Iterable[Job], pool: Pool, checkpoints: Checkpoints, on_progress: OnProgress
+) -> None:
     """Fill in the jobs' tallies. Chunks are added up in order, so each sum can be a checkpoint."""
     in_flight: deque[tuple[Job, range, range, Future[Tally]]] = deque()
     waiting, total, saved = _chunks(jobs), Tally(), time.monotonic()
     try:
         while True:
-            while len(in_flight) < CHUNKS_PER_WORKER * pool.workers and (new := next(waiting, None)):
+            while len(in_flight) < CHUNKS_PER_WORKER * pool.workers and (
+                new := next(waiting, None)
+            ):
                 in_flight.append((*new, pool.submit(new[0].series, new[2])))
             if not in_flight:
                 return

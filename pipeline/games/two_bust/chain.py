@@ -80,7 +80,7 @@ def _after_turn(mover: Mover, states: Array, rules: Rules) -> Array:
         moved += lost
     else:
         moved[:, 0] += lost.sum(axis=1)
-    return moved.T
+    return np.asarray(moved.T)
 
 
 def _visits(movers: list[Mover], rules: Rules) -> tuple[Array, Array]:
@@ -115,7 +115,9 @@ def _sweep(movers: list[Mover], at_zero: Array, busts_stay: bool) -> tuple[Array
         first[0, a] += at_zero[a]
         second[a] = handed_over
         if busts_stay:
-            first[:, a] = _with_returns(first[:, a] + two.busts[a] * handed_over, a, replies, movers)
+            first[:, a] = _with_returns(
+                first[:, a] + two.busts[a] * handed_over, a, replies, movers
+            )
             second[a] += first[:, a] * one.busts[:, a]
     return first, second
 
@@ -125,7 +127,9 @@ def _with_returns(arrivals: Array, a: int, replies: Array, movers: list[Mover]) 
     one, two = movers
     leaves = 1 - one.busts[:, a] * two.busts[a]
     system = -replies * one.busts[:, a]
-    np.fill_diagonal(system, leaves.clip(min=1e-12))  # the clip is for states that are never reached
+    np.fill_diagonal(
+        system, leaves.clip(min=1e-12)
+    )  # the clip is for states that are never reached
     visits: Array = solve_triangular(system, arrivals, lower=True, check_finite=False)
     stuck = (visits > 0) & (one.length[:, a] + two.length[a] > MAX_STAY * leaves)
     if stuck.any():

@@ -58,7 +58,8 @@ def perfect_play(rules: Rules, given: tuple[int, Table] | None = None) -> tuple[
     turns.refuse_hopeless(rules)
     problem, size = _problem(rules, given), rules.win_above + 1
     rolls_on = np.ones((2, size, size if problem.busts_stay else 1, size), bool)
-    solution = Solution(*np.zeros((3, 2, size, size)), rolls_on)
+    start, choice, risk = np.zeros((3, 2, size, size))
+    solution = Solution(start, choice, risk, rolls_on)
     if problem.busts_stay:
         _check_size(rules)
         sweep(problem, solution, np.zeros((2, size)), True)
@@ -70,7 +71,7 @@ def perfect_play(rules: Rules, given: tuple[int, Table] | None = None) -> tuple[
 def _problem(rules: Rules, given: tuple[int, Table] | None) -> Problem:
     roll, size = turns.one_roll(rules), rules.win_above + 1
     seat, table = given or (-1, ALWAYS_ROLL)
-    turn, opponents = turns.turn(table, rules), np.arange(size)
+    turn = turns.turn(table, rules)
     prize = np.tile(roll.above.sum(axis=1), (2, size, 1))
     if rules.equal_turns:  # player 2 has a last turn; a perfect one never passes while behind
         reply = turn if seat == 1 else turns.turn(ALWAYS_ROLL, rules)
@@ -78,7 +79,7 @@ def _problem(rules: Rules, given: tuple[int, Table] | None) -> Problem:
         leads = range(roll.above.shape[1])
         caught = [overtakes[:, n] @ turns.rows_for(reply.rolls, np.array(size + n)) for n in leads]
         prize[0] = (roll.above @ (1 - np.array(caught))).T
-    rows = [min(opponent, len(turn.rolls) - 1) for opponent in opponents]
+    rows = [min(opponent, len(turn.rolls) - 1) for opponent in range(size)]
     return Problem(
         gain=roll.gain,
         least_gain=rules.least_gain,
@@ -136,8 +137,12 @@ def sweep(problem: Problem, solution: Solution, after_bust: Array, improve: bool
             if problem.busts_stay:
                 settle(problem, solution, a, b)
             else:
-                start[0, b, a] = value_turn(problem, solution, 0, a, b, after_bust[0, b], improve)[0]
-                start[1, a, b] = value_turn(problem, solution, 1, b, a, after_bust[1, a], improve)[0]
+                start[0, b, a] = value_turn(problem, solution, 0, a, b, after_bust[0, b], improve)[
+                    0
+                ]
+                start[1, a, b] = value_turn(problem, solution, 1, b, a, after_bust[1, a], improve)[
+                    0
+                ]
 
 
 @step
@@ -159,7 +164,13 @@ def settle(problem: Problem, solution: Solution, a: int, b: int) -> None:
 
 @step
 def value_turn(
-    problem: Problem, solution: Solution, seat: int, begin: int, opponent: int, bust: float, improve: bool
+    problem: Problem,
+    solution: Solution,
+    seat: int,
+    begin: int,
+    opponent: int,
+    bust: float,
+    improve: bool,
 ) -> tuple[float, float]:
     """The value of a turn in which a bust is worth `bust`, and its chance of one."""
     theirs, size = solution.start[1 - seat, :, opponent], solution.start.shape[1]
@@ -191,7 +202,9 @@ def value_roll(
     problem: Problem, solution: Solution, seat: int, score: int, opponent: int, bust: float
 ) -> tuple[float, float]:
     value, risk = problem.prize[seat, opponent, score] + problem.bust * bust, problem.bust
-    for points in range(problem.least_gain, min(len(problem.gain), solution.start.shape[1] - score)):
+    for points in range(
+        problem.least_gain, min(len(problem.gain), solution.start.shape[1] - score)
+    ):
         value += problem.gain[points] * solution.choice[seat, opponent, score + points]
         risk += problem.gain[points] * solution.risk[seat, opponent, score + points]
     return value, risk

@@ -25,7 +25,7 @@ def _runs(table: Table, rules: Rules, seat: int, rule: str) -> Columns:
     scores = _attainable(rules)
     opponent, banked, total = np.ix_(scores, scores, scores[1:])
     score = banked + total
-    sizes = zip((score, opponent, total, 0), table.shape, strict=True)
+    sizes = zip((score, opponent, total, np.array(0)), table.shape, strict=True)
     rolls = table.rolls_on[tuple(np.minimum(at, size - 1) for at, size in sizes)]
     action = np.where(score <= rules.win_above, rolls, np.int8(-1))  # -1 where there is no choice
     changes = np.diff(action, prepend=np.int8(-1), append=np.int8(-1)) != 0

@@ -86,10 +86,14 @@ def tabulate(strategy: Strategy, rules: Rules, seat: int) -> Table:
     read = conditions.variables(condition)
     shape = [high + 1 if axis in read else 1 for axis, high in zip(AXES, highest, strict=True)]
     _check_size(strategy, math.prod(shape))
-    grid = [np.maximum(at, low) for at, low in zip(np.indices(shape, sparse=True), lowest, strict=True)]
+    grid = [
+        np.maximum(at, low) for at, low in zip(np.indices(shape, sparse=True), lowest, strict=True)
+    ]
     rolls_on = np.empty(shape, bool)
     for row, score in enumerate(grid[0]):  # one score at a time, to bound the memory
-        seen = dict(zip(Situation._fields, [score, *(at[0] for at in grid[1:]), seat, mark], strict=True))
+        seen = dict(
+            zip(Situation._fields, [score, *(at[0] for at in grid[1:]), seat, mark], strict=True)
+        )
         points = seen["score"] if "score" in read else mark
         total = seen["turn_total"] if "turn_total" in read else points
         possible = (total <= points) & (seen["turn_rolls"] * least <= total)

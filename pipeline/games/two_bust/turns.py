@@ -100,7 +100,7 @@ def refuse_hopeless(rules: Rules) -> None:
     if rules.bust_loses == "score":  # passing saves nothing, and either of two may get there first
         check_length(length[0] / max(through[0], 1e-300) / 2, "at least")
     else:  # at best no point is ever lost
-        useful = roll.gain @ np.minimum(np.arange(len(roll.gain)), size)
+        useful = float(roll.gain @ np.minimum(np.arange(len(roll.gain)), size))
         check_length(size / useful / 2, "at least")
 
 

@@ -34,7 +34,7 @@ class Block(NamedTuple):
     table: Lanes  # a row of faces for each die
     # The rest is working room.
     face: Lanes
-    count: Lanes
+    matches: Lanes
     pair: Lanes
     words: Lanes
     order: Lanes
@@ -45,9 +45,9 @@ def play(params: Params, key: Key, first: int, count: int) -> tuple[Lanes, ...]:
     face_type = u8 if params.sides < 256 else u16
     table, (kept, face) = rows(params.dice, face_type), rows(2, face_type)
     table[:] = 1
-    (trial, pair), (used, order), (held, tally) = rows(2, u32), rows(2, u16), rows(2, u8)
+    (trial, pair), (used, order), (held, matches) = rows(2, u32), rows(2, u16), rows(2, u8)
     words = word_rows(params.dice, params.sides)
-    block = Block(trial, used, held, kept, table, face, tally, pair, words, order)
+    block = Block(trial, used, held, kept, table, face, matches, pair, words, order)
     groups, rolls_used = np.empty(count, u8), np.empty(count, u16)
     choices = params.rolls if params.keep == "most_common" else 1
     play_all(groups, rolls_used, first, params.rolls, choices, source(key, params.sides), block)
@@ -110,12 +110,12 @@ def set_aside(block: Block, sides: u32, choose: bool, n: int) -> None:
     elif 2 * sides < len(table):
         for face in range(1, sides + 1):
             fill(block.face, face, n)
-            count_matches(block.count, block.face, table, n)
-            keep_better(block.kept, block.held, block.face, block.count, n)
+            count_matches(block.matches, block.face, table, n)
+            keep_better(block.kept, block.held, block.face, block.matches, n)
     else:
         for die in range(len(table)):
-            count_matches(block.count, table[die], table[die:], n)
-            keep_better(block.kept, block.held, table[die], block.count, n)
+            count_matches(block.matches, table[die], table[die:], n)
+            keep_better(block.kept, block.held, table[die], block.matches, n)
 
 
 @step

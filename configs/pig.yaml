@@ -1,0 +1,6 @@
+title: "Pig: perfect play against holding at 20 or 25"
+game: pig
+seed: 6
+trials: 4e6
+player1: &field [optimal, hold_turn_20, hold_turn_25]
+player2: *field

@@ -1,0 +1,8 @@
+title: Seat advantage, ties and length as the rules of 2-bust change
+game: two-bust
+seed: 4
+trials: 2e6
+players: optimal
+win_above: [10, 14, 18, 24, 30, 40, 50]
+bust_loses: [score, turn]
+equal_turns: [true, false]

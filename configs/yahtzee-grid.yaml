@@ -1,0 +1,7 @@
+title: How sides, dice and rolls change the chance of a Yahtzee
+game: yahtzee
+seed: 2
+trials: 2e6
+sides: [4, 6, 8, 12, 20]
+dice: 3..6
+rolls: [1, 2, 3, 4, 6, 9]

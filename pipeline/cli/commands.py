@@ -1,0 +1,244 @@
+"""The commands. Each parses, calls the workflow and prints; heavy imports wait until it runs."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer.core import TyperGroup
+
+from pipeline.cli import process
+from pipeline.cli.options import (
+    Format,
+    FormatOption,
+    GameName,
+    Pairs,
+    ResultsFolder,
+    Table,
+    TableOption,
+)
+from pipeline.errors import InputError
+from pipeline.runner.engine import Engine
+from pipeline.version import __version__
+from pipeline.wording import printable
+
+if TYPE_CHECKING:
+    from pipeline.config.experiment import Config
+    from pipeline.config.grid import Keys
+
+RESULTS, CONFIGS = Path("results"), Path("configs")
+
+# Unknown options reach the key=value reader, which can say how to write them.
+TAKES_PAIRS = {"ignore_unknown_options": True}
+
+
+class _Commands(TyperGroup):
+    def invoke(self, ctx: Any) -> Any:
+        with process.reporting():
+            return super().invoke(ctx)
+        return None
+
+
+app = typer.Typer(
+    cls=_Commands,
+    add_completion=False,
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+
+
+def _version(wanted: bool) -> None:
+    if wanted:
+        process.show(f"dice-pipeline {__version__}")
+        raise typer.Exit
+
+
+def _keys(game: str, pairs: list[str] | None) -> "Keys":
+    from pipeline.config import arguments
+
+    return arguments.from_words(game, pairs or [])
+
+
+def _config(game: str, pairs: list[str] | None) -> "Config":
+    from pipeline.config import arguments
+
+    return arguments.read(_keys(game, pairs))
+
+
+@app.callback(epilog="Example: pipeline exact yahtzee sides=6 dice=5 rolls=3")
+def top(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """The odds of dice games: simulated by the billion, solved exactly, and compared."""
+
+
+@app.command(epilog="Example: pipeline run configs/yahtzee.yaml --workers 2")
+def run(
+    configs: Annotated[
+        list[Path] | None,
+        typer.Argument(metavar="CONFIG_OR_FOLDER", help="By default, the folder configs."),
+    ] = None,
+    out: Annotated[Path, typer.Option(help="The folder for the results.")] = RESULTS,
+    workers: Annotated[
+        int | None, typer.Option(min=1, max=4096, help="Threads. By default, one for each core.")
+    ] = None,
+    engine: Annotated[
+        Engine, typer.Option(help="`die` plays the same trials on Die objects, slowly.")
+    ] = Engine.VECTOR,
+    fresh: Annotated[bool, typer.Option("--fresh", help="Play every trial again.")] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="List the work and estimate its time.")
+    ] = False,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Play on this Dask cluster.")
+    ] = None,
+    table: TableOption = None,
+    format: FormatOption = Format.TABLE,
+) -> None:
+    """Simulate configs, write Parquet, and print the comparison."""
+    from pipeline.cli import comparison
+    from pipeline.cli.progress import progress_bar
+    from pipeline.workflow import running
+
+    places, options = (
+        configs or [CONFIGS],
+        running.Options(workers, engine, fresh, scheduler, progress_bar),
+    )
+    if dry_run:
+        comparison.show_plan(*running.dry_run(places, out, options), format)
+        return
+    try:
+        results = running.run(places, out, options)
+    except KeyboardInterrupt:
+        process.say(f"\nTo go on from here, run the same command{' without --fresh' * fresh}.")
+        raise
+    process.say(f"The results are in {out}.")
+    comparison.show_results(results, table, format)
+
+
+@app.command(epilog="Example: pipeline compare results --table statistics")
+def compare(
+    results: ResultsFolder = RESULTS, table: TableOption = None, format: FormatOption = Format.TABLE
+) -> None:
+    """Solve the chains again, and test the stored counts."""
+    from pipeline.cli import comparison
+    from pipeline.workflow import retesting
+
+    comparison.show_results(retesting.compare(results), table, format)
+
+
+@app.command(epilog="Example: pipeline report results")
+def report(results: ResultsFolder = RESULTS) -> None:
+    """Draw the results as one page, RESULTS/report/index.html."""
+    from pipeline.report import page
+
+    process.show(printable(str(page.write(results))))
+
+
+@app.command(context_settings=TAKES_PAIRS, epilog="Example: pipeline exact yahtzee rolls=1..10")
+def exact(
+    game: GameName,
+    pairs: Pairs = None,
+    chain: Annotated[
+        bool, typer.Option("--chain", help="Also print Yahtzee's transition matrix.")
+    ] = False,
+    table: TableOption = None,
+    format: FormatOption = Format.TABLE,
+) -> None:
+    """Give the exact answer, at once."""
+    config = _config(game, pairs)
+
+    from pipeline.cli import answers
+
+    answers.show_exact(config, table, format, chain)
+
+
+@app.command(
+    context_settings=TAKES_PAIRS,
+    epilog="Example: pipeline simulate two-bust player2=hold_at_15 trials=1e8",
+)
+def simulate(
+    game: GameName,
+    pairs: Pairs = None,
+    table: TableOption = None,
+    format: FormatOption = Format.TABLE,
+) -> None:
+    """Simulate and compare, without a config and without writing."""
+    config = _config(game, pairs)
+
+    from pipeline.cli import comparison
+    from pipeline.cli.progress import progress_bar
+    from pipeline.workflow import running
+
+    results = running.simulate(config, running.Options(progress=progress_bar))
+    comparison.show_results([results], table or Table.RATES, format)
+
+
+@app.command(
+    context_settings=TAKES_PAIRS, epilog="Example: pipeline check yahtzee hits=452941 trials=1e7"
+)
+def check(
+    game: GameName,
+    pairs: Pairs = None,
+    table: TableOption = None,
+    format: FormatOption = Format.TABLE,
+) -> None:
+    """Test somebody else's result: hits=K trials=N.
+
+    It is about the game's first outcome, unless outcome= names another.
+    """
+    from pipeline.cli import comparison
+    from pipeline.workflow import checking
+
+    if table not in (None, Table.RATES):
+        raise InputError(f"a count of hits has no {table}; leave out --table")
+    comparison.show_check(checking.check(_keys(game, pairs)), format)
+
+
+@app.command(
+    context_settings=TAKES_PAIRS, epilog="Example: pipeline replay yahtzee seed=1 trial=41"
+)
+def replay(game: GameName, pairs: Pairs = None) -> None:
+    """Show one trial roll by roll: seed=S trial=N, counting from 0."""
+    from pipeline.workflow import single
+
+    for line in single.replay(_keys(game, pairs)):
+        print(line)
+
+
+@app.command(
+    context_settings=TAKES_PAIRS, epilog="Example: pipeline play two-bust player2=hold_at_15"
+)
+def play(game: GameName, pairs: Pairs = None) -> None:
+    """Play at the terminal. A seat with no strategy is a person."""
+    from pipeline.workflow import single
+
+    single.play(_keys(game, pairs))
+
+
+@app.command(context_settings=TAKES_PAIRS, epilog="Example: pipeline strategy pig win_above=49")
+def strategy(game: GameName, pairs: Pairs = None, format: FormatOption = Format.TABLE) -> None:
+    """Show where the optimal player passes."""
+    from pipeline.cli import answers
+    from pipeline.workflow import single
+
+    answers.show_strategy(single.with_optimal_players(_keys(game, pairs)), format)
+
+
+@app.command(epilog="Example: pipeline games")
+def games() -> None:
+    """List the games, their parameters and the strategies."""
+    from pipeline.cli import starting
+
+    starting.show_games()
+
+
+@app.command(epilog="Example: pipeline init && pipeline run && pipeline report")
+def init(folder: Annotated[Path, typer.Argument(help="Where they go.")] = CONFIGS) -> None:
+    """Write starter configs. No file is ever overwritten."""
+    from pipeline.cli import starting
+
+    starting.write_starters(folder)

@@ -1,0 +1,111 @@
+"""Prints how simulations compare with the exact answers."""
+
+import sys
+from collections.abc import Sequence
+
+import pandas as pd
+
+from pipeline.cli import process
+from pipeline.cli.options import Format, Table
+from pipeline.cli.output import show_cells, show_data, show_text
+from pipeline.comparison.verdicts import INCONSISTENT, UNINFORMATIVE
+from pipeline.report import cells
+from pipeline.report.cells import Cells
+from pipeline.store.reading import Results
+from pipeline.wording import amount, counted, duration
+
+MAX_ROWS = 16  # a config with more gets a summary
+MAX_FLAGGED = 5
+MAX_PLANNED = 50
+
+
+def show_results(configs: Sequence[Results], table: Table | None, format: Format) -> None:
+    """Print the comparison, and end with status 1 if any test failed."""
+    if format is Format.TABLE:
+        for number, results in enumerate(configs):
+            if number:
+                show_text()
+            _show_config(results, table)
+    else:
+        frames = [results.tables[table or Table.RATES] for results in configs]
+        show_data(pd.concat(frames, ignore_index=True), format)
+    if any((cells.tests(results.tables) == INCONSISTENT).any() for results in configs):
+        sys.exit(process.INCONSISTENT)
+
+
+def _show_config(results: Results, table: Table | None) -> None:
+    rates = results.tables["rates"]
+    keys, (experiments, trials) = cells.varying(rates), cells.size(rates)
+    if heading := ": ".join(filter(None, [results.name, results.title])):
+        show_text(heading)
+    if common := cells.in_common(rates):
+        show_text(common)
+    shown = table or (Table.RATES if len(rates) <= MAX_ROWS else None)
+    if shown:
+        show_cells(cells.columns(results.tables[shown], keys))
+    show_text(
+        f"{counted(experiments, 'experiment')}, {counted(trials, 'trial')}: "
+        f"{cells.agreement(cells.tests(results.tables))}."
+    )
+    for name in (Table.RATES, Table.STATISTICS):
+        flagged = cells.needing_attention(results.tables[name])
+        if name != shown and len(flagged):
+            show_cells(cells.columns(flagged.head(MAX_FLAGGED), keys))
+            if len(flagged) > MAX_FLAGGED:
+                show_text(f"  ...and {len(flagged) - MAX_FLAGGED:,} more; see --table {name}")
+
+
+def show_plan(listing: pd.DataFrame, to_play: int, seconds: float, format: Format) -> None:
+    """Print what a run would do."""
+    if format is Format.TABLE:
+        for _, rows in listing.groupby("config", sort=False):
+            shown, counts = rows.head(MAX_PLANNED), ("trials", "done")
+            show_cells(
+                [
+                    Cells(n, [(amount if n in counts else str)(v) for v in shown[n]], n in counts)
+                    for n in rows
+                ]
+            )
+            if len(rows) > len(shown):
+                show_text(f"  ...and {len(rows) - len(shown):,} more; --format csv lists them all")
+    else:
+        show_data(listing, format)
+    time = f", in about {duration(seconds)} on this machine" if to_play else ""
+    summary = f"{counted(len(listing), 'experiment')}: {counted(to_play, 'trial')} to play{time}."
+    (show_text if format is Format.TABLE else process.say)(summary)
+
+
+def show_check(frame: pd.DataFrame, format: Format) -> None:
+    """Print the test of somebody's count, and end with status 1 if it failed."""
+    row = frame.iloc[0]
+    if format is Format.TABLE:
+        show_text(f"{row['experiment']} hits={row['hits']} trials={row['trials']}")
+        show_cells(cells.columns(frame, []))
+        show_text("\n".join(_meaning(row)))
+    else:
+        show_data(frame, format)
+    if row["verdict"] == INCONSISTENT:
+        sys.exit(process.INCONSISTENT)
+
+
+def _meaning(row: pd.Series) -> list[str]:
+    low, high, error = amount(row["pass_low"]), amount(row["pass_high"]), row["detectable_error"]
+    lines = [
+        f"Only {low} hits would pass." if low == high else f"From {low} to {high} hits would pass."
+    ]
+    share = 1.0 if pd.isna(error) else error / max(min(row["exact"], 1 - row["exact"]), 1e-300)
+    if pd.isna(error):
+        lines.append("No error, however large, would be caught by so few trials.")
+    else:
+        relative = (
+            f" ({error / row['exact']:.1%} of the chance)" if error < 10 * row["exact"] else ""
+        )
+        lines.append(
+            f"The smallest error that {counted(row['trials'], 'trial')} would catch 9 times in 10 "
+            f"is {100 * error:.2g} percentage points{relative}."
+        )
+    if row["verdict"] == UNINFORMATIVE or (row["verdict"] != INCONSISTENT and share > 0.1):
+        lines.append("So passing proves little: a badly wrong simulation could pass as well.")
+    if pd.notna(row["hint"]):
+        lines.append(f"Hint: {row['hint']}.")
+    return lines

@@ -1,0 +1,35 @@
+"""The arguments and options that several commands share."""
+
+import enum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+class Table(enum.StrEnum):
+    """The tables that a command can print."""
+
+    RATES = "rates"
+    STATISTICS = "statistics"
+    DISTRIBUTIONS = "distributions"
+
+
+class Format(enum.StrEnum):
+    """How results are printed."""
+
+    TABLE = "table"
+    CSV = "csv"
+    JSON = "json"
+
+
+GameName = Annotated[
+    str, typer.Argument(metavar="GAME", help="A game from `pipeline games`, or a whole label.")
+]
+Pairs = Annotated[
+    list[str] | None,
+    typer.Argument(metavar="KEY=VALUE", help="As in a config: sides=6,8 rolls=1..10"),
+]
+ResultsFolder = Annotated[Path, typer.Argument(help="The folder that `pipeline run` wrote.")]
+TableOption = Annotated[Table | None, typer.Option("--table", help="Print this table in full.")]
+FormatOption = Annotated[Format, typer.Option("--format", help="For a person, or for a program.")]

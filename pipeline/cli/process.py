@@ -1,0 +1,91 @@
+"""The command as a process: signals, messages on stderr, and the exit status."""
+
+import contextlib
+import io
+import logging
+import os
+import signal
+import sys
+import threading
+import warnings
+from collections.abc import Iterator
+from typing import NoReturn
+
+from pipeline.errors import InputError
+from pipeline.wording import printable
+
+INCONSISTENT, BAD_INPUT, OUTSIDE_FAULT = 1, 2, 3
+GRACE_SECONDS = 1.2
+
+_stopped_by = signal.SIGINT
+
+
+def prepare() -> None:
+    """Take over the signals that end a run, and let any text pass the standard streams."""
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, _on_signal)
+    for stream in (sys.stdin, sys.stdout):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+
+
+def say(message: object) -> None:
+    """Write a message to stderr."""
+    print(printable(str(message)), file=sys.stderr, flush=True)
+
+
+def show(text: str) -> None:
+    """Write results to stdout. A reader that has seen enough, such as `head`, is no fault."""
+    try:
+        print(text, flush=True)
+    except BrokenPipeError:
+        _discard_output()
+
+
+@contextlib.contextmanager
+def reporting() -> Iterator[None]:
+    """Turn notices, warnings and errors into lines on stderr, and errors into an exit status."""
+    logger, handler = logging.getLogger("pipeline"), _Notices()
+    logger.setLevel(logging.INFO)
+    logger.addHandler(handler)
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")
+            yield
+            sys.stdout.flush()
+    except BrokenPipeError:
+        _discard_output()
+    except (InputError, OSError) as error:
+        say(f"error: {error}")
+        sys.exit(BAD_INPUT if isinstance(error, InputError) else OUTSIDE_FAULT)
+    except KeyboardInterrupt:
+        _leave()
+    finally:
+        logger.removeHandler(handler)
+
+
+class _Notices(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(record.getMessage())
+
+
+def _discard_output() -> None:
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _on_signal(number: int, frame: object) -> NoReturn:
+    """Unwind, which saves a checkpoint; and leave in time even if something swallows that."""
+    global _stopped_by
+    _stopped_by = signal.Signals(number)
+    timer = threading.Timer(GRACE_SECONDS, _leave)
+    timer.daemon = True
+    timer.start()
+    raise KeyboardInterrupt
+
+
+def _leave() -> NoReturn:
+    # A normal exit would wait for the threads, and one of them may be compiling.
+    with contextlib.suppress(OSError):
+        sys.stdout.flush()
+        say("Interrupted.")
+    os._exit(128 + _stopped_by)

@@ -1,0 +1,1 @@
+"""Presents results: as cells of text, as figures, and as one HTML page."""

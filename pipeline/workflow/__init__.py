@@ -1,0 +1,1 @@
+"""The order of the stages, for each thing that a user can ask for."""
