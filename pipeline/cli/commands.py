@@ -1,5 +1,6 @@
 """The commands. Each parses, calls the workflow and prints; heavy imports wait until it runs."""
 
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -133,6 +134,8 @@ def compare(
 @app.command(epilog="Example: pipeline report results")
 def report(results: ResultsFolder = RESULTS) -> None:
     """Draw the results as one page, RESULTS/report/index.html."""
+    os.environ.pop("MPLBACKEND", None)  # no backend is used, and a wrong one fails the import
+
     from pipeline.report import page
 
     process.show(printable(str(page.write(results))))

@@ -36,8 +36,8 @@ def show_results(configs: Sequence[Results], table: Table | None, format: Format
 def _show_config(results: Results, table: Table | None) -> None:
     rates = results.tables["rates"]
     keys, (experiments, trials) = cells.varying(rates), cells.size(rates)
-    if heading := ": ".join(filter(None, [results.name, results.title])):
-        show_text(heading)
+    if results.name:
+        show_text(f"{results.title} ({results.name})" if results.title else results.name)
     if common := cells.in_common(rates):
         show_text(common)
     shown = table or (Table.RATES if len(rates) <= MAX_ROWS else None)

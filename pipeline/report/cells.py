@@ -1,7 +1,7 @@
 """Tables as a person reads them, at the terminal and on the page."""
 
 import shlex
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -57,6 +57,12 @@ def plain(value: Any) -> str:
     return str(value).lower() if pd.api.types.is_bool(value) else str(value)
 
 
+def describe(row: pd.Series, keys: Sequence[str], named: bool = True) -> str:
+    """Some of a row's keys in a few words."""
+    values = ((key, plain(row[key])) for key in keys if pd.notna(row[key]))
+    return ", ".join(f"{k}={text}" if named and k != "outcome" else text for k, text in values)
+
+
 def columns(frame: pd.DataFrame, keys: list[str]) -> list[Cells]:
     """The rows of any table, introduced by these key columns."""
 
@@ -79,7 +85,7 @@ def columns(frame: pd.DataFrame, keys: list[str]) -> list[Cells]:
     cells += column("simulated", "rate", percent) + column("simulated", "mean", _figure)
     if "ci_low" in frame:
         ends = zip(frame["ci_low"], frame["ci_high"], strict=True)
-        texts = [f"{percent(low)} to {percent(high)}" for low, high in ends]
+        texts = [_interval(low, high) for low, high in ends]
         cells.append(Cells("95% interval", texts, True, frame["ci_low"].tolist()))
     if "mean" in frame:
         cells += column("std error", "std_error", "{:.2g}".format)
@@ -125,6 +131,12 @@ def needing_attention(frame: pd.DataFrame) -> pd.DataFrame:
     """The rows that are not consistent, the worst first."""
     rows = frame[frame["verdict"] != CONSISTENT]
     return rows.sort_values(["verdict", "p_adjusted", "trials_needed"], kind="stable")
+
+
+def _interval(low: float, high: float) -> str:
+    if 0 < low < 1e-6:  # too small for a percentage, and both ends should be written alike
+        return f"{low:.3g} to {high:.3g}"
+    return f"{percent(low)} to {percent(high)}"
 
 
 def _figure(number: float) -> str:

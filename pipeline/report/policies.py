@@ -1,5 +1,7 @@
 """What a stored policy comes down to."""
 
+import shlex
+
 import pandas as pd
 
 _CHOICES = ["opponent", "banked", "turn_total_from", "turn_total_to", "action"]
@@ -29,3 +31,16 @@ def first_pass(rows: pd.DataFrame) -> pd.DataFrame:
     """The lowest turn total at which to pass, by banked score (down) and opponent (across)."""
     totals = rows["turn_total_from"].where(rows["action"] == "pass")
     return totals.groupby([rows["banked"], rows["opponent"]]).min().unstack()
+
+
+def distinct(policy: pd.DataFrame) -> list[tuple[str, pd.DataFrame]]:
+    """Each different policy of a config once, named after the first game that it is played in."""
+    found: dict[tuple[str, bytes], tuple[str, pd.DataFrame]] = {}
+    # Games in which both seats are solved come first, as they give the plainest names.
+    games = sorted(policy.groupby("experiment", sort=False), key=lambda g: -g[1]["seat"].nunique())
+    for label, rows in games:
+        for players, own in by_player(rows):
+            content = pd.util.hash_pandas_object(own, index=False).to_numpy().tobytes()
+            rules = " ".join(word for word in shlex.split(label) if not word.startswith("player"))
+            found.setdefault((rules, content), (f"{players} in {label}", own))
+    return list(found.values())

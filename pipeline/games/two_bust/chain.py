@@ -75,12 +75,13 @@ def _spread(chances: Array, states: Array, first: int = 0) -> Array:
 
 def _after_turn(mover: Mover, states: Array, rules: Rules) -> Array:
     """Where the games that go on stand after one more turn."""
-    moved, lost = _spread(mover.turn.passes, states), states * mover.busts
+    moved: Array = _spread(mover.turn.passes, states)
+    lost = states * mover.busts
     if rules.bust_loses == "turn":
         moved += lost
     else:
         moved[:, 0] += lost.sum(axis=1)
-    return np.asarray(moved.T)
+    return moved.T
 
 
 def _visits(movers: list[Mover], rules: Rules) -> tuple[Array, Array]:

@@ -1,0 +1,157 @@
+"""The report: one HTML page and its figures, from the Parquet files alone."""
+
+import hashlib
+import re
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import pandas as pd
+
+from pipeline import files
+from pipeline.comparison.verdicts import INCONSISTENT
+from pipeline.errors import InputError
+from pipeline.report import agreement, cells, details, policies, shapes
+from pipeline.report.cells import Cells
+from pipeline.report.style import Drawing
+from pipeline.store import reading, schema
+from pipeline.store.reading import Results
+from pipeline.wording import counted, printable
+
+FIGURES = "figures"
+MAX_HEADLINES, HEADLINES_EACH = 8, 3
+MAX_FLAGGED, MAX_ROWS, MAX_UNFOLDED = 20, 1000, 12
+
+
+@dataclass(frozen=True)
+class Table:
+    """Rows to show, out of so many in all."""
+
+    caption: str
+    columns: Sequence[Cells]
+    total: int
+
+    @property
+    def shown(self) -> int:
+        return len(self.columns[0].texts)
+
+    @property
+    def folded(self) -> bool:
+        return self.shown > MAX_UNFOLDED
+
+
+def write(folder: Path) -> Path:
+    """Write the report of the results in a folder, and return the page's path."""
+    configs = reading.read(folder, [*schema.COMPARED, "policy"])
+    configs = [c for c in configs if len(c.tables.get("rates", ()))]
+    if not configs:
+        raise InputError(f"there are no rates in {folder}; make some with `pipeline run`")
+    configs.sort(key=lambda config: -cells.size(config.tables["rates"])[1])
+    report = folder / "report"
+    with files.locked(folder, "report") as workspace, files.writing(report):
+        context = _overview(configs, workspace)
+        context["sections"] = [_section(config, folder, workspace) for config in configs]
+        drafts = {path: report / FIGURES / path.name for path in sorted(workspace.iterdir())}
+        page = workspace / "index.html"
+        page.write_text(_template().render(context), encoding="utf-8")
+        files.publish(drafts | {page: report / page.name})
+        for old in set((report / FIGURES).iterdir()) - set(drafts.values()):
+            if old.suffix in (".png", ".svg"):
+                old.unlink()
+    return report / page.name
+
+
+def _template() -> jinja2.Template:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("pipeline.report"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        finalize=lambda value: printable(value) if type(value) is str else value,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.globals["counted"] = counted
+    return environment.get_template("index.html")
+
+
+def _overview(configs: Sequence[Results], workspace: Path) -> dict[str, Any]:
+    tables = {
+        name: pd.concat([config.tables[name] for config in configs], ignore_index=True)
+        for name in ("rates", "statistics")
+    }
+    rates, verdicts = tables["rates"], cells.tests(tables)
+    experiments, trials = cells.size(rates)
+    longest = rates.sort_values("trials", ascending=False, kind="stable").drop_duplicates(
+        "experiment"
+    )
+    headlines = longest.groupby("config", sort=False).head(HEADLINES_EACH).head(MAX_HEADLINES)
+    flagged = {name: cells.needing_attention(rows) for name, rows in tables.items()}
+    z_scores = agreement.z_scores(rates)
+    return {
+        "experiments": experiments,
+        "trials": trials,
+        "agreement": cells.agreement(verdicts),
+        "failed": int((verdicts == INCONSISTENT).sum()),
+        "headlines": _table("Headline rates", headlines, ["experiment", "trials"], MAX_ROWS),
+        "flagged": [
+            _table(f"Flagged {name}", rows, ["config", "experiment", "trials"], MAX_FLAGGED)
+            for name, rows in flagged.items()
+            if len(rows)
+        ],
+        "figures": [_figure(z_scores, "", "", workspace)] if z_scores else [],
+    }
+
+
+def _section(config: Results, folder: Path, workspace: Path) -> dict[str, Any]:
+    rates, title, slug = config.tables["rates"], config.title or config.name, _slug(config.name)
+    drawings, sentences = shapes.drawings(config.tables), []
+    if "policy" in config.tables:
+        distinct = policies.distinct(config.tables["policy"])
+        sentences = [
+            (name, said) for name, rows in distinct if (said := policies.in_a_sentence(rows))
+        ]
+        drawings[-2:-2] = filter(None, [details.policy_maps(distinct)])
+    experiments, trials = cells.size(rates)
+    out = [] if folder == Path("results") else ["--out", str(folder)]
+    keys = cells.varying(rates)
+    return {
+        "id": slug,
+        "title": title,
+        "common": cells.in_common(rates),
+        "experiments": experiments,
+        "trials": trials,
+        "agreement": cells.agreement(cells.tests(config.tables)),
+        "command": shlex.join(["pipeline", "run", config.source or config.name, *out]),
+        "policies": sentences[:MAX_ROWS],
+        "figures": [_figure(drawing, slug, title, workspace) for drawing in drawings],
+        "tables": [
+            _table(n.capitalize(), config.tables[n], keys, MAX_ROWS)
+            for n in ("rates", "statistics")
+        ],
+    }
+
+
+def _table(caption: str, rows: pd.DataFrame, keys: list[str], most: int) -> Table:
+    shown = rows
+    if len(rows) > most:  # whatever else is left out, an inconsistent row is not
+        shown = rows.sort_values("verdict", key=lambda v: v != INCONSISTENT, kind="stable").head(
+            most
+        )
+    return Table(caption, cells.columns(shown, keys), len(rows))
+
+
+def _figure(drawing: Drawing, slug: str, subject: str, workspace: Path) -> dict[str, Any]:
+    name = f"{slug}.{_slug(drawing.name)}" if slug else drawing.name
+    drawing.save(workspace / name, subject)
+    return {"path": f"{FIGURES}/{name}", "drawing": drawing}
+
+
+def _slug(name: str) -> str:
+    """A name that is safe in a path and a URL, and differs for different names."""
+    safe = re.sub(r"[^a-z0-9_-]+", "-", name.lower())[:60]
+    return (
+        safe if safe == name else f"{safe}-{hashlib.sha256(ascii(name).encode()).hexdigest()[:6]}"
+    )

@@ -1,0 +1,58 @@
+"""Chooses a config's figures by the shape of its data."""
+
+import dataclasses
+import math
+from collections.abc import Iterator
+
+import pandas as pd
+
+from pipeline.report import agreement, cells, curves, details, grids
+from pipeline.report.style import Drawing
+
+SEATS = ["player1", "player2"]
+MIN_FILL = 0.3  # of a grid's points; with fewer, the experiments are a list and not a grid
+
+
+def drawings(tables: dict[str, pd.DataFrame]) -> list[Drawing]:
+    """The figures of one config: what it found, and then how well the two answers agree."""
+    games, found = tables["rates"]["game"].unique(), []
+    for game in games:
+        own = {name: rows[rows["game"] == game] for name, rows in tables.items() if "game" in rows}
+        for drawing in filter(None, _of_game(own)):
+            if len(games) > 1:
+                name, title = f"{game}-{drawing.name}", f"{game}: {drawing.title}"
+                drawing = dataclasses.replace(drawing, name=name, title=title)
+            found.append(drawing)
+    return found
+
+
+def _of_game(tables: dict[str, pd.DataFrame]) -> Iterator[Drawing | None]:
+    run = ["experiment", "seed", "trials"]
+    runs = tables["rates"][run].drop_duplicates()
+    longest = runs.loc[runs.groupby("experiment", sort=False)["trials"].idxmax()]
+    once = {name: rows.merge(longest) for name, rows in tables.items()}
+    yield from _of_sweep(once["rates"], once["statistics"])
+    yield agreement.convergence(tables["rates"])
+    yield agreement.against_exact(tables["rates"])
+    yield details.distributions(once["distributions"])
+
+
+def _of_sweep(rates: pd.DataFrame, statistics: pd.DataFrame) -> Iterator[Drawing]:
+    swept = [name for name in cells.varying(rates) if name not in ("seed", "trials")]
+    if set(SEATS) <= set(swept) and rates[SEATS[0]].equals(rates[SEATS[1]]):
+        rates, statistics = (rows.assign(players=rows[SEATS[0]]) for rows in (rates, statistics))
+        swept = [*(name for name in swept if name not in SEATS), "players"]
+    sizes = {name: rates[name].nunique() for name in swept}
+    if not swept or rates["experiment"].nunique() < MIN_FILL * math.prod(sizes.values()):
+        return
+    if swept == SEATS:
+        yield from grids.tournament(rates)
+        return
+    numbers = {name for name in swept if rates[name].dtype.kind == "i"}
+    x, *others = sorted(swept, key=lambda name: (name not in numbers, -sizes[name]))
+    if x in numbers and math.prod(sizes[name] for name in others) <= curves.MAX_LINES:
+        yield curves.along_number(rates, statistics, x, others)
+    if others:
+        yield grids.heatmaps(rates, x, others[0], others[1:])
+    elif x not in numbers:
+        yield curves.along_names(rates, x)
