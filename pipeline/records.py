@@ -33,10 +33,9 @@ class Tally:
         return Tally(self.trials + other.trials, tuple(sums))
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Tally) and self.plain() == other.plain()
+        return isinstance(other, Tally) and self._trimmed() == other._trimmed()
 
-    def plain(self) -> tuple[int, list[list[int]]]:
-        """The tally in Python's own types, with no trailing zeros."""
+    def _trimmed(self) -> tuple[int, list[list[int]]]:
         return self.trials, [np.trim_zeros(row, "b").tolist() for row in self.counts]
 
 

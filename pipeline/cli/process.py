@@ -1,6 +1,8 @@
 """The command as a process: signals, messages on stderr, and the exit status."""
 
+import atexit
 import contextlib
+import gc
 import io
 import logging
 import os
@@ -24,6 +26,10 @@ def prepare() -> None:
     """Take over the signals that end a run, and let any text pass the standard streams."""
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, _on_signal)
+    # The libraries make a million objects that live to the end. Not searching them for garbage,
+    # while importing and again on exit, saves a third of a short run.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdin, sys.stdout):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

@@ -77,7 +77,7 @@ def _cloud(figure: Figure, rates: pd.DataFrame) -> None:
     log = style.spans_decades(rates["exact"])
     # An impossible outcome has no place on a log scale, so it stands at the left edge.
     x = rates["exact"].clip(
-        lower=max(rates["exact"][rates["exact"] > 0].min(), 1e-20) if log else 0
+        lower=max(rates["exact"][rates["exact"] > 0].min(), style.SMALLEST) if log else 0
     )
     if log:
         left.set(xscale="log", yscale="log")
@@ -102,7 +102,7 @@ def _cloud(figure: Figure, rates: pd.DataFrame) -> None:
     entries |= (
         {INCONSISTENT: {"marker": "o", "linestyle": "", "color": ORANGE}} if failed.any() else {}
     )
-    style.key(figure, entries | {"exact": {}}, across=4)
+    style.key(figure, entries | {"exact": {}})
 
 
 def z_scores(rates: pd.DataFrame) -> Drawing | None:

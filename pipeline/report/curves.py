@@ -40,14 +40,14 @@ def along_number(
             entries |= style.NO_HITS if log and (rows["hits"] == 0).any() else {}
         _lines(last, means, x, others, log=False)
         last.set_ylabel(f"mean {first['statistic'].iloc[0]}")
-        style.key(figure, lines | entries, across=2 if others else 3)
+        style.key(figure, lines | entries)
 
     lines = len(rates.groupby(list(others))) if others else 0
     return Drawing(
         "curves",
         f"How the chances change with {x}",
         "Lines are exact and points are simulated. An interval is often smaller than its point.",
-        1.2 + 2.7 * ((len(parts) + 2) // 2) + 0.15 * lines,
+        1.2 + 2.7 * ((len(parts) + 2) // 2) + 0.1 * lines,
         draw,
     )
 
@@ -60,15 +60,19 @@ def _lines(
     groups = [line for _, line in rows.groupby(list(others), sort=False)] if others else [rows]
     if log:
         axes.set_yscale("log", nonpositive="mask")
+        lowest = min(rows[name][rows[name] > 0].min() for name in ("exact", "ci_low", "ci_high"))
+        axes.set_ylim(
+            max(lowest, style.SMALLEST) / 2, rows[["exact", "ci_high"]].max(axis=None) * 2
+        )
     for line, color, marker in zip(groups, PALETTE, MARKERS, strict=False):
         line = line.sort_values(x)
         along = line[x].to_numpy(float)
-        axes.plot(along, line["exact"], color=color, linewidth=1.2)
+        axes.plot(along, line["exact"], "-" if len(line) > 1 else "_", color=color, linewidth=1.2)
         style.rates_with_intervals(axes, along, line, log, color, marker)
         if others:
             name = style.fitted(cells.describe(line.iloc[0], others), 38)
             entries[name] = {"color": color, "marker": marker}
-    if style.spans_decades(rows[x].astype(float)) and rows[x].nunique() < rows[x].max() / 10:
+    if rows[x].max() > 30 * rows[x].min() > 0 and rows[x].nunique() < rows[x].max() / 10:
         axes.set_xscale("log")
         style.log_numbers(axes.xaxis)
     else:
@@ -83,7 +87,8 @@ def along_names(rates: pd.DataFrame, x: str) -> Drawing:
     shown = rates[rates[x].isin(names)]
 
     def draw(figure: Figure) -> None:
-        axes, entries = figure.subplots(), {}
+        axes = figure.subplots()
+        entries: style.Entries = {}
         outcomes = shown.groupby("outcome", sort=False)
         for (outcome, rows), color, marker in zip(outcomes, PALETTE, MARKERS, strict=False):
             lift = 0.2 * (len(entries) - (len(outcomes) - 1) / 2)  # equal chances stay apart
@@ -96,9 +101,7 @@ def along_names(rates: pd.DataFrame, x: str) -> Drawing:
         axes.set(xlabel="chance", ylabel=x, ylim=(len(names) - 0.5, -0.5))
         axes.grid(axis="y", color=style.PALE)
         style.chance_axis(axes.xaxis, log=False)
-        style.key(
-            figure, entries | {"exact": {"marker": "|", "linestyle": "", "markersize": 14}}, 2
-        )
+        style.key(figure, entries | {"exact": {"marker": "|", "linestyle": "", "markersize": 14}})
 
     some = f" This shows {len(names)} of the values." if len(shown) < len(rates) else ""
     return Drawing(

@@ -20,8 +20,8 @@ def distributions(rows: pd.DataFrame) -> Drawing:
     """Every statistic of two of these experiments, preferring those with something to show."""
     labels, names = list(rows["experiment"].unique()), list(rows["statistic"].unique())
     likeliest = rows.groupby(["experiment", "statistic"], sort=False)["exact"].max()
-    varied = likeliest.groupby("experiment", sort=False).max().loc[lambda chance: chance < 0.999]
-    shown = style.spread(list(varied.index) or labels, MAX_EXPERIMENTS)
+    varied = (likeliest < 0.999).groupby("experiment", sort=False).sum()
+    shown = style.spread(list(varied.index[varied == varied.max()]), MAX_EXPERIMENTS)
 
     def draw(figure: Figure) -> None:
         for part, label in zip(

@@ -27,7 +27,9 @@ def heatmaps(rates: pd.DataFrame, x: str, y: str, others: Sequence[str]) -> Draw
     log = style.spans_decades(chances)
     norm = Normalize(chances.min(), chances.max())
     if log:
-        norm = LogNorm(max(chances[chances > 0].min(), chances.max() * 1e-20), chances.max())
+        norm = LogNorm(
+            max(chances[chances > 0].min(), min(style.SMALLEST, chances.max() / 1e6)), chances.max()
+        )
     # Panels stand side by side, unless that would leave no room for numbers that otherwise fit.
     across = 1 if len(parts) == 1 or 5 < rows[x].nunique() <= 10 else 2
     room = (10 // across, 6 if others else 12)
@@ -81,11 +83,11 @@ def tournament(rates: pd.DataFrame) -> list[Drawing]:
             float(np.clip(1.6 + 0.42 * len(first), 3, 6)) + _room(pairs["player2"]),
             matrix,
         ),
-        _ranking(ranking),
+        _ranking(ranking, level=len(pairs) == len(ranking) ** 2),
     ]
 
 
-def _ranking(ranking: pd.DataFrame) -> Drawing:
+def _ranking(ranking: pd.DataFrame, level: bool) -> Drawing:
     best = ranking.head(MAX_RANKED)
 
     def draw(figure: Figure) -> None:
@@ -101,6 +103,8 @@ def _ranking(ranking: pd.DataFrame) -> Drawing:
         style.key(figure, {"simulated": {"color": BLUE, "linewidth": 8}, "exact": exact})
 
     some = f" These are the best {len(best)} of {len(ranking)}." if len(best) < len(ranking) else ""
+    if not level:
+        some += " The two seats have different lists, so not all strategies met the same opponents."
     return Drawing(
         "ranking",
         "The strategies, ranked",
@@ -167,5 +171,6 @@ def _short(cell: pd.Series) -> str:
 
 
 def _scale(figure: Figure, image: AxesImage, grid: list[Axes], label: str, log: bool) -> None:
-    bar = figure.colorbar(image, ax=grid, label=label, aspect=30, pad=0.02)
+    cut = "min" if log and image.get_clim()[0] <= style.SMALLEST else "neither"
+    bar = figure.colorbar(image, ax=grid, label=label, aspect=30, pad=0.02, extend=cut)
     style.chance_axis(bar.ax.yaxis, log)

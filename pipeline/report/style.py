@@ -25,6 +25,7 @@ PALETTE = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#0
 MARKERS = "osD^PX*"
 BLUE, ORANGE, INK, PALE = PALETTE[0], PALETTE[1], "#222222", "#dddddd"
 WIDTH = 7.5  # inches
+SMALLEST = 1e-20  # where a log scale of chances ends
 
 Entries = dict[str, dict[str, Any]]  # of a legend: the line properties for each label
 
@@ -67,9 +68,9 @@ def drawn(drawing: Drawing, subject: str = "") -> Iterator[Figure]:
     """The figure, in our style whatever the user's own settings are."""
     with matplotlib.style.context(["default", _LOOK]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not support")
-        figure = Figure((WIDTH, drawing.height + 0.25 * bool(subject)), layout="constrained")
-        lines = [fitted(subject, 70, 1)] if subject else []
-        figure.suptitle("\n".join([*lines, fitted(drawing.title, 70, 2)]), fontsize=11.5)
+        title = "\n".join(fitted(line, 70) for line in (subject, drawing.title) if line)
+        figure = Figure((WIDTH, drawing.height + 0.22 * title.count("\n")), layout="constrained")
+        figure.suptitle(title, fontsize=11.5)
         drawing.draw(figure)
         yield figure
 
@@ -140,10 +141,12 @@ def rates_with_intervals(
     axes.plot(x[bound], rows["ci_high"][bound], "v", markersize=size + 2, fillstyle="none", **many)
 
 
-def key(figure: Figure, entries: Entries, across: int = 3) -> None:
+def key(figure: Figure, entries: Entries) -> None:
     """A legend under the figure."""
     plain: dict[str, Any] = {"color": INK}
     handles = [Line2D([], [], **(plain | look)) for look in entries.values()]
+    widths = sorted((len(label) + 7 for label in entries), reverse=True)
+    across = max(1, int((np.cumsum(widths) < 90).sum()))
     figure.legend(handles, list(entries), loc="outside lower center", ncols=across)
 
 

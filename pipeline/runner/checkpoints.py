@@ -102,7 +102,7 @@ def _open(path: Path) -> Iterator[sqlite3.Connection]:
 
 
 def _write(database: sqlite3.Connection, series: str, tally: Tally, passing: bool) -> None:
-    counts = json.dumps(tally.plain()[1], separators=(",", ":")).encode()
+    counts = json.dumps([row.tolist() for row in tally.counts], separators=(",", ":")).encode()
     row = (series, tally.trials, passing, counts, _checksum(series, tally.trials, counts))
     database.execute("DELETE FROM marks WHERE series = ? AND trials < ? AND passing", row[:2])
     database.execute(

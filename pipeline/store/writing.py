@@ -1,7 +1,8 @@
 """Writes one config's tables, all or nothing."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -118,8 +119,17 @@ def _write_trials(file: Any, layout: pa.Schema, config: Config, parts: Iterable[
         **_OPTIONS,
     ) as writer:
         writer.add_key_value_metadata(layout.metadata)
-        for part in parts:
-            writer.write_table(_trial_table(part, str(config.name), coded))
+        for rows in _one_ahead(_trial_table(part, str(config.name), coded) for part in parts):
+            writer.write_table(rows)
+
+
+def _one_ahead(tables: Iterator[pa.Table]) -> Iterator[pa.Table]:
+    """The same tables, each made in another thread while the one before is being written."""
+    with ThreadPoolExecutor(1) as maker:
+        coming = maker.submit(next, tables, None)
+        while (table := coming.result()) is not None:
+            coming = maker.submit(next, tables, None)
+            yield table
 
 
 def _trial_table(part: TrialRows, config: str, layout: pa.Schema) -> pa.Table:

@@ -75,8 +75,7 @@ def _spread(chances: Array, states: Array, first: int = 0) -> Array:
 
 def _after_turn(mover: Mover, states: Array, rules: Rules) -> Array:
     """Where the games that go on stand after one more turn."""
-    moved: Array = _spread(mover.turn.passes, states)
-    lost = states * mover.busts
+    moved, lost = _spread(mover.turn.passes, states), states * mover.busts
     if rules.bust_loses == "turn":
         moved += lost
     else:
@@ -95,7 +94,7 @@ def _visits(movers: list[Mover], rules: Rules) -> tuple[Array, Array]:
     def arrivals(at_zero: Array) -> Array:
         first, second = _sweep(movers, at_zero, busts_stay=False)
         busts = (second * movers[1].busts).sum(axis=1), (first * movers[0].busts).sum(axis=1)
-        return start + np.concatenate(busts)
+        return np.asarray(start + np.concatenate(busts))
 
     # One more step from the clipped solution restores chances that are below the solver's error.
     at_zero = arrivals(fixed_point(arrivals, start).clip(min=0))

@@ -1,0 +1,121 @@
+"""Trials a second on one core, beside other ways of playing the same games."""
+
+import math
+import shutil
+import statistics
+import subprocess
+import tempfile
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+from benchmarks import peers
+from benchmarks.measuring import player, seconds, solved, table
+from pipeline.runner.pool import cores
+
+ROUNDS = 12  # the contestants take turns, so that a busy moment slows them all
+SECONDS = 0.15
+
+SHAPES = [(6, 5, 3), (20, 4, 9), None, (6, 10, 20), (100, 30, 5), (6, 100, 20), (6, 5, 200)]
+BUST = "two-bust player1=always_roll player2=hold_at_15"
+
+
+def against_peers() -> None:
+    """Print the product's speed, and its ratio to each peer's."""
+    heading = ["game", "million trials/s", "× Python", "× NumPy", "× scalar C", "of the ceiling"]
+    with tempfile.TemporaryDirectory() as folder:
+        program, source = Path(folder, "scalar"), Path(__file__).with_name("scalar_baseline.c")
+        if shutil.which("cc"):
+            subprocess.run(["cc", "-O3", "-march=native", source, "-o", program], check=True)
+        table(heading, (_row(shape, program) for shape in SHAPES))
+
+
+def _row(shape: tuple[int, int, int] | None, program: Path) -> list[str]:
+    if shape:
+        name, label = (
+            "Yahtzee {1}d{0}×{2}".format(*shape),
+            "yahtzee sides={} dice={} rolls={}".format(*shape),
+        )
+        loops, words = (peers.python_yahtzee, peers.numpy_yahtzee), ["yahtzee", *shape]
+    else:
+        name, label = "2-bust, `always_roll` v `hold_at_15`", BUST
+        loops, words = (peers.python_bust, peers.numpy_bust), ["bust", 19, 15]
+    one = solved(label)
+    params, exact = one.experiment.params, one.exact.hit_and_miss(0)[0]
+    rolls = one.exact.work / (params.dice + 4)
+
+    def in_c(trials: int) -> float:
+        printed = subprocess.check_output([program, *map(str, words), str(trials)])
+        return float(printed.split()[0]) * trials
+
+    def ceiling(trials: int) -> float:
+        peers.generator_alone(params.sides, params.dice, round(trials * rolls))
+        return exact * trials
+
+    contestants = [player(label), *(partial(loop, *words[1:]) for loop in loops), ceiling]
+    ours, python, numpy, top, *c = _speeds(contestants + [in_c] * program.exists(), exact)
+    against_c = f"{ours / c[0]:.1f}" if c else "no compiler"
+    return [
+        name,
+        f"{ours / 1e6:.3g}",
+        f"{ours / python:,.0f}",
+        f"{ours / numpy:.1f}",
+        against_c,
+        f"{ours / top:.0%}",
+    ]
+
+
+def _speeds(contestants: list[Callable[[int], float]], exact: float | None = None) -> list[float]:
+    """The best trials a second of each. One that gets the rate wrong is not a peer."""
+    sizes = []
+    for play in contestants:
+        play(100)
+        trials = 100
+        while (taken := seconds(play, trials)) < SECONDS / 4:
+            trials *= 4
+        sizes.append(round(trials * SECONDS / taken))
+        if exact is not None:
+            error = play(sizes[-1]) / sizes[-1] - exact
+            assert abs(error) < 6 * math.sqrt(exact / sizes[-1]) + 1e-6, (play, error)
+    rounds = [
+        [n / seconds(play, n) for play, n in zip(contestants, sizes, strict=True)]
+        for _ in range(ROUNDS)
+    ]
+    return [max(speeds) for speeds in zip(*rounds, strict=True)]
+
+
+def strategies() -> None:
+    """Print what a roll costs with a user's strategy, relative to a built-in one."""
+    table(["game", "player 2", "cost per roll, × built-in"], _strategy_rows())
+
+
+def _strategy_rows() -> Iterator[list[str]]:
+    for game, *rules in (
+        ("two-bust", "hold_at_15", "roll if score < 15 or score <= opponent", "random_0.5"),
+        (
+            "pig",
+            "hold_turn_20",
+            "roll if turn_total < 20 or opponent > score + 30 and turn_rolls < 9",
+            "random_0.8",
+            "optimal",
+        ),
+    ):
+        labels = [f"{game} player2='{rule}'" for rule in rules]
+        speeds = _speeds([player(label) for label in labels])
+        base, *others = (
+            n * solved(label).exact.work for n, label in zip(speeds, labels, strict=True)
+        )
+        for rule, speed in zip(rules[1:], others, strict=True):
+            yield [game, f"`{rule}`", f"{base / speed:.2f}"]
+
+
+def workers() -> None:
+    """Print what a second core adds."""
+    if cores() < 2:
+        return
+    rows = []
+    for label, trials in (("yahtzee", 10**8), (BUST, 4 * 10**7)):
+        play = player(label)
+        ratios = [seconds(play, trials, 1) / seconds(play, trials, 2) for _ in range(5)]
+        rows.append([label.split()[0], f"{statistics.median(ratios):.2f}"])
+    table(["game", "two workers, × one"], rows)

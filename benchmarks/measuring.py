@@ -1,0 +1,66 @@
+"""What the measurements share."""
+
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+
+from pipeline.config import arguments
+from pipeline.runner import schedule
+from pipeline.runner.checkpoints import Checkpoints
+from pipeline.runner.chunks import Series
+from pipeline.runner.pool import Threads
+from pipeline.workflow.solving import Solved, solve
+
+PIPELINE = (sys.executable, "-m", "pipeline")
+
+
+def solved(label: str) -> Solved:
+    """The experiment that a label names, with its exact answer."""
+    return solve(arguments.read(arguments.from_words(label, [])))[0]
+
+
+def player(label: str) -> Callable[..., int]:
+    """A function that plays trials as `pipeline run` does, and returns the first outcome's hits."""
+    one = solved(label)
+    series = Series(one.experiment.game, one.setup, one.experiment.label, 0, one.exact.work)
+
+    def play(trials: int, workers: int = 1) -> int:
+        job, pool = schedule.Job.of(series, [trials], {}), Threads(workers)
+        schedule.play([job], pool, Checkpoints(), lambda *_: None)
+        pool.close()
+        return int(job.tallies[trials].counts[0][0])
+
+    play(1)  # compiles
+    return play
+
+
+def seconds(work: Callable[..., object], *arguments: object) -> float:
+    """How long a call takes."""
+    start = time.perf_counter()
+    work(*arguments)
+    return time.perf_counter() - start
+
+
+# A child starts with its parent's peak memory, so a small process does the starting.
+_LAUNCHER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True, capture_output=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
+
+
+def process(*command: str, cwd: Path | None = None) -> tuple[float, float]:
+    """The seconds and the peak megabytes of a command."""
+    printed = subprocess.check_output([sys.executable, "-c", _LAUNCHER, *command], cwd=cwd)
+    taken, peak = map(float, printed.split())
+    return taken, peak / (1e6 if sys.platform == "darwin" else 1e3)
+
+
+def table(heading: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Print a Markdown table, each row as soon as it is measured."""
+    print(f"\n| {' | '.join(heading)} |\n{'|---' * len(heading)}|", flush=True)
+    for row in rows:
+        print(f"| {' | '.join(map(str, row))} |", flush=True)
