@@ -18,10 +18,11 @@ _LONGEST = 200
 def word(text: str) -> str:
     """One spelling for all that differ only in case, spaces, hyphens and underscores.
 
-    >>> word(" Win-Above ")
-    'win_above'
+    >>> word(" Win-Above "), word("Player 1")
+    ('win_above', 'player1')
     """
-    return re.sub(r"[\s_-]+", "_", text.strip().casefold())
+    joined = re.sub(r"[\s_-]+", "_", text.strip().casefold())
+    return re.sub(r"^player_(?=\d)", "player", joined)
 
 
 def number(text: str) -> Decimal:
@@ -103,7 +104,10 @@ def join_thousands(text: str, high: int, prefer_list: bool = False) -> str:
             f"write {digits} or [{found[0].replace(',', ', ')}]"
         )
 
-    return _THOUSANDS.sub(join, text)
+    joined = _THOUSANDS.sub(join, text)
+    if re.search(r"\d,0\d\d", joined):
+        raise InputError(f"{quote(text)} has a comma in an odd place; write a million as 1e6")
+    return joined
 
 
 def split_list(text: str) -> list[str]:

@@ -1,5 +1,6 @@
 """The tables `rates`, `statistics` and `distributions`, from tallies and exact answers."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -107,8 +108,10 @@ def _lined_up(histogram: Counts, law: Distribution) -> tuple[Counts, Chances]:
 
 def _mean_and_error(histogram: Counts) -> tuple[float, float]:
     trials, values = max(float(histogram.sum()), 1.0), np.arange(len(histogram), dtype=float)
-    mean = float(histogram @ values) / trials
-    return mean, float(np.sqrt(histogram @ (values - mean) ** 2 / max(trials - 1, 1) / trials))
+    mean = math.fsum(histogram * values) / trials  # fsum, so that no digit depends on the machine
+    return mean, math.sqrt(
+        math.fsum(histogram * (values - mean) ** 2) / max(trials - 1, 1) / trials
+    )
 
 
 def _frame(keys: pd.DataFrame, rows: Sequence[tuple[Any, ...]], columns: str) -> pd.DataFrame:

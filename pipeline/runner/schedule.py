@@ -12,7 +12,7 @@ from pipeline.runner.checkpoints import Checkpoints
 from pipeline.runner.chunks import Series
 from pipeline.runner.pool import Pool
 
-SAVE_SECONDS = 2
+SAVE_SECONDS = 1
 CHUNKS_PER_WORKER = 8  # in flight at once
 
 OnProgress = Callable[[int, float], None]  # given the trials and the work of a finished chunk

@@ -1,0 +1,32 @@
+"""A seed gives these counts in every release. If this fails, mend the code and not the numbers."""
+
+import pytest
+
+import pipeline
+from tests.helpers import trials
+
+COUNTS = {
+    "yahtzee sides=6 dice=5 rolls=3": [46151],
+    "yahtzee sides=20 dice=4 rolls=9": [74661],
+    "yahtzee sides=6 dice=30 rolls=20 keep=first_choice": [495734],
+    "two-bust player1=always_roll player2=hold_at_15": [545602, 440533, 13865],
+    "two-bust player1=random_0.5 player2='roll if score < 15 or score <= opponent'": [
+        406160,
+        580270,
+        13570,
+    ],
+    "two-bust sides=8 dice=2 bust_faces=1,2 win_above=30 bust_loses=turn equal_turns=false "
+    "player1=max_rolls_2 player2=until_ahead": [587540, 412460, 0],
+    "pig player1=optimal player2=hold_turn_20": [570965, 429035, 0],
+}
+
+
+@pytest.mark.parametrize(("label", "hits"), COUNTS.items())
+def test_a_million_trials(label, hits):
+    rates = pipeline.simulate(label, seed=1, trials=10**6)
+    assert set(rates["experiment"]) == {label}
+    assert rates["hits"].tolist() == hits
+
+
+def test_trials_under_a_later_key():
+    assert trials("two-bust", range(10**12, 10**12 + 2), seed=1) == [(0, 4, 28, 0), (0, 4, 26, 0)]

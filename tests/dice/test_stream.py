@@ -1,0 +1,105 @@
+from collections import Counter
+
+import numba
+import numpy as np
+import pytest
+
+from pipeline.dice import stream, vector
+from pipeline.jit import source_hash
+
+# Random123's known answers for Threefry-2x32 with 20 rounds: counter, key, output.
+KNOWN = [
+    "00000000 00000000 00000000 00000000 6b200159 99ba4efe",
+    "ffffffff ffffffff ffffffff ffffffff 1cb996fc bb002be7",
+    "243f6a88 85a308d3 13198a2e 03707344 c4923a9c 483df7a0",
+]
+
+
+@numba.njit
+def vector_threefry(a, b, k0, k1):
+    return vector.threefry(a, b, k0, k1)
+
+
+@pytest.mark.parametrize("line", KNOWN)
+def test_threefry_gives_the_published_answers(line):
+    a, b, k0, k1, *output = (int(word, 16) for word in line.split())
+    assert list(stream.threefry((a, b), (k0, k1))) == output
+    assert list(vector_threefry(*map(np.uint32, (a, b, k0, k1)))) == output
+
+
+@pytest.mark.parametrize(("sides", "count"), [(1, 3), (2, 5), (6, 1), (6, 4), (17, 2), (100, 2)])
+def test_every_throw_has_equally_many_words_of_16_bits(sides, count):
+    throws = Counter(tuple(stream.unpack(word, sides, count, 2**16) or ()) for word in range(2**16))
+    assert throws.pop((), 0) == 2**16 % sides**count
+    assert len(throws) == sides**count
+    assert set(throws.values()) == {2**16 // sides**count}
+
+
+@numba.njit
+def count_every_word(counts, dice):
+    faces = np.empty(4096, np.uint32)
+    for start in range(0, 2**32, 4096):
+        for i in range(4096):
+            word = np.uint32(start + i)
+            first, rest = vector.next_face(word, dice.sides)
+            throw = (first - 1) * dice.sides + vector.next_face(rest, dice.sides)[0] - 1
+            faces[i] = len(counts) - 1 if vector.rejected(word, dice) else throw
+        low = faces.min()  # words come in order, so a stretch holds at most a few throws
+        for throw in range(low, min(low + 3, len(counts) - 1)):
+            found = np.uint32(0)
+            for i in range(4096):
+                found += faces[i] == throw
+            counts[throw] += found
+
+
+def test_every_throw_has_equally_many_of_all_2_to_the_32_words():
+    dice = vector.source((0, 0), 1000)
+    assert dice.per_word == 2
+    counts = np.zeros(1000**2 + 1, np.int64)
+    count_every_word(counts, dice)
+    assert set(counts[:-1]) == {2**32 // 1000**2}
+
+
+def test_the_key_depends_on_seed_label_and_block_of_trials():
+    addresses = [(0, "a", 0), (1, "a", 0), (0, "b", 0), (0, "a", 2**32)]
+    assert len({stream.key_for(*address) for address in addresses}) == 4
+    assert stream.key_for(0, "a", 2**32 - 1) == stream.key_for(0, "a", 0)
+
+
+def test_no_die_within_the_limits_shares_the_luck_dies_group():
+    assert max(199 // stream.faces_per_word(sides) for sides in (1, 10_000)) < stream.LUCK_GROUP
+
+
+def test_the_compile_cache_notices_an_edit_to_any_compiled_source(tmp_path):
+    (tmp_path / "kernel.py").write_text("from pipeline.jit import jit")
+    (tmp_path / "dice").mkdir()
+    hashes = set()
+    for constant in (1, 2):
+        (tmp_path / "dice" / "stream.py").write_text(f"SHIFT = {constant}")
+        hashes.add(source_hash(tmp_path))
+    (tmp_path / "kernel.py").write_text("from pipeline.jit import jit, step")
+    assert len(hashes | {source_hash(tmp_path)}) == 3
+
+
+def test_the_redrawn_word_is_the_one_that_the_stream_defines():
+
+    @numba.njit
+    def first_faces(faces, words, trial, pair, dice):
+        vector.draw_all(words, trial, pair, dice, vector.LANES)
+        for half in range(2):
+            vector.deal(faces[half], words[half, 0], dice.sides, vector.LANES)
+
+    key, sides, rejections = (1, 2), 1015, 0  # these sides are rejected most often
+    faces, (trial, pair) = vector.rows(2, np.uint16), vector.rows(2, np.uint32)
+    for first in range(0, 24 * vector.LANES, vector.LANES):
+        trial[:] = range(first, first + vector.LANES)
+        first_faces(faces, vector.word_rows(1, sides), trial, pair, vector.source(key, sides))
+        for roll in (0, 1):
+            numbers = trial.tolist()
+            assert faces[roll].tolist() == [
+                stream.group_faces(key, n, roll, 0, sides)[0] for n in numbers
+            ]
+            rejections += sum(
+                not stream.unpack(stream.threefry((n, 0), key)[roll], sides, 2) for n in numbers
+            )
+    assert rejections

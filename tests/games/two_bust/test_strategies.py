@@ -1,0 +1,112 @@
+import contextlib
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import pipeline
+from pipeline import InputError
+from pipeline.games.two_bust import conditions
+from pipeline.games.two_bust.conditions import Situation
+from tests import helpers
+
+
+@settings(max_examples=150)
+@given(helpers.conditions(), st.tuples(*[st.integers(1, 30)] * 6))
+def test_a_condition_means_what_it_means_in_python(text, numbers):
+    parsed, seen = conditions.parse(text), Situation(*numbers)
+    assert conditions.value(parsed, seen) == eval(text, {}, seen._asdict())
+    assert conditions.parse(conditions.spell(parsed)) == parsed
+
+
+@settings(max_examples=300)
+@given(
+    st.lists(st.sampled_from([*"()<>=+-*/,.07 ", "score", " not ", " or ", " if ", " in ", "True"]))
+)
+def test_any_text_is_a_condition_or_is_refused(pieces):
+    with contextlib.suppress(InputError):
+        assert isinstance(conditions.parse("".join(pieces)), conditions.Operation)
+
+
+@pytest.mark.parametrize(
+    ("condition", "cause", "place"),
+    [
+        ("score < 9 or scor < 15", "did you mean score", "scor"),
+        ("score < max(1, 2)", "cannot call", "max(1, 2)"),
+        ("score.real < 2", "not allowed", "score.real"),
+        ("score < 9 ** 9 ** 9", "not allowed", "9 ** 9 ** 9"),
+        ("score < 99999999", "limit", "99999999"),
+        ("score * 1000000 * 1000000 * 9 < 2", "limit", "score * 1000000 * 1000000"),
+        ("score // 0 < 2", "divides by zero", "score // 0"),
+        ("seat < 2 and score // opponent < 2", "divide by zero", "score // opponent"),
+        ("score / 2 < 2", "write //", "/"),
+        ("score = 2", "write ==", "="),
+        ("score < 2.5", "whole numbers", "2.5"),
+        ("score and seat < 2", "compare it", "score"),
+        ("score < 2 seat", "cannot read", "s"),
+    ],
+)
+def test_a_fault_is_pointed_at(condition, cause, place):
+    with pytest.raises(InputError, match=cause) as caught:
+        pipeline.exact("two-bust", player1=f"roll if {condition}")
+    text, marks = str(caught.value).splitlines()[-2:]
+    assert text[marks.index("^") : marks.rindex("^") + 1] == place
+
+
+@pytest.mark.parametrize(
+    "condition",
+    [
+        "(" * 900 + "score < 2" + ")" * 900,
+        "-" * 1500 + "1 < 2",
+        "1 < 2 or " * 150 + "1 < 2",
+        "1" * 5000,
+    ],
+)
+def test_an_absurd_size_is_refused(condition):
+    with pytest.raises(InputError):
+        pipeline.exact("two-bust", player1=f"roll if {condition}")
+
+
+def test_a_condition_is_never_executed():
+    with pytest.raises(InputError):
+        pipeline.exact("pig", player1="roll if open('made', 'w')")
+    assert not Path("made").exists()
+
+
+@pytest.mark.parametrize(
+    "condition",
+    [
+        "opponent == 0 or score // opponent < 2",
+        "score // turn_rolls < 9",
+        "99 // (score - turn_total + 1) > 9",
+    ],
+)
+def test_a_division_that_can_never_be_by_zero_is_allowed(condition):
+    rates = pipeline.simulate("two-bust", players=f"roll if {condition}", trials=1e5)
+    assert set(rates["verdict"]) == {"consistent"}
+
+
+def test_spacing_and_name_do_not_change_the_dice():
+    inline = pipeline.simulate("two-bust", player1="roll if score < 15 or score <= opponent")
+    rule = "Roll  if (score<15)or SCORE<=opponent"
+    named = pipeline.simulate("two-bust", strategies={"My way": rule}, player1="my-way")
+    assert set(named["player1"]) == {"My way"}
+    assert named[["experiment", "hits"]].equals(inline[["experiment", "hits"]])
+
+
+@pytest.mark.parametrize(
+    ("built_in", "condition"),
+    [
+        ("hold_at_12", "score < 12"),
+        ("hold_turn_9", "turn_total < 9"),
+        ("max_rolls_2", "turn_rolls < 2"),
+        ("random_1", "1 < 2"),
+        ("random_0", "2 < 1"),
+    ],
+)
+def test_built_in_strategies_are_what_the_manual_says(built_in, condition):
+    a, b = (
+        pipeline.exact("two-bust", player2=s)["exact"] for s in (built_in, f"roll if {condition}")
+    )
+    assert a.tolist() == pytest.approx(b.tolist(), abs=1e-14)

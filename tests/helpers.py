@@ -1,0 +1,100 @@
+"""Short ways to reach the program from a test."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+from hypothesis import strategies as st
+from typer.testing import CliRunner
+
+from benchmarks.measuring import solved
+from pipeline.cli.commands import app
+from pipeline.runner.chunks import Series
+from pipeline.runner.engine import Engine
+
+ROOT = Path(__file__).parent.parent
+PIPELINE = [sys.executable, "-m", "pipeline"]
+
+
+def cli(*words, status=0, input=None):
+    """Run a command in this process."""
+    result = CliRunner().invoke(app, list(map(str, words)), input=input, catch_exceptions=False)
+    assert result.exit_code == status, result.output
+    return result
+
+
+def python(code, **options):
+    """Run code in a fresh interpreter."""
+    return subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, **options)
+
+
+def write(text, name="test"):
+    """Put a config in configs/."""
+    path = Path("configs", f"{name}.yaml")
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(text, encoding="utf-8")
+    return path
+
+
+def series(label, seed=0, engine=Engine.VECTOR):
+    one = solved(label)
+    return Series(
+        one.experiment.game, one.setup, one.experiment.label, seed, one.exact.work, engine
+    )
+
+
+def trials(label, numbers, seed=0, engine=Engine.VECTOR):
+    """Each trial's outcome and statistics."""
+    batches = series(label, seed, engine).results(numbers)
+    return [row for batch in batches for row in zip(*(c.tolist() for c in batch), strict=True)]
+
+
+def snapshot(folder="results"):
+    """The bytes of every table."""
+    return {path: path.read_bytes() for path in Path(folder).glob("*/*.parquet")}
+
+
+def conditions(variables=("score", "opponent", "turn_total", "turn_rolls", "seat", "win_above")):
+    """Conditions that use the whole language."""
+    atoms = st.sampled_from(variables) | st.integers(0, 25).map(str)
+    numbers = st.recursive(
+        atoms,
+        lambda inner: (
+            st.builds("({} {} {})".format, inner, st.sampled_from("+-*"), atoms)
+            | st.builds("{} // {}".format, inner, st.sampled_from(["2", "turn_rolls", "(0 - 3)"]))
+            | inner.map("(-{})".format)
+        ),
+        max_leaves=2,
+    ).filter(lambda text: text.count("*") < 3)
+    signs = st.sampled_from(["<", "<=", ">", ">=", "==", "!="])
+    tests = st.builds("{} {} {}".format, numbers, signs, numbers)
+    return st.recursive(
+        tests | st.builds("{} < {}".format, atoms, tests),
+        lambda inner: (
+            st.builds("({} {} {})".format, inner, st.sampled_from(["and", "or"]), inner)
+            | inner.map("(not {})".format)
+        ),
+        max_leaves=3,
+    )
+
+
+@st.composite
+def bust_rules(draw, equal_turns=st.booleans()):  # noqa: B008
+    """The rules of a short game, as key=value words."""
+    sides = draw(st.sampled_from([2, 3, 4, 6, 6, 20, 100]))
+    faces = draw(st.sets(st.integers(1, sides), max_size=min(3, sides // 2)))
+    return (
+        f"sides={sides} dice={draw(st.integers(1, 2 if sides < 6 else 3 if sides < 20 else 10))} "
+        f"bust_faces={','.join(map(str, faces)) or 'none'} "
+        f"win_above={draw(st.integers(1, 5 if sides < 4 else 12 if sides < 6 else 25))} "
+        f"bust_loses={draw(st.sampled_from(['score', 'turn']))} equal_turns={draw(equal_turns)}"
+    )
+
+
+SCRIPTED = (
+    st.sampled_from(["always_roll", "always_pass", "until_ahead", "random_0.3", "random_0"])
+    | st.builds(
+        "{}_{}".format, st.sampled_from(["hold_at", "hold_turn", "max_rolls"]), st.integers(0, 20)
+    )
+    | conditions().map("'roll if {}'".format)
+)

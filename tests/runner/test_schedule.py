@@ -1,0 +1,139 @@
+"""Counts depend on the config alone, and no trial is played twice."""
+
+import sqlite3
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import pipeline
+from pipeline.runner import chunks
+from pipeline.runner.engine import Engine
+from pipeline.runner.histogram import histogram
+from tests.helpers import cli, series, snapshot, write
+
+BOTH = "game: [yahtzee, two-bust]\ntrials: 200_001\nseed: [1, 2]"
+CHECKPOINTS = Path("results/.cache/checkpoints.sqlite")
+
+
+@pytest.fixture
+def played(monkeypatch):
+    """Runs a config, and returns how many trials were really played."""
+    counts, tally = [], chunks.Series.tally
+    monkeypatch.setattr(
+        chunks.Series,
+        "tally",
+        lambda self, trials: counts.append(len(trials)) or tally(self, trials),
+    )
+
+    def run(text, *options):
+        counts.clear()
+        cli("run", write(text), *options)
+        return sum(counts)
+
+    return run
+
+
+@given(
+    st.sampled_from([np.uint8, np.uint16, np.uint32, np.int64]),
+    st.integers(1, 250),
+    st.integers(1, 70_000),
+)
+def test_histograms_equal_numpys(dtype, top, size):
+    values = np.random.default_rng(top).integers(0, top, size).astype(dtype)
+    assert histogram(values).tolist() == np.bincount(values).tolist()
+
+
+@pytest.mark.parametrize(
+    ("workers", "work", "batch"), [(2, 3e8, 2**17), (7, 1e5, 2**17), (1, 3e6, 999)]
+)
+def test_workers_and_chunks_change_no_byte(workers, work, batch, monkeypatch):
+    cli("run", write(BOTH), "--workers", 1)
+    before = snapshot()
+    monkeypatch.setitem(chunks.CHUNK_WORK, Engine.VECTOR, work)
+    monkeypatch.setattr(chunks, "BATCH", batch)
+    cli("run", "--workers", workers, "--fresh")
+    assert snapshot() == before
+
+
+def test_no_chunk_crosses_from_one_key_to_the_next():
+    cut = list(series("yahtzee").chunks(2**32 - 5, 2**32 + 5))
+    assert cut == [range(2**32 - 5, 2**32), range(2**32, 2**32 + 5)]
+
+
+def test_the_die_engine_plays_the_same_trials_itself(played):
+    text = BOTH.replace("200_001", "300")
+    played(text)
+    before = snapshot()
+    assert played(text, "--engine", "die") == 1200
+    assert snapshot() == before
+
+
+def test_only_new_trials_are_played(played):
+    assert played("game: pig\ntrials: [100, 3000, 1000]") == 3000
+    assert played("game: pig\ntrials: [100, 3000, 1000]") == 0
+    assert "Nothing to play" in cli("run").stderr
+    assert played("game: pig\ntrials: 5000") == 2000
+    assert played("game: pig\ntrials: 5000\nsides: [6, 8]") == 5000
+    assert played("game: pig\ntrials: 1500") == 500
+    before = snapshot()
+    assert played("game: pig\ntrials: 1500", "--fresh") == 1500
+    assert snapshot() == before
+
+
+@pytest.mark.parametrize(
+    "edit", ["seed: 1", "win_above: 98", "player2: mine\nstrategies: {mine: hold_at_21}"]
+)
+def test_an_edit_never_reuses_counts(played, edit):
+    played("game: pig\ntrials: 100")
+    played("game: pig\ntrials: 100\nplayer2: mine\nstrategies: {mine: hold_at_20}")
+    assert played(f"game: pig\ntrials: 100\n{edit}") == 100
+
+
+def test_an_experiment_listed_twice_runs_once_and_a_rerun_replaces_its_rows(played):
+    assert played("game: yahtzee\ntrials: 100\nexperiments: [{}, {sides: 6}, {sides: 8}]") == 200
+    played("game: yahtzee\ntrials: 100\nsides: [6, 10]")
+    assert pipeline.load()["sides"].tolist() == [6, 10]
+
+
+def alter_one_count():
+    database = sqlite3.connect(CHECKPOINTS)
+    database.execute("UPDATE marks SET counts = CAST('[[1]]' AS BLOB) WHERE rowid = 1")
+    database.commit()
+    database.close()
+
+
+@pytest.mark.parametrize(
+    ("damage", "lost"),
+    [
+        (alter_one_count, "200,001"),
+        (lambda: CHECKPOINTS.write_bytes(b"junk" * 999), "800,004"),
+        (lambda: CHECKPOINTS.write_bytes(CHECKPOINTS.read_bytes()[:5000]), "800,004"),
+        (lambda: CHECKPOINTS.write_bytes(b""), "800,004"),
+    ],
+)
+@pytest.mark.filterwarnings("default::pipeline.PipelineWarning")
+def test_a_damaged_checkpoint_is_reported_and_played_again(damage, lost):
+    cli("run", write(BOTH))
+    before = snapshot()
+    damage()
+    messages = cli("run").stderr
+    assert "damaged" in messages
+    assert f"Playing {lost} trials" in messages
+    assert snapshot() == before
+    assert "damaged" not in cli("run").stderr
+
+
+def test_a_dry_run_lists_what_is_done_and_writes_nothing():
+    write("game: yahtzee\ntrials: 1000")
+    assert "1,000 trials to play, in about" in cli("run", "--dry-run").stdout
+    assert not Path("results").exists()
+    cli("run")
+    before = snapshot() | {CHECKPOINTS: CHECKPOINTS.read_bytes()}
+    write("game: yahtzee\nprecision: 1%")
+    listed = cli("run", "--dry-run").stdout.splitlines()
+    assert listed[1].split()[-2:] == ["801,000", "1,000"]
+    assert "800,000 trials to play" in listed[2]
+    assert snapshot() | {CHECKPOINTS: CHECKPOINTS.read_bytes()} == before
