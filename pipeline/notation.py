@@ -1,6 +1,7 @@
 """Words, numbers and ranges, as people write them. Whatever could mean two things is refused."""
 
 import re
+import unicodedata
 from decimal import Decimal
 
 from pipeline.errors import InputError, quote
@@ -21,7 +22,7 @@ def word(text: str) -> str:
     >>> word(" Win-Above "), word("Player 1")
     ('win_above', 'player1')
     """
-    joined = re.sub(r"[\s_-]+", "_", text.strip().casefold())
+    joined = re.sub(r"[\s_-]+", "_", unicodedata.normalize("NFKC", text).strip().casefold())
     return re.sub(r"^player_(?=\d)", "player", joined)
 
 

@@ -28,7 +28,8 @@ class Cluster:
                 "--scheduler needs Dask; in the project's folder, run: pip install '.[cluster]'"
             ) from None
         # Dask would log a traceback for each fault that is explained here in a sentence.
-        logging.getLogger("distributed").handlers = [logging.NullHandler()]
+        for name in ("distributed", "distributed.client", "tornado", "tornado.application"):
+            logging.getLogger(name).handlers = [logging.NullHandler()]
         self._address, self._vetted = address, set[str]()
         self._looked = self._last_had_workers = time.monotonic()
         self.workers = 1
