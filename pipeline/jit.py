@@ -9,6 +9,7 @@ import functools
 import hashlib
 import logging
 import os
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -26,7 +27,7 @@ def source_hash(package: Path) -> str:
     digest = hashlib.sha256(numba.__version__.encode())
     for path in sorted(package.rglob("*.py")):
         source = path.read_bytes()
-        if b"pipeline.jit" in source or path.parent.name == "dice":
+        if re.search(rb"pipeline\.(jit|dice\.vector)", source) or path.parent.name == "dice":
             digest.update(source)
     return digest.hexdigest()[:16]
 

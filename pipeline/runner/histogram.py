@@ -9,6 +9,7 @@ from pipeline.jit import jit
 from pipeline.records import Counts
 
 FEW_VALUES = 16
+TABLES = 8
 
 
 def histogram(values: Lanes) -> Counts:
@@ -24,7 +25,7 @@ def histogram(values: Lanes) -> Counts:
         counts = np.empty(size, np.int64)
         count_each(counts, values.astype(u8, copy=False))
         return counts
-    tables = np.zeros((size, 4), np.int64)
+    tables = np.zeros((size, TABLES), np.int64)
     count_in_turn(tables, values)
     return np.asarray(tables.sum(axis=1))
 
@@ -47,10 +48,10 @@ def count_each(counts: Counts, values: Lanes) -> None:
 
 @jit
 def count_in_turn(tables: Counts, values: Lanes) -> None:
-    """Use four tables in turn, so that a run of equal values does not wait on one counter."""
-    whole = len(values) // 4
+    """Use several tables in turn, so that a run of equal values does not wait on one counter."""
+    whole = len(values) // TABLES
     for i in range(whole):
-        for table in range(4):
-            tables[values[4 * i + table], table] += 1
-    for value in values[4 * whole :]:
+        for table in range(TABLES):
+            tables[values[TABLES * i + table], table] += 1
+    for value in values[TABLES * whole :]:
         tables[value, 0] += 1

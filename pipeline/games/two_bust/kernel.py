@@ -1,7 +1,6 @@
 """2-bust in vector lanes. Each lane plays a game to its end, and then takes the next trial."""
 
-import functools
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy import uint8 as u8
@@ -22,26 +21,11 @@ from pipeline.dice.vector import (
     whole_vectors,
     word_rows,
 )
+from pipeline.games.two_bust.setting import Setting, setting_of
 from pipeline.games.two_bust.tables import Match
 from pipeline.jit import inline, jit, step
 
 BUST = 0x8000  # a flag in `gain` and `turn_total`, far above any sum of faces
-
-
-class Setting(NamedTuple):
-    """The rules and both strategies, as numbers and arrays."""
-
-    dice: int
-    bust_faces: Lanes  # a single 0 if there are none
-    win_above: u16
-    bust_keeps_score: bool
-    equal_turns: bool
-    rolls_on: Lanes  # both seats' tables, flat, one after the other
-    first_cells: u32  # the start of `rolls_on`, as bits
-    second_table: u32  # where the second begins
-    strides: Lanes  # [axis, seat]
-    last: Lanes  # [axis, seat]: the highest index
-    luckiest: Lanes  # [seat]: the highest word with which the luck die allows another roll
 
 
 # The games in play, one in each lane. `score` is the mover's, and `seat` is 0 or 1. As fields of
@@ -63,30 +47,9 @@ def play(match: Match, key: Key, first: int, count: int) -> tuple[Lanes, ...]:
     outcomes, (score1, score2) = np.empty(count, u8), np.empty((2, count), u16)
     dice, luck = source(key, params.sides), source(key, LUCK_SIDES)
     room = aligned(BLOCK.itemsize).view(BLOCK), word_rows(params.dice, params.sides), rows(2, u32)
-    play_all(rounds, scores, first, _setting(match), dice, luck, *room)
+    play_all(rounds, scores, first, setting_of(match), dice, luck, *room)
     conclude(outcomes, rounds, score1, score2, scores)
     return outcomes, rounds, score1, score2
-
-
-@functools.lru_cache(maxsize=4)
-def _setting(match: Match) -> Setting:
-    params, tables = match.params, [table.rolls_on for table in match.tables]
-    shapes = np.array([table.shape for table in tables]).T
-    strides = np.array([shapes[axis + 1 :].prod(axis=0) for axis in range(len(shapes))])
-    rolls_on = np.concatenate([table.ravel() for table in tables]).view(u8)
-    return Setting(
-        dice=params.dice,
-        bust_faces=np.array(params.bust_faces or [0], u32),
-        win_above=u16(params.win_above),
-        bust_keeps_score=params.bust_loses == "turn",
-        equal_turns=params.equal_turns,
-        rolls_on=rolls_on,
-        first_cells=u32(sum(int(cell) << at for at, cell in enumerate(rolls_on[:32]))),
-        second_table=u32(tables[0].size),
-        strides=np.ascontiguousarray(strides, u32),
-        last=np.ascontiguousarray(shapes - 1, u16),
-        luckiest=np.array([max(t.odds * WORD - 1, 0) // LUCK_SIDES for t in match.tables], u32),
-    )
 
 
 @jit
@@ -114,7 +77,10 @@ def play_all(
         for half in range(2):
             roll_dice(block, words[half], setting, dice, width)
             add_to_score(block, setting, width)
-            ask_strategy(block, setting, width)
+            if len(setting.limits):
+                ask_limits(block, setting, width)
+            else:
+                ask_table(block, setting, width)
             if uses_luck:
                 ask_luck(block, lucks[half], setting, width)
             end_turn(block, setting, width)
@@ -148,7 +114,7 @@ def add_to_score(block: Block, setting: Setting, n: int) -> None:
 
 
 @step
-def ask_strategy(block: Block, setting: Setting, n: int) -> None:
+def ask_table(block: Block, setting: Setting, n: int) -> None:
     """Look `again` up in the mover's table, by only those variables that a table reads."""
     cell, seat = block.cell, block.seat
     for i in range(n):
@@ -158,12 +124,19 @@ def ask_strategy(block: Block, setting: Setting, n: int) -> None:
         for i in range(n if last0 or last1 else 0):
             index = min(seen[i], last1 if seat[i] else last0)
             cell[i] = u32(cell[i] + u32(u32(index) * (stride1 if seat[i] else stride0)))
-    if len(setting.rolls_on) <= 32:  # a shift vectorises, and a look-up does not
-        for i in range(n):
-            block.again[i] = u32(setting.first_cells >> u32(cell[i] & u32(31))) & u32(1)
-    else:
-        for i in range(n):
-            block.again[i] = setting.rolls_on[cell[i]]
+    for i in range(n):
+        block.again[i] = setting.rolls_on[cell[i]]
+
+
+@step
+def ask_limits(block: Block, setting: Setting, n: int) -> None:
+    """The same for tables that are mere limits. Comparisons vectorise, and look-ups do not."""
+    (score0, total0, rolls0), (score1, total1, rolls1) = setting.limits[0], setting.limits[1]
+    for i in range(n):
+        score, total, rolls = block.score[i], block.turn_total[i], block.turn_rolls[i]
+        first = (score < score0) & (total < total0) & (rolls < rolls0)
+        second = (score < score1) & (total < total1) & (rolls < rolls1)
+        block.again[i] = second if block.seat[i] else first
 
 
 @step
