@@ -13,8 +13,8 @@ from benchmarks import peers
 from benchmarks.measuring import player, seconds, solved, table
 from pipeline.runner.pool import cores
 
-ROUNDS = 12  # the contestants take turns, so that a busy moment slows them all
-SECONDS = 0.15
+ROUNDS = 40  # the contestants take turns, so that a busy moment slows them all
+SECONDS = 0.05
 
 SHAPES = [(6, 5, 3), (20, 4, 9), None, (6, 10, 20), (100, 30, 5), (6, 100, 20), (6, 5, 200)]
 BUST = "two-bust player1=always_roll player2=hold_at_15"
@@ -114,8 +114,9 @@ def workers() -> None:
     if cores() < 2:
         return
     rows = []
-    for label, trials in (("yahtzee", 10**8), (BUST, 4 * 10**7)):
+    for label, trials in (("yahtzee", 2 * 10**8), (BUST, 10**8)):
         play = player(label)
-        ratios = [seconds(play, trials, 1) / seconds(play, trials, 2) for _ in range(5)]
-        rows.append([label.split()[0], f"{statistics.median(ratios):.2f}"])
+        pairs = [(seconds(play, trials, 1), seconds(play, trials, 2)) for _ in range(6)]
+        one, two = map(statistics.median, zip(*pairs, strict=True))
+        rows.append([label.split()[0], f"{one / two:.2f}"])
     table(["game", "two workers, × one"], rows)

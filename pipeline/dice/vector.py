@@ -12,8 +12,8 @@ import numpy as np
 from numpy import uint32 as u32
 from numpy.typing import DTypeLike, NDArray
 
-from pipeline.dice.stream import GROUP_SHIFT, WORD, Key, faces_per_word
-from pipeline.jit import inline, step
+from pipeline.dice.stream import GROUP_SHIFT, PAIR_SHIFT, WORD, Key, faces_per_word
+from pipeline.jit import inline, jit, step
 
 Lanes = NDArray[Any]
 
@@ -146,3 +146,24 @@ def fill(row: Lanes, value: Any, n: int) -> None:
 def whole_vectors(n: int) -> int:
     """Round a number of lanes up: idle lanes cost less than a scalar loop over the last few."""
     return (n + 63) // 64 * 64
+
+
+def faces(key: Key, first: int, count: int, roll: int, dice: int, sides: int) -> Lanes:
+    """`[die, trial]`: one roll of many trials, for a kernel that is written in plain NumPy."""
+    table, (trial, pair) = np.empty((dice, count), np.int64), rows(2, u32)
+    pair[:] = roll // 2 << PAIR_SHIFT
+    _deal_all(table, first, roll % 2, word_rows(dice, sides), trial, pair, source(key, sides))
+    return table
+
+
+@jit
+def _deal_all(
+    table: Lanes, first: int, half: int, words: Lanes, trial: Lanes, pair: Lanes, dice: Source
+) -> None:
+    for start in range(0, table.shape[1], LANES):
+        n = min(LANES, table.shape[1] - start)
+        for i in range(n):
+            trial[i] = first + start + i
+        draw_all(words, trial, pair, dice, n)
+        for die in range(len(table)):
+            deal(table[die, start:], words[half, die // dice.per_word], dice.sides, n)

@@ -81,25 +81,10 @@ def test_the_compile_cache_notices_an_edit_to_any_compiled_source(tmp_path):
     assert len(hashes | {source_hash(tmp_path)}) == 3
 
 
-def test_the_redrawn_word_is_the_one_that_the_stream_defines():
-
-    @numba.njit
-    def first_faces(faces, words, trial, pair, dice):
-        vector.draw_all(words, trial, pair, dice, vector.LANES)
-        for half in range(2):
-            vector.deal(faces[half], words[half, 0], dice.sides, vector.LANES)
-
-    key, sides, rejections = (1, 2), 1015, 0  # these sides are rejected most often
-    faces, (trial, pair) = vector.rows(2, np.uint16), vector.rows(2, np.uint32)
-    for first in range(0, 24 * vector.LANES, vector.LANES):
-        trial[:] = range(first, first + vector.LANES)
-        first_faces(faces, vector.word_rows(1, sides), trial, pair, vector.source(key, sides))
-        for roll in (0, 1):
-            numbers = trial.tolist()
-            assert faces[roll].tolist() == [
-                stream.group_faces(key, n, roll, 0, sides)[0] for n in numbers
-            ]
-            rejections += sum(
-                not stream.unpack(stream.threefry((n, 0), key)[roll], sides, 2) for n in numbers
-            )
-    assert rejections
+@pytest.mark.parametrize("roll", [0, 3])
+def test_the_vector_form_gives_the_faces_that_the_stream_defines(roll):
+    key, sides, numbers = (1, 2), 1015, range(20_000)  # these sides are rejected most often
+    expected = [stream.group_faces(key, trial, roll, 1, sides) for trial in numbers]
+    assert vector.faces(key, 0, len(numbers), roll, 4, sides)[2:].T.tolist() == expected
+    words = (stream.threefry((trial, roll // 2 * 4096 + 16), key)[roll % 2] for trial in numbers)
+    assert any(stream.unpack(word, sides, 2) is None for word in words)
