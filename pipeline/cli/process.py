@@ -6,6 +6,7 @@ import gc
 import io
 import logging
 import os
+import re
 import signal
 import sys
 import threading
@@ -62,7 +63,7 @@ def reporting() -> Iterator[None]:
     except BrokenPipeError:
         _discard_output()
     except (InputError, OSError) as error:
-        say(f"error: {error}")
+        say(re.sub(r"(?m)^(?=\S)", "error: ", str(error)))
         sys.exit(BAD_INPUT if isinstance(error, InputError) else OUTSIDE_FAULT)
     except KeyboardInterrupt:
         _leave()

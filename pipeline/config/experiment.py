@@ -55,11 +55,13 @@ class Faults:
     """Collects what is wrong with some input, so that it can all be reported at once."""
 
     def __init__(self) -> None:
-        self.messages: dict[str, None] = {}
+        self.messages: dict[str, tuple[str, int]] = {}  # with the file and line of each
 
     def add(self, message: object, place: str = "") -> None:
         """Note a fault. The same one is noted once."""
-        self.messages[f"{place}: {message}" if place else str(message)] = None
+        file, _, line = place.rpartition(":")
+        order = (file, int(line)) if line.isdecimal() else ("", 0)
+        self.messages[f"{place}: {message}" if place else str(message)] = order
 
     @property
     def enough(self) -> bool:
@@ -69,5 +71,5 @@ class Faults:
     def check(self) -> None:
         """Raise the faults, if there are any."""
         if self.messages:
-            shown = list(self.messages)[:MAX_FAULTS_SHOWN]
+            shown = sorted(self.messages, key=self.messages.__getitem__)[:MAX_FAULTS_SHOWN]
             raise InputError("\n".join([*shown, "...and more"] if self.enough else shown))

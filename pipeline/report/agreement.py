@@ -126,7 +126,7 @@ def z_scores(rates: pd.DataFrame) -> Drawing | None:
     return Drawing(
         "z-scores",
         f"The errors of {counted(len(z), 'simulated rate')} against the normal curve",
-        "If simulation and chain describe the same games, the bars follow the curve as they add up."
+        "If simulation and chain agree, many rates make bars that follow the curve."
         + (f" The outer bars also hold the {beyond:,} beyond ±{Z_RANGE}." if beyond else ""),
         3.6,
         draw,

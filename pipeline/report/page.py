@@ -22,7 +22,8 @@ from pipeline.store.reading import Results
 from pipeline.wording import counted, printable
 
 FIGURES = "figures"
-MAX_HEADLINES, HEADLINES_EACH = 8, 3
+FLAGGED_COLUMNS = "verdict, outcome, statistic, simulated, exact, exact mean, trials, config"
+MAX_HEADLINES = 9
 MAX_FLAGGED, MAX_ROWS, MAX_UNFOLDED = 20, 1000, 12
 
 
@@ -87,7 +88,7 @@ def _overview(configs: Sequence[Results], workspace: Path) -> dict[str, Any]:
     longest = rates.sort_values("trials", ascending=False, kind="stable").drop_duplicates(
         "experiment"
     )
-    headlines = longest.groupby("config", sort=False).head(HEADLINES_EACH).head(MAX_HEADLINES)
+    headlines = longest.groupby("game").head(max(MAX_HEADLINES // rates["game"].nunique(), 1))
     flagged = {name: cells.needing_attention(rows) for name, rows in tables.items()}
     z_scores = agreement.z_scores(rates)
     return {
@@ -95,9 +96,11 @@ def _overview(configs: Sequence[Results], workspace: Path) -> dict[str, Any]:
         "trials": trials,
         "agreement": cells.agreement(verdicts),
         "failed": int((verdicts == INCONSISTENT).sum()),
-        "headlines": _table("Headline rates", headlines, ["experiment", "trials"], MAX_ROWS),
+        "headlines": _digest(
+            "Headline rates", headlines, "simulated, exact, outcome, trials, verdict"
+        ),
         "flagged": [
-            _table(f"Flagged {name}", rows, ["config", "experiment", "trials"], MAX_FLAGGED)
+            _digest(f"{name.capitalize()} that need attention", rows, FLAGGED_COLUMNS)
             for name, rows in flagged.items()
             if len(rows)
         ],
@@ -127,20 +130,24 @@ def _section(config: Results, folder: Path, workspace: Path) -> dict[str, Any]:
         "command": shlex.join(["pipeline", "run", config.source or config.name, *out]),
         "policies": sentences[:MAX_ROWS],
         "figures": [_figure(drawing, slug, title, workspace) for drawing in drawings],
-        "tables": [
-            _table(n.capitalize(), config.tables[n], keys, MAX_ROWS)
-            for n in ("rates", "statistics")
-        ],
+        "tables": [_table(n.capitalize(), config.tables[n], keys) for n in ("rates", "statistics")],
     }
 
 
-def _table(caption: str, rows: pd.DataFrame, keys: list[str], most: int) -> Table:
+def _table(caption: str, rows: pd.DataFrame, keys: list[str]) -> Table:
     shown = rows
-    if len(rows) > most:  # whatever else is left out, an inconsistent row is not
+    if len(rows) > MAX_ROWS:  # whatever else is left out, an inconsistent row is not
         shown = rows.sort_values("verdict", key=lambda v: v != INCONSISTENT, kind="stable").head(
-            most
+            MAX_ROWS
         )
     return Table(caption, cells.columns(shown, keys), len(rows))
+
+
+def _digest(caption: str, rows: pd.DataFrame, headings: str) -> Table:
+    """Rows of any configs, with what matters most first, since a phone shows only three columns."""
+    every = cells.columns(rows.head(MAX_FLAGGED), ["config", "experiment", "trials"])
+    order = ["experiment", *headings.split(", ")]
+    return Table(caption, [c for name in order for c in every if c.heading == name], len(rows))
 
 
 def _figure(drawing: Drawing, slug: str, subject: str, workspace: Path) -> dict[str, Any]:

@@ -91,7 +91,7 @@ def test_faults_of_the_whole_file(text, message):
 
 def test_all_faults_are_reported_together_and_once():
     message = refusal("game: pig\nsides: 0\ndice: 2\ndice: 3\nx: 1\nexperiments: [{}, {seed: -1}]")
-    assert sorted(line.split(":")[1] for line in message.splitlines()) == ["2", "4", "5", "6"]
+    assert [line.split(":")[1] for line in message.splitlines()] == ["2", "4", "5", "6"]
 
 
 @pytest.mark.parametrize(
