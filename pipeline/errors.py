@@ -31,6 +31,6 @@ def quote(text: str, limit: int = 60) -> str:
 def unknown(kind: str, word: str, known: Iterable[str]) -> InputError:
     """The error for a word that is not among the known ones, naming the nearest."""
     known = list(known)
-    nearest = difflib.get_close_matches(word[:100].lower(), known, n=1)
+    nearest = difflib.get_close_matches(word[:100].lower(), known, n=1, cutoff=0.65)
     remedy = f"did you mean {nearest[0]}?" if nearest else f"use one of {', '.join(known)}"
     return InputError(f"unknown {kind} {quote(word)}; {remedy}")

@@ -49,6 +49,10 @@ def whole(text: str, low: int, high: int) -> int:
             f"{quote(text)} could be a decimal or have dots between thousands; "
             f"write {text.partition('.')[0]} or {text.replace('.', '')[:20]}"
         )
+    if re.fullmatch(r"\d{1,3} [1-9]\d\d", text):
+        raise _number_or_list(text, text.split())
+    if re.fullmatch(r"\d+( \d+)+", text) and not _GROUPED.fullmatch(text):
+        raise InputError(f"{quote(text)} is not a number; put commas between the values of a list")
     try:
         value = number(text)
     except InputError as error:
@@ -100,15 +104,21 @@ def join_thousands(text: str, high: int, prefer_list: bool = False) -> str:
             return digits
         if prefer_list or len(digits) > _LONGEST or int(digits) > high:
             return found[0]
-        raise InputError(
-            f"{quote(found[0])} could be one number or a list; "
-            f"write {digits} or [{found[0].replace(',', ', ')}]"
-        )
+        raise _number_or_list(found[0], found[0].split(","))
 
+    if re.fullmatch(r"\d,\d+ ?([a-z]+|e\d+)", text, re.IGNORECASE):
+        raise _number_or_list(text, text.split(","), joint=".")
     joined = _THOUSANDS.sub(join, text)
     if re.search(r"\d,0\d\d", joined):
         raise InputError(f"{quote(text)} has a comma in an odd place; write a million as 1e6")
     return joined
+
+
+def _number_or_list(text: str, parts: list[str], joint: str = "") -> InputError:
+    return InputError(
+        f"{quote(text)} could be one number or a list; "
+        f"write {joint.join(parts)} or [{', '.join(parts)}]"
+    )
 
 
 def split_list(text: str) -> list[str]:
@@ -119,4 +129,5 @@ def split_list(text: str) -> list[str]:
         if found[0] == "," and depth <= 0:
             values.append(text[start : found.start()].strip())
             start = found.end()
-    return [*values, text[start:].strip()]
+    last = text[start:].strip()
+    return values if values and not last else [*values, last]  # a comma may end the list

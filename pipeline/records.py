@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 Counts = NDArray[np.int64]
 Chances = NDArray[np.float64]
 
-# Stands for any chance too small for a float, so that a chance of 0 always means impossible.
-TINY = float(np.finfo(float).tiny)
+# These stand for chances that a float would round to 0 or 1, which mean impossible and certain.
+TINY, NEARLY_ONE = float(np.finfo(float).tiny), 1 - 2**-53
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +68,8 @@ class Exact:
         """The chance of an outcome and of any other. Summing the others keeps a tiny miss."""
         miss = sum(chance for other, chance in enumerate(self.chances) if other != outcome)
         total = self.chances[outcome] + miss
-        return float(self.chances[outcome] / total), float(miss / total)
+        hit = float(self.chances[outcome] / total)
+        return min(hit, NEARLY_ONE) if miss else hit, float(miss / total)
 
 
 def padded(row: NDArray[Any], size: int) -> NDArray[Any]:

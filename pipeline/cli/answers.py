@@ -60,7 +60,7 @@ def show_strategy(config: Config, format: Format) -> None:
     solved = solving.solve(config)
     policy = extras.policy_table(solved, None)
     if policy is None:
-        raise InputError("both seats are given a script; leave one out, or make it best_response")
+        raise InputError("both seats are given a strategy; leave one out for it to be solved")
     if format is not Format.TABLE:
         show_data(policy.drop(columns="config"), format)
         return

@@ -14,7 +14,7 @@ from pipeline.report.cells import Cells
 from pipeline.store.reading import Results
 from pipeline.wording import amount, counted, duration
 
-MAX_ROWS = 16  # a config with more gets a summary
+MAX_ROWS = 30  # a config with more gets a summary
 MAX_FLAGGED = 5
 MAX_PLANNED = 50
 
@@ -47,6 +47,8 @@ def _show_config(results: Results, table: Table | None) -> None:
         f"{counted(experiments, 'experiment')}, {counted(trials, 'trial')}: "
         f"{cells.agreement(cells.tests(results.tables))}."
     )
+    if not shown:
+        show_text(f"  --table rates prints all {len(rates):,} rates.")
     for name in (Table.RATES, Table.STATISTICS):
         flagged = cells.needing_attention(results.tables[name])
         if name != shown and len(flagged):

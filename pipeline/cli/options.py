@@ -31,5 +31,9 @@ Pairs = Annotated[
     typer.Argument(metavar="KEY=VALUE", help="As in a config: sides=6,8 rolls=1..10"),
 ]
 ResultsFolder = Annotated[Path, typer.Argument(help="The folder that `pipeline run` wrote.")]
-TableOption = Annotated[Table | None, typer.Option("--table", help="Print this table in full.")]
-FormatOption = Annotated[Format, typer.Option("--format", help="For a person, or for a program.")]
+TableOption = Annotated[
+    Table | None, typer.Option("--table", case_sensitive=False, help="Print this table in full.")
+]
+FormatOption = Annotated[
+    Format, typer.Option("--format", case_sensitive=False, help="For a person, or for a program.")
+]

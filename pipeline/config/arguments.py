@@ -8,6 +8,7 @@ from dataclasses import replace
 from pipeline.config import document, grid, sweep
 from pipeline.config.document import MAX_DEPTH, Node
 from pipeline.config.experiment import Config, Experiment, Faults
+from pipeline.config.files import SUFFIXES
 from pipeline.config.grid import Keys
 from pipeline.errors import InputError, quote
 from pipeline.notation import MAX_EXPERIMENTS, word
@@ -72,6 +73,8 @@ def only(config: Config) -> Experiment:
 def _with_game(game: str, keys: Keys) -> Keys:
     if "game" in keys:
         raise InputError("the game is given twice; to sweep it, write it as in two-bust,pig")
+    if game.lower().endswith(SUFFIXES):
+        raise InputError(f"{quote(game)} is a config, which goes to `pipeline run`; name a game")
     if "=" not in game:
         return {"game": Node(game.strip(), key="game")} | keys
     try:

@@ -9,6 +9,7 @@ from pathlib import Path
 from pipeline.config import document, grid, text
 from pipeline.config.experiment import Config, Faults
 from pipeline.errors import InputError, PipelineWarning
+from pipeline.games.registry import GAMES
 from pipeline.wording import printable
 
 SUFFIXES = (".yaml", ".yml", ".json")
@@ -52,13 +53,17 @@ def read(path: Path) -> Config:
 def parse(content: str, source: str) -> Config:
     """The config in a text."""
     faults = Faults()
+    content = text.tidy(content, source, faults)
     try:
-        content = text.tidy(content, source, faults)
-        root = document.parse(content, source, faults)
-    except InputError as error:
-        faults.add(error)
-        faults.check()
-    return grid.read(root, faults)
+        try:
+            root = document.parse(content, source, faults)
+        except InputError as error:
+            faults.add(error)
+            faults.check()
+        return grid.read(root, faults)
+    except InputError:
+        text.refuse_missing_spaces(content, source)
+        raise
 
 
 def _find(places: Iterable[Path], faults: Faults) -> list[Path]:
@@ -67,7 +72,7 @@ def _find(places: Iterable[Path], faults: Faults) -> list[Path]:
         try:
             paths = sorted(filter(_is_config, place.iterdir())) if place.is_dir() else [place]
             if not place.exists():
-                faults.add("no such file or folder; `pipeline init` writes configs", str(place))
+                faults.add(f"no such file or folder; {_remedy(place)}", str(place))
                 continue
         except OSError as error:
             faults.add(f"cannot be read: {error.strerror}", str(place))
@@ -79,6 +84,12 @@ def _find(places: Iterable[Path], faults: Faults) -> list[Path]:
         for path in paths:
             found.setdefault(os.path.abspath(path), path)  # noqa: PTH100 (keeps links apart)
     return list(found.values())
+
+
+def _remedy(missing: Path) -> str:
+    if "=" in missing.name or str(missing) in GAMES:
+        return "a game with key=value goes after `pipeline simulate`"
+    return "`pipeline init` writes configs"
 
 
 def _is_config(path: Path) -> bool:

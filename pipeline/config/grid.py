@@ -39,7 +39,7 @@ class Grid:
 def read(root: Node, faults: Faults, in_file: bool = True, also: Sequence[str] = ()) -> Config:
     """The config that a document describes. Raises all of the `faults` together."""
     if not isinstance(root.value, dict):
-        problem = "the file is empty" if root.value == "" else "this is not a list of keys"
+        problem = "the file is empty" if root.value == "" else "there are no keys at the top level"
         faults.add(f"{problem}; a config starts with a line such as game: yahtzee", root.place)
         faults.check()
     assert isinstance(root.value, dict)

@@ -27,7 +27,7 @@ class HalfWidth(Parameter):
         if not 0 < width < 1:
             raise InputError(
                 f"{quote(text)} cannot be the half-width of an interval; use a number above 0 and "
-                "below 1, such as 0.0001, or a share of the exact chance, such as 1%"
+                "below 1, such as 0.0001 (with a point), or a share of the exact chance, such as 1%"
             )
         return [Precision(width, relative)]
 
@@ -50,7 +50,7 @@ def values(node: Node, parameter: Parameter, named: Named, in_file: bool) -> lis
             found += parameter.read(item, named)
             if len(found) > MAX_EXPERIMENTS:
                 raise InputError(f"this is {TOO_MANY}")
-    return list(dict.fromkeys(found))
+    return list({(value, parameter.cell(value)): value for value in found}.values())
 
 
 def _texts(node: Node, parameter: Parameter) -> Iterator[str]:
@@ -87,8 +87,11 @@ def alpha(node: Node) -> float:
     """The chance of a false alarm that is accepted."""
     text = text_of(node)
     level = float(notation.number(text.removesuffix("%"))) / (100 if text.endswith("%") else 1)
-    if not 0 < level < 1:
-        raise InputError(f"{quote(text)} must lie above 0 and below 1, as 0.001 does")
+    if not 0 < level <= 0.5:
+        raise InputError(
+            f"{quote(text)} must lie above 0 and at most at 0.5; it is the chance of a false "
+            "alarm, so for 95% confidence write 0.05"
+        )
     return level
 
 

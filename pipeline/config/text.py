@@ -55,3 +55,12 @@ def tidy(text: str, source: str, faults: Faults) -> str:
         if not is_json and re.match(r" *\t", row) and row.strip()[:1] not in ("", "#"):
             faults.add("a tab is used as indent; indent with spaces", f"{source}:{number}")
     return re.sub(r"[\t\xa0\u2028\u2029]", " ", text)
+
+
+def refuse_missing_spaces(text: str, source: str) -> None:
+    """Name a common cause of faults, which YAML reports as something else."""
+    faults = Faults()
+    for number, row in enumerate(text.split("\n"), start=1):
+        if found := re.match(r" *(?:- )?([\w -]{1,30}:(?=\S)|-(?=[a-zA-Z{]))", row):
+            faults.add(f"a space is missing after {found[1].strip()!r}", f"{source}:{number}")
+    faults.check()

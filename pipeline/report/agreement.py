@@ -17,7 +17,9 @@ Z_RANGE = 5
 
 def against_exact(rates: pd.DataFrame) -> Drawing | None:
     """Simulated against exact: row by row for a few, and as a cloud for many."""
-    rates = _longest(rates[(rates["exact"] > 0) | (rates["hits"] > 0)])
+    possible = rates[(rates["exact"] > 0) | (rates["hits"] > 0)]
+    rates = _longest(possible)
+    note = " Of a sweep of trials, only the longest run is shown." * (len(rates) < len(possible))
     if rates.empty:
         return None
     if len(rates) <= MAX_LISTED or rates["experiment"].nunique() == 1:
@@ -26,7 +28,8 @@ def against_exact(rates: pd.DataFrame) -> Drawing | None:
         return Drawing(
             "agreement",
             "How far each simulated rate lies from the exact chance",
-            f"Each bar is a 95% interval, so about 19 in 20 should cross the line at zero.{some}",
+            f"Each bar is a 95% interval, so about 19 in 20 should cross the line at zero.{some}"
+            + note,
             1.7 + 0.42 * len(listed),
             lambda figure: _listed(figure, listed),
         )
@@ -34,7 +37,7 @@ def against_exact(rates: pd.DataFrame) -> Drawing | None:
         "agreement",
         f"{len(rates):,} simulated rates against their exact chances",
         "On the left, points should lie on the diagonal. On the right the differences are "
-        "magnified: about 19 in 20 of the 95% intervals should cross zero.",
+        "magnified: about 19 in 20 of the 95% intervals should cross zero." + note,
         4.2,
         lambda figure: _cloud(figure, rates),
     )

@@ -144,4 +144,4 @@ def _figure(number: float) -> str:
 
 
 def _z(z: float) -> str:
-    return f"{z:+z.2f}" if abs(z) < 1e4 else f"{z:+.1e}"
+    return f"{z:+z.2f}" if abs(z) < 1e4 else "> +9999" if z > 0 else "< -9999"

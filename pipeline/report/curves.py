@@ -18,7 +18,6 @@ def along_number(
     rates: pd.DataFrame, statistics: pd.DataFrame, x: str, others: Sequence[str]
 ) -> Drawing:
     """Each outcome and the first statistic along `x`, with a line for each mix of the `others`."""
-    possible = rates.groupby("outcome", sort=False).filter(lambda rows: rows["exact"].any())
     first = statistics[statistics["statistic"] == statistics["statistic"].iloc[0]]
     half = Z_95 * first["std_error"]
     means = first.assign(
@@ -27,7 +26,7 @@ def along_number(
         ci_low=first["mean"] - half,
         ci_high=first["mean"] + half,
     )
-    parts = [*possible.groupby("outcome", sort=False)]
+    parts = [*_possible(rates).groupby("outcome", sort=False)]
 
     def draw(figure: Figure) -> None:
         *chances, last = style.panels(figure, len(parts) + 1, 2)
@@ -50,6 +49,12 @@ def along_number(
         1.2 + 2.7 * ((len(parts) + 2) // 2) + 0.1 * lines,
         draw,
     )
+
+
+def _possible(rates: pd.DataFrame) -> pd.DataFrame:
+    """Leave out an outcome that can never happen, unless it is the only one."""
+    kept = rates.groupby("outcome", sort=False).filter(lambda rows: rows["exact"].any())
+    return rates if kept.empty else kept
 
 
 def _lines(
@@ -84,6 +89,7 @@ def _lines(
 def along_names(rates: pd.DataFrame, x: str) -> Drawing:
     """Each outcome for each value of a parameter that is no number, such as a strategy."""
     names = style.spread(list(rates[x].unique()), MAX_NAMES)
+    rates = _possible(rates)
     shown = rates[rates[x].isin(names)]
 
     def draw(figure: Figure) -> None:
@@ -103,11 +109,11 @@ def along_names(rates: pd.DataFrame, x: str) -> Drawing:
         style.chance_axis(axes.xaxis, log=False)
         style.key(figure, entries | {"exact": {"marker": "|", "linestyle": "", "markersize": 14}})
 
-    some = f" This shows {len(names)} of the values." if len(shown) < len(rates) else ""
+    some = f" ({len(names)} of its values)" if len(shown) < len(rates) else ""
     return Drawing(
         "curves",
-        f"How the chances change with {x}",
-        f"Strokes are exact, and points are simulated, with their 95% intervals.{some}",
+        f"How the chances change with {x}{some}",
+        "Strokes are exact, and points are simulated, with their 95% intervals.",
         1.9 + 0.5 * len(names),
         draw,
     )

@@ -28,7 +28,7 @@ def distributions(rows: pd.DataFrame) -> Drawing:
             figure.subfigures(len(shown), squeeze=False).ravel(), shown, strict=True
         ):
             own = rows[rows["experiment"] == label]
-            part.suptitle(style.fitted(label, 80), fontsize=10)
+            part.suptitle(style.fitted(label, 80, 3), fontsize=10)
             for axes, name in zip(
                 part.subplots(1, len(names), squeeze=False)[0], names, strict=True
             ):

@@ -116,7 +116,7 @@ def _ranking(ranking: pd.DataFrame, level: bool) -> Drawing:
 
 def _order(values: pd.Series) -> pd.Index:
     index = pd.Index(values.unique(), name=values.name)
-    return index.sort_values() if values.dtype.kind == "i" else index
+    return index.sort_values() if values.dtype.kind in "if" else index
 
 
 def _slanted(names: Sequence[Any]) -> bool:

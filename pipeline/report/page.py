@@ -22,7 +22,7 @@ from pipeline.store.reading import Results
 from pipeline.wording import counted, printable
 
 FIGURES = "figures"
-FLAGGED_COLUMNS = "verdict, outcome, statistic, simulated, exact, exact mean, trials, config"
+FLAGGED_COLUMNS = "verdict, outcome, statistic, simulated, exact, exact mean, trials, seed, config"
 MAX_HEADLINES = 9
 MAX_FLAGGED, MAX_ROWS, MAX_UNFOLDED = 20, 1000, 12
 
@@ -145,7 +145,7 @@ def _table(caption: str, rows: pd.DataFrame, keys: list[str]) -> Table:
 
 def _digest(caption: str, rows: pd.DataFrame, headings: str) -> Table:
     """Rows of any configs, with what matters most first, since a phone shows only three columns."""
-    every = cells.columns(rows.head(MAX_FLAGGED), ["config", "experiment", "trials"])
+    every = cells.columns(rows.head(MAX_FLAGGED), ["config", "experiment", "seed", "trials"])
     order = ["experiment", *headings.split(", ")]
     return Table(caption, [c for name in order for c in every if c.heading == name], len(rows))
 

@@ -2,6 +2,7 @@
 
 import dataclasses
 import math
+import re
 from collections.abc import Iterator
 
 import pandas as pd
@@ -48,11 +49,26 @@ def _of_sweep(rates: pd.DataFrame, statistics: pd.DataFrame) -> Iterator[Drawing
     if swept == SEATS:
         yield from grids.tournament(rates)
         return
-    numbers = {name for name in swept if rates[name].dtype.kind == "i"}
-    x, *others = sorted(swept, key=lambda name: (name not in numbers, -sizes[name]))
+    for name in swept:
+        if family := _family(rates[name]):
+            axis = f"N in {name}={family}_N"
+            rates, statistics = (
+                rows.assign(**{axis: pd.to_numeric(rows[name].str.removeprefix(f"{family}_"))})
+                for rows in (rates, statistics)
+            )
+            sizes[axis] = sizes.pop(name)
+    numbers = {name for name in sizes if rates[name].dtype.kind in "if"}
+    x, *others = sorted(sizes, key=lambda name: (name not in numbers, -sizes[name]))
     if x in numbers and math.prod(sizes[name] for name in others) <= curves.MAX_LINES:
         yield curves.along_number(rates, statistics, x, others)
     if others:
         yield grids.heatmaps(rates, x, others[0], others[1:])
     elif x not in numbers:
         yield curves.along_names(rates, x)
+
+
+def _family(values: pd.Series) -> str | None:
+    """What names such as hold_at_10 and hold_at_11 share, if they differ only in a number."""
+    found = [re.fullmatch(r"(\w+)_\d{1,9}(\.\d+)?", str(value)) for value in values.unique()]
+    families = {match[1] if match else None for match in found}
+    return families.pop() if len(families) == 1 else None

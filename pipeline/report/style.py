@@ -12,7 +12,7 @@ from typing import Any
 import matplotlib.style
 import numpy as np
 import pandas as pd
-from matplotlib import ticker
+from matplotlib import font_manager, ticker
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
@@ -29,6 +29,8 @@ SMALLEST = 1e-20  # where a log scale of chances ends
 
 Entries = dict[str, dict[str, Any]]  # of a legend: the line properties for each label
 
+# For scripts that matplotlib's own font lacks.
+_WIDER_FONTS = ("Noto Sans CJK JP", "Hiragino Sans", "Microsoft YaHei", "Arial Unicode MS")
 _LOOK: dict[Any, Any] = {
     "font.size": 10.5,
     "font.sans-serif": ["DejaVu Sans", "Verdana"],
@@ -66,7 +68,9 @@ class Drawing:
 @contextlib.contextmanager
 def drawn(drawing: Drawing, subject: str = "") -> Iterator[Figure]:
     """The figure, in our style whatever the user's own settings are."""
-    with matplotlib.style.context(["default", _LOOK]), warnings.catch_warnings():
+    installed = {font.name for font in font_manager.fontManager.ttflist}
+    fonts = {"font.family": ["sans-serif", *(name for name in _WIDER_FONTS if name in installed)]}
+    with matplotlib.style.context(["default", _LOOK | fonts]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not support")
         title = "\n".join(fitted(line, 70) for line in (subject, drawing.title) if line)
         figure = Figure((WIDTH, drawing.height + 0.22 * title.count("\n")), layout="constrained")

@@ -36,6 +36,11 @@ def read(folder: Path, tables: Sequence[str]) -> list[Results]:
     for table in schema.TABLES:
         for path in sorted((folder / table).glob("[!.]*.parquet")):
             found.setdefault(path.stem, {})[table] = path
+    if not found and (folder.is_file() or folder.name in schema.TABLES):
+        raise InputError(
+            f"{folder} is not a results folder; give the one that holds all the tables, such as "
+            "results, and choose a table with the option table"
+        )
     if not found:
         out = "" if folder == Path("results") else f" --out {folder}"
         raise InputError(f"there are no results in {folder}; make some with `pipeline run{out}`")

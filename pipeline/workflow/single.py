@@ -15,7 +15,7 @@ def replay(keys: Keys) -> Iterator[str]:
     """One trial, event by event."""
     from pipeline.workflow.solving import solve
 
-    if "trials" in keys:
+    if "trials" in keys and "trial" not in keys:
         raise InputError("replay shows one trial; write trial=N, counting from 0")
     trial = arguments.take_count(keys, "trial", 0, MAX_TRIALS)
     config = arguments.read(keys, also=("trial",))

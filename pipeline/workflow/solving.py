@@ -1,12 +1,13 @@
 """From a config to exact answers. Whatever is refused is refused here, before any trial."""
 
-from dataclasses import dataclass
+import warnings
+from dataclasses import dataclass, replace
 from typing import Any
 
 from pipeline.comparison import power
 from pipeline.comparison.tables import Answered, Tables, exact_tables
 from pipeline.config.experiment import Config, Experiment, Faults, Precision
-from pipeline.errors import InputError
+from pipeline.errors import InputError, PipelineWarning
 from pipeline.games.protocol import Setup
 from pipeline.records import Exact
 from pipeline.store import schema
@@ -41,8 +42,10 @@ class Solver:
                 self.faults.add(f"{experiment.label}: {error}", experiment.place)
                 continue
             key = (experiment.label, experiment.seed, new.trials)
-            if experiment.record_trials > solved.setdefault(key, new).experiment.record_trials:
-                solved[key] = new
+            if (earlier := solved.setdefault(key, new).experiment) is not experiment:
+                _warn_of_other_name(earlier, experiment)
+                record_trials = max(earlier.record_trials, experiment.record_trials)
+                solved[key] = replace(new, experiment=replace(earlier, record_trials=record_trials))
         return list(solved.values())
 
     def solve_one(self, experiment: Experiment) -> Solved:
@@ -68,6 +71,17 @@ def solve(config: Config) -> list[Solved]:
     solved = solver.solve(config)
     solver.faults.check()
     return solved
+
+
+def _warn_of_other_name(kept: Experiment, dropped: Experiment) -> None:
+    for name, other in zip(
+        game_columns(kept).values(), game_columns(dropped).values(), strict=True
+    ):
+        if name != other:
+            message = (
+                f"{other} has the same rule as {name}, so they run once, under the name {name}"
+            )
+            warnings.warn(message, PipelineWarning, stacklevel=2)
 
 
 def game_columns(experiment: Experiment) -> dict[str, Any]:

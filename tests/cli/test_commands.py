@@ -86,6 +86,9 @@ def test_a_label_can_be_pasted_with_or_without_quotes():
         ("replay yahtzee trail=3", "did you mean trial"),
         ("replay yahtzee seed=1,2", "not a sweep"),
         ("simulate yahtzee record_trials=5", "needs a config file"),
+        ("run yahtzee sides=6", "pipeline simulate"),
+        ("simulate configs/a.yaml", "goes to `pipeline run`"),
+        ("compare results/rates", "not a results folder"),
         ("run --workers 0", "--workers"),
     ],
 )

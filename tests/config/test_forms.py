@@ -67,6 +67,7 @@ def test_encodings_and_line_ends(encoding, newline):
             for n in (
                 "4, 6, 8",
                 "4,6,8",
+                "4, 6, 8,",
                 "[d4, D6, 08]",
                 "[4.0, '6', 8]",
                 "4..8:2",

@@ -48,6 +48,7 @@ def drawn_texts(figure):
     [
         ("game: yahtzee", ""),
         ("game: yahtzee\ndice: 1..40", "curves"),
+        ("game: two-bust\nplayer1: [random_0.1, random_0.5, random_0.75]", "curves"),
         (
             "game: yahtzee\nexperiments: [{sides: [4, 6, 100], dice: 2..4}, {dice: 200}]",
             "curves heatmap",

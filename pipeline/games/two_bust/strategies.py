@@ -58,7 +58,7 @@ def read(text: str, named: Named | None = None) -> list[Strategy]:
         return [Strategy(word, _PLAIN[word])]
     if word == "until_ahead":
         return [Strategy(word, conditions.parse("score <= opponent"))]
-    if found := re.match(r"\s*roll[\s_-]+if\b", text, re.IGNORECASE):
+    if found := re.match(r"\s*roll[\s_-]+(?:if|while)\b", text, re.IGNORECASE):
         condition = conditions.parse(text[found.end() :])
         return [Strategy(f"roll if {conditions.spell(condition)}", condition)]
     if (found := _WITH_NUMBER.fullmatch(text.strip().lower())) and re.search(r"\d", text):

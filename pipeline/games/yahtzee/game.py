@@ -70,7 +70,9 @@ def _notes(params: Params) -> list[str]:
     mean = chain.mean_rolls(params)
     short = isinstance(mean, Fraction) and mean.denominator > 1 and len(str(mean)) <= 40
     fraction = f" ({mean})" if short else ""
-    return [f"With no limit on rolls, a Yahtzee takes {float(mean):,.6g} on average{fraction}."]
+    return [
+        f"With no limit, the mean number of rolls to a Yahtzee is {float(mean):,.6g}{fraction}."
+    ]
 
 
 def _matrix(params: Params) -> list[list[str]]:

@@ -110,3 +110,11 @@ def test_built_in_strategies_are_what_the_manual_says(built_in, condition):
         pipeline.exact("two-bust", player2=s)["exact"] for s in (built_in, f"roll if {condition}")
     )
     assert a.tolist() == pytest.approx(b.tolist(), abs=1e-14)
+
+
+def test_two_names_for_one_rule_run_once_and_are_warned_of():
+    names = {"a": "hold_at_9", "b": "hold_at_9"}
+    with pytest.warns(pipeline.PipelineWarning, match="b has the same rule as a"):
+        assert set(pipeline.simulate("two-bust", strategies=names, player1="a,b")["player1"]) == {
+            "a"
+        }

@@ -87,5 +87,5 @@ def test_a_chance_too_small_for_a_float_is_still_possible():
 
 def test_a_near_certainty_keeps_its_chance_of_a_miss():
     hit, miss = chain.solve(Params(6, 2, 1000)).hit_and_miss(0)
-    assert hit == 1
+    assert 1 - 1e-15 < hit < 1
     assert miss == pytest.approx((5 / 6) ** 1000, rel=1e-11, abs=0)
