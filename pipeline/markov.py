@@ -11,6 +11,8 @@ from pipeline.errors import InputError
 
 Vector = NDArray[np.float64]
 
+UNSOLVABLE = "the chain of these rules cannot be solved accurately; try a shorter game"
+
 
 def steps_to_end(matrix: Vector) -> Vector:
     """The mean number of steps to the last state, in a chain that never moves back.
@@ -35,4 +37,4 @@ def fixed_point(step: Callable[[Vector], Vector], guess: Vector) -> Vector:
             return x
         scale = np.abs(error).max()  # or the error would be lost in rounding beside `constant`
         x = x + scale * gmres(system, error / scale, rtol=1e-8, restart=100, maxiter=1)[0]
-    raise InputError("the chain of these rules cannot be solved accurately; try a shorter game")
+    raise InputError(UNSOLVABLE)

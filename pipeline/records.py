@@ -64,6 +64,10 @@ class Exact:
     fractions: Sequence[Fraction] = ()  # of each outcome, where they are short enough to work out
     work: float = 20.0  # mean rolls × (dice + 4): what a trial costs, for sizing chunks
 
+    def fraction(self, outcome: int) -> str | None:
+        """The chance of an outcome as a fraction, if that is known."""
+        return str(self.fractions[outcome]) if self.fractions else None
+
     def hit_and_miss(self, outcome: int) -> tuple[float, float]:
         """The chance of an outcome and of any other. Summing the others keeps a tiny miss."""
         miss = sum(chance for other, chance in enumerate(self.chances) if other != outcome)

@@ -52,10 +52,11 @@ def interval(hits: ArrayLike, trials: ArrayLike) -> tuple[Floats, Floats]:
     [0.033, 0.0598]
     """
     k, n = np.broadcast_arrays(np.asarray(hits, float), np.asarray(trials, float))
+    mirrored, k = 2 * k > n, np.minimum(k, n - k)  # floats are finer near 0 than near 1
     rate, reach = k / n, (3 * np.sqrt(k * (n - k) / n) + 8) / n
-    low = _root(at_least, k, n, np.maximum(rate - reach, 0), rate)
+    low = np.where(k > 0, _root(at_least, k, n, np.maximum(rate - reach, 0), rate), 0.0)
     high = _root(at_most, k, n, rate, np.minimum(rate + reach, 1))
-    return np.where(k > 0, low, 0.0), np.where(k < n, high, 1.0)
+    return np.where(mirrored, 1 - high, low), np.where(mirrored, 1 - low, high)
 
 
 def _root(tail: Callable[..., Floats], k: Floats, n: Floats, left: Floats, right: Floats) -> Floats:

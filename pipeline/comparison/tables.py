@@ -10,7 +10,7 @@ import pandas as pd
 
 from pipeline.comparison import binomial, fit, verdicts
 from pipeline.games.protocol import Game
-from pipeline.records import Chances, Counts, Distribution, Exact, Tally, padded
+from pipeline.records import TINY, Chances, Counts, Distribution, Exact, Tally, padded
 
 Tables = dict[str, pd.DataFrame]
 
@@ -75,13 +75,22 @@ def _untested(answers: Sequence[Answered]) -> Tables:
         game, exact = answer.game, answer.exact
         counts = answer.tally.counts or [np.zeros(0, np.int64)] * (1 + len(game.statistics))
         for outcome, hits in enumerate(padded(counts[0], len(game.outcomes))[: len(game.outcomes)]):
-            fraction = str(exact.fractions[outcome]) if exact.fractions else None
-            rates.append((at, game.outcomes[outcome], hits, *exact.hit_and_miss(outcome), fraction))
+            rates.append(
+                (
+                    at,
+                    game.outcomes[outcome],
+                    hits,
+                    *exact.hit_and_miss(outcome),
+                    exact.fraction(outcome),
+                )
+            )
         for name, histogram, law in zip(
             game.statistics, counts[1:], exact.distributions, strict=True
         ):
             listed, chances = _lined_up(histogram, law)
-            tested = fit.p_value(listed, chances), fit.rarer_side(chances)
+            # A distribution that is all pooled tail has one cell, but is no certainty.
+            rarer = max(fit.rarer_side(chances), TINY * (law.tail > 0))
+            tested = fit.p_value(listed, chances), rarer
             statistics.append((at, name, *_mean_and_error(histogram), law.mean, *tested))
             values = np.flatnonzero((listed > 0) | (chances > 0))
             or_more = (values == len(law.chances)) & (law.tail > 0)

@@ -47,7 +47,7 @@ class Table:
 def write(folder: Path) -> Path:
     """Write the report of the results in a folder, and return the page's path."""
     configs = reading.read(folder, [*schema.COMPARED, "policy"])
-    configs = [c for c in configs if len(c.tables.get("rates", ()))]
+    configs = [c for c in configs if "rates" in c.tables]
     if not configs:
         raise InputError(f"there are no rates in {folder}; make some with `pipeline run`")
     configs.sort(key=lambda config: -cells.size(config.tables["rates"])[1])

@@ -35,7 +35,8 @@ def _of_game(tables: dict[str, pd.DataFrame]) -> Iterator[Drawing | None]:
     yield from _of_sweep(once["rates"], once["statistics"])
     yield agreement.convergence(tables["rates"])
     yield agreement.against_exact(tables["rates"])
-    yield details.distributions(once["distributions"])
+    if len(once["distributions"]):
+        yield details.distributions(once["distributions"])
 
 
 def _of_sweep(rates: pd.DataFrame, statistics: pd.DataFrame) -> Iterator[Drawing]:

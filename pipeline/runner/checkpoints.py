@@ -12,6 +12,7 @@ import zlib
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -22,6 +23,12 @@ from pipeline.runner.chunks import Series
 
 FILE = "checkpoints.sqlite"
 
+_NOT_DAMAGE = (
+    sqlite3.SQLITE_BUSY,
+    sqlite3.SQLITE_CANTOPEN,
+    sqlite3.SQLITE_IOERR,
+    sqlite3.SQLITE_PERM,
+)
 _CREATE = """CREATE TABLE IF NOT EXISTS marks (
     series TEXT, trials INTEGER, passing INTEGER, counts BLOB, checksum INTEGER,
     PRIMARY KEY (series, trials))"""
@@ -76,23 +83,35 @@ class Checkpoints:
         self._unsaved.clear()
 
     def _load(self, path: Path) -> None:
-        try:
-            with _open(path) as database:
-                whole = database.execute("PRAGMA integrity_check").fetchone() == ("ok",)
-                rows = database.execute("SELECT * FROM marks").fetchall()
-        except (sqlite3.Error, UnicodeError):
-            whole, rows = False, []
+        rows, whole = _read(path)
         intact = [row for row in rows if row[4] == _checksum(row[0], row[1], row[3])]
         for series, trials, _, counts, _ in intact:
             self._saved[series][trials] = counts
         if not whole or len(intact) < len(rows):
-            message = f"{path}: a checkpoint is damaged; its trials will be played again"
+            message = (
+                f"{path}: checkpoints are damaged; the trials that are lost will be played again"
+            )
             warnings.warn(message, PipelineWarning, stacklevel=2)
             if not self._read_only:
                 path.unlink()
                 for series, trials, passing, counts, _ in intact:
                     self._unsaved[series].append((_decode(trials, counts), passing))
                 self.save()
+
+
+def _read(path: Path) -> tuple[list[Any], bool]:
+    """The rows as far as they can be read, and whether the file is whole."""
+    rows: list[Any] = []
+    try:
+        with _open(path) as database:
+            rows.extend(database.execute("SELECT * FROM marks"))
+            return rows, database.execute("PRAGMA integrity_check").fetchone() == ("ok",)
+    except (sqlite3.Error, UnicodeError) as error:
+        if getattr(error, "sqlite_errorcode", 0) & 0xFF in _NOT_DAMAGE:
+            raise OutsideError(
+                f"{path} cannot be read: {error}; close what is using it, or mend the permissions"
+            ) from None
+        return rows, False
 
 
 @contextlib.contextmanager

@@ -16,7 +16,7 @@ from pipeline.config.experiment import DEFAULT_ALPHA
 from pipeline.errors import InputError, PipelineWarning
 from pipeline.store import schema
 
-_AGAIN = "remove it, or write it anew with `pipeline run`"
+_AGAIN = "remove it, and write it anew with `pipeline run`"
 
 
 @dataclass(frozen=True)
@@ -124,6 +124,8 @@ def _frame(path: Path, table: str, note: dict[str, Any]) -> pd.DataFrame:
             f"{path} is not a {table} table of dice-pipeline (it has no column {missing[0]}); "
             "move it out of the results"
         )
+    if frame.empty and table in schema.COMPARED:
+        raise InputError(f"{path} has no rows; {_AGAIN}")
     if not note:
         message = f"{path} has lost its metadata, so another program has written it"
         warnings.warn(message, PipelineWarning, stacklevel=2)

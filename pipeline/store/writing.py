@@ -64,7 +64,7 @@ class Writer:
         for table in tables:
             if table == "trials" and not self.fresh and run_of(places[table]) == run:
                 continue
-            layout, draft = _layout(table, config, run, tables), self.workspace / table
+            layout, draft = _layout(table, config, run), self.workspace / table
             with files.writing(places[table]), draft.open("wb") as file:
                 if table == "trials":
                     _write_trials(file, layout, config, trials or ())
@@ -78,14 +78,13 @@ class Writer:
                 places[table].unlink(missing_ok=True)
 
 
-def _layout(table: str, config: Config, run: str, tables: list[str]) -> pa.Schema:
+def _layout(table: str, config: Config, run: str) -> pa.Schema:
     columns = schema.columns(table)
     metadata = {
         "format_version": schema.FORMAT_VERSION,
         "stream_version": STREAM_VERSION,
         "table": table,
         "run": run,
-        "tables": tables,
         "config": {
             "name": config.name,
             "source": config.source,

@@ -45,7 +45,7 @@ def check(keys: Keys) -> pd.DataFrame:
         "hits": hits,
         "exact": hit,
         "miss": miss,
-        "exact_fraction": str(exact.fractions[outcome]) if exact.fractions else None,
+        "exact_fraction": exact.fraction(outcome),
     }
     rates = tested_rates(pd.DataFrame([row]))
     judge([rates], config.alpha)

@@ -35,9 +35,10 @@ def compare(folder: Path) -> list[Results]:
 
 
 def _retest(stored: Results, solver: Solver) -> Tables:
-    rates = stored.tables["rates"]
-    if rates.empty or (rates["trials"] < 1).any() or rates["experiment"].isna().any():
-        raise InputError("it has no rows, or some without trials; write it with `pipeline run`")
+    if (rates := stored.tables.get("rates")) is None:
+        raise InputError("it is missing; write it with `pipeline run`")
+    if (rates["trials"] < 1).any() or rates["experiment"].isna().any():
+        raise InputError("some rows have no trials; write it with `pipeline run`")
     hits, answers = _hits(stored.tables), []
     keys = rates.drop_duplicates(RUN).loc[:, :"outcome"].drop(columns="outcome")
     for key in keys.to_dict("records"):
@@ -46,7 +47,9 @@ def _retest(stored: Results, solver: Solver) -> Tables:
         answers.append(Answered(key, experiment.game, solver.solve_one(experiment).exact, tally))
     tables = compared_tables(answers, stored.alpha)
     _keep_pooled_means(tables, stored.tables)
-    if altered := _fail_what_does_not_add_up(tables, stored.tables):
+    # In these games every trial has one of the outcomes.
+    decided = {answer.key["experiment"] for answer in answers if not answer.exact.chances[-1]}
+    if altered := _fail_what_does_not_add_up(tables, stored.tables, decided):
         message = f"{stored.name}: the counts of {counted(altered, 'test')} do not add up"
         warnings.warn(f"{message}, so they have been altered", PipelineWarning, stacklevel=2)
         judge([tables["rates"], tables["statistics"]], stored.alpha)
@@ -87,7 +90,7 @@ def _keep_pooled_means(tables: Tables, stored: Tables) -> None:
     )
 
 
-def _fail_what_does_not_add_up(tables: Tables, stored: Tables) -> int:
+def _fail_what_does_not_add_up(tables: Tables, stored: Tables, decided: set[str]) -> int:
     """A change too small for any statistical test still breaks the arithmetic. Count such tests."""
     altered = 0
     for tested, counts, name in (
@@ -99,7 +102,8 @@ def _fail_what_does_not_add_up(tables: Tables, stored: Tables) -> int:
         if name == "statistic":
             intact &= rows.groupby(key)["hits"].transform("sum") == rows["trials"]
         else:
-            intact &= rows.groupby(RUN)["hits"].transform("sum") <= rows["trials"]
+            others = rows["trials"] - rows.groupby(RUN)["hits"].transform("sum")
+            intact &= (others == 0) | (others > 0) & ~rows["experiment"].isin(decided)
         sound = intact.groupby([rows[column] for column in key]).all()
         failed = ~sound.reindex(pd.MultiIndex.from_frame(tables[tested][key]), fill_value=False)
         tables[tested].loc[failed.to_numpy(), "p_value"] = 0.0

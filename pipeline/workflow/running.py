@@ -15,6 +15,7 @@ from pipeline import files
 from pipeline.comparison.tables import Answered, compared_tables
 from pipeline.config.experiment import Config, Faults
 from pipeline.config.files import read_all
+from pipeline.dice.stream import STREAM_VERSION
 from pipeline.runner import schedule
 from pipeline.runner.checkpoints import Checkpoints
 from pipeline.runner.chunks import Series
@@ -22,6 +23,7 @@ from pipeline.runner.engine import Engine
 from pipeline.runner.pool import Pool, Threads, cores
 from pipeline.runner.schedule import Job, OnProgress
 from pipeline.store.reading import Results
+from pipeline.store.schema import FORMAT_VERSION
 from pipeline.store.writing import Writer
 from pipeline.wording import counted
 from pipeline.workflow import extras
@@ -162,6 +164,7 @@ def _store(config: Config, solved: list[Solved], jobs: Jobs, writer: Writer) -> 
     trials = extras.trial_rows(recorded) if recorded else None
     # What is asked for decides every count, so it can stand for the run: no clock is needed.
     asked = [(key_columns(config, one), one.experiment.record_trials) for one in solved]
-    mark = hashlib.sha256(ascii((config.title, config.alpha, asked)).encode()).hexdigest()[:16]
+    parts = (FORMAT_VERSION, STREAM_VERSION, config.title, config.alpha, asked)
+    mark = hashlib.sha256(ascii(parts).encode()).hexdigest()[:16]
     writer.write(config, mark, results.tables, trials)
     return results

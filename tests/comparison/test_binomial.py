@@ -22,6 +22,7 @@ def test_few_hits_in_many_trials_give_the_poisson_interval(k, n):
     low, high = binomial.interval(k, n)
     assert low * n == pytest.approx(stats.chi2.ppf(0.025, 2 * k) / 2 if k else 0, rel=1e-6)
     assert high * n == pytest.approx(stats.chi2.ppf(0.975, 2 * k + 2) / 2, rel=1e-6)
+    assert binomial.interval(n - k, n) == (1 - high, 1 - low)
 
 
 @pytest.mark.parametrize("z", [0.5, 2, 5])

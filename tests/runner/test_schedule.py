@@ -1,5 +1,7 @@
 """Counts depend on the config alone, and no trial is played twice."""
 
+import contextlib
+import functools
 import sqlite3
 from pathlib import Path
 
@@ -124,6 +126,23 @@ def test_a_damaged_checkpoint_is_reported_and_played_again(damage, lost):
     assert f"Playing {lost} trials" in messages
     assert snapshot() == before
     assert "damaged" not in cli("run").stderr
+
+
+def test_checkpoints_that_are_in_use_are_not_taken_for_damaged(monkeypatch):
+    cli("run", write(BOTH))
+    monkeypatch.setattr(sqlite3, "connect", functools.partial(sqlite3.connect, timeout=0))
+    with contextlib.closing(sqlite3.connect(CHECKPOINTS)) as other:
+        other.execute("BEGIN EXCLUSIVE")
+        assert "close what is using it" in cli("run", status=3).stderr
+    assert "Nothing to play" in cli("run").stderr
+
+
+@pytest.mark.filterwarnings("default::pipeline.PipelineWarning")
+def test_checkpoints_before_a_damaged_page_are_kept(played):
+    text = "game: yahtzee\ntrials: 1\nseed: 1..300"
+    played(text)
+    CHECKPOINTS.write_bytes(CHECKPOINTS.read_bytes()[:-4096] + bytes(4096))
+    assert played(text) < 100
 
 
 def test_a_dry_run_lists_what_is_done_and_writes_nothing():

@@ -128,6 +128,7 @@ def flip_a_byte():
         (flip_a_byte, "damaged"),
         (lambda: pd.DataFrame({"x": [1]}).to_parquet(RATES), "not a rates table"),
         (lambda: shutil.copy("results/statistics/a.parquet", RATES), "not a rates table"),
+        (lambda: rewrite(RATES, lambda rows: rows[:0]), "no rows"),
         (newer, "format version 2"),
         (RATES.unlink, "is missing"),
     ],
@@ -184,6 +185,15 @@ def test_compare_does_not_trust_the_stored_answers():
 def test_an_altered_count_is_inconsistent(table, change):
     rewrite(f"results/{table}/a.parquet", change)
     assert "inconsistent" in cli("compare", status=1).stdout
+
+
+@pytest.mark.filterwarnings("default::pipeline.PipelineWarning")
+def test_outcomes_that_no_longer_add_up_are_inconsistent():
+    rewrite(
+        "results/rates/b.parquet",
+        lambda r: r.assign(hits=r["hits"] - 1, rate=(r["hits"] - 1) / 1e4),
+    )
+    assert "do not add up" in cli("compare", status=1).stderr
 
 
 @pytest.mark.filterwarnings("default::pipeline.PipelineWarning")

@@ -17,7 +17,7 @@ from pipeline.games.two_bust import turns
 from pipeline.games.two_bust.params import Rules
 from pipeline.games.two_bust.tables import Match, Table
 from pipeline.games.two_bust.turns import Array
-from pipeline.markov import fixed_point
+from pipeline.markov import UNSOLVABLE, fixed_point
 from pipeline.records import Distribution, Exact
 
 MAX_STAY = 100_000  # rolls in one position; a trial's dice repeat after two million
@@ -46,7 +46,7 @@ def solve(match: Match) -> Exact:
     mean_rolls = last_rolls + sum((v * m.length).sum() for v, m in zip(visits, movers, strict=True))
     turns.check_length(mean_rolls)
     if not abs(final.sum() - 1) <= 1e-9:
-        raise InputError("the chain of these rules cannot be solved accurately; try a shorter game")
+        raise InputError(UNSOLVABLE)
     return Exact(
         chances=(np.tril(final, -1).sum(), np.triu(final, 1).sum(), np.trace(final), 0.0),
         distributions=(

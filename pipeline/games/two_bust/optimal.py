@@ -24,6 +24,9 @@ from pipeline.markov import fixed_point
 
 # Some choices are exact ties, which rounding would settle differently on each machine.
 WORTH_PASSING = 1e-9
+# Far ahead every choice is nearly a tie, and a player who then always rolled might never score
+# again. There a tie goes to passing, once the turn holds `Problem.enough` points.
+ALL_BUT_WON = 0.999
 MAX_IMPROVEMENTS = 40
 MAX_MOVES = 1_500_000_000
 
@@ -35,6 +38,7 @@ class Problem(NamedTuple):
     least_gain: int
     bust: float
     busts_stay: bool  # whether a bust loses only the turn
+    enough: float  # the turn total from which a roll loses more points than it gains, on average
     prize: Array  # [seat, opponent, score]: the value of the rolls that go above the mark
     # A seat whose strategy is given, or -1; and its turn, by [opponent, start].
     given: int
@@ -85,6 +89,7 @@ def _problem(rules: Rules, given: tuple[int, Table] | None) -> Problem:
         least_gain=rules.least_gain,
         bust=roll.bust,
         busts_stay=rules.bust_loses == "turn",
+        enough=float(roll.gain @ np.arange(len(roll.gain))) / max(roll.bust, 1e-9) - 1e-6,
         prize=prize,
         given=seat,
         given_prize=np.array([prize[seat, o] @ turn.rolls[row] for o, row in enumerate(rows)]),
@@ -137,12 +142,9 @@ def sweep(problem: Problem, solution: Solution, after_bust: Array, improve: bool
             if problem.busts_stay:
                 settle(problem, solution, a, b)
             else:
-                start[0, b, a] = value_turn(problem, solution, 0, a, b, after_bust[0, b], improve)[
-                    0
-                ]
-                start[1, a, b] = value_turn(problem, solution, 1, b, a, after_bust[1, a], improve)[
-                    0
-                ]
+                first, _ = value_turn(problem, solution, 0, a, b, after_bust[0, b], improve)
+                second, _ = value_turn(problem, solution, 1, b, a, after_bust[1, a], improve)
+                start[0, b, a], start[1, a, b] = first, second
 
 
 @step
@@ -189,7 +191,8 @@ def value_turn(
         rolling, risk = value_roll(problem, solution, seat, score, opponent, bust)
         passing = 1 - theirs[score]
         if improve:
-            rolls_on[score] = passing - rolling <= WORTH_PASSING
+            banks = problem.busts_stay and passing > ALL_BUT_WON and score - begin >= problem.enough
+            rolls_on[score] = passing - rolling <= (-WORTH_PASSING if banks else WORTH_PASSING)
         # `settle` needs values that are continuous in `bust`, so it takes even the smallest gain.
         rolls = rolling >= passing if problem.busts_stay else rolls_on[score]
         solution.choice[seat, opponent, score] = rolling if rolls else passing

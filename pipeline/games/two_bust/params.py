@@ -41,6 +41,18 @@ class Rules:
         return self.dice * min(self.safe_faces)
 
     @property
+    def attainable(self) -> list[int]:
+        """The scores up to the mark that safe rolls can add up to, 0 among them."""
+        gains, faces = {0}, self.safe_faces
+        for _ in range(self.dice):
+            gains = {gain + face for gain in gains for face in faces if gain <= self.win_above}
+        scores = {0}
+        for score in range(1, self.win_above + 1):
+            if any(score - gain in scores for gain in gains):
+                scores.add(score)
+        return sorted(scores)
+
+    @property
     def top_score(self) -> int:
         """No score can be higher."""
         return self.win_above + self.dice * max(self.safe_faces)

@@ -18,11 +18,12 @@ def columns(match: Match) -> Columns:
         for seat, strategy, table in zip((1, 2), match.params.players, match.tables, strict=True)
         if strategy.condition is None
     ]
-    return {name: np.concatenate([seat[name] for seat in seats]) for seat in seats for name in seat}
+    names = seats[0] if seats else ()
+    return {name: np.concatenate([seat[name] for seat in seats]) for name in names}
 
 
 def _runs(table: Table, rules: Rules, seat: int, rule: str) -> Columns:
-    scores = _attainable(rules)
+    scores = np.array(rules.attainable)
     opponent, banked, total = np.ix_(scores, scores, scores[1:])
     score = banked + total
     sizes = zip((score, opponent, total, np.array(0)), table.shape, strict=True)
@@ -40,15 +41,3 @@ def _runs(table: Table, rules: Rules, seat: int, rule: str) -> Columns:
         "turn_total_to": scores[1:][last],
         "action": np.where(action[row, column, first], "roll", "pass"),
     }
-
-
-def _attainable(rules: Rules) -> NDArray[np.int_]:
-    """The scores up to the mark that safe rolls can add up to, 0 among them."""
-    gains = {0}
-    for _ in range(rules.dice):
-        gains = {gain + face for gain in gains for face in rules.safe_faces}
-    scores = {0}
-    for score in range(1, rules.win_above + 1):
-        if any(score - gain in scores for gain in gains):
-            scores.add(score)
-    return np.array(sorted(scores))

@@ -89,7 +89,8 @@ def tabulate(strategy: Strategy, rules: Rules, seat: int) -> Table:
     grid = [
         np.maximum(at, low) for at, low in zip(np.indices(shape, sparse=True), lowest, strict=True)
     ]
-    rolls_on = np.empty(shape, bool)
+    rolls_on, occurs = np.empty(shape, bool), np.arange(rules.top_score + 1) > mark
+    occurs[rules.attainable] = True
     for row, score in enumerate(grid[0]):  # one score at a time, to bound the memory
         seen = dict(
             zip(Situation._fields, [score, *(at[0] for at in grid[1:]), seat, mark], strict=True)
@@ -97,6 +98,8 @@ def tabulate(strategy: Strategy, rules: Rules, seat: int) -> Table:
         points = seen["score"] if "score" in read else mark
         total = seen["turn_total"] if "turn_total" in read else points
         possible = (total <= points) & (seen["turn_rolls"] * least <= total)
+        for name in read & {"score", "opponent", "turn_total"}:
+            possible = possible & occurs[seen[name]]
         rolls_on[row] = _values(condition, seen, possible, strategy)
     return Table.of(rolls_on, strategy.odds)
 

@@ -163,6 +163,12 @@ def test_rounds_that_are_too_costly_to_list_are_pooled_and_still_tested(monkeypa
     ) == {"consistent"}
 
 
+def test_rounds_that_are_all_pooled_are_uninformative(monkeypatch):
+    monkeypatch.setattr(chain, "ROUNDS_BUDGET", 1e6)
+    rows = pipeline.simulate("pig players=always_pass", trials=1e4, table="statistics")
+    assert rows["verdict"].tolist() == ["uninformative", "consistent", "consistent"]
+
+
 def test_an_equation_with_no_solution_is_refused():
     with pytest.raises(InputError, match="cannot be solved"):
         markov.fixed_point(lambda x: x + 1, np.zeros(2))

@@ -63,6 +63,11 @@ def test_no_script_beats_the_best_response(rules, script, opponent):
     assert share(f"{game} player1=optimal player2={opponent}") >= perfect - slack
 
 
+@pytest.mark.parametrize("rules", ["sides=2", "bust_faces=4,5,6"])
+def test_a_player_who_is_sure_to_win_still_gets_on_with_it(rules):
+    assert share(f"pig {rules} player1=best_response player2=always_roll") > 1 - 1e-6
+
+
 def test_the_printed_policy_is_the_one_that_is_played():
     printed = cli("strategy", "pig", "win_above=50", "equal_turns=yes", "--format", "csv").stdout
     rows = pd.read_csv(io.StringIO(printed))

@@ -79,6 +79,7 @@ def test_a_condition_is_never_executed():
     [
         "opponent == 0 or score // opponent < 2",
         "score // turn_rolls < 9",
+        "score // (opponent - 1) < 2",
         "99 // (score - turn_total + 1) > 9",
     ],
 )
