@@ -15,6 +15,8 @@ CORNERS = (
     "pig players=optimal win_above=250 sides=2",
     "pig players=optimal win_above=250 sides=100",
     "pig players='roll if turn_rolls < 3 or score <= opponent' win_above=250",
+    "pig win_above=250 sides=20 bust_faces=2..18 player1=best_response "
+    "player2='roll if turn_rolls < 3 and score <= opponent'",
     "two-bust players=optimal win_above=160",
     "two-bust player1=best_response player2=until_ahead dice=1 sides=20 win_above=250",
 )

@@ -1,5 +1,6 @@
 """The values that a key is given: one, a list, a range, or a mixture."""
 
+import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -43,7 +44,10 @@ PRECISION = HalfWidth("precision", None, "the half-width wanted for the 95% inte
 def values(node: Node, parameter: Parameter, named: Named, in_file: bool) -> list[Any]:
     """Every value of a parameter, in order, once."""
     found: list[Any] = []
-    for text in _texts(node, parameter):
+    texts = list(itertools.islice(_texts(node, parameter), MAX_EXPERIMENTS + 1))
+    if len(texts) > MAX_EXPERIMENTS:
+        raise InputError(f"this is {TOO_MANY}")
+    for text in texts:
         for item in parameter.split(text, in_file):
             if not item and not parameter.takes_list:
                 raise InputError(f"{quote(text)} has an empty place; put a value between commas")

@@ -23,7 +23,7 @@ from pipeline.records import Distribution, Exact
 MAX_STAY = 100_000  # rolls in one position; a trial's dice repeat after two million
 NEGLIGIBLE_TAIL = 1e-12
 MAX_ROUNDS = 50_000
-ROUNDS_BUDGET = 7e9  # bounds the time spent on listing rounds, in multiplications
+ROUNDS_BUDGET = 5e9  # bounds the time spent on listing rounds, in multiplications
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +40,8 @@ def solve(match: Match) -> Exact:
     """The chance of each outcome, and the distributions of the rounds and of both scores."""
     rules = match.params.rules
     turns.refuse_hopeless(rules)
-    movers = [_mover(table, rules) for table in match.tables]
+    distinct = {table: _mover(table, rules) for table in set(match.tables)}
+    movers = [distinct[table] for table in match.tables]
     visits = _visits(movers, rules)
     final, last_rolls = _final_scores(visits, movers, rules)
     mean_rolls = last_rolls + sum((v * m.length).sum() for v, m in zip(visits, movers, strict=True))

@@ -21,7 +21,7 @@ Array = NDArray[np.float64]
 
 MAX_MEAN_ROLLS = 10_000
 MAX_STATES = 70_000_000
-MAX_MOVES = 4_000_000_000  # states times the sums that a roll can have
+MAX_MOVES = 1_500_000_000  # states times the sums that a roll can have
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +60,7 @@ def turn(table: Table, rules: Rules) -> Turn:
     size, gain = rules.win_above + 1, one_roll(rules).gain
     _, columns, totals, counts = table.shape
     opponents = 1 if columns == 1 else max(columns, size)
-    _check_size(size * size * opponents * counts, min(len(gain) - rules.least_gain, size // 2))
+    _check_size(size * size * opponents * counts, min(len(gain) - rules.least_gain, size // 3))
     rolls = np.zeros((size, size, opponents, counts))  # [score, start, opponent, rolls so far]
     passes = np.zeros((opponents, size, size))
     column = np.minimum(np.arange(opponents), columns - 1)
