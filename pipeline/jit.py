@@ -63,12 +63,7 @@ def jit(function: Function) -> Function:
 
 
 def step(function: Function) -> Function:
-    """Compile a function that only other compiled functions may call."""
-    return _compile(function, no_cpython_wrapper=True, no_cfunc_wrapper=True)
-
-
-def inline(function: Function) -> Function:
-    """Like `step`, for a function that must melt into its caller's loop for that to vectorise."""
+    """Compile a function that melts into its compiled callers, which lets their loops vectorise."""
     return _compile(function, no_cpython_wrapper=True, no_cfunc_wrapper=True, forceinline=True)
 
 

@@ -1,5 +1,6 @@
 """Prints exact answers and solved strategies."""
 
+import math
 from collections.abc import Sequence
 
 import pandas as pd
@@ -80,15 +81,7 @@ def _show_policy(players: str, rows: pd.DataFrame) -> None:
     if sentence := policies.in_a_sentence(rows):
         show_text(f"{players}: {sentence}.")
         return
-    grid = policies.first_pass(rows)
-    down, across = (-(-size // GRID_STEPS) for size in grid.shape)
-    # Steps go by score and not by position, so that they come out as 0, 10, 20 and so on.
-    sample = grid.loc[_every(grid.index, down), _every(grid.columns, across)]
-    if sample.isna().all(axis=None):
-        passing = grid.dropna(how="all").dropna(how="all", axis="columns")
-        sample = passing.iloc[
-            :: -(-len(passing) // GRID_STEPS), :: -(-passing.shape[1] // GRID_STEPS)
-        ]
+    sample = _sample(policies.first_pass(rows))
     show_text(f"{players}: pass when the turn's total reaches this (- means never pass).")
     heading = ["banked \\ opponent", *map(str, sample.columns)]
     body = [
@@ -99,5 +92,12 @@ def _show_policy(players: str, rows: pd.DataFrame) -> None:
     show_text("This is a sample of first places to pass; --format csv gives the whole policy.")
 
 
-def _every(scores: pd.Index, step: int) -> pd.Index:
-    return scores[scores % step == 0]
+def _sample(grid: pd.DataFrame) -> pd.DataFrame:
+    """Round scores such as 0, 10 and 20; or, if those miss every pass, some places that pass."""
+    down, across = (math.ceil(size / GRID_STEPS) for size in grid.shape)
+    sample = grid.loc[grid.index % down == 0, grid.columns % across == 0]
+    if sample.notna().any(axis=None):
+        return sample
+    passing = grid.dropna(how="all").dropna(how="all", axis="columns")
+    down, across = (math.ceil(size / GRID_STEPS) for size in passing.shape)
+    return passing.iloc[::down, ::across]

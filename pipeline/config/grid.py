@@ -113,12 +113,13 @@ class _Reader:
 
     def games(self, node: Node | None, place: str) -> list[Game]:
         if node is None:
-            self.faults.add(f"no game is named; add game: and one of {_names()}", place)
+            names = ", ".join(registry.GAMES)
+            self.faults.add(f"no game is named; add game: and one of {names}", place)
             return []
         with self.at(node):
             items = node.value if isinstance(node.value, list) and node.value else [node]
-            names = [name for item in items for name in split_list(sweep.text_of(item))]
-            return list(dict.fromkeys(map(registry.find, dict.fromkeys(names))))
+            given = {name: None for item in items for name in split_list(sweep.text_of(item))}
+            return list(dict.fromkeys(map(registry.find, given)))
         return []
 
     def check_keys(self, keys: Keys, games: list[Game], also: tuple[str, ...]) -> None:
@@ -196,10 +197,6 @@ class _Reader:
                 yield Experiment(grid.game, params, seed, trials, grid.record_trials, grid.place)
 
 
-def _names() -> str:
-    return ", ".join(registry.GAMES)
-
-
 def _misplaced(key: str, typed: str, games: list[Game], known: list[str]) -> str:
     if key in TOP_ONLY:
         return f"{key} applies to the whole config; move it to the top level"
@@ -214,11 +211,8 @@ def _resolved(grid: Grid) -> dict[str, Any]:
     """The entry with nothing left to a default, in a form that a config could use."""
     entry: dict[str, Any] = {"game": grid.game.name}
     for parameter, values in grid.axes.items():
-        name = (
-            "players"
-            if parameter.name in grid.mirrored[:1] and grid.mirrored[1:]
-            else parameter.name
-        )
+        both_seats = len(grid.mirrored) > 1 and parameter.name in grid.mirrored
+        name = "players" if both_seats else parameter.name
         plain = values if parameter.stored_as is not str else [parameter.spell(v) for v in values]
         entry[name] = [[value] for value in plain] if parameter.takes_list else plain
     return entry | {"record_trials": grid.record_trials}

@@ -13,11 +13,11 @@ from numpy import uint32 as u32
 from numpy.typing import DTypeLike, NDArray
 
 from pipeline.dice.stream import GROUP_SHIFT, PAIR_SHIFT, WORD, Key, faces_per_word
-from pipeline.jit import inline, jit, step
+from pipeline.jit import jit, step
 
 Lanes = NDArray[Any]
 
-LANES = 1024
+LANES = 512
 CACHE_LINE = 64
 
 
@@ -56,13 +56,13 @@ def word_rows(dice: int, sides: int) -> Lanes:
     return rows(2 * math.ceil(dice / faces_per_word(sides)), u32).reshape(2, -1, LANES)
 
 
-@inline
+@step
 def mix(a: u32, b: u32, bits: int) -> tuple[u32, u32]:
     a = u32(a + b)
     return a, u32(u32(u32(b << u32(bits)) | u32(b >> u32(32 - bits))) ^ a)
 
 
-@inline
+@step
 def four_rounds(a: u32, b: u32, bits: tuple[int, int, int, int]) -> tuple[u32, u32]:
     a, b = mix(a, b, bits[0])
     a, b = mix(a, b, bits[1])
@@ -70,7 +70,7 @@ def four_rounds(a: u32, b: u32, bits: tuple[int, int, int, int]) -> tuple[u32, u
     return mix(a, b, bits[3])
 
 
-@inline
+@step
 def threefry(a: u32, b: u32, k0: u32, k1: u32) -> tuple[u32, u32]:
     odd, even = (13, 15, 26, 6), (17, 29, 16, 24)
     k2 = u32(k0 ^ k1 ^ u32(0x1BD11BDA))
@@ -82,7 +82,7 @@ def threefry(a: u32, b: u32, k0: u32, k1: u32) -> tuple[u32, u32]:
     return u32(a + k2), u32(b + k0 + u32(5))
 
 
-@inline
+@step
 def rejected(word: u32, dice: Source) -> bool:
     return bool(u32(word * dice.span) < dice.floor)
 
@@ -121,7 +121,7 @@ def draw_all(words: Lanes, trial: Lanes, pair: Lanes, dice: Source, n: int) -> N
         draw(words[0, group], words[1, group], trial, pair, group, dice, n)
 
 
-@inline
+@step
 def next_face(word: u32, sides: u32) -> tuple[u32, u32]:
     """The next face in a word, and what is left of the word for the next die."""
     # The top of word * sides, by halves: a 64-bit product would fill twice the vectors.
@@ -142,7 +142,7 @@ def fill(row: Lanes, value: Any, n: int) -> None:
         row[i] = value
 
 
-@inline
+@step
 def whole_vectors(n: int) -> int:
     """Round a number of lanes up: idle lanes cost less than a scalar loop over the last few."""
     return (n + 63) // 64 * 64

@@ -22,6 +22,7 @@ from pipeline.store.reading import Results
 from pipeline.wording import counted, printable
 
 FIGURES = "figures"
+HEADLINE_COLUMNS = "simulated, exact, outcome, trials, verdict"
 FLAGGED_COLUMNS = "verdict, outcome, statistic, simulated, exact, exact mean, trials, seed, config"
 MAX_HEADLINES = 9
 MAX_FLAGGED, MAX_ROWS, MAX_UNFOLDED = 20, 1000, 12
@@ -85,10 +86,9 @@ def _overview(configs: Sequence[Results], workspace: Path) -> dict[str, Any]:
     }
     rates, verdicts = tables["rates"], cells.tests(tables)
     experiments, trials = cells.size(rates)
-    longest = rates.sort_values("trials", ascending=False, kind="stable").drop_duplicates(
-        "experiment"
-    )
-    headlines = longest.groupby("game").head(max(MAX_HEADLINES // rates["game"].nunique(), 1))
+    by_length = rates.sort_values("trials", ascending=False, kind="stable")
+    each = max(MAX_HEADLINES // rates["game"].nunique(), 1)
+    headlines = by_length.drop_duplicates("experiment").groupby("game").head(each)
     flagged = {name: cells.needing_attention(rows) for name, rows in tables.items()}
     z_scores = agreement.z_scores(rates)
     return {
@@ -96,9 +96,7 @@ def _overview(configs: Sequence[Results], workspace: Path) -> dict[str, Any]:
         "trials": trials,
         "agreement": cells.agreement(verdicts),
         "failed": int((verdicts == INCONSISTENT).sum()),
-        "headlines": _digest(
-            "Headline rates", headlines, "simulated, exact, outcome, trials, verdict"
-        ),
+        "headlines": _digest("Headline rates", headlines, HEADLINE_COLUMNS),
         "flagged": [
             _digest(f"{name.capitalize()} that need attention", rows, FLAGGED_COLUMNS)
             for name, rows in flagged.items()
@@ -135,12 +133,9 @@ def _section(config: Results, folder: Path, workspace: Path) -> dict[str, Any]:
 
 
 def _table(caption: str, rows: pd.DataFrame, keys: list[str]) -> Table:
-    shown = rows
     if len(rows) > MAX_ROWS:  # whatever else is left out, an inconsistent row is not
-        shown = rows.sort_values("verdict", key=lambda v: v != INCONSISTENT, kind="stable").head(
-            MAX_ROWS
-        )
-    return Table(caption, cells.columns(shown, keys), len(rows))
+        rows = rows.sort_values("verdict", key=lambda v: v != INCONSISTENT, kind="stable")
+    return Table(caption, cells.columns(rows.head(MAX_ROWS), keys), len(rows))
 
 
 def _digest(caption: str, rows: pd.DataFrame, headings: str) -> Table:
@@ -159,6 +154,5 @@ def _figure(drawing: Drawing, slug: str, subject: str, workspace: Path) -> dict[
 def _slug(name: str) -> str:
     """A name that is safe in a path and a URL, and differs for different names."""
     safe = re.sub(r"[^a-z0-9_-]+", "-", name.lower())[:60]
-    return (
-        safe if safe == name else f"{safe}-{hashlib.sha256(ascii(name).encode()).hexdigest()[:6]}"
-    )
+    mark = hashlib.sha256(ascii(name).encode()).hexdigest()[:6]
+    return safe if safe == name else f"{safe}-{mark}"

@@ -23,7 +23,7 @@ from pipeline.records import Distribution, Exact
 MAX_STAY = 100_000  # rolls in one position; a trial's dice repeat after two million
 NEGLIGIBLE_TAIL = 1e-12
 MAX_ROUNDS = 50_000
-ROUNDS_BUDGET = 5e9  # bounds the time spent on listing rounds, in multiplications
+ROUNDS_BUDGET = 4e9  # bounds the time spent on listing rounds, in multiplications
 
 
 @dataclass(frozen=True, eq=False)

@@ -23,18 +23,17 @@ from pipeline.dice.vector import (
 )
 from pipeline.games.two_bust.setting import Setting, setting_of
 from pipeline.games.two_bust.tables import Match
-from pipeline.jit import inline, jit, step
+from pipeline.jit import jit, step
 
 BUST = 0x8000  # a flag in `gain` and `turn_total`, far above any sum of faces
-
 
 # The games in play, one in each lane. `score` is the mover's, and `seat` is 0 or 1. As fields of
 # one record the rows lie at fixed distances, so LLVM can see that they never overlap. The padding
 # keeps them from competing for the same cache sets.
 BLOCK = np.dtype(
-    [(name, u32, LANES + 16) for name in ("trial", "pair", "turns", "scores", "gain", "cell")]
+    [(name, u32, LANES + 16) for name in ("trial", "pair", "turns", "scores", "sums", "cell")]
     + [(name, u16, LANES + 32) for name in ("score", "opponent", "turn_total", "turn_rolls")]
-    + [(name, u16, LANES + 32) for name in ("seat", "over", "new_turns", "again", "order")],
+    + [(name, u16, LANES + 32) for name in ("seat", "over", "new_turns", "gain", "again", "order")],
     align=True,
 )
 Block = Any
@@ -90,26 +89,28 @@ def play_all(
 
 @step
 def roll_dice(block: Block, words: Lanes, setting: Setting, dice: Source, n: int) -> None:
-    """Add the faces to `gain`, with the flag BUST if one of them busts."""
+    """Leave the sum of the faces in `gain`, with the flag BUST if one of them busts."""
     busts = setting.bust_faces[0]
     for die in range(setting.dice):
         row = words[die // dice.per_word]
         for other in setting.bust_faces[1:]:
             for i in range(n):
-                block.gain[i] |= u32(BUST) if next_face(row[i], dice.sides)[0] == other else u32(0)
+                block.sums[i] |= u32(BUST) if next_face(row[i], dice.sides)[0] == other else u32(0)
         for i in range(n):
             face, row[i] = next_face(row[i], dice.sides)
-            block.gain[i] = u32(block.gain[i] + face) | (u32(BUST) if face == busts else u32(0))
+            block.sums[i] = u32(block.sums[i] + face) | (u32(BUST) if face == busts else u32(0))
+    for i in range(n):  # narrowed here, so that the later loops fill their vectors
+        block.gain[i], block.sums[i] = block.sums[i], 0
 
 
 @step
 def add_to_score(block: Block, setting: Setting, n: int) -> None:
     for i in range(n):
-        score, total, gain = block.score[i], block.turn_total[i], u16(block.gain[i])
+        score, total, gain = block.score[i], block.turn_total[i], block.gain[i]
         left = u16(score - total) if setting.bust_keeps_score else u16(0)
         rolled = left if gain >= u16(BUST) else u16(score + gain)
         block.score[i] = score if block.over[i] else rolled
-        block.turn_total[i], block.gain[i] = u16(total + gain), 0
+        block.turn_total[i] = u16(total + gain)
         block.turn_rolls[i] = u16(block.turn_rolls[i] + u16(1))
 
 
@@ -134,9 +135,10 @@ def ask_limits(block: Block, setting: Setting, n: int) -> None:
     (score0, total0, rolls0), (score1, total1, rolls1) = setting.limits[0], setting.limits[1]
     for i in range(n):
         score, total, rolls = block.score[i], block.turn_total[i], block.turn_rolls[i]
-        first = (score < score0) & (total < total0) & (rolls < rolls0)
-        second = (score < score1) & (total < total1) & (rolls < rolls1)
-        block.again[i] = second if block.seat[i] else first
+        # A difference has its top bit set when the value is below the limit.
+        first = u16(u16(score - score0) & u16(total - total0) & u16(rolls - rolls0))
+        second = u16(u16(score - score1) & u16(total - total1) & u16(rolls - rolls1))
+        block.again[i] = u16(second if block.seat[i] else first) >> u16(15)
 
 
 @step
@@ -163,12 +165,12 @@ def end_turn(block: Block, setting: Setting, n: int) -> None:
         block.new_turns[i] += stop & u16(1)
 
 
-@inline
+@step
 def mask(condition: bool) -> u16:
     return u16(0xFFFF) if condition else u16(0)
 
 
-@inline
+@step
 def unless(flag: u16) -> u16:
     """The mask of a flag that is 0."""
     return u16(flag - u16(1))
@@ -200,7 +202,7 @@ def replace_finished(
     return n, started + fresh
 
 
-@inline
+@step
 def move_lane(block: Block, old: int, new: int) -> None:
     for row in (block.trial, block.pair, block.turns):
         row[new] = row[old]

@@ -19,7 +19,7 @@ from pipeline.games.two_bust import turns
 from pipeline.games.two_bust.params import Rules
 from pipeline.games.two_bust.tables import ALWAYS_ROLL, Choices, Table
 from pipeline.games.two_bust.turns import Array
-from pipeline.jit import inline, jit, step
+from pipeline.jit import jit, step
 from pipeline.markov import fixed_point
 
 # Some choices are exact ties, which rounding would settle differently on each machine.
@@ -200,7 +200,7 @@ def value_turn(
     return value_roll(problem, solution, seat, begin, opponent, bust)
 
 
-@inline
+@step
 def value_roll(
     problem: Problem, solution: Solution, seat: int, score: int, opponent: int, bust: float
 ) -> tuple[float, float]:

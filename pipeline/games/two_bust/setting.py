@@ -12,7 +12,7 @@ from pipeline.dice.stream import LUCK_SIDES, WORD
 from pipeline.dice.vector import Lanes
 from pipeline.games.two_bust.tables import Choices, Match
 
-NO_LIMIT = 0xFFFF
+NO_LIMIT = 0x7FFF
 
 
 class Setting(NamedTuple):

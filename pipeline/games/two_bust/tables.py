@@ -80,28 +80,35 @@ def tabulate(strategy: Strategy, rules: Rules, seat: int) -> Table:
     assert condition is not None
     if least > mark:  # every roll ends the turn
         return ALWAYS_ROLL
-    last_turn = seat == 2 and rules.equal_turns
-    lowest = (least, 0, least, 1)
-    highest = (mark, rules.top_score if last_turn else mark, mark, mark // least)
     read = conditions.variables(condition)
-    shape = [high + 1 if axis in read else 1 for axis, high in zip(AXES, highest, strict=True)]
-    _check_size(strategy, math.prod(shape))
-    grid = [
-        np.maximum(at, low) for at, low in zip(np.indices(shape, sparse=True), lowest, strict=True)
-    ]
-    rolls_on, occurs = np.empty(shape, bool), np.arange(rules.top_score + 1) > mark
+    scores, *others = axes = _axes(read, rules, seat)
+    _check_size(strategy, math.prod(map(len, axes)))
+    occurs = np.arange(rules.top_score + 1) > mark
     occurs[rules.attainable] = True
-    for row, score in enumerate(grid[0]):  # one score at a time, to bound the memory
-        seen = dict(
-            zip(Situation._fields, [score, *(at[0] for at in grid[1:]), seat, mark], strict=True)
-        )
-        points = seen["score"] if "score" in read else mark
+    rolls_on = np.empty([len(axis) for axis in axes], bool)
+    for row, score in enumerate(scores):  # one score at a time, to bound the memory
+        seen = dict(zip(Situation._fields, [score, *np.ix_(*others), seat, mark], strict=True))
+        points = score if "score" in read else mark
         total = seen["turn_total"] if "turn_total" in read else points
         possible = (total <= points) & (seen["turn_rolls"] * least <= total)
         for name in read & {"score", "opponent", "turn_total"}:
             possible = possible & occurs[seen[name]]
         rolls_on[row] = _values(condition, seen, possible, strategy)
     return Table.of(rolls_on, strategy.odds)
+
+
+def _axes(read: set[str], rules: Rules, seat: int) -> list[NDArray[np.int_]]:
+    """The value that each index stands for. One too low to occur stands for the lowest that can."""
+    least, mark = rules.least_gain, rules.win_above
+    spans = {
+        "score": (least, mark),
+        "opponent": (0, rules.top_score if seat == 2 and rules.equal_turns else mark),
+        "turn_total": (least, mark),
+        "turn_rolls": (1, mark // least),
+    }
+    return [
+        np.arange(spans[name][1] + 1 if name in read else 1).clip(spans[name][0]) for name in AXES
+    ]
 
 
 def _check_size(strategy: Strategy, cells: int) -> None:
