@@ -18,6 +18,10 @@ BATCH = 2**17  # trials at a time: their results stay in the processor's cache
 # leaves little to lose or to wait for when a run is interrupted.
 CHUNK_WORK = {Engine.VECTOR: 3e8, Engine.DIE: 3e4}
 
+# glibc gives freed memory back to the system, to be faulted in again for the next batch, unless it
+# has once seen a larger block freed.
+np.empty(2**24, np.uint8)
+
 
 @dataclass(frozen=True)
 class Series:
