@@ -1,5 +1,6 @@
 """Short ways to reach the program from a test."""
 
+import math
 import subprocess
 import sys
 from pathlib import Path
@@ -83,11 +84,15 @@ def bust_rules(draw, equal_turns=st.booleans()):  # noqa: B008
     """The rules of a short game, as key=value words."""
     sides = draw(st.sampled_from([2, 3, 4, 6, 6, 20, 100]))
     faces = draw(st.sets(st.integers(1, sides), max_size=min(3, sides // 2)))
+    dice = draw(st.integers(1, 2 if sides < 6 else 3 if sides < 20 else 10))
+    safe = [face for face in range(1, sides + 1) if face not in faces]
+    # The mark is one that the lowest safe rolls pass, with no bust, at least once in 300 tries.
+    rolls = int(math.log(1 / 300, (len(safe) / sides) ** dice)) if faces else 25
+    mark = draw(st.integers(1, min(25, rolls * dice * min(safe) - 1)))
     return (
-        f"sides={sides} dice={draw(st.integers(1, 2 if sides < 6 else 3 if sides < 20 else 10))} "
-        f"bust_faces={','.join(map(str, faces)) or 'none'} "
-        f"win_above={draw(st.integers(1, 5 if sides < 4 else 12 if sides < 6 else 25))} "
-        f"bust_loses={draw(st.sampled_from(['score', 'turn']))} equal_turns={draw(equal_turns)}"
+        f"sides={sides} dice={dice} bust_faces={','.join(map(str, faces)) or 'none'} "
+        f"win_above={mark} bust_loses={draw(st.sampled_from(['score', 'turn']))} "
+        f"equal_turns={draw(equal_turns)}"
     )
 
 
