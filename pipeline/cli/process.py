@@ -94,5 +94,5 @@ def _leave() -> NoReturn:
     # A normal exit would wait for the threads, and one of them may be compiling.
     with contextlib.suppress(OSError):
         sys.stdout.flush()
-        say("Interrupted.")
+        say("\nInterrupted.")
     os._exit(128 + _stopped_by)
