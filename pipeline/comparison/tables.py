@@ -27,7 +27,7 @@ class Answered:
 
 def exact_tables(answers: Sequence[Answered]) -> Tables:
     """The tables' exact columns alone."""
-    simulated = ["hits", "rate", "miss", "mean", "std_error", "p_value", "trials_needed"]
+    simulated = ["hits", "miss", "mean", "std_error", "p_value", "trials_needed"]
     return {
         name: table.drop(columns=simulated, errors="ignore")
         for name, table in _untested(answers).items()

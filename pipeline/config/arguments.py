@@ -1,8 +1,9 @@
 """`key=value` on the command line, and keywords in Python: a config of one entry."""
 
+import contextlib
 import itertools
 import shlex
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from pipeline.config import document, grid, sweep
@@ -41,18 +42,14 @@ def from_python(game: object, keywords: Mapping[str, object]) -> Keys:
 
 def take_text(keys: Keys, key: str) -> str | None:
     """Remove a key that only one command has, and return its text."""
-    try:
+    with _naming(key):
         return sweep.text_of(keys.pop(key)) if key in keys else None
-    except InputError as error:
-        raise InputError(f"{key}: {error}") from None
 
 
 def take_count(keys: Keys, key: str, low: int, high: int) -> int:
     """Remove a key that only one command has, and return its number; `low` if it is absent."""
-    try:
+    with _naming(key):
         return sweep.count(keys.pop(key), low, high) if key in keys else low
-    except InputError as error:
-        raise InputError(f"{key}: {error}") from None
 
 
 def read(keys: Keys, also: Sequence[str] = ()) -> Config:
@@ -68,6 +65,15 @@ def only(config: Config) -> Experiment:
     if len(config.experiments) > 1:
         raise InputError("this takes one experiment, and not a sweep; give each key one value")
     return config.experiments[0]
+
+
+@contextlib.contextmanager
+def _naming(key: str) -> Iterator[None]:
+    """Say which key any fault belongs to."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{key}: {error}") from None
 
 
 def _with_game(game: str, keys: Keys) -> Keys:
@@ -100,11 +106,9 @@ def _from_text(key: str, text: str) -> Node:
     if not text.startswith(("[", "{")) or word(key) == "title":
         return Node(text)
     faults = Faults()
-    try:
+    with _naming(key):
         listed = document.parse(f"[{text}]", "", faults)
         faults.check()
-    except InputError as error:
-        raise InputError(f"{key}: {error}") from None
     return listed.value[0] if isinstance(listed.value, list) and len(listed.value) == 1 else listed
 
 

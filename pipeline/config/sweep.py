@@ -21,16 +21,13 @@ class HalfWidth(Parameter):
     """A precision: absolute, or a percentage of the exact chance."""
 
     def read(self, text: str, named: Named) -> Sequence[Precision]:
-        relative = text.endswith("%")
-        width = float(notation.number(text.removesuffix("%").lstrip("±"))) / (
-            100 if relative else 1
-        )
+        width = _share(text.lstrip("±"))
         if not 0 < width < 1:
             raise InputError(
                 f"{quote(text)} cannot be the half-width of an interval; use a number above 0 and "
                 "below 1, such as 0.0001 (with a point), or a share of the exact chance, such as 1%"
             )
-        return [Precision(width, relative)]
+        return [Precision(width, relative=text.endswith("%"))]
 
     def spell(self, value: Precision) -> str:
         return f"{100 * value.half_width:g}%" if value.relative else f"{value.half_width:g}"
@@ -90,13 +87,18 @@ def count(node: Node, low: int, high: int) -> int:
 def alpha(node: Node) -> float:
     """The chance of a false alarm that is accepted."""
     text = text_of(node)
-    level = float(notation.number(text.removesuffix("%"))) / (100 if text.endswith("%") else 1)
+    level = _share(text)
     if not 0 < level <= 0.5:
         raise InputError(
             f"{quote(text)} must lie above 0 and at most at 0.5; it is the chance of a false "
             "alarm, so for 95% confidence write 0.05"
         )
     return level
+
+
+def _share(text: str) -> float:
+    """A number, or a percentage."""
+    return float(notation.number(text.removesuffix("%"))) / (100 if text.endswith("%") else 1)
 
 
 def record_trials(node: Node) -> int:

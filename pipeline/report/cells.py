@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from pipeline.comparison.verdicts import CONSISTENT, INCONSISTENT, UNINFORMATIVE
+from pipeline.store.schema import KEY
 from pipeline.wording import amount, counted, one_in, percent
 
 _FIRST_MEASURES = ("outcome", "statistic")
-RUN = ["config", "experiment", "seed", "trials"]
 
 
 class Cells(NamedTuple):
@@ -113,7 +113,7 @@ def tests(tables: dict[str, pd.DataFrame]) -> pd.Series:
 
 def size(rates: pd.DataFrame) -> tuple[int, int]:
     """How many experiments there are, and how many distinct trials."""
-    runs = rates[RUN].drop_duplicates()
+    runs = rates[KEY].drop_duplicates()
     return len(runs), sum(runs.groupby(["experiment", "seed"])["trials"].max().tolist())
 
 

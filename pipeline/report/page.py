@@ -140,7 +140,7 @@ def _table(caption: str, rows: pd.DataFrame, keys: list[str]) -> Table:
 
 def _digest(caption: str, rows: pd.DataFrame, headings: str) -> Table:
     """Rows of any configs, with what matters most first, since a phone shows only three columns."""
-    every = cells.columns(rows.head(MAX_FLAGGED), ["config", "experiment", "seed", "trials"])
+    every = cells.columns(rows.head(MAX_FLAGGED), schema.KEY)
     order = ["experiment", *headings.split(", ")]
     return Table(caption, [c for name in order for c in every if c.heading == name], len(rows))
 

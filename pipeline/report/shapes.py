@@ -9,6 +9,7 @@ import pandas as pd
 
 from pipeline.report import agreement, cells, curves, details, grids
 from pipeline.report.style import Drawing
+from pipeline.store.schema import RUN
 
 SEATS = ["player1", "player2"]
 MIN_FILL = 0.3  # of a grid's points; with fewer, the experiments are a list and not a grid
@@ -28,8 +29,7 @@ def drawings(tables: dict[str, pd.DataFrame]) -> list[Drawing]:
 
 
 def _of_game(tables: dict[str, pd.DataFrame]) -> Iterator[Drawing | None]:
-    run = ["experiment", "seed", "trials"]
-    runs = tables["rates"][run].drop_duplicates()
+    runs = tables["rates"][RUN].drop_duplicates()
     longest = runs.loc[runs.groupby("experiment", sort=False)["trials"].idxmax()]
     once = {name: rows.merge(longest) for name, rows in tables.items()}
     yield from _of_sweep(once["rates"], once["statistics"])

@@ -62,7 +62,8 @@ _MEASURES = {
 }
 COMPARED = tuple(_MEASURES)
 TABLES = (*COMPARED, "trials", "policy")
-KEY = ("config", "experiment", "seed", "trials")
+RUN = ["experiment", "seed", "trials"]  # tells the experiments of one config apart
+KEY = ["config", *RUN]
 
 
 def fixed_columns(table: str) -> list[str]:

@@ -15,7 +15,7 @@ import pandas as pd
 from pipeline.errors import PipelineWarning
 from pipeline.store import schema
 from pipeline.store.writing import TrialRows
-from pipeline.workflow.solving import Solved
+from pipeline.workflow.solving import SeriesKey, Solved
 
 if TYPE_CHECKING:
     from pipeline.runner.chunks import Series
@@ -32,13 +32,12 @@ def policy_table(solved: Iterable[Solved], config: str | None) -> pd.DataFrame |
     return schema.conform(pd.concat(frames, ignore_index=True), "policy") if frames else None
 
 
-def to_record(solved: Iterable[Solved]) -> dict[tuple[str, int], int]:
+def to_record(solved: Iterable[Solved]) -> dict[SeriesKey, int]:
     """How many trials get a row, by label and seed. Experiments that share trials share rows."""
-    counts: dict[tuple[str, int], int] = {}
+    counts: dict[SeriesKey, int] = {}
     for one in solved:
         if count := min(one.experiment.record_trials, one.trials):
-            key = one.experiment.label, one.experiment.seed
-            counts[key] = max(counts.get(key, 0), count)
+            counts[one.series_key] = max(counts.get(one.series_key, 0), count)
     return counts
 
 

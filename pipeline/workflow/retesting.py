@@ -16,10 +16,10 @@ from pipeline.games.protocol import Game
 from pipeline.records import Tally
 from pipeline.store import reading, schema
 from pipeline.store.reading import Results
+from pipeline.store.schema import RUN
 from pipeline.wording import counted
 from pipeline.workflow.solving import Solver, conformed
 
-RUN = ["experiment", "seed", "trials"]
 MAX_VALUE = 10**7  # of a statistic; a larger one can only be damage
 
 

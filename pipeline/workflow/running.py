@@ -23,16 +23,16 @@ from pipeline.runner.engine import Engine
 from pipeline.runner.pool import Pool, Threads, cores
 from pipeline.runner.schedule import Job, OnProgress
 from pipeline.store.reading import Results
-from pipeline.store.schema import FORMAT_VERSION
+from pipeline.store.schema import FORMAT_VERSION, KEY
 from pipeline.store.writing import Writer
 from pipeline.wording import counted
 from pipeline.workflow import extras
-from pipeline.workflow.solving import Solved, Solver, conformed, key_columns, solve
+from pipeline.workflow.solving import SeriesKey, Solved, Solver, conformed, key_columns, solve
 
 log = logging.getLogger(__name__)
 
 Plan = list[tuple[Config, list[Solved]]]
-Jobs = dict[tuple[str, int], Job]  # by label and seed
+Jobs = dict[SeriesKey, Job]
 
 
 def _unseen(trials: int, work: float) -> AbstractContextManager[OnProgress]:
@@ -81,13 +81,13 @@ def dry_run(places: Sequence[Path], out: Path, options: Options) -> tuple[pd.Dat
     rows = []
     for config, solved in plan:
         for one in solved:
-            done = max(n for n in _job_of(one, jobs).tallies if n <= one.trials)
+            done = max(n for n in jobs[one.series_key].tallies if n <= one.trials)
             rows.append((config.name, one.experiment.label, one.experiment.seed, one.trials, done))
-    listing = pd.DataFrame(rows, columns=["config", "experiment", "seed", "trials", "done"])
+    listing = pd.DataFrame(rows, columns=[*KEY, "done"])
     # The rules on Die objects hold the GIL, so more threads do not help them.
     workers = 1 if options.engine is Engine.DIE else min(options.workers or cores(), cores())
     seconds = schedule.seconds_for(list(jobs.values()), workers)
-    return listing, sum(job.to_play for job in jobs.values()), seconds
+    return listing, _to_play(jobs), seconds
 
 
 def _plan(places: Sequence[Path]) -> Plan:
@@ -112,7 +112,7 @@ def _jobs(plan: Plan, options: Options, checkpoints: Checkpoints) -> Jobs:
     sharing = defaultdict(list)
     for _, solved in plan:
         for one in solved:
-            sharing[one.experiment.label, one.experiment.seed].append(one)
+            sharing[one.series_key].append(one)
     jobs = {}
     for (label, seed), group in sharing.items():
         first = group[0]
@@ -124,12 +124,12 @@ def _jobs(plan: Plan, options: Options, checkpoints: Checkpoints) -> Jobs:
     return jobs
 
 
-def _job_of(solved: Solved, jobs: Jobs) -> Job:
-    return jobs[solved.experiment.label, solved.experiment.seed]
+def _to_play(jobs: Jobs) -> int:
+    return sum(job.to_play for job in jobs.values())
 
 
 def _say_what_is_left(jobs: Jobs) -> None:
-    left = sum(job.to_play for job in jobs.values())
+    left = _to_play(jobs)
     done = sum(job.stretches[-1].stop for job in jobs.values()) - left
     if not left:
         log.info("Nothing to play: every trial is in the checkpoints. --fresh plays them again.")
@@ -138,7 +138,7 @@ def _say_what_is_left(jobs: Jobs) -> None:
 
 
 def _play(jobs: Jobs, pool: Pool, checkpoints: Checkpoints, options: Options) -> None:
-    trials = sum(job.to_play for job in jobs.values())
+    trials = _to_play(jobs)
     work = sum(job.to_play * job.series.work for job in jobs.values())
     if trials:
         with options.progress(trials, work) as on_progress:
@@ -148,7 +148,7 @@ def _play(jobs: Jobs, pool: Pool, checkpoints: Checkpoints, options: Options) ->
 def _compare(config: Config, solved: list[Solved], jobs: Jobs) -> Results:
     answers = [
         Answered(
-            key_columns(config, s), s.experiment.game, s.exact, _job_of(s, jobs).tallies[s.trials]
+            key_columns(config, s), s.experiment.game, s.exact, jobs[s.series_key].tallies[s.trials]
         )
         for s in solved
     ]

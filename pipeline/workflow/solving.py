@@ -12,6 +12,8 @@ from pipeline.games.protocol import Setup
 from pipeline.records import Exact
 from pipeline.store import schema
 
+SeriesKey = tuple[str, int]  # label and seed
+
 
 @dataclass(frozen=True, eq=False)
 class Solved:
@@ -21,6 +23,11 @@ class Solved:
     trials: int
     setup: Setup
     exact: Exact
+
+    @property
+    def series_key(self) -> SeriesKey:
+        """Experiments with the same key share their trials."""
+        return self.experiment.label, self.experiment.seed
 
 
 class Solver:
@@ -32,7 +39,7 @@ class Solver:
 
     def solve(self, config: Config) -> list[Solved]:
         """A config's experiments, each once. Those that are refused go into `faults`."""
-        solved: dict[tuple[str, int, int], Solved] = {}
+        solved: dict[tuple[SeriesKey, int], Solved] = {}
         for experiment in config.experiments:
             if self.faults.enough:
                 break
@@ -41,7 +48,7 @@ class Solver:
             except InputError as error:
                 self.faults.add(f"{experiment.label}: {error}", experiment.place)
                 continue
-            key = (experiment.label, experiment.seed, new.trials)
+            key = new.series_key, new.trials
             if (earlier := solved.setdefault(key, new).experiment) is not experiment:
                 _warn_of_other_name(earlier, experiment)
                 record_trials = max(earlier.record_trials, experiment.record_trials)
