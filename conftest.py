@@ -3,6 +3,8 @@
 import pytest
 from hypothesis import HealthCheck, settings
 
+from pipeline.games import registry
+
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -17,3 +19,11 @@ settings.load_profile("seeded")
 @pytest.fixture(autouse=True)
 def _in_an_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(autouse=True)
+def _forgetting_registered_games():
+    known = dict(registry.GAMES)
+    yield
+    registry.GAMES.clear()
+    registry.GAMES.update(known)

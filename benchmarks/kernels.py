@@ -10,8 +10,9 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks import peers
-from benchmarks.measuring import player, seconds, solved, table
+from benchmarks.measuring import player, seconds, table
 from pipeline.runner.pool import cores
+from tests.helpers import solved
 
 ROUNDS = 40  # the contestants take turns, so that a busy moment slows them all
 SECONDS = 0.05

@@ -6,31 +6,23 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
-from pipeline.config import arguments
 from pipeline.runner import schedule
 from pipeline.runner.checkpoints import Checkpoints
-from pipeline.runner.chunks import Series
 from pipeline.runner.pool import Threads
-from pipeline.workflow.solving import Solved, solve
+from tests.helpers import series
 
 PIPELINE = (sys.executable, "-m", "pipeline")
 
 
-def solved(label: str) -> Solved:
-    """The experiment that a label names, with its exact answer."""
-    return solve(arguments.read(arguments.from_words(label, [])))[0]
-
-
 def player(label: str) -> Callable[..., int]:
     """A function that plays trials as `pipeline run` does, and returns the first outcome's hits."""
-    one = solved(label)
-    series = Series(one.experiment.game, one.setup, one.experiment.label, 0, one.exact.work)
+    played = series(label)
 
     def play(trials: int, workers: int = 1) -> int:
-        job, pool = schedule.Job.of(series, [trials], {}), Threads(workers)
-        schedule.play([job], pool, Checkpoints(), lambda *_: None)
+        job, pool = schedule.Job(played, [trials], {}), Threads(workers)
+        schedule.play([job], pool, Checkpoints())
         pool.close()
-        return int(job.tallies[trials].counts[0][0])
+        return job.tallies[trials].histograms[0][0]
 
     play(1)  # compiles
     return play

@@ -3,7 +3,6 @@
 import random
 from collections import Counter
 
-import icepool
 import numba
 import numpy as np
 
@@ -112,15 +111,3 @@ def _make_faces(faces, words, trial, pair, source, dice, times):
             for die in range(dice):
                 row = words[half, die // source.per_word]
                 vector.deal(faces, row, source.sides, vector.LANES)
-
-
-def icepool_yahtzee(sides: int, dice: int, rolls: int) -> icepool.Die:
-    """The exact distribution of the largest group, from icepool."""
-    die = icepool.d(sides)
-
-    def roll(held: int) -> icepool.Die:
-        if held == dice:
-            return held
-        return icepool.Pool([1] * held + [die] * (dice - held)).largest_count()
-
-    return icepool.Die([0]).map(roll, repeat=rolls)

@@ -3,10 +3,10 @@
 import math
 from collections.abc import Iterator
 
-from benchmarks import peers
 from benchmarks.measuring import PIPELINE, process, seconds, table
 from pipeline.games.yahtzee import chain
 from pipeline.games.yahtzee.params import Params
+from tests.games.yahtzee.peer import icepool_yahtzee
 
 CORNERS = (
     "yahtzee sides=10000 dice=200 rolls=1000",
@@ -36,7 +36,7 @@ def _icepool_rows() -> Iterator[list[str]]:
             chain._largest_group.cache_clear()
             return chain.solve(Params(*shape)).chances[0]
 
-        theirs = seconds(lambda s=shape, a=answers: a.append(peers.icepool_yahtzee(*s)))
+        theirs = seconds(lambda s=shape, a=answers: a.append(icepool_yahtzee(*s)))
         assert math.isclose(ours(), answers[0].probability(shape[1]), rel_tol=1e-9)
         taken = min(seconds(ours) for _ in range(5))
         yield ["{1}d{0}×{2}".format(*shape), f"{1000 * taken:.1f}", f"{theirs / taken:,.0f}"]

@@ -12,8 +12,10 @@ import pandas as pd
 
 from pipeline.config import arguments
 from pipeline.errors import InputError, quote, unknown
-from pipeline.store import reading, schema
-from pipeline.workflow import checking, solving
+from pipeline.games import registry
+from pipeline.limits import MAX_WORKERS
+from pipeline.store import columns, reading
+from pipeline.workflow import checking, tabulating
 
 Place = str | os.PathLike[str]
 
@@ -27,8 +29,10 @@ def exact(game: str, *, table: str = "rates", **keys: object) -> pd.DataFrame:
     1      2  0.012631       221/17496
     2      3  0.046029  347897/7558272
     """
-    _check_table(table, schema.COMPARED)
-    return solving.exact(arguments.read(arguments.from_python(game, keys)))[table]
+    _check_table(table, columns.COMPARED)
+    return tabulating.exact(arguments.read(arguments.from_python(game, keys)), [table]).tables[
+        table
+    ]
 
 
 def simulate(game: str, *, table: str = "rates", **keys: object) -> pd.DataFrame:
@@ -43,9 +47,9 @@ def simulate(game: str, *, table: str = "rates", **keys: object) -> pd.DataFrame
     """
     from pipeline.workflow import running
 
-    _check_table(table, schema.COMPARED)
+    _check_table(table, columns.COMPARED)
     config = arguments.read(arguments.from_python(game, keys))
-    return running.simulate(config, running.Options()).tables[table]
+    return running.simulate(config, [table]).tables[table]
 
 
 def check(game: str, *, table: str = "rates", **keys: object) -> pd.DataFrame:
@@ -60,9 +64,17 @@ def check(game: str, *, table: str = "rates", **keys: object) -> pd.DataFrame:
 
 
 def run(
-    config: Place | Iterable[Place], out: Place = "results", table: str = "rates"
+    config: Place | Iterable[Place],
+    out: Place = "results",
+    table: str = "rates",
+    *,
+    fresh: bool = False,
+    workers: int | None = None,
 ) -> pd.DataFrame:
     """Run config files, or folders of them; store all tables in `out`, and return one.
+
+    `fresh` discards the checkpoints and plays every trial again. `workers` is the number of
+    threads, by default one for each core.
 
     >>> _ = Path("odds.yaml").write_text("{game: yahtzee, dice: 2..4, trials: 1e4}")
     >>> run("odds.yaml")["dice"].tolist()
@@ -70,13 +82,15 @@ def run(
     """
     from pipeline.workflow import running
 
-    _check_table(table, schema.COMPARED)
+    _check_table(table, columns.COMPARED)
     several = isinstance(config, Iterable) and not isinstance(config, str | bytes | dict)
     places = [_path(place) for place in (config if several else [config])]  # type: ignore[union-attr]
     if not places:
         raise InputError("no config is given; name a file or a folder")
-    results = running.run(places, _path(out), running.Options())
-    return pd.concat([one.tables[table] for one in results], ignore_index=True)
+    if workers is not None and (type(workers) is bool or workers not in range(1, MAX_WORKERS + 1)):
+        raise InputError(f"workers: use a whole number from 1 to {MAX_WORKERS:,}, not {workers!r}")
+    options = running.Options(workers and int(workers), fresh=bool(fresh))
+    return reading.joined(running.run(places, _path(out), options, [table]), table)
 
 
 def load(results: Place = "results", table: str = "rates") -> pd.DataFrame:
@@ -87,8 +101,8 @@ def load(results: Place = "results", table: str = "rates") -> pd.DataFrame:
     >>> load(table="statistics")["statistic"].tolist()
     ['rounds', 'player1_score', 'player2_score']
     """
-    _check_table(table, schema.TABLES)
-    return reading.load(_path(results), table)
+    _check_table(table, columns.TABLES)
+    return reading.load(_path(results), table, registry.described())
 
 
 def _check_table(table: object, known: Sequence[str]) -> None:

@@ -17,6 +17,8 @@ UNSOLVABLE = "the chain of these rules cannot be solved accurately; try a shorte
 def steps_to_end(matrix: Vector) -> Vector:
     """The mean number of steps to the last state, in a chain that never moves back.
 
+    With Q the moves among the other states, the means t solve (I − Q) t = 1.
+
     >>> steps_to_end(np.array([[0.5, 0.5], [0.0, 1.0]]))
     array([2., 0.])
     """

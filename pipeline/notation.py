@@ -5,13 +5,11 @@ import unicodedata
 from decimal import Decimal
 
 from pipeline.errors import InputError, quote
-
-MAX_EXPERIMENTS = 100_000
+from pipeline.limits import MAX_EXPERIMENTS
 
 _SCALES = {"": 0, "k": 3, "m": 6, "million": 6, "b": 9, "bn": 9, "g": 9, "billion": 9, "t": 12}
 _NUMBER = re.compile(r"([+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d{1,3})?) ?([a-z]*)")
 _GROUPED = re.compile(r"\d{1,3}([\s'\u2019]\d{3})+|\d+(_\d+)+")
-_THOUSANDS = re.compile(r"(?<![\d,])\d{1,3}(,\d{3})+(?!,?\d)")
 _RANGE = re.compile(r"(.*?[^e\s.])\s*(?:\.\.(?!\.)|[-–]| to )\s*([^:]+)(?::(.+))?", re.IGNORECASE)
 _LONGEST = 200
 
@@ -50,7 +48,7 @@ def whole(text: str, low: int, high: int) -> int:
             f"write {text.partition('.')[0]} or {text.replace('.', '')[:20]}"
         )
     if re.fullmatch(r"\d{1,3} [1-9]\d\d", text):
-        raise _number_or_list(text, text.split())
+        raise number_or_list(text, text.split())
     if re.fullmatch(r"\d+( \d+)+", text) and not _GROUPED.fullmatch(text):
         raise InputError(f"{quote(text)} is not a number; put commas between the values of a list")
     try:
@@ -86,48 +84,9 @@ def wholes(text: str, low: int, high: int) -> range:
     return range(first, last + 1, step)
 
 
-def has_thousands(text: str) -> bool:
-    """Whether a text is digits with a comma before every three."""
-    return bool(_THOUSANDS.fullmatch(text))
-
-
-def join_thousands(text: str, high: int, prefer_list: bool = False) -> str:
-    """Take out the commas that separate thousands, and leave those that separate values.
-
-    >>> join_thousands("1,000, 20,000", high=10**6), join_thousands("100,200", high=250)
-    ('1000, 20000', '100,200')
-    """
-
-    def join(found: re.Match[str]) -> str:
-        digits = found[0].replace(",", "")
-        if ",0" in found[0]:  # nobody writes a value in a list as 000 or 050
-            return digits
-        if prefer_list or len(digits) > _LONGEST or int(digits) > high:
-            return found[0]
-        raise _number_or_list(found[0], found[0].split(","))
-
-    if re.fullmatch(r"\d,\d+ ?([a-z]+|e\d+)", text, re.IGNORECASE):
-        raise _number_or_list(text, text.split(","), joint=".")
-    joined = _THOUSANDS.sub(join, text)
-    if re.search(r"\d,0\d\d", joined):
-        raise InputError(f"{quote(text)} has a comma in an odd place; write a million as 1e6")
-    return joined
-
-
-def _number_or_list(text: str, parts: list[str], joint: str = "") -> InputError:
+def number_or_list(text: str, parts: list[str], joint: str = "") -> InputError:
+    """The error for a text that is either these `parts` joined into a number, or a list of them."""
     return InputError(
         f"{quote(text)} could be one number or a list; "
         f"write {joint.join(parts)} or [{', '.join(parts)}]"
     )
-
-
-def split_list(text: str) -> list[str]:
-    """The values between commas. A comma inside brackets stays where it is."""
-    values, depth, start = [], 0, 0
-    for found in re.finditer(r"[(),]", text):
-        depth += {"(": 1, ")": -1, ",": 0}[found[0]]
-        if found[0] == "," and depth <= 0:
-            values.append(text[start : found.start()].strip())
-            start = found.end()
-    last = text[start:].strip()
-    return values if values and not last else [*values, last]  # a comma may end the list

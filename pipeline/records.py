@@ -1,58 +1,60 @@
 """The two answers that every experiment gets: one counted, one solved."""
 
 import itertools
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 Counts = NDArray[np.int64]
 Chances = NDArray[np.float64]
+Histogram = Counter[int]  # how often each value occurred
 
 # These stand for chances that a float would round to 0 or 1, which mean impossible and certain.
 TINY, NEARLY_ONE = float(np.finfo(float).tiny), 1 - 2**-53
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Tally:
     """What happened in some trials. Tallies add up with `+`.
 
-    `counts[0][i]` is how often the game's i-th outcome came up, with one more place for none of
-    them. The further arrays are the statistics' histograms, indexed by value.
+    The first histogram is of the outcomes' numbers, in which one past the last stands for none of
+    them. The others are those of the statistics.
     """
 
     trials: int = 0
-    counts: tuple[Counts, ...] = ()
+    histograms: tuple[Histogram, ...] = ()
 
     def __add__(self, other: Self) -> "Tally":
-        pairs = itertools.zip_longest(self.counts, other.counts, fillvalue=np.zeros(0, np.int64))
-        sums = (padded(a, len(b)) + padded(b, len(a)) for a, b in pairs)
-        return Tally(self.trials + other.trials, tuple(sums))
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Tally) and self._trimmed() == other._trimmed()
-
-    def _trimmed(self) -> tuple[int, list[list[int]]]:
-        return self.trials, [np.trim_zeros(row, "b").tolist() for row in self.counts]
+        pairs = itertools.zip_longest(self.histograms, other.histograms, fillvalue=Counter[int]())
+        return Tally(self.trials + other.trials, tuple(a + b for a, b in pairs))
 
 
 @dataclass(frozen=True, eq=False)
 class Distribution:
-    """The exact distribution of a statistic. `chances[v]` is the chance of the value v."""
+    """The exact distribution of a statistic."""
 
-    chances: Chances
+    chances: Chances  # of the values 0, 1, 2 and so on, unless `values` lists others
     mean: float
     tail: float = 0.0  # the chance of all higher values together
+    values: Counts | None = None  # ascending
+    mean_fraction: Fraction | None = None
 
     @classmethod
     def of(cls, chances: Sequence[float] | Chances) -> Self:
-        """A distribution that is listed in full."""
+        """A distribution that is listed in full, from the value 0 up."""
         listed = np.asarray(chances, float)
         listed = listed / listed.sum()
         return cls(listed, float(listed @ np.arange(len(listed))))
+
+    @property
+    def listed(self) -> Counts:
+        """The value that each of the `chances` belongs to."""
+        return np.arange(len(self.chances)) if self.values is None else self.values
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +64,7 @@ class Exact:
     chances: Sequence[float]  # of each outcome, and last of none of them
     distributions: Sequence[Distribution]  # of each statistic
     fractions: Sequence[Fraction] = ()  # of each outcome, where they are short enough to work out
-    work: float = 20.0  # mean rolls × (dice + 4): what a trial costs, for sizing chunks
+    work: float = 20.0  # mean rolls × (dice + 4); only the benchmarks read it
 
     def fraction(self, outcome: int) -> str | None:
         """The chance of an outcome as a fraction, if that is known."""
@@ -74,10 +76,3 @@ class Exact:
         total = self.chances[outcome] + miss
         hit = float(self.chances[outcome] / total)
         return min(hit, NEARLY_ONE) if miss else hit, float(miss / total)
-
-
-def padded(row: NDArray[Any], size: int) -> NDArray[Any]:
-    """The row, with zeros added to make it at least so long."""
-    if len(row) >= size:
-        return row
-    return np.concatenate([row, np.zeros(size - len(row), row.dtype)])

@@ -1,17 +1,21 @@
 """Short ways to reach the program from a test."""
 
+import dataclasses
 import math
 import subprocess
 import sys
 from pathlib import Path
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 from hypothesis import strategies as st
 from typer.testing import CliRunner
 
-from benchmarks.measuring import solved
 from pipeline.cli.commands import app
-from pipeline.runner.chunks import Series
+from pipeline.config import arguments
 from pipeline.runner.engine import Engine
+from pipeline.workflow.running import series_of
+from pipeline.workflow.solving import solve
 
 ROOT = Path(__file__).parent.parent
 PIPELINE = [sys.executable, "-m", "pipeline"]
@@ -37,11 +41,13 @@ def write(text, name="test"):
     return path
 
 
+def solved(label):
+    """The experiment that a label names, with its exact answer."""
+    return solve(arguments.read(arguments.from_words(label, [])))[0]
+
+
 def series(label, seed=0, engine=Engine.VECTOR):
-    one = solved(label)
-    return Series(
-        one.experiment.game, one.setup, one.experiment.label, seed, one.exact.work, engine
-    )
+    return dataclasses.replace(series_of(solved(label), engine), seed=seed)
 
 
 def trials(label, numbers, seed=0, engine=Engine.VECTOR):
@@ -53,6 +59,14 @@ def trials(label, numbers, seed=0, engine=Engine.VECTOR):
 def snapshot(folder="results"):
     """The bytes of every table."""
     return {path: path.read_bytes() for path in Path(folder).glob("*/*.parquet")}
+
+
+def rewrite(path, change):
+    """Alter the rows of a stored file, and keep its metadata."""
+    rows = pq.read_table(path)
+    metadata = pq.read_metadata(path).metadata
+    changed = pa.Table.from_pandas(change(rows.to_pandas()), rows.schema)
+    pq.write_table(changed.replace_schema_metadata(metadata), path)
 
 
 def conditions(variables=("score", "opponent", "turn_total", "turn_rolls", "seat", "win_above")):

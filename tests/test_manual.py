@@ -11,7 +11,8 @@ import pytest
 from typer.testing import CliRunner
 
 from pipeline.cli.commands import app
-from pipeline.store import schema
+from pipeline.games import registry
+from pipeline.store import columns
 from pipeline.wording import percent
 from tests.helpers import ROOT, cli, write
 from tests.manual import PAGES, blocks, pages_with
@@ -65,7 +66,10 @@ def test_links(page):
 def test_every_column_is_described():
     text = (ROOT / "docs/results.md").read_text(encoding="utf-8")
     assert not [
-        name for table in schema.TABLES for name in schema.columns(table) if f"`{name}`" not in text
+        name
+        for table in columns.TABLES
+        for name in columns.layout(table, registry.described())
+        if f"`{name}`" not in text
     ]
 
 

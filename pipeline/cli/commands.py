@@ -14,10 +14,12 @@ from pipeline.cli.options import (
     GameName,
     Pairs,
     ResultsFolder,
-    Table,
     TableOption,
+    View,
 )
+from pipeline.cli.streams import say, show
 from pipeline.errors import InputError
+from pipeline.limits import MAX_WORKERS
 from pipeline.runner.engine import Engine
 from pipeline.version import __version__
 from pipeline.wording import printable
@@ -51,7 +53,7 @@ app = typer.Typer(
 
 def _version(wanted: bool) -> None:
     if wanted:
-        process.show(f"dice-pipeline {__version__}")
+        show(f"dice-pipeline {__version__}")
         raise typer.Exit
 
 
@@ -84,7 +86,8 @@ def run(
     ] = None,
     out: Annotated[Path, typer.Option(help="The folder for the results.")] = RESULTS,
     workers: Annotated[
-        int | None, typer.Option(min=1, max=4096, help="Threads. By default, one for each core.")
+        int | None,
+        typer.Option(min=1, max=MAX_WORKERS, help="Threads. By default, one for each core."),
     ] = None,
     engine: Annotated[
         Engine, typer.Option(help="`die` plays the same trials on Die objects, slowly.")
@@ -101,22 +104,18 @@ def run(
 ) -> None:
     """Simulate configs, write Parquet, and print the comparison."""
     from pipeline.cli import comparison
-    from pipeline.cli.progress import progress_bar
     from pipeline.workflow import running
 
-    places, options = (
-        configs or [CONFIGS],
-        running.Options(workers, engine, fresh, scheduler, progress_bar),
-    )
+    places, options = configs or [CONFIGS], running.Options(workers, engine, fresh, scheduler)
     if dry_run:
         comparison.show_plan(*running.dry_run(places, out, options), format)
         return
     try:
-        results = running.run(places, out, options)
+        results = running.run(places, out, options, [table] if table else [])
     except KeyboardInterrupt:
-        process.say(f"\nTo go on from here, run the same command{' without --fresh' * fresh}.")
+        say(f"\nTo go on from here, run the same command{' without --fresh' * fresh}.")
         raise
-    process.say(f"The results are in {out}.")
+    say(f"The results are in {out}.")
     comparison.show_results(results, table, format)
 
 
@@ -125,10 +124,10 @@ def compare(
     results: ResultsFolder = RESULTS, table: TableOption = None, format: FormatOption = Format.TABLE
 ) -> None:
     """Solve the chains again, and test the stored counts."""
+    from pipeline.audit import retesting
     from pipeline.cli import comparison
-    from pipeline.workflow import retesting
 
-    comparison.show_results(retesting.compare(results), table, format)
+    comparison.show_results(retesting.compare(results, table is View.DISTRIBUTIONS), table, format)
 
 
 @app.command(epilog="Example: pipeline report results")
@@ -138,7 +137,7 @@ def report(results: ResultsFolder = RESULTS) -> None:
 
     from pipeline.report import page
 
-    process.show(printable(str(page.write(results))))
+    show(str(page.write(results)))
 
 
 @app.command(context_settings=TAKES_PAIRS, epilog="Example: pipeline exact yahtzee rolls=1..10")
@@ -146,7 +145,7 @@ def exact(
     game: GameName,
     pairs: Pairs = None,
     chain: Annotated[
-        bool, typer.Option("--chain", help="Also print Yahtzee's transition matrix.")
+        bool, typer.Option("--chain", help="Also print the transition matrix, if it is small.")
     ] = False,
     table: TableOption = None,
     format: FormatOption = Format.TABLE,
@@ -173,11 +172,10 @@ def simulate(
     config = _config(game, pairs)
 
     from pipeline.cli import comparison
-    from pipeline.cli.progress import progress_bar
     from pipeline.workflow import running
 
-    results = running.simulate(config, running.Options(progress=progress_bar))
-    comparison.show_results([results], table or Table.RATES, format)
+    results = running.simulate(config, [table] if table else [])
+    comparison.show_results([results], table or View.RATES, format)
 
 
 @app.command(
@@ -196,7 +194,7 @@ def check(
     from pipeline.cli import comparison
     from pipeline.workflow import checking
 
-    if table not in (None, Table.RATES):
+    if table not in (None, View.RATES):
         raise InputError(f"a count of hits has no {table}; leave out --table")
     comparison.show_check(checking.check(_keys(game, pairs)), format)
 
@@ -206,10 +204,10 @@ def check(
 )
 def replay(game: GameName, pairs: Pairs = None) -> None:
     """Show one trial roll by roll: seed=S trial=N, counting from 0."""
-    from pipeline.workflow import single
+    from pipeline.workflow import replaying
 
-    for line in single.replay(_keys(game, pairs)):
-        print(line)
+    for line in replaying.replay(_keys(game, pairs)):
+        print(printable(line))
 
 
 @app.command(
@@ -217,31 +215,31 @@ def replay(game: GameName, pairs: Pairs = None) -> None:
 )
 def play(game: GameName, pairs: Pairs = None) -> None:
     """Play at the terminal. A seat with no strategy is a person."""
-    from pipeline.workflow import single
+    from pipeline.workflow import seating
 
-    single.play(_keys(game, pairs))
+    seating.play(_keys(game, pairs))
 
 
 @app.command(context_settings=TAKES_PAIRS, epilog="Example: pipeline strategy pig win_above=49")
 def strategy(game: GameName, pairs: Pairs = None, format: FormatOption = Format.TABLE) -> None:
-    """Show where the optimal player passes."""
+    """Show what a perfect player does."""
     from pipeline.cli import answers
-    from pipeline.workflow import single
+    from pipeline.workflow import seating
 
-    answers.show_strategy(single.with_optimal_players(_keys(game, pairs)), format)
+    answers.show_strategy(seating.with_perfect_players(_keys(game, pairs)), format)
 
 
 @app.command(epilog="Example: pipeline games")
 def games() -> None:
     """List the games, their parameters and the strategies."""
-    from pipeline.cli import starting
+    from pipeline.cli import catalogue
 
-    starting.show_games()
+    catalogue.show_games()
 
 
 @app.command(epilog="Example: pipeline init && pipeline run && pipeline report")
 def init(folder: Annotated[Path, typer.Argument(help="Where they go.")] = CONFIGS) -> None:
     """Write starter configs. No file is ever overwritten."""
-    from pipeline.cli import starting
+    from pipeline.cli import starters
 
-    starting.write_starters(folder)
+    starters.write_starters(folder)

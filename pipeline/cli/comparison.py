@@ -6,12 +6,14 @@ from collections.abc import Sequence
 import pandas as pd
 
 from pipeline.cli import process
-from pipeline.cli.options import Format, Table
-from pipeline.cli.output import show_cells, show_data, show_text
+from pipeline.cli.options import Format, View
+from pipeline.cli.output import show_cells, show_data
+from pipeline.cli.streams import say, show
 from pipeline.comparison.verdicts import INCONSISTENT, UNINFORMATIVE
 from pipeline.report import cells
 from pipeline.report.cells import Cells
-from pipeline.store.reading import Results
+from pipeline.store import reading
+from pipeline.store.results import Results
 from pipeline.wording import amount, counted, duration
 
 MAX_ROWS = 30  # a config with more gets a summary
@@ -19,42 +21,44 @@ MAX_FLAGGED = 5
 MAX_PLANNED = 50
 
 
-def show_results(configs: Sequence[Results], table: Table | None, format: Format) -> None:
+def show_results(configs: Sequence[Results], table: View | None, format: Format) -> None:
     """Print the comparison, and end with status 1 if any test failed."""
     if format is Format.TABLE:
         for number, results in enumerate(configs):
             if number:
-                show_text()
+                show()
             _show_config(results, table)
     else:
-        frames = [results.tables[table or Table.RATES] for results in configs]
-        show_data(pd.concat(frames, ignore_index=True), format)
-    if any((cells.tests(results.tables) == INCONSISTENT).any() for results in configs):
+        show_data(reading.joined(configs, table or View.RATES), format)
+    if any((results.verdicts == INCONSISTENT).any() for results in configs):
         sys.exit(process.INCONSISTENT)
 
 
-def _show_config(results: Results, table: Table | None) -> None:
+def _show_config(results: Results, table: View | None) -> None:
     rates = results.tables["rates"]
-    keys, (experiments, trials) = cells.varying(rates), cells.size(rates)
+    keys, (experiments, trials) = (
+        cells.varying(results.experiments),
+        cells.size(results.experiments),
+    )
     if results.name:
-        show_text(f"{results.title} ({results.name})" if results.title else results.name)
-    if common := cells.in_common(rates):
-        show_text(common)
-    shown = table or (Table.RATES if len(rates) <= MAX_ROWS else None)
+        show(f"{results.title} ({results.name})" if results.title else results.name)
+    if common := cells.in_common(results.experiments):
+        show(common)
+    shown = table or (View.RATES if len(rates) <= MAX_ROWS else None)
     if shown:
         show_cells(cells.columns(results.tables[shown], keys))
-    show_text(
+    show(
         f"{counted(experiments, 'experiment')}, {counted(trials, 'trial')}: "
-        f"{cells.agreement(cells.tests(results.tables))}."
+        f"{cells.agreement(results.verdicts)}."
     )
     if not shown:
-        show_text(f"  --table rates prints all {len(rates):,} rates.")
-    for name in (Table.RATES, Table.STATISTICS):
+        show(f"  --table rates prints all {len(rates):,} rates.")
+    for name in (View.RATES, View.STATISTICS):
         flagged = cells.needing_attention(results.tables[name])
         if name != shown and len(flagged):
             show_cells(cells.columns(flagged.head(MAX_FLAGGED), keys))
             if len(flagged) > MAX_FLAGGED:
-                show_text(f"  ...and {len(flagged) - MAX_FLAGGED:,} more; see --table {name}")
+                show(f"  ...and {len(flagged) - MAX_FLAGGED:,} more; see --table {name}")
 
 
 def show_plan(listing: pd.DataFrame, to_play: int, seconds: float, format: Format) -> None:
@@ -69,21 +73,21 @@ def show_plan(listing: pd.DataFrame, to_play: int, seconds: float, format: Forma
                 ]
             )
             if len(rows) > len(shown):
-                show_text(f"  ...and {len(rows) - len(shown):,} more; --format csv lists them all")
+                show(f"  ...and {len(rows) - len(shown):,} more; --format csv lists them all")
     else:
         show_data(listing, format)
     time = f", in about {duration(seconds)} on this machine" if to_play else ""
     summary = f"{counted(len(listing), 'experiment')}: {counted(to_play, 'trial')} to play{time}."
-    (show_text if format is Format.TABLE else process.say)(summary)
+    (show if format is Format.TABLE else say)(summary)
 
 
 def show_check(frame: pd.DataFrame, format: Format) -> None:
     """Print the test of somebody's count, and end with status 1 if it failed."""
     row = frame.iloc[0]
     if format is Format.TABLE:
-        show_text(f"{row['experiment']} hits={row['hits']} trials={row['trials']}")
+        show(f"{row['experiment']} hits={row['hits']} trials={row['trials']}")
         show_cells(cells.columns(frame, []))
-        show_text("\n".join(_meaning(row)))
+        show("\n".join(_meaning(row)))
     else:
         show_data(frame, format)
     if row["verdict"] == INCONSISTENT:

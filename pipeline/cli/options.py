@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 
-class Table(enum.StrEnum):
-    """The tables that a command can print."""
+class View(enum.StrEnum):
+    """What `--table` can name."""
 
     RATES = "rates"
     STATISTICS = "statistics"
@@ -32,7 +32,7 @@ Pairs = Annotated[
 ]
 ResultsFolder = Annotated[Path, typer.Argument(help="The folder that `pipeline run` wrote.")]
 TableOption = Annotated[
-    Table | None, typer.Option("--table", case_sensitive=False, help="Print this table in full.")
+    View | None, typer.Option("--table", case_sensitive=False, help="Print this table in full.")
 ]
 FormatOption = Annotated[
     Format, typer.Option("--format", case_sensitive=False, help="For a person, or for a program.")

@@ -9,18 +9,13 @@ from typing import TYPE_CHECKING
 from rich.cells import cell_len
 
 from pipeline.cli.options import Format
-from pipeline.cli.process import show
+from pipeline.cli.streams import show
 from pipeline.wording import printable
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from pipeline.report.cells import Cells
-
-
-def show_text(text: str = "") -> None:
-    """Print text that may hold a user's words."""
-    show(printable(text))
 
 
 def show_rows(rows: Sequence[Sequence[str]], right: Sequence[bool] = (), indent: str = "") -> None:
@@ -53,4 +48,4 @@ def show_data(frame: pd.DataFrame, format: Format) -> None:
     # A spreadsheet would run text that starts like a formula. An apostrophe keeps it text.
     texts = frame.select_dtypes("str")
     safe = {name: texts[name].str.replace(r"^([=+\-@\t\r])", r"'\1", regex=True) for name in texts}
-    show_text(frame.assign(**safe).to_csv(index=False, lineterminator="\n").removesuffix("\n"))
+    show(frame.assign(**safe).to_csv(index=False, lineterminator="\n").removesuffix("\n"))

@@ -3,7 +3,6 @@
 import atexit
 import contextlib
 import gc
-import io
 import logging
 import os
 import re
@@ -14,8 +13,11 @@ import warnings
 from collections.abc import Iterator
 from typing import NoReturn
 
-from pipeline.errors import InputError
-from pipeline.wording import printable
+from pipeline import progress
+from pipeline.cli import streams
+from pipeline.cli.progress import display
+from pipeline.cli.streams import say
+from pipeline.errors import InputError, PipelineWarning
 
 INCONSISTENT, BAD_INPUT, OUTSIDE_FAULT = 1, 2, 3
 GRACE_SECONDS = 1.2
@@ -31,22 +33,7 @@ def prepare() -> None:
     # while importing and again on exit, saves a third of a short run.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
-    for stream in (sys.stdin, sys.stdout):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
-
-
-def say(message: object) -> None:
-    """Write a message to stderr."""
-    print(printable(str(message)), file=sys.stderr, flush=True)
-
-
-def show(text: str) -> None:
-    """Write results to stdout. A reader that has seen enough, such as `head`, is no fault."""
-    try:
-        print(text, flush=True)
-    except BrokenPipeError:
-        _discard_output()
+    streams.prepare()
 
 
 @contextlib.contextmanager
@@ -55,13 +42,15 @@ def reporting() -> Iterator[None]:
     logger, handler = logging.getLogger("pipeline"), _Notices()
     logger.setLevel(logging.INFO)
     logger.addHandler(handler)
+    silent, progress.display = progress.display, display
     try:
         with warnings.catch_warnings():
+            warnings.simplefilter("default", PipelineWarning)
             warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")
             yield
             sys.stdout.flush()
     except BrokenPipeError:
-        _discard_output()
+        streams.discard_output()
     except (InputError, OSError) as error:
         say(re.sub(r"(?m)^(?=\S)", "error: ", str(error)))
         sys.exit(BAD_INPUT if isinstance(error, InputError) else OUTSIDE_FAULT)
@@ -69,15 +58,12 @@ def reporting() -> Iterator[None]:
         _leave()
     finally:
         logger.removeHandler(handler)
+        progress.display = silent
 
 
 class _Notices(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         say(record.getMessage())
-
-
-def _discard_output() -> None:
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _on_signal(number: int, frame: object) -> NoReturn:

@@ -1,36 +1,71 @@
-"""A progress bar with an estimate, for a terminal."""
+"""Shows progress on stderr: as bars at a terminal, and elsewhere as a line now and then."""
 
 import contextlib
+import functools
 import sys
-from collections.abc import Callable, Iterator
+import time
+from collections.abc import Iterator
+from contextlib import AbstractContextManager
+from typing import Any
 
-from pipeline.wording import amount
+from pipeline.cli import streams
+from pipeline.progress import Report
+from pipeline.wording import printable
+
+LINE_SECONDS = 10
+
+
+def display() -> AbstractContextManager[Report]:
+    """The display of one task."""
+    return _bar() if sys.stderr.isatty() else _lines()
 
 
 @contextlib.contextmanager
-def progress_bar(trials: int, work: float) -> Iterator[Callable[[int, float], None]]:
-    """Show the trials played. The estimate goes by work, since trials differ in length."""
-    if not sys.stderr.isatty():
-        yield lambda trials, work: None
-        return
+def _lines() -> Iterator[Report]:
+    due = time.monotonic() + LINE_SECONDS
 
+    def report(done: str, share: float | None) -> None:
+        nonlocal due
+        if time.monotonic() > due:
+            due = time.monotonic() + LINE_SECONDS
+            streams.say(f"{done}..." if share is None else f"{done} ({share:.0%})...")
+
+    yield report
+
+
+@contextlib.contextmanager
+def _bar() -> Iterator[Report]:
+    task = None
+
+    def report(done: str, share: float | None) -> None:
+        nonlocal task
+        if task is None:
+            task = _bars().add_task("", total=None, left="")
+        known = {} if share is None else {"total": 1, "completed": share, "left": "left"}
+        _bars().update(task, description=printable(done), **known)
+        _bars().start()
+
+    try:
+        yield report
+    finally:
+        if task is not None:
+            if len(_bars().tasks) == 1:
+                _bars().stop()
+            _bars().remove_task(task)
+
+
+@functools.cache
+def _bars() -> Any:
+    """The one live area, in which a task inside another gets a bar of its own."""
     from rich import progress
     from rich.console import Console
 
     columns = (
+        progress.TextColumn("{task.description}", markup=False),
         progress.BarColumn(),
         progress.TaskProgressColumn(),
-        progress.TextColumn("{task.description} trials,"),
         progress.TimeRemainingColumn(),
-        progress.TextColumn("left"),
+        progress.TextColumn("{task.fields[left]}"),
     )
     console = Console(stderr=True)
-    with progress.Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
-        task, played = bar.add_task("0", total=work), 0
-
-        def advance(trials: int, work: float) -> None:
-            nonlocal played
-            played += trials
-            bar.update(task, advance=work, description=amount(played))
-
-        yield advance
+    return progress.Progress(*columns, console=console, transient=True, redirect_stdout=False)

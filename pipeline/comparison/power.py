@@ -6,8 +6,8 @@ import math
 from scipy.optimize import brentq
 
 from pipeline.comparison import binomial
-from pipeline.config.experiment import MAX_TRIALS, Precision
 from pipeline.errors import InputError
+from pipeline.limits import MAX_TRIALS
 from pipeline.records import Exact
 from pipeline.wording import amount
 
@@ -45,13 +45,13 @@ def detectable(trials: int, hit: float, miss: float, alpha: float) -> float | No
     return max((abs(float(root) - p) for root in roots), default=None)
 
 
-def trials_for(precision: Precision, exact: Exact) -> int:
-    """The trials that give every outcome of a game this precision."""
+def trials_for(exact: Exact, half_width: float, relative: bool) -> int:
+    """The trials that narrow every outcome's interval to a half-width, or to that share of it."""
     needed = 1.0
     for outcome in range(len(exact.chances) - 1):
         hit, miss = exact.hit_and_miss(outcome)
-        if hit > 0 or not precision.relative:
-            width = precision.half_width * (hit if precision.relative else 1)
+        if hit > 0 or not relative:
+            width = half_width * (hit if relative else 1)
             needed = max(needed, binomial.trials_for(max(width, 1e-305), hit, miss))
     if needed > MAX_TRIALS:
         raise InputError(

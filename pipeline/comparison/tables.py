@@ -1,18 +1,20 @@
 """The tables `rates`, `statistics` and `distributions`, from tallies and exact answers."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from pipeline.comparison import binomial, fit, verdicts
-from pipeline.games.protocol import Game
-from pipeline.records import TINY, Chances, Counts, Distribution, Exact, Tally, padded
+from pipeline.records import TINY, Chances, Counts, Distribution, Exact, Histogram, Tally
 
 Tables = dict[str, pd.DataFrame]
+
+ROWS_AT_ONCE = 250_000
+_SIMULATED = ["hits", "rate", "miss", "mean", "std_error", "p_value", "trials_needed"]
 
 
 @dataclass(frozen=True)
@@ -20,28 +22,63 @@ class Answered:
     """An experiment with its exact answer, and its tally if it has been played."""
 
     key: Mapping[str, Any]  # the columns that start each of its rows
-    game: Game
+    outcomes: Sequence[str]
+    statistics: Sequence[str]
     exact: Exact
     tally: Tally = field(default_factory=Tally)
 
+    def histogram(self, at: int) -> Histogram:
+        """That of the outcomes at 0, and those of the statistics from 1."""
+        return self.tally.histograms[at] if self.tally.histograms else Histogram()
+
+    def by_statistic(self) -> Iterator[tuple[str, Histogram, Distribution]]:
+        """Each statistic's name, with what was counted and what is expected."""
+        for at, law in enumerate(self.exact.distributions):
+            yield self.statistics[at], self.histogram(at + 1), law
+
+
+class LinedUp(NamedTuple):
+    """Hits and chances for the same values. If there is a tail, the last value pools it."""
+
+    values: Counts
+    hits: Counts
+    chances: Chances
+
 
 def exact_tables(answers: Sequence[Answered]) -> Tables:
-    """The tables' exact columns alone."""
-    simulated = ["hits", "miss", "mean", "std_error", "p_value", "trials_needed"]
-    return {
-        name: table.drop(columns=simulated, errors="ignore")
-        for name, table in _untested(answers).items()
-    }
+    """The exact columns of `rates` and `statistics`."""
+    return {name: only_exact(table) for name, table in _untested(answers).items()}
+
+
+def only_exact(table: pd.DataFrame) -> pd.DataFrame:
+    """A table without the columns that come from a tally."""
+    return table.drop(columns=_SIMULATED, errors="ignore")
 
 
 def compared_tables(answers: Sequence[Answered], alpha: float) -> Tables:
-    """The tables in full. All their tests are one family, with one chance `alpha` of an alarm."""
+    """`rates` and `statistics`. Their tests are one family, with one chance `alpha` of an alarm."""
     tables = _untested(answers)
     tables["rates"] = tested_rates(tables["rates"])
-    distributions = tables["distributions"]
-    distributions["rate"] = distributions["hits"] / distributions["trials"]
-    judge([tables["rates"], tables["statistics"]], alpha)
+    judge(list(tables.values()), alpha)
     return tables
+
+
+def distribution_rows(answers: Sequence[Answered]) -> Iterator[pd.DataFrame]:
+    """The table `distributions`, which can be far larger than the others, a part at a time."""
+    keys, size = _keys(answers), 0
+    parts: list[tuple[Any, ...]] = []
+    for at, answer in enumerate(answers):
+        if size >= ROWS_AT_ONCE:
+            yield _long_frame(keys, parts)
+            parts, size = [], 0
+        for name, histogram, law in answer.by_statistic():
+            values, hits, chances = lined_up(histogram, law)
+            or_more = (values == values[-1]) & (law.tail > 0)
+            rate = hits / max(answer.tally.trials, 1)
+            shown = (hits > 0) | (chances > 0)
+            parts.append((at, name, *(a[shown] for a in (values, or_more, hits, rate, chances))))
+            size += int(shown.sum())
+    yield _long_frame(keys, parts)
 
 
 def tested_rates(rates: pd.DataFrame) -> pd.DataFrame:
@@ -65,76 +102,81 @@ def judge(family: Sequence[pd.DataFrame], alpha: float) -> None:
     for table in family:
         own, adjusted = adjusted[: len(table)], adjusted[len(table) :]
         table["p_adjusted"] = own
-        table["verdict"] = verdicts.verdict(own, alpha, table["trials"], table["trials_needed"])
+        trials, needed = (table[name].to_numpy(float) for name in ("trials", "trials_needed"))
+        table["verdict"] = verdicts.verdict(own, alpha, trials, needed)
+
+
+def lined_up(histogram: Histogram, law: Distribution) -> LinedUp:
+    """Set what was counted beside what is expected, for every value that either has."""
+    seen, counts = (np.fromiter(part, np.int64) for part in (histogram, histogram.values()))
+    listed, chances = law.listed, law.chances
+    if law.tail > 0:
+        beyond = listed[-1] + 1 if len(listed) else 0
+        listed, chances = np.append(listed, beyond), np.append(chances, law.tail)
+        seen = np.minimum(seen, beyond)
+    values = np.union1d(listed, seen)
+    row = LinedUp(values, np.zeros(len(values), np.int64), np.zeros(len(values)))
+    np.add.at(row.hits, values.searchsorted(seen), counts)
+    row.chances[values.searchsorted(listed)] = chances
+    return row
+
+
+def tested_histogram(histogram: Histogram, law: Distribution) -> tuple[float, float]:
+    """The p-value of a histogram, and the chance of the rarer side in its test's most even cut."""
+    _, hits, chances = lined_up(histogram, law)
+    # A distribution that is all pooled tail has one cell, but is no certainty.
+    rarer = max(fit.rarer_side(chances), TINY * (law.tail > 0))
+    return fit.p_value(hits, chances), rarer
+
+
+def mean_and_error(histogram: Histogram) -> tuple[float, float]:
+    """The mean of what was counted, and its standard error."""
+    values, counts = (np.fromiter(part, float) for part in (histogram, histogram.values()))
+    trials = max(float(counts.sum()), 1.0)
+    mean = math.fsum(counts * values) / trials  # fsum, so that no digit depends on the machine
+    variance = math.fsum(counts * (values - mean) ** 2) / max(trials - 1, 1)
+    return mean, math.sqrt(variance / trials)
 
 
 def _untested(answers: Sequence[Answered]) -> Tables:
-    keys = pd.DataFrame([answer.key for answer in answers])
-    rates, statistics, distributions = [], [], []
+    rates, statistics = [], []
     for at, answer in enumerate(answers):
-        game, exact = answer.game, answer.exact
-        counts = answer.tally.counts or [np.zeros(0, np.int64)] * (1 + len(game.statistics))
-        for outcome, hits in enumerate(padded(counts[0], len(game.outcomes))[: len(game.outcomes)]):
-            rates.append(
-                (
-                    at,
-                    game.outcomes[outcome],
-                    hits,
-                    *exact.hit_and_miss(outcome),
-                    exact.fraction(outcome),
-                )
-            )
-        for name, histogram, law in zip(
-            game.statistics, counts[1:], exact.distributions, strict=True
-        ):
-            listed, chances = _lined_up(histogram, law)
-            # A distribution that is all pooled tail has one cell, but is no certainty.
-            rarer = max(fit.rarer_side(chances), TINY * (law.tail > 0))
-            tested = fit.p_value(listed, chances), rarer
-            statistics.append((at, name, *_mean_and_error(histogram), law.mean, *tested))
-            values = np.flatnonzero((listed > 0) | (chances > 0))
-            or_more = (values == len(law.chances)) & (law.tail > 0)
-            distributions.append((at, name, values, or_more, listed[values], chances[values]))
-    by_statistic = _frame(keys, statistics, "statistic mean std_error exact_mean p_value rarer")
-    by_statistic["trials_needed"] = verdicts.trials_needed(
-        by_statistic.pop("rarer"), fit.MIN_EXPECTED
-    )
-    return {
-        "rates": _frame(keys, rates, "outcome hits exact miss exact_fraction"),
-        "statistics": by_statistic,
-        "distributions": _long_frame(keys, distributions),
-    }
+        exact, hits = answer.exact, answer.histogram(0)
+        for n, outcome in enumerate(answer.outcomes):
+            rates.append((at, outcome, hits[n], *exact.hit_and_miss(n), exact.fraction(n)))
+        for name, histogram, law in answer.by_statistic():
+            counted = *mean_and_error(histogram), *tested_histogram(histogram, law)
+            statistics.append((at, name, law.mean, *counted))
+    keys = _keys(answers)
+    by_statistic = _frame(keys, statistics, "statistic exact_mean mean std_error p_value rarer")
+    rarer = by_statistic.pop("rarer").to_numpy(float)
+    by_statistic["trials_needed"] = verdicts.trials_needed(rarer, fit.MIN_EXPECTED)
+    by_outcome = _frame(keys, rates, "outcome hits exact miss exact_fraction")
+    return {"rates": by_outcome, "statistics": by_statistic}
 
 
-def _lined_up(histogram: Counts, law: Distribution) -> tuple[Counts, Chances]:
-    """Hits and chances for the same values. If there is a tail, the last place pools it."""
-    size = len(law.chances)
-    if law.tail > 0:
-        listed = np.append(padded(histogram[:size], size), histogram[size:].sum())
-        return listed, np.append(law.chances, law.tail)
-    return padded(histogram, size), padded(law.chances, len(histogram))
-
-
-def _mean_and_error(histogram: Counts) -> tuple[float, float]:
-    trials, values = max(float(histogram.sum()), 1.0), np.arange(len(histogram), dtype=float)
-    mean = math.fsum(histogram * values) / trials  # fsum, so that no digit depends on the machine
-    return mean, math.sqrt(
-        math.fsum(histogram * (values - mean) ** 2) / max(trials - 1, 1) / trials
-    )
+def _keys(answers: Sequence[Answered]) -> pd.DataFrame:
+    """By way of objects, so that a whole number beside a null keeps all its digits."""
+    return pd.DataFrame([answer.key for answer in answers], dtype=object).convert_dtypes()
 
 
 def _frame(keys: pd.DataFrame, rows: Sequence[tuple[Any, ...]], columns: str) -> pd.DataFrame:
     return _keyed(keys, pd.DataFrame(rows, columns=["at", *columns.split()]))
 
 
-def _long_frame(keys: pd.DataFrame, parts: Iterable[tuple[Any, ...]]) -> pd.DataFrame:
-    """Like `_frame`, where each part holds arrays that stand for many rows."""
+def _long_frame(keys: pd.DataFrame, parts: Sequence[tuple[Any, ...]]) -> pd.DataFrame:
+    """Rows of `distributions`. A part is an experiment's number, a statistic, and five arrays."""
+    measures = "value or_more hits rate exact"
+    if not parts:
+        return _frame(keys, [], f"statistic {measures}")
     at, names, *arrays = zip(*parts, strict=True)
     part = np.repeat(np.arange(len(at)), [len(values) for values in arrays[0]])
     rows = pd.DataFrame({"at": at, "statistic": names}).take(part).reset_index(drop=True)
-    columns = zip(("value", "or_more", "hits", "exact"), map(np.concatenate, arrays), strict=True)
+    columns = zip(measures.split(), map(np.concatenate, arrays), strict=True)
     return _keyed(keys, rows.assign(**dict(columns)))
 
 
 def _keyed(keys: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
-    return pd.concat([keys.take(rows.pop("at")).reset_index(drop=True), rows], axis="columns")
+    """Put each row's key columns in the place of `at`, its experiment's number."""
+    own_keys = keys.take(rows.pop("at").to_numpy(int)).reset_index(drop=True)
+    return pd.concat([own_keys, rows], axis="columns")

@@ -6,19 +6,22 @@ import shlex
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from pipeline.config import document, grid, sweep
+from pipeline.config import document, grid, key_names, sweep
 from pipeline.config.document import MAX_DEPTH, Node
 from pipeline.config.experiment import Config, Experiment, Faults
 from pipeline.config.files import SUFFIXES
 from pipeline.config.grid import Keys
 from pipeline.errors import InputError, quote
-from pipeline.notation import MAX_EXPERIMENTS, word
+from pipeline.games import registry
+from pipeline.limits import MAX_EXPERIMENTS
+from pipeline.notation import word
 
 
 def from_words(game: str, words: Sequence[str]) -> Keys:
     """The keys of a command line. `game` may be a whole label."""
     _refuse_options([game, *words])
     keys: Keys = {}
+    texts: dict[str, str] = {}
     for item in words:
         key, equals, text = item.partition("=")
         if not equals or not key:
@@ -27,7 +30,9 @@ def from_words(game: str, words: Sequence[str]) -> Keys:
                 "spaces, or with quotes around a value that has some"
             )
         if word(key) in keys:
-            raise InputError(f"{quote(key)} is given twice; to sweep it, write {key}=A,B")
+            sweep_of_both = _sweep(key, texts[word(key)], text)
+            raise InputError(f"{quote(key)} is given twice; to sweep it, write {sweep_of_both}")
+        texts[word(key)] = text
         keys[word(key)] = replace(_from_text(key, text.strip()), key=key)
     return _with_game(game, keys)
 
@@ -35,7 +40,7 @@ def from_words(game: str, words: Sequence[str]) -> Keys:
 def from_python(game: object, keywords: Mapping[str, object]) -> Keys:
     """The keys of a call. `game` may be a whole label."""
     if not isinstance(game, str):
-        raise InputError(f"the game must be a name such as 'yahtzee', not {quote(repr(game))}")
+        raise InputError(f"the game must be a name from `pipeline games`, not {quote(repr(game))}")
     keys = {word(key): replace(_node(value, 0), key=key) for key, value in keywords.items()}
     return _with_game(game, keys)
 
@@ -57,7 +62,7 @@ def read(keys: Keys, also: Sequence[str] = ()) -> Config:
     for key in ("record_trials", "experiments"):
         if key in keys:
             raise InputError(f"{key} needs a config file, and `pipeline run`")
-    return grid.read(Node(keys), Faults(), in_file=False, also=also)
+    return grid.read(Node(keys), Faults(), also=also)
 
 
 def only(config: Config) -> Experiment:
@@ -76,9 +81,18 @@ def _naming(key: str) -> Iterator[None]:
         raise InputError(f"{key}: {error}") from None
 
 
+def _sweep(key: str, *texts: str) -> str:
+    """How to give a key all of these values in turn."""
+    parameters = (parameter for game in registry.GAMES.values() for parameter in game.parameters)
+    if any(parameter.takes_list and parameter.name == word(key) for parameter in parameters):
+        lists = ",".join(f"[{text.strip('[]')[:60]}]" for text in texts)
+        return f"'{key}=[{lists}]'"
+    return shlex.quote(f"{key}={','.join(text[:60] for text in texts)}")
+
+
 def _with_game(game: str, keys: Keys) -> Keys:
     if "game" in keys:
-        raise InputError("the game is given twice; to sweep it, write it as in two-bust,pig")
+        raise InputError("the game is given twice; to sweep it, put commas between the names")
     if game.lower().endswith(SUFFIXES):
         raise InputError(f"{quote(game)} is a config, which goes to `pipeline run`; name a game")
     if "=" not in game:
@@ -88,8 +102,16 @@ def _with_game(game: str, keys: Keys) -> Keys:
     except ValueError:
         raise InputError(f"a quote is not closed in {quote(game)}") from None
     if "=" in name:
-        raise InputError(f"the game comes first, as in: yahtzee {name[:60]}")
-    return from_words(name, words) | keys
+        raise InputError(f"the game comes first, as in: GAME {name[:60]}")
+    of_label = from_words(name, words)
+    return {key: node for key, node in of_label.items() if not _overridden(key, keys)} | keys
+
+
+def _overridden(key: str, keys: Keys) -> bool:
+    """Whether a label's key gives way to another kind of key that follows the label."""
+    if key in ("trials", "precision"):
+        return "trials" in keys or "precision" in keys
+    return "players" in keys and bool(key_names.SEAT.fullmatch(key))
 
 
 def _refuse_options(words: Sequence[str]) -> None:
@@ -109,7 +131,9 @@ def _from_text(key: str, text: str) -> Node:
     with _naming(key):
         listed = document.parse(f"[{text}]", "", faults)
         faults.check()
-    return listed.value[0] if isinstance(listed.value, list) and len(listed.value) == 1 else listed
+    # The brackets were added for text such as [1],[2]. One value needs none.
+    assert isinstance(listed.value, list)
+    return listed.value[0] if len(listed.value) == 1 else listed
 
 
 def _node(value: object, depth: int) -> Node:
@@ -119,13 +143,11 @@ def _node(value: object, depth: int) -> Node:
         return Node(
             {word(str(k)): replace(_node(v, depth + 1), key=str(k)) for k, v in value.items()}
         )
-    if (
-        isinstance(value, Iterable)
-        and not isinstance(value, str | bytes)
-        and getattr(value, "shape", None) != ()
-    ):
+    is_text = isinstance(value, str | bytes)
+    is_numpy_scalar = getattr(value, "shape", None) == ()
+    if isinstance(value, Iterable) and not is_text and not is_numpy_scalar:
         items = itertools.islice(value, MAX_EXPERIMENTS + 1)
         return Node([_node(item, depth + 1) for item in items])
-    if isinstance(value, int) and abs(value) > 10**100:
+    if isinstance(value, int) and abs(value) > 10**100:  # `str` refuses the very largest
         return Node("1e100")
     return Node("" if value is None else str(value).strip())

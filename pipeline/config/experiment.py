@@ -6,11 +6,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from pipeline.errors import InputError
-from pipeline.games.protocol import Game, Params
+from pipeline.games.definition import Definition, Params
+from pipeline.limits import DEFAULT_ALPHA, DEFAULT_TRIALS
 
-MAX_TRIALS = 10**13
-DEFAULT_TRIALS = 10**6
-DEFAULT_ALPHA = 0.001
 MAX_FAULTS_SHOWN = 30
 
 
@@ -26,7 +24,7 @@ class Precision:
 class Experiment:
     """So many trials of one game, from one seed."""
 
-    game: Game
+    game: Definition
     params: Params
     seed: int = 0
     trials: int | Precision = DEFAULT_TRIALS

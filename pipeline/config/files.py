@@ -9,7 +9,7 @@ from pathlib import Path
 from pipeline.config import document, grid, text
 from pipeline.config.experiment import Config, Faults
 from pipeline.errors import InputError, PipelineWarning
-from pipeline.games.registry import GAMES
+from pipeline.games import registry
 from pipeline.wording import printable
 
 SUFFIXES = (".yaml", ".yml", ".json")
@@ -87,7 +87,7 @@ def _find(places: Iterable[Path], faults: Faults) -> list[Path]:
 
 
 def _remedy(missing: Path) -> str:
-    if "=" in missing.name or str(missing) in GAMES:
+    if "=" in missing.name or registry.lookup(str(missing)):
         return "a game with key=value goes after `pipeline simulate`"
     return "`pipeline init` writes configs"
 

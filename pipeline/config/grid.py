@@ -4,31 +4,30 @@ import contextlib
 import functools
 import itertools
 import math
+import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from pipeline.config import sweep
+from pipeline import commas
+from pipeline.config import key_names, sweep
 from pipeline.config.document import Node
-from pipeline.config.experiment import DEFAULT_ALPHA, Config, Experiment, Faults
-from pipeline.errors import InputError, unknown
+from pipeline.config.experiment import Config, Experiment, Faults
+from pipeline.errors import InputError, PipelineWarning
 from pipeline.games import registry
+from pipeline.games.definition import Definition
 from pipeline.games.parameters import Named, Parameter
-from pipeline.games.protocol import Game
-from pipeline.notation import MAX_EXPERIMENTS, split_list
+from pipeline.limits import DEFAULT_ALPHA, MAX_EXPERIMENTS
+from pipeline.notation import word
 
 Keys = dict[str, Node]
-
-TOP_ONLY = ("title", "alpha", "experiments")
-COMMON = ("game", "seed", "trials", "precision", "record_trials")
-FOR_SEATS = ("players", "strategies")
 
 
 @dataclass(frozen=True)
 class Grid:
     """One entry for one game, with the values of each key."""
 
-    game: Game
+    game: Definition
     keys: Keys
     place: str
     axes: dict[Parameter, list[Any]]  # the game's parameters, then seed and trials
@@ -36,24 +35,21 @@ class Grid:
     mirrored: tuple[str, ...]  # the seats that copy the first of them
 
 
-def read(root: Node, faults: Faults, in_file: bool = True, also: Sequence[str] = ()) -> Config:
+def read(root: Node, faults: Faults, also: Sequence[str] = ()) -> Config:
     """The config that a document describes. Raises all of the `faults` together."""
     if not isinstance(root.value, dict):
+        example = next(iter(registry.GAMES))
         problem = "the file is empty" if root.value == "" else "there are no keys at the top level"
-        faults.add(f"{problem}; a config starts with a line such as game: yahtzee", root.place)
+        faults.add(f"{problem}; a config starts with a line such as game: {example}", root.place)
         faults.check()
     assert isinstance(root.value, dict)
-    return _Reader(root.value, root.place, faults, in_file).config(also)
-
-
-def keys_of(game: Game) -> list[str]:
-    """The keys that an entry for this game can have."""
-    return [*(p.name for p in game.parameters), *(FOR_SEATS if game.seats else ()), *COMMON]
+    return _Reader(root.value, root.place, faults).config(also)
 
 
 class _Reader:
-    def __init__(self, top: Keys, place: str, faults: Faults, in_file: bool) -> None:
-        self.top, self.place, self.faults, self.in_file = top, place, faults, in_file
+    def __init__(self, top: Keys, place: str, faults: Faults) -> None:
+        self.top, self.place, self.faults = top, place, faults
+        self.defined: Keys = {}  # the strategies of the user's own
         # Entries share their defaults, which are therefore read once.
         self.values = functools.cache(self._values)
         self.named = functools.cache(self._named)
@@ -77,11 +73,12 @@ class _Reader:
         grids = self.grids(also)
         experiments = [experiment for grid in grids for experiment in self.expand(grid)]
         self.faults.check()
+        self.warn_of_unseated(grids)
         return Config(experiments, title=title, alpha=alpha, resolved=list(map(_resolved, grids)))
 
     def grids(self, also: Sequence[str]) -> list[Grid]:
         grids: list[Grid] = []
-        all_games: dict[Game, None] = {}
+        all_games: dict[Definition, None] = {}
         size = 0
         for own, place in self.entries():
             games = self.games(own.get("game") or self.top.get("game"), place)
@@ -94,7 +91,7 @@ class _Reader:
                 self.faults.add(f"{size:,} experiments are {sweep.TOO_MANY}", place)
             if size > MAX_EXPERIMENTS or self.faults.enough:
                 self.faults.check()
-        self.check_keys(self.top, list(all_games), (*TOP_ONLY, *also))
+        self.check_keys(self.top, list(all_games), (*key_names.TOP_ONLY, *also))
         return grids
 
     def entries(self) -> Iterator[tuple[Keys, str]]:
@@ -111,30 +108,31 @@ class _Reader:
                 else:
                     self.faults.add("an experiment is keys, as in - {sides: 6}", entry.place)
 
-    def games(self, node: Node | None, place: str) -> list[Game]:
+    def games(self, node: Node | None, place: str) -> list[Definition]:
         if node is None:
             names = ", ".join(registry.GAMES)
             self.faults.add(f"no game is named; add game: and one of {names}", place)
             return []
         with self.at(node):
             items = node.value if isinstance(node.value, list) and node.value else [node]
-            given = {name: None for item in items for name in split_list(sweep.text_of(item))}
+            given = {name: None for item in items for name in commas.split(sweep.text_of(item))}
             return list(dict.fromkeys(map(registry.find, given)))
         return []
 
-    def check_keys(self, keys: Keys, games: list[Game], also: tuple[str, ...]) -> None:
+    def check_keys(self, keys: Keys, games: list[Definition], also: tuple[str, ...]) -> None:
         """A key must mean something to at least one of the games that it applies to."""
         games = games or list(registry.GAMES.values())
-        known = list(dict.fromkeys([*(key for game in games for key in keys_of(game)), *also]))
+        of_games = (key for game in games for key in key_names.of_game(game))
+        known = list(dict.fromkeys([*of_games, *also]))
         for key, node in keys.items():
             if key not in known and not self.faults.enough:
-                self.faults.add(_misplaced(key, node.key, games, known), node.place)
+                self.faults.add(key_names.advice(node.key, games, known), node.place)
         clashes = [("trials", "precision"), *(("players", seat) for g in games for seat in g.seats)]
         for a, b in clashes:
             if a in keys and b in keys:
                 self.faults.add(f"both {a} and {b} are given; keep one of them", keys[b].place)
 
-    def grid(self, game: Game, own: Keys, place: str) -> Grid:
+    def grid(self, game: Definition, own: Keys, place: str) -> Grid:
         keys = self.top | own
         by_precision = "precision" in own or ("precision" in keys and "trials" not in own)
         # `players` fills the seats that are not named at its own level or in the entry.
@@ -145,11 +143,12 @@ class _Reader:
         definitions = tuple(k["strategies"] for k in (self.top, own) if "strategies" in k)
         size = sweep.PRECISION if by_precision else sweep.TRIALS
         self.named(game, definitions)
-        axes = {
-            p: self.values(keys[p.name], p, game, definitions) if p.name in keys else [p.default]
-            for p in (*game.parameters, sweep.SEED, size)
-            if p.name not in mirrored[1:]
-        }
+        axes = {}
+        for parameter in (*game.parameters, sweep.SEED, size):
+            if parameter.name not in mirrored[1:]:
+                axes[parameter] = [parameter.default]
+                if node := keys.get(word(parameter.name)):
+                    axes[parameter] = self.values(node, parameter, game, definitions)
         record_trials = 0
         if node := keys.get("record_trials"):
             with self.at(node):
@@ -157,30 +156,46 @@ class _Reader:
         return Grid(game, keys, place, axes, record_trials, mirrored)
 
     def _values(
-        self, node: Node, parameter: Parameter, game: Game, definitions: tuple[Node, ...]
+        self, node: Node, parameter: Parameter, game: Definition, definitions: tuple[Node, ...]
     ) -> list[Any]:
         with self.at(node):
-            return sweep.values(node, parameter, self.named(game, definitions), self.in_file)
+            return sweep.values(node, parameter, self.named(game, definitions))
         # With a stand-in for seed or trials, the game is still checked for faults of its own.
         return [] if parameter in game.parameters else [parameter.default]
 
-    def _named(self, game: Game, definitions: tuple[Node, ...]) -> Named:
+    def _named(self, game: Definition, definitions: tuple[Node, ...]) -> Named:
         named: dict[str, Any] = {}
-        for block in definitions if game.define else ():
+        for block in definitions if game.extras.define else ():
             with self.at(block):
                 if not isinstance(block.value, dict):
-                    raise InputError("list names with rules, as in cautious: roll if score < 15")
+                    raise InputError("list names with rules, as in NAME: RULE")
                 for name, node in block.value.items():
-                    named[name] = self.define(game, node)
+                    named[name], self.defined[name] = self.define(game, node), node
         return named
 
-    def define(self, game: Game, node: Node) -> Any:
-        assert game.define
+    def define(self, game: Definition, node: Node) -> Any:
+        assert game.extras.define
         with self.at(node):
             if "," in node.key or not node.key:
                 raise InputError("a strategy's name cannot be empty or hold a comma")
-            return game.define(node.key, sweep.text_of(node))
+            return game.extras.define(node.key, sweep.text_of(node))
         return next(p.default for p in game.parameters if p.name in game.seats)
+
+    def warn_of_unseated(self, grids: list[Grid]) -> None:
+        seated = {
+            word(parameter.cell(value))
+            for grid in grids
+            for parameter, values in grid.axes.items()
+            if parameter.name in grid.game.seats
+            for value in values
+            if value is not None
+        }
+        for name, node in self.defined.items():
+            if name not in seated:
+                place = f"{node.place}: " if node.place else ""
+                message = f"the strategy {node.key} is defined, but no seat plays it"
+                remedy = f"seat it, as in players: {node.key}"
+                warnings.warn(f"{place}{message}; {remedy}", PipelineWarning, stacklevel=2)
 
     def expand(self, grid: Grid) -> Iterator[Experiment]:
         *axes, seeds, sizes = grid.axes.values()
@@ -195,16 +210,6 @@ class _Reader:
                 continue
             for seed, trials in itertools.product(seeds, sizes):
                 yield Experiment(grid.game, params, seed, trials, grid.record_trials, grid.place)
-
-
-def _misplaced(key: str, typed: str, games: list[Game], known: list[str]) -> str:
-    if key in TOP_ONLY:
-        return f"{key} applies to the whole config; move it to the top level"
-    if owners := [game.name for game in registry.GAMES.values() if key in keys_of(game)]:
-        return f"{key} is a key of {owners[0]}, not of {games[0].name}; use {', '.join(known)}"
-    if ":" in typed:
-        return f"a space is missing after the colon; write {typed[:60].replace(':', ': ', 1)}"
-    return str(unknown("key", typed, known))
 
 
 def _resolved(grid: Grid) -> dict[str, Any]:

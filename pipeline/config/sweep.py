@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from pipeline import notation
+from pipeline import commas, notation
 from pipeline.config.document import Node
-from pipeline.config.experiment import DEFAULT_TRIALS, MAX_TRIALS, Precision
+from pipeline.config.experiment import Precision
 from pipeline.errors import InputError, quote
 from pipeline.games.parameters import Named, Parameter, Whole
-from pipeline.notation import MAX_EXPERIMENTS
+from pipeline.limits import DEFAULT_TRIALS, MAX_EXPERIMENTS, MAX_TRIALS
 
 NO_VALUE = "has no value; give it one, or remove the key"
 TOO_MANY = f"over the limit of {MAX_EXPERIMENTS:,} experiments; sweep fewer values, or split it"
@@ -38,14 +38,14 @@ TRIALS = Whole("trials", DEFAULT_TRIALS, "how many games to play", 1, MAX_TRIALS
 PRECISION = HalfWidth("precision", None, "the half-width wanted for the 95% interval")
 
 
-def values(node: Node, parameter: Parameter, named: Named, in_file: bool) -> list[Any]:
+def values(node: Node, parameter: Parameter, named: Named) -> list[Any]:
     """Every value of a parameter, in order, once."""
     found: list[Any] = []
     texts = list(itertools.islice(_texts(node, parameter), MAX_EXPERIMENTS + 1))
     if len(texts) > MAX_EXPERIMENTS:
         raise InputError(f"this is {TOO_MANY}")
     for text in texts:
-        for item in parameter.split(text, in_file):
+        for item in parameter.split(text):
             if not item and not parameter.takes_list:
                 raise InputError(f"{quote(text)} has an empty place; put a value between commas")
             found += parameter.read(item, named)
@@ -79,9 +79,7 @@ def text_of(node: Node) -> str:
 
 def count(node: Node, low: int, high: int) -> int:
     """A value that must be one whole number, so that commas can only mark thousands."""
-    text = text_of(node)
-    plain = text.replace(",", "") if notation.has_thousands(text) else text
-    return notation.whole(plain, low, high)
+    return notation.whole(commas.one_number(text_of(node)), low, high)
 
 
 def alpha(node: Node) -> float:

@@ -1,20 +1,16 @@
 """From the bytes of a config file to text that the YAML parser accepts."""
 
-import codecs
 import re
 from pathlib import Path
+
+import charset_normalizer
 
 from pipeline.config.experiment import Faults
 from pipeline.errors import InputError
 
 MAX_BYTES = 1_048_576
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_be", "utf_16_le", "utf_32", "cp1252"]
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ufffe\uffff]")
 
 
@@ -27,21 +23,15 @@ def read_text(path: Path) -> str:
         raise InputError(f"{path}: cannot be read: {error.strerror}") from None
     if len(data) > MAX_BYTES:
         raise InputError(f"{path}: the file is over the limit of 1 MB; use ranges, or split it")
-    return decode(data)
+    return decode(data, path)
 
 
-def decode(data: bytes) -> str:
-    """Text in UTF-8, UTF-16 or UTF-32; failing those, in Windows-1252."""
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return data.decode(encoding, "replace")
-    if b"\0" in data[:2]:
-        return data.decode("utf-16-be" if data[0] == 0 else "utf-16-le", "replace")
-    data = data.removeprefix(codecs.BOM_UTF8)
-    try:
-        return data.decode()
-    except UnicodeDecodeError:
-        return data.decode("cp1252", "replace")
+def decode(data: bytes, path: Path) -> str:
+    """The text that the bytes of a file stand for."""
+    text = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS).best()
+    if text is None:
+        raise InputError(f"{path}:1: this is not text; save the file as plain UTF-8")
+    return str(text)
 
 
 def tidy(text: str, source: str, faults: Faults) -> str:

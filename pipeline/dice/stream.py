@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from pipeline.dice.die import Die
+from pipeline.errors import InputError
 
 STREAM_VERSION = 1
 
@@ -23,6 +24,9 @@ PAIR_SHIFT, GROUP_SHIFT = 12, 4
 
 # The draw behind a random choice is a die of its own, in a group that no other die reaches.
 LUCK_SIDES, LUCK_GROUP = 1_000_000, 255
+
+# What the counter has room for. With more sides, the retries could run out.
+MAX_GROUPS, ROLLS_PER_TRIAL, MAX_SIDES = 256, 2**21, 10**9
 
 Key = tuple[int, int]
 
@@ -49,6 +53,17 @@ def key_for(seed: int, label: str, trial: int) -> Key:
 def faces_per_word(sides: int) -> int:
     """How many dice share a word: as many as keep its rejections below one in 4,096."""
     return max(count for count in range(1, 21) if count == 1 or sides**count <= 2**20)
+
+
+def check_dice(count: int, sides: int) -> None:
+    """Refuse dice for which the stream has no addresses."""
+    if not 1 <= sides <= MAX_SIDES:
+        raise InputError(f"a die cannot have {sides:,} sides; use 1 to {MAX_SIDES:,}")
+    if not 0 <= count <= (most := MAX_GROUPS * faces_per_word(sides)):
+        raise InputError(
+            f"one roll cannot have {count:,} dice of {sides:,} sides; use at most {most:,}, "
+            "and roll the others separately"
+        )
 
 
 def unpack(word: int, sides: int, count: int, size: int = WORD) -> list[int] | None:
@@ -86,6 +101,7 @@ class TrialDice:
 
     def dice(self, count: int, sides: int) -> list[Die]:
         """The dice on the table. Each must be rolled or held at every roll."""
+        check_dice(count, sides)
         places = (divmod(die, faces_per_word(sides)) for die in range(count))
         return [Die(sides, self._faces(sides, group, place)) for group, place in places]
 

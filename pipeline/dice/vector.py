@@ -10,9 +10,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy import uint32 as u32
+from numpy import uint64 as u64
 from numpy.typing import DTypeLike, NDArray
 
-from pipeline.dice.stream import GROUP_SHIFT, PAIR_SHIFT, WORD, Key, faces_per_word
+from pipeline.dice.stream import (
+    GROUP_SHIFT,
+    PAIR_SHIFT,
+    ROLLS_PER_TRIAL,
+    WORD,
+    Key,
+    check_dice,
+    faces_per_word,
+)
+from pipeline.errors import InputError
 from pipeline.jit import jit, step
 
 Lanes = NDArray[Any]
@@ -52,7 +62,7 @@ def rows(count: int, dtype: DTypeLike) -> Lanes:
 
 
 def word_rows(dice: int, sides: int) -> Lanes:
-    """Room for `draw_all`."""
+    """Zeroed room for the words of a pair of rolls, indexed `[half, group, lane]`."""
     return rows(2 * math.ceil(dice / faces_per_word(sides)), u32).reshape(2, -1, LANES)
 
 
@@ -123,7 +133,7 @@ def draw_all(words: Lanes, trial: Lanes, pair: Lanes, dice: Source, n: int) -> N
 
 @step
 def next_face(word: u32, sides: u32) -> tuple[u32, u32]:
-    """The next face in a word, and what is left of the word for the next die."""
+    """The next face in a word, and what is left of it for the next die. Up to 65,536 sides."""
     # The top of word * sides, by halves: a 64-bit product would fill twice the vectors.
     low = u32(u32(word & u32(0xFFFF)) * sides)
     high = u32(u32(u32(word >> u32(16)) * sides) + u32(low >> u32(16)))
@@ -149,7 +159,12 @@ def whole_vectors(n: int) -> int:
 
 
 def faces(key: Key, first: int, count: int, roll: int, dice: int, sides: int) -> Lanes:
-    """`[die, trial]`: one roll of many trials, for a kernel that is written in plain NumPy."""
+    """The faces of one roll in many trials, indexed `[die, trial]`, for a kernel in plain NumPy."""
+    check_dice(dice, sides)
+    if not 0 <= roll < ROLLS_PER_TRIAL:
+        raise InputError(
+            f"a trial has no roll {roll:,}; they count from 0 to {ROLLS_PER_TRIAL - 1:,}"
+        )
     table, (trial, pair) = np.empty((dice, count), np.int64), rows(2, u32)
     pair[:] = roll // 2 << PAIR_SHIFT
     _deal_all(table, first, roll % 2, word_rows(dice, sides), trial, pair, source(key, sides))
@@ -166,4 +181,7 @@ def _deal_all(
             trial[i] = first + start + i
         draw_all(words, trial, pair, dice, n)
         for die in range(len(table)):
-            deal(table[die, start:], words[half, die // dice.per_word], dice.sides, n)
+            row, shown = words[half, die // dice.per_word], table[die, start:]
+            for i in range(n):
+                product = u64(row[i]) * u64(dice.sides)
+                shown[i], row[i] = (product >> u64(32)) + u64(1), u32(product)

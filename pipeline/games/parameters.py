@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
-from pipeline import notation
+from pipeline import commas, notation
+from pipeline.description import ParameterColumn
 from pipeline.errors import InputError, quote, unknown
 
 Named = Mapping[str, Any]  # the strategies that the user has defined, by `notation.word`
@@ -13,7 +14,7 @@ Named = Mapping[str, Any]  # the strategies that the user has defined, by `notat
 
 @dataclass(frozen=True)
 class Parameter:
-    """A setting that a user can give. This base kind is a piece of text."""
+    """A value that a user can give. This base kind is a piece of text."""
 
     name: str
     default: Any
@@ -23,9 +24,9 @@ class Parameter:
     stored_as: ClassVar[type] = str
     takes_list: ClassVar[bool] = False  # a list is one value, and a list of lists a sweep
 
-    def split(self, text: str, in_file: bool) -> list[str]:
+    def split(self, text: str) -> list[str]:
         """The items of a list that is written without brackets."""
-        return notation.split_list(text)
+        return commas.split(text)
 
     def read(self, text: str, named: Named) -> Sequence[Any]:
         """The value that one item stands for, or the several values of a range."""
@@ -38,6 +39,16 @@ class Parameter:
     def cell(self, value: Any) -> Any:
         """A value as it is stored in the parameter's column."""
         return self.spell(value) if self.stored_as is str else value
+
+    def explain(self, value: Any) -> str:
+        """What a strategy does, for a parameter that holds one."""
+        return self.spell(value)
+
+    @property
+    def column(self) -> ParameterColumn:
+        """The parameter as the results show it."""
+        default = None if self.default is None else self.cell(self.default)
+        return ParameterColumn(self.name, self.stored_as.__name__, default, self.help)
 
     @property
     def allowed(self) -> str:
@@ -55,10 +66,8 @@ class Whole(Parameter):
 
     stored_as = int
 
-    def split(self, text: str, in_file: bool) -> list[str]:
-        # On the command line commas are how lists are written, so sides=6,100 is in no doubt.
-        prefer_list = not in_file and self.high <= 10_000
-        return notation.split_list(notation.join_thousands(text, self.high, prefer_list))
+    def split(self, text: str) -> list[str]:
+        return commas.items(text, name=self.name, high=self.high)
 
     def read(self, text: str, named: Named) -> Sequence[int]:
         if self.prefix:
@@ -115,11 +124,11 @@ class Faces(Parameter):
 
     takes_list = True
 
-    def split(self, text: str, in_file: bool) -> list[str]:
+    def split(self, text: str) -> list[str]:
         return [text]
 
     def read(self, text: str, named: Named) -> Sequence[tuple[int, ...]]:
-        items = [] if notation.word(text) in ("", "none") else notation.split_list(text)
+        items = [] if notation.word(text) in ("", "none") else commas.split(text)
         faces = {face for item in set(items) for face in notation.wholes(item, 1, self.high)}
         return [tuple(sorted(faces))]
 

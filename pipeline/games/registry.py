@@ -1,47 +1,49 @@
-"""The games that the program knows."""
+"""The games that the program knows by name."""
 
+from pipeline.description import Description
 from pipeline.errors import InputError, unknown
-from pipeline.games.parameters import Parameter
+from pipeline.games import handwritten, names
+from pipeline.games.definition import Definition
 from pipeline.games.protocol import Game
 from pipeline.games.two_bust.game import PIG, TWO_BUST
 from pipeline.games.yahtzee.game import YAHTZEE
 from pipeline.notation import word
+from pipeline.store import columns
 
-GAMES: dict[str, Game] = {}
+GAMES: dict[str, Definition] = {game.name: game for game in (YAHTZEE, TWO_BUST, PIG)}
 
 
 def register(game: Game) -> None:
     """Make a game known to configs, commands and results."""
-    if game.name in GAMES:
-        raise InputError(f"there is a game called {game.name} already; choose another name")
-    columns = parameter_columns()
-    for parameter in game.parameters:
-        if columns.get(parameter.name, parameter).stored_as is not parameter.stored_as:
-            raise InputError(
-                f"{game.name}: another game has a parameter {parameter.name} of another type, "
-                "and they would share a column; choose another name"
-            )
-    GAMES[game.name] = game
+    definition = handwritten.define(game)
+    names.check(definition.description)
+    if not game.outcomes and not game.statistics:
+        raise InputError(f"{game.name} has nothing to count; give it an outcome or a statistic")
+    if other := lookup(game.name):
+        raise InputError(f"there is a game called {other.name} already; choose another name")
+    columns.refuse_clashes([*described(), definition.description])
+    GAMES[game.name] = definition
 
 
-def find(name: str) -> Game:
-    """The game that goes by a name, however that is spelled."""
-    wanted = word(name).replace("_", "")
+def lookup(name: str) -> Definition | None:
+    """The game that goes by a name, however that is spelled, if there is one."""
     for game in GAMES.values():
-        if any(wanted == word(known).replace("_", "") for known in (game.name, *game.aliases)):
+        if _letters(name) in map(_letters, (game.name, *game.extras.aliases)):
             return game
+    return None
+
+
+def find(name: str) -> Definition:
+    """The game that goes by a name."""
+    if game := lookup(name):
+        return game
     raise unknown("game", name, GAMES)
 
 
-def parameter_columns() -> dict[str, Parameter]:
-    """One parameter for each name that any game uses, in the order of the results' columns."""
-    columns: dict[str, Parameter] = {}
-    for game in GAMES.values():
-        for parameter in game.parameters:
-            columns.setdefault(parameter.name, parameter)
-    return columns
+def described() -> list[Description]:
+    """The games whose columns every table has, whether or not it has rows of them."""
+    return [game.description for game in GAMES.values()]
 
 
-register(YAHTZEE)
-register(TWO_BUST)
-register(PIG)
+def _letters(name: str) -> str:
+    return word(name).replace("_", "")

@@ -56,7 +56,11 @@ def _differences(rates: pd.DataFrame) -> tuple[pd.Series, ...]:
 
 def _listed(figure: Figure, rates: pd.DataFrame) -> None:
     axes, places = figure.subplots(), np.arange(len(rates))
-    keys = [name for name in cells.varying(rates) if name != "trials"]
+    keys = [
+        name
+        for name in cells.varying(rates.loc[:, :"outcome"].drop(columns="outcome"))
+        if name != "trials"
+    ]
     telling = [*keys, "outcome"] if rates["outcome"].nunique() > 1 or not keys else keys
     names = [
         style.fitted(cells.describe(row, telling, len(keys) > 1), 34) for _, row in rates.iterrows()

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from pipeline.comparison.verdicts import CONSISTENT, INCONSISTENT, UNINFORMATIVE
-from pipeline.store.schema import KEY
+from pipeline.store.columns import KEY
 from pipeline.wording import amount, counted, one_in, percent
 
 _FIRST_MEASURES = ("outcome", "statistic")
@@ -22,16 +22,10 @@ class Cells(NamedTuple):
     order: list[Any] | None = None  # what to sort it by, if not the text
 
 
-def key_columns(frame: pd.DataFrame) -> list[str]:
-    """The columns that tell experiments apart: the game, its parameters, seed and trials."""
-    names = list(frame.columns)
-    end = next(at for at, name in enumerate(names) if name in _FIRST_MEASURES)
-    return [*names[names.index("game") : end], *(n for n in ("seed", "trials") if n in frame)]
-
-
-def varying(frame: pd.DataFrame) -> list[str]:
-    """The key columns that differ between rows."""
-    return [name for name in key_columns(frame) if frame[name].nunique() > 1]
+def varying(experiments: pd.DataFrame) -> list[str]:
+    """The columns that tell these experiments apart: the game, its parameters, seed and trials."""
+    last = [name for name in ("seed", "trials") if name in experiments]
+    return [n for n in (*experiments.loc[:, "game":], *last) if experiments[n].nunique() > 1]
 
 
 def in_common(frame: pd.DataFrame) -> str:
@@ -106,14 +100,9 @@ def verdict(word: str, trials_needed: float) -> str:
     return f"{word}: needs {amount(trials_needed)} trials" if word == UNINFORMATIVE else word
 
 
-def tests(tables: dict[str, pd.DataFrame]) -> pd.Series:
-    """The verdict of every test."""
-    return pd.concat([tables[name]["verdict"] for name in ("rates", "statistics")])
-
-
-def size(rates: pd.DataFrame) -> tuple[int, int]:
+def size(experiments: pd.DataFrame) -> tuple[int, int]:
     """How many experiments there are, and how many distinct trials."""
-    runs = rates[KEY].drop_duplicates()
+    runs = experiments[KEY].drop_duplicates()
     return len(runs), sum(runs.groupby(["experiment", "seed"])["trials"].max().tolist())
 
 

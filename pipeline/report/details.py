@@ -7,6 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 
+from pipeline.description import PolicyWords
 from pipeline.report import policies, style
 from pipeline.report.style import INK, PALE, Drawing
 
@@ -70,10 +71,11 @@ def _bars(axes: Axes, rows: pd.DataFrame) -> None:
     style.chance_axis(axes.yaxis, log=False)
 
 
-def policy_maps(distinct: list[tuple[str, pd.DataFrame]]) -> Drawing | None:
-    """Where the solved players pass, for those who ever do."""
-    passing = [(name, rows) for name, rows in distinct if (rows["action"] == "pass").any()]
-    maps = [(name, policies.first_pass(rows)) for name, rows in style.spread(passing, MAX_MAPS)]
+def policy_maps(distinct: list[tuple[str, pd.DataFrame]], words: PolicyWords) -> Drawing | None:
+    """Where the solved players stop, for those who ever do."""
+    *_, action = words.columns
+    stopping = [(name, rows) for name, rows in distinct if (rows[action] == words.stop).any()]
+    maps = [(n, policies.first_stop(rows, words)) for n, rows in style.spread(stopping, MAX_MAPS)]
     if not maps:
         return None
 
@@ -87,20 +89,24 @@ def policy_maps(distinct: list[tuple[str, pd.DataFrame]]) -> Drawing | None:
             mesh = axes.pcolormesh(
                 totals.columns, totals.index, totals, cmap=colors, norm=norm, rasterized=True
             )
-            axes.set(xlabel="opponent's score", ylabel="own score before the turn")
+            axes.set(xlabel=words.other, ylabel=words.own)
             axes.set_title(style.fitted(name, 64 if len(maps) == 1 else 34, 4), fontsize=9.5)
             axes.locator_params(integer=True, nbins=6)
-        figure.colorbar(mesh, ax=grid, label="turn total at which to pass", aspect=30, pad=0.02)
-        style.key(figure, {"never pass: roll for the win": {"color": PALE, "linewidth": 8}})
+        figure.colorbar(
+            mesh, ax=grid, label=f"{words.total} at which to {words.stop}", aspect=30, pad=0.02
+        )
+        style.key(figure, {f"never {words.stop}": {"color": PALE, "linewidth": 8}})
 
     some = (
-        f" These are {len(maps)} of {len(passing):,} policies." if len(maps) < len(passing) else ""
+        f" These are {len(maps)} of {len(stopping):,} policies."
+        if len(maps) < len(stopping)
+        else ""
     )
     return Drawing(
         "policy",
-        "Perfect play: when to pass",
-        "Find your score and the opponent's; the colour is the first turn total at which passing "
-        f"is better than rolling.{some}",
+        f"Perfect play: when to {words.stop}",
+        f"Find both scores; the colour is the lowest value of {words.total} at which it is best to "
+        f"{words.stop}.{some}",
         5.6 if len(maps) == 1 else 0.9 + 3.4 * -(-len(maps) // 2),
         draw,
     )

@@ -10,6 +10,7 @@ from matplotlib.colors import CenteredNorm, LogNorm, Normalize
 from matplotlib.figure import Figure
 from matplotlib.image import AxesImage
 
+from pipeline.description import Description
 from pipeline.report import cells, style
 from pipeline.report.style import BLUE, INK, Drawing
 
@@ -53,19 +54,18 @@ def heatmaps(rates: pd.DataFrame, x: str, y: str, others: Sequence[str]) -> Draw
     )
 
 
-def tournament(rates: pd.DataFrame) -> list[Drawing]:
+def tournament(rates: pd.DataFrame, game: Description) -> list[Drawing]:
     """Every pairing's result, and the strategies ranked."""
-    worth = rates["outcome"].map({"player1_wins": 1.0, "tie": 0.5}).fillna(0.0)
-    points = rates[["rate", "exact"]].mul(worth, axis="index")
-    pairs = points.groupby([rates["player1"], rates["player2"]], sort=False).sum().reset_index()
-    as_second = pairs.assign(
-        rate=1 - pairs["rate"], exact=1 - pairs["exact"], player1=pairs["player2"]
-    )
-    means = pd.concat([pairs, as_second]).groupby("player1", sort=False)[["rate", "exact"]].mean()
+    one, two = game.seats
+    lead = rates["outcome"].map(dict(zip(game.goals, (0.5, -0.5), strict=True))).fillna(0.0)
+    points = rates[["rate", "exact"]].mul(lead, axis="index")
+    pairs = (0.5 + points.groupby([rates[one], rates[two]], sort=False).sum()).reset_index()
+    as_second = pairs.assign(rate=1 - pairs["rate"], exact=1 - pairs["exact"], **{one: pairs[two]})
+    means = pd.concat([pairs, as_second]).groupby(one, sort=False)[["rate", "exact"]].mean()
     ranking = means.sort_values("exact", ascending=False, kind="stable")
     first, second = (
         pd.Index([name for name in ranking.index if name in set(pairs[seat])], name=seat)
-        for seat in ("player1", "player2")
+        for seat in game.seats
     )
 
     def matrix(figure: Figure) -> None:
@@ -80,7 +80,7 @@ def tournament(rates: pd.DataFrame) -> list[Drawing]:
             "Player 1's share of the games in each pairing",
             "A share is the wins plus half the ties. Purple favours player 1, and orange player 2. "
             "The colour is exact, and the numbers are simulated.",
-            float(np.clip(1.6 + 0.42 * len(first), 3, 6)) + _room(pairs["player2"]),
+            float(np.clip(1.6 + 0.42 * len(first), 3, 6)) + _room(pairs[two]),
             matrix,
         ),
         _ranking(ranking, level=len(pairs) == len(ranking) ** 2),

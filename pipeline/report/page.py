@@ -17,8 +17,8 @@ from pipeline.errors import InputError
 from pipeline.report import agreement, cells, details, policies, shapes
 from pipeline.report.cells import Cells
 from pipeline.report.style import Drawing
-from pipeline.store import reading, schema
-from pipeline.store.reading import Results
+from pipeline.store import columns, reading
+from pipeline.store.results import Results
 from pipeline.wording import counted, printable
 
 FIGURES = "figures"
@@ -29,7 +29,7 @@ MAX_FLAGGED, MAX_ROWS, MAX_UNFOLDED = 20, 1000, 12
 
 
 @dataclass(frozen=True)
-class Table:
+class Listing:
     """Rows to show, out of so many in all."""
 
     caption: str
@@ -47,7 +47,7 @@ class Table:
 
 def write(folder: Path) -> Path:
     """Write the report of the results in a folder, and return the page's path."""
-    configs = reading.read(folder, [*schema.COMPARED, "policy"])
+    configs = reading.read(folder, [*columns.COMPARED, "policy"])
     configs = [c for c in configs if "rates" in c.tables]
     if not configs:
         raise InputError(f"there are no rates in {folder}; make some with `pipeline run`")
@@ -84,7 +84,7 @@ def _overview(configs: Sequence[Results], workspace: Path) -> dict[str, Any]:
         name: pd.concat([config.tables[name] for config in configs], ignore_index=True)
         for name in ("rates", "statistics")
     }
-    rates, verdicts = tables["rates"], cells.tests(tables)
+    rates, verdicts = tables["rates"], pd.concat([config.verdicts for config in configs])
     experiments, trials = cells.size(rates)
     by_length = rates.sort_values("trials", ascending=False, kind="stable")
     each = max(MAX_HEADLINES // rates["game"].nunique(), 1)
@@ -108,23 +108,26 @@ def _overview(configs: Sequence[Results], workspace: Path) -> dict[str, Any]:
 
 def _section(config: Results, folder: Path, workspace: Path) -> dict[str, Any]:
     rates, title, slug = config.tables["rates"], config.title or config.name, _slug(config.name)
-    drawings, sentences = shapes.drawings(config.tables), []
-    if "policy" in config.tables:
-        distinct = policies.distinct(config.tables["policy"])
-        sentences = [
-            (name, said) for name, rows in distinct if (said := policies.in_a_sentence(rows))
-        ]
-        drawings[-2:-2] = filter(None, [details.policy_maps(distinct)])
+    drawings, sentences = shapes.drawings(config), []
+    game = next((game for game in config.games.values() if game.policy_words), None)
+    if "policy" in config.tables and game and (words := game.policy_words):
+        distinct = policies.distinct(config.tables["policy"], words, game.seats)
+        sentences = [(n, s) for n, rows in distinct if (s := policies.in_a_sentence(rows, words))]
+        if maps := details.policy_maps(distinct, words):
+            before_agreement = [drawing.name.endswith("agreement") for drawing in drawings].index(
+                True
+            )
+            drawings.insert(before_agreement, maps)
     experiments, trials = cells.size(rates)
     out = [] if folder == Path("results") else ["--out", str(folder)]
-    keys = cells.varying(rates)
+    keys = cells.varying(config.experiments)
     return {
         "id": slug,
         "title": title,
-        "common": cells.in_common(rates),
+        "common": cells.in_common(config.experiments),
         "experiments": experiments,
         "trials": trials,
-        "agreement": cells.agreement(cells.tests(config.tables)),
+        "agreement": cells.agreement(config.verdicts),
         "command": shlex.join(["pipeline", "run", config.source or config.name, *out]),
         "policies": sentences[:MAX_ROWS],
         "figures": [_figure(drawing, slug, title, workspace) for drawing in drawings],
@@ -132,17 +135,17 @@ def _section(config: Results, folder: Path, workspace: Path) -> dict[str, Any]:
     }
 
 
-def _table(caption: str, rows: pd.DataFrame, keys: list[str]) -> Table:
+def _table(caption: str, rows: pd.DataFrame, keys: list[str]) -> Listing:
     if len(rows) > MAX_ROWS:  # whatever else is left out, an inconsistent row is not
         rows = rows.sort_values("verdict", key=lambda v: v != INCONSISTENT, kind="stable")
-    return Table(caption, cells.columns(rows.head(MAX_ROWS), keys), len(rows))
+    return Listing(caption, cells.columns(rows.head(MAX_ROWS), keys), len(rows))
 
 
-def _digest(caption: str, rows: pd.DataFrame, headings: str) -> Table:
+def _digest(caption: str, rows: pd.DataFrame, headings: str) -> Listing:
     """Rows of any configs, with what matters most first, since a phone shows only three columns."""
-    every = cells.columns(rows.head(MAX_FLAGGED), schema.KEY)
+    every = cells.columns(rows.head(MAX_FLAGGED), columns.KEY)
     order = ["experiment", *headings.split(", ")]
-    return Table(caption, [c for name in order for c in every if c.heading == name], len(rows))
+    return Listing(caption, [c for name in order for c in every if c.heading == name], len(rows))
 
 
 def _figure(drawing: Drawing, slug: str, subject: str, workspace: Path) -> dict[str, Any]:
@@ -154,5 +157,5 @@ def _figure(drawing: Drawing, slug: str, subject: str, workspace: Path) -> dict[
 def _slug(name: str) -> str:
     """A name that is safe in a path and a URL, and differs for different names."""
     safe = re.sub(r"[^a-z0-9_-]+", "-", name.lower())[:60]
-    mark = hashlib.sha256(ascii(name).encode()).hexdigest()[:6]
-    return safe if safe == name else f"{safe}-{mark}"
+    digest = hashlib.sha256(ascii(name).encode()).hexdigest()[:6]
+    return safe if safe == name else f"{safe}-{digest}"

@@ -1,46 +1,52 @@
 """What a stored policy comes down to."""
 
 import shlex
+from collections.abc import Sequence
 
 import pandas as pd
 
-_CHOICES = ["opponent", "banked", "turn_total_from", "turn_total_to", "action"]
+from pipeline.description import PolicyWords
 
 
-def by_player(rows: pd.DataFrame) -> list[tuple[str, pd.DataFrame]]:
+def by_player(rows: pd.DataFrame, words: PolicyWords) -> list[tuple[str, pd.DataFrame]]:
     """One experiment's policies, each with who follows it. Seats that play alike are joined."""
-    seats = {seat: own[_CHOICES].reset_index(drop=True) for seat, own in rows.groupby("seat")}
+    columns = list(words.columns)
+    seats = {seat: own[columns].reset_index(drop=True) for seat, own in rows.groupby("seat")}
     if len(seats) == 2 and seats[1].equals(seats[2]):
         return [("Both players", seats[1])]
     return [(f"Player {seat}", own) for seat, own in seats.items()]
 
 
-def in_a_sentence(rows: pd.DataFrame) -> str | None:
+def in_a_sentence(rows: pd.DataFrame, words: PolicyWords) -> str | None:
     """A policy in a few words, if it is as simple as that."""
-    passes, rolls = (rows[rows["action"] == action] for action in ("pass", "roll"))
-    if passes.empty or rolls.empty:
-        return "never pass" if passes.empty else "always pass"
-    for name, base in (("the turn's total", 0), ("the score", 1)):
-        lowest = (passes["turn_total_from"] + base * passes["banked"]).min()
-        if lowest > (rolls["turn_total_to"] + base * rolls["banked"]).max():
-            return f"pass when {name} reaches {lowest}"
+    _, own, lowest, highest, action = words.columns
+    stops, goes = (rows[rows[action] == word] for word in (words.stop, words.go))
+    if stops.empty or goes.empty:
+        return f"{'never' if stops.empty else 'always'} {words.stop}"
+    for name, share_of_own in ((words.total, 0), (words.total_and_own, 1)):
+        first_to_stop = (stops[lowest] + share_of_own * stops[own]).min()
+        if first_to_stop > (goes[highest] + share_of_own * goes[own]).max():
+            return f"{words.stop} when {name} reaches {first_to_stop}"
     return None
 
 
-def first_pass(rows: pd.DataFrame) -> pd.DataFrame:
-    """The lowest turn total at which to pass, by banked score (down) and opponent (across)."""
-    totals = rows["turn_total_from"].where(rows["action"] == "pass")
-    return totals.groupby([rows["banked"], rows["opponent"]]).min().unstack()
+def first_stop(rows: pd.DataFrame, words: PolicyWords) -> pd.DataFrame:
+    """The lowest total at which to stop, by one's own score (down) and the other's (across)."""
+    other, own, lowest, _, action = words.columns
+    totals = rows[lowest].astype(float).where(rows[action] == words.stop)
+    return totals.groupby([rows[own], rows[other]]).min().unstack()
 
 
-def distinct(policy: pd.DataFrame) -> list[tuple[str, pd.DataFrame]]:
-    """Each different policy of a config once, named after the first game that it is played in."""
+def distinct(
+    policy: pd.DataFrame, words: PolicyWords, seats: Sequence[str]
+) -> list[tuple[str, pd.DataFrame]]:
+    """Each different policy of a game once, named after the first experiment that plays it."""
     found: dict[tuple[str, bytes], tuple[str, pd.DataFrame]] = {}
-    # Games in which both seats are solved come first, as they give the plainest names.
+    # Those in which both seats are solved come first, as they give the plainest names.
     games = sorted(policy.groupby("experiment", sort=False), key=lambda g: -g[1]["seat"].nunique())
     for label, rows in games:
-        for players, own in by_player(rows):
+        unseated = " ".join(w for w in shlex.split(label) if w.partition("=")[0] not in seats)
+        for players, own in by_player(rows, words):
             content = pd.util.hash_pandas_object(own, index=False).to_numpy().tobytes()
-            rules = " ".join(word for word in shlex.split(label) if not word.startswith("player"))
-            found.setdefault((rules, content), (f"{players} in {label}", own))
+            found.setdefault((unseated, content), (f"{players} in {label}", own))
     return list(found.values())

@@ -7,20 +7,22 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from pipeline.report import agreement, cells, curves, details, grids
+from pipeline.description import Description
+from pipeline.report import agreement, curves, details, grids
 from pipeline.report.style import Drawing
-from pipeline.store.schema import RUN
+from pipeline.store.columns import RUN
+from pipeline.store.results import Results
 
-SEATS = ["player1", "player2"]
 MIN_FILL = 0.3  # of a grid's points; with fewer, the experiments are a list and not a grid
 
 
-def drawings(tables: dict[str, pd.DataFrame]) -> list[Drawing]:
+def drawings(results: Results) -> list[Drawing]:
     """The figures of one config: what it found, and then how well the two answers agree."""
+    tables = results.tables
     games, found = tables["rates"]["game"].unique(), []
     for game in games:
         own = {name: rows[rows["game"] == game] for name, rows in tables.items() if "game" in rows}
-        for drawing in filter(None, _of_game(own)):
+        for drawing in filter(None, _of_game(own, results.games[game])):
             if len(games) > 1:
                 name, title = f"{game}-{drawing.name}", f"{game}: {drawing.title}"
                 drawing = dataclasses.replace(drawing, name=name, title=title)
@@ -28,27 +30,30 @@ def drawings(tables: dict[str, pd.DataFrame]) -> list[Drawing]:
     return found
 
 
-def _of_game(tables: dict[str, pd.DataFrame]) -> Iterator[Drawing | None]:
+def _of_game(tables: dict[str, pd.DataFrame], game: Description) -> Iterator[Drawing | None]:
     runs = tables["rates"][RUN].drop_duplicates()
     longest = runs.loc[runs.groupby("experiment", sort=False)["trials"].idxmax()]
     once = {name: rows.merge(longest) for name, rows in tables.items()}
-    yield from _of_sweep(once["rates"], once["statistics"])
+    yield from _of_sweep(once["rates"], once["statistics"], game)
     yield agreement.convergence(tables["rates"])
     yield agreement.against_exact(tables["rates"])
     if len(once["distributions"]):
         yield details.distributions(once["distributions"])
 
 
-def _of_sweep(rates: pd.DataFrame, statistics: pd.DataFrame) -> Iterator[Drawing]:
-    swept = [name for name in cells.varying(rates) if name not in ("seed", "trials")]
-    if set(SEATS) <= set(swept) and rates[SEATS[0]].equals(rates[SEATS[1]]):
-        rates, statistics = (rows.assign(players=rows[SEATS[0]]) for rows in (rates, statistics))
-        swept = [*(name for name in swept if name not in SEATS), "players"]
+def _of_sweep(
+    rates: pd.DataFrame, statistics: pd.DataFrame, game: Description
+) -> Iterator[Drawing]:
+    swept = [p.name for p in game.parameters if rates[p.name].nunique() > 1]
+    seats = list(game.seats)
+    if len(seats) == 2 and set(seats) <= set(swept) and rates[seats[0]].equals(rates[seats[1]]):
+        rates, statistics = (rows.assign(players=rows[seats[0]]) for rows in (rates, statistics))
+        swept = [*(name for name in swept if name not in seats), "players"]
     sizes = {name: rates[name].nunique() for name in swept}
     if not swept or rates["experiment"].nunique() < MIN_FILL * math.prod(sizes.values()):
         return
-    if swept == SEATS:
-        yield from grids.tournament(rates)
+    if swept == seats and game.goals:
+        yield from grids.tournament(rates, game)
         return
     for name in swept:
         if family := _family(rates[name]):

@@ -4,18 +4,16 @@ They lie in one SQLite file, whose transactions survive a kill at any moment.
 """
 
 import contextlib
-import hashlib
 import json
 import sqlite3
 import warnings
 import zlib
-from collections import defaultdict
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
+from pipeline import fingerprint
 from pipeline.dice.stream import STREAM_VERSION
 from pipeline.errors import OutsideError, PipelineWarning
 from pipeline.records import Tally
@@ -29,15 +27,18 @@ _NOT_DAMAGE = (
     sqlite3.SQLITE_IOERR,
     sqlite3.SQLITE_PERM,
 )
-_CREATE = """CREATE TABLE IF NOT EXISTS marks (
+_CREATE = """CREATE TABLE IF NOT EXISTS tallies (
     series TEXT, trials INTEGER, passing INTEGER, counts BLOB, checksum INTEGER,
     PRIMARY KEY (series, trials))"""
 
 
 def identity(series: Series) -> str:
-    """A hash of everything that decides the counts, and of the engine that vouches for them."""
-    parts = (STREAM_VERSION, series.engine.value, series.label, series.seed, series.setup)
-    return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]
+    """A name for all that decides the counts: the dice, then the code and engine that play."""
+    return _dice(series) + fingerprint.of(series.fingerprint, series.engine.value)
+
+
+def _dice(series: Series) -> str:
+    return fingerprint.of(STREAM_VERSION, series.label, series.seed)
 
 
 class Checkpoints:
@@ -62,25 +63,41 @@ class Checkpoints:
     def add(self, series: Series, tally: Tally, passing: bool) -> None:
         """Note a tally, to be written by the next `save`."""
         if self._path:
-            marks = self._unsaved[identity(series)]
-            marks[:] = [*(mark for mark in marks if not mark[1]), (tally, passing)]
+            unsaved = self._unsaved[identity(series)]
+            asked_for = [(earlier, False) for earlier, in_passing in unsaved if not in_passing]
+            unsaved[:] = [*asked_for, (tally, passing)]
+
+    def discard(self, every: Iterable[Series]) -> None:
+        """Forget all tallies with the labels and seeds of these series, whatever played them."""
+        dice = set(map(_dice, every))
+        doomed = [name for name in self._saved if name[: len(name) // 2] in dice]
+        for name in doomed:
+            del self._saved[name]
+        if doomed and not self._read_only:
+            with self._writing() as database:
+                database.executemany("DELETE FROM tallies WHERE series = ?", zip(doomed))
 
     def save(self) -> None:
         """Write what has been added."""
-        if not self._path or not self._unsaved:
-            return
+        if self._unsaved:
+            with self._writing() as database:
+                for series, unsaved in self._unsaved.items():
+                    for tally, passing in unsaved:
+                        _write(database, series, tally, passing)
+            self._unsaved.clear()
+
+    @contextlib.contextmanager
+    def _writing(self) -> Iterator[sqlite3.Connection]:
+        assert self._path
         try:
             with _open(self._path) as database:
                 database.execute(_CREATE)
-                for series, marks in self._unsaved.items():
-                    for tally, passing in marks:
-                        _write(database, series, tally, passing)
+                yield database
         except sqlite3.Error as error:
             raise OutsideError(
                 f"{self._path}: cannot save progress: {error}; "
                 "make room or mend the permissions, then run the same command again"
             ) from None
-        self._unsaved.clear()
 
     def _load(self, path: Path) -> None:
         rows, whole = _read(path)
@@ -104,7 +121,10 @@ def _read(path: Path) -> tuple[list[Any], bool]:
     rows: list[Any] = []
     try:
         with _open(path) as database:
-            rows.extend(database.execute("SELECT * FROM marks"))
+            names = [name for (name,) in database.execute("SELECT name FROM sqlite_master")]
+            if names and "tallies" not in names:  # whole, but of a release with another layout
+                return [], True
+            rows.extend(database.execute("SELECT * FROM tallies"))
             return rows, database.execute("PRAGMA integrity_check").fetchone() == ("ok",)
     except (sqlite3.Error, UnicodeError) as error:
         if getattr(error, "sqlite_errorcode", 0) & 0xFF in _NOT_DAMAGE:
@@ -121,11 +141,12 @@ def _open(path: Path) -> Iterator[sqlite3.Connection]:
 
 
 def _write(database: sqlite3.Connection, series: str, tally: Tally, passing: bool) -> None:
-    counts = json.dumps([row.tolist() for row in tally.counts], separators=(",", ":")).encode()
+    pairs = [sorted(histogram.items()) for histogram in tally.histograms]
+    counts = json.dumps(pairs, separators=(",", ":")).encode()
     row = (series, tally.trials, passing, counts, _checksum(series, tally.trials, counts))
-    database.execute("DELETE FROM marks WHERE series = ? AND trials < ? AND passing", row[:2])
+    database.execute("DELETE FROM tallies WHERE series = ? AND trials < ? AND passing", row[:2])
     database.execute(
-        "INSERT INTO marks VALUES (?, ?, ?, ?, ?) ON CONFLICT (series, trials) DO UPDATE SET "
+        "INSERT INTO tallies VALUES (?, ?, ?, ?, ?) ON CONFLICT (series, trials) DO UPDATE SET "
         "passing = passing AND excluded.passing, counts = excluded.counts, "
         "checksum = excluded.checksum",
         row,
@@ -137,4 +158,4 @@ def _checksum(series: object, trials: object, counts: object) -> int:
 
 
 def _decode(trials: int, counts: bytes) -> Tally:
-    return Tally(trials, tuple(np.array(row, np.int64) for row in json.loads(counts)))
+    return Tally(trials, tuple(Counter(dict(pairs)) for pairs in json.loads(counts)))

@@ -1,67 +1,82 @@
 """A chunk of trials, which is the unit of work, and the two engines that can play one."""
 
-from collections.abc import Iterator, Sequence
+import time
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from pipeline.dice.stream import TRIALS_PER_KEY, TrialDice, key_for
+from pipeline.dice.histogram import histogram
+from pipeline.dice.kernel import Kernel
+from pipeline.dice.stream import TRIALS_PER_KEY, Key, TrialDice, key_for
 from pipeline.dice.vector import Lanes
-from pipeline.games.protocol import NO_OUTCOME, Ending, Game, Setup
 from pipeline.records import Tally
 from pipeline.runner.engine import Engine
-from pipeline.runner.histogram import histogram
 
 BATCH = 2**17  # trials at a time: their results stay in the processor's cache
 
-# A chunk takes about a tenth of a second. That makes the cost of handing it out small, and still
-# leaves little to lose or to wait for when a run is interrupted.
-CHUNK_WORK = {Engine.VECTOR: 3e8, Engine.DIE: 3e4}
 
-# glibc gives freed memory back to the system, to be faulted in again for the next batch, unless it
-# has once seen a larger block freed.
-np.empty(2**24, np.uint8)
+def _stop_glibc_from_returning_memory() -> None:
+    """Spare each batch the page faults of memory that the last one gave back to the system.
+
+    glibc keeps freed blocks up to the size of the largest that it has seen freed.
+    """
+    large_block = np.empty(2**24, np.uint8)
+    del large_block
+
+
+_stop_glibc_from_returning_memory()
 
 
 @dataclass(frozen=True)
 class Series:
     """The endless sequence of trials that one game and one seed give."""
 
-    game: Game
-    setup: Setup
     label: str
     seed: int
-    work: float  # see Exact.work
-    engine: Engine = Engine.VECTOR
+    fingerprint: str  # of the code and data that play
+    kernel: Kernel
+    # For the die engine: plays one trial by the rules, and gives a row like the kernel's.
+    by_the_rules: Callable[[TrialDice], Sequence[int]] | None = None
 
-    def chunks(self, start: int, stop: int) -> Iterator[range]:
-        """Cut a stretch of trials into chunks."""
-        return _cut(range(start, stop), max(1, int(CHUNK_WORK[self.engine] / self.work)))
+    @property
+    def engine(self) -> Engine:
+        """Which engine plays it."""
+        return Engine.DIE if self.by_the_rules else Engine.VECTOR
 
     def results(self, trials: range) -> Iterator[Sequence[Lanes]]:
         """Each trial's outcome and statistics, a batch at a time."""
-        for batch in _cut(trials, BATCH):
-            if self.engine is Engine.DIE:
-                yield list(np.array([self._by_the_rules(trial) for trial in batch]).T)
+        for batch in cut(trials, lambda: BATCH):
+            if self.by_the_rules:
+                rows = [self.by_the_rules(TrialDice(self.seed, self.label, n)) for n in batch]
+                yield list(np.array(rows).T)
             else:
-                key = key_for(self.seed, self.label, batch.start)
-                yield self.game.kernel(self.setup, key, batch.start % TRIALS_PER_KEY, len(batch))
+                yield self.kernel.play(self.kernel.data, *self._address(batch))
 
     def tally(self, trials: range) -> Tally:
         """Play some trials, and count what happens."""
+        if (count := self.kernel.tally) and not self.by_the_rules:
+            pieces = cut(trials, lambda: TRIALS_PER_KEY)
+            return sum((count(self.kernel.data, *self._address(p)) for p in pieces), Tally())
         batches = (Tally(len(b[0]), tuple(map(histogram, b))) for b in self.results(trials))
         return sum(batches, Tally())
 
-    def _by_the_rules(self, trial: int) -> tuple[int, ...]:
-        *_, ending = self.game.events(self.setup, TrialDice(self.seed, self.label, trial))
-        assert isinstance(ending, Ending)
-        return [*self.game.outcomes, NO_OUTCOME].index(ending.outcome), *ending.statistics
+    def _address(self, trials: range) -> tuple[Key, int, int]:
+        key = key_for(self.seed, self.label, trials.start)
+        return key, trials.start % TRIALS_PER_KEY, len(trials)
 
 
-def _cut(trials: range, size: int) -> Iterator[range]:
-    """Pieces of at most this size, of which none crosses from one key to the next."""
+def play(series: Series, chunk: range) -> tuple[Tally, float]:
+    """The tally of a chunk, and the seconds that it took."""
+    began = time.perf_counter()
+    return series.tally(chunk), time.perf_counter() - began
+
+
+def cut(trials: range, size: Callable[[], int]) -> Iterator[range]:
+    """Pieces of at most `size()` trials, of which none crosses from one key to the next."""
     start = trials.start
     while start < trials.stop:
-        stop = min(trials.stop, start + size, (start // TRIALS_PER_KEY + 1) * TRIALS_PER_KEY)
+        next_key = (start // TRIALS_PER_KEY + 1) * TRIALS_PER_KEY
+        stop = min(trials.stop, start + size(), next_key)
         yield range(start, stop)
         start = stop

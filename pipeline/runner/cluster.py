@@ -3,12 +3,14 @@
 import contextlib
 import logging
 import time
-from concurrent.futures import CancelledError, Future
+from concurrent.futures import CancelledError
 from typing import Any
 
 from pipeline.errors import InputError, OutsideError
 from pipeline.records import Tally
+from pipeline.runner import chunks
 from pipeline.runner.chunks import Series
+from pipeline.runner.pool import Played
 from pipeline.version import __version__
 
 CONNECT_SECONDS = 10
@@ -51,14 +53,14 @@ class Cluster:
             self.close()
             raise
 
-    def submit(self, series: Series, trials: range) -> Future[Tally]:
+    def submit(self, series: Series, trials: range) -> Played:
         try:
-            future: Future[Tally] = self._executor.submit(_play, __version__, series, trials)
+            future: Played = self._executor.submit(_play, __version__, series, trials)
         except Exception as error:
             raise self._lost(error) from None
         return future
 
-    def result(self, future: Future[Tally], timeout: float) -> Tally:
+    def result(self, future: Played, timeout: float) -> tuple[Tally, float]:
         if time.monotonic() - self._looked > 2:
             self._look_at_workers()
         try:
@@ -107,11 +109,11 @@ class Cluster:
         return self._fault(f"has failed ({cause}); the same command goes on from the checkpoint")
 
 
-def _play(version: str, series: Series, trials: range) -> Tally:
+def _play(version: str, series: Series, trials: range) -> tuple[Tally, float]:
     """Runs on a worker, which may have joined since the last look at them."""
     if version != __version__:
         raise _mismatch("a worker", __version__, version)
-    return series.tally(trials)
+    return chunks.play(series, trials)
 
 
 def _mismatch(who: str, theirs: str, ours: str) -> OutsideError:

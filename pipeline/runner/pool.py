@@ -5,7 +5,10 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Protocol
 
 from pipeline.records import Tally
+from pipeline.runner import chunks
 from pipeline.runner.chunks import Series
+
+Played = Future[tuple[Tally, float]]  # a chunk's tally, and the seconds that it took
 
 
 class Pool(Protocol):
@@ -15,10 +18,10 @@ class Pool(Protocol):
     def workers(self) -> int:
         """How many chunks can be played at once."""
 
-    def submit(self, series: Series, trials: range) -> Future[Tally]:
+    def submit(self, series: Series, trials: range) -> Played:
         """Have a chunk played."""
 
-    def result(self, future: Future[Tally], timeout: float) -> Tally:
+    def result(self, future: Played, timeout: float) -> tuple[Tally, float]:
         """Wait for a chunk. Raises TimeoutError if it is worth waiting again."""
 
     def close(self) -> None:
@@ -32,10 +35,10 @@ class Threads:
         self.workers = workers or cores()
         self._executor = ThreadPoolExecutor(self.workers)
 
-    def submit(self, series: Series, trials: range) -> Future[Tally]:
-        return self._executor.submit(series.tally, trials)
+    def submit(self, series: Series, trials: range) -> Played:
+        return self._executor.submit(chunks.play, series, trials)
 
-    def result(self, future: Future[Tally], timeout: float) -> Tally:
+    def result(self, future: Played, timeout: float) -> tuple[Tally, float]:
         return future.result(timeout)
 
     def close(self) -> None:

@@ -1,95 +1,122 @@
 """Decides which trials still have to be played, and plays them."""
 
 import bisect
+import itertools
 import time
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future
-from dataclasses import dataclass
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator, Sequence
 
+from pipeline import progress
 from pipeline.records import Tally
+from pipeline.runner import chunks
 from pipeline.runner.checkpoints import Checkpoints
 from pipeline.runner.chunks import Series
-from pipeline.runner.pool import Pool
+from pipeline.runner.engine import Engine
+from pipeline.runner.pool import Played, Pool
+from pipeline.wording import counted
 
 SAVE_SECONDS = 1
 CHUNKS_PER_WORKER = 8  # in flight at once
+JOBS_TIMED = 12
 
-OnProgress = Callable[[int, float], None]  # given the trials and the work of a finished chunk
+# Chunks are sized by the pace of those before. At this length, handing one out costs little, and
+# little is lost or waited for when a run is interrupted.
+CHUNK_SECONDS = 0.1
+SMALLEST_CHUNK = {Engine.VECTOR: 2**14, Engine.DIE: 8}
 
 
-@dataclass(frozen=True, eq=False)
 class Job:
     """The tallies wanted of one series. A shorter run is the start of a longer one."""
 
-    series: Series
-    tallies: dict[int, Tally]  # by number of trials; `play` adds those that are missing
-    stretches: Sequence[range]  # the trials to play; each starts where a tally will be known
-
-    @classmethod
-    def of(cls, series: Series, wanted: Iterable[int], known: dict[int, Tally]) -> "Job":
-        """The job that gets from the tallies that are known to those that are wanted."""
-        tallies = {0: Tally()} | known
-        marks, stretches, reached = sorted(tallies), [], 0
+    def __init__(self, series: Series, wanted: Iterable[int], known: dict[int, Tally]) -> None:
+        self.series = series
+        self.tallies = {0: Tally()} | known  # by number of trials; `add` fills in the others
+        self.stretches: list[range] = []  # to play; each starts where a tally will be known
+        lengths, reached = sorted(self.tallies), 0
         for trials in sorted(set(wanted)):
-            start = max(reached, marks[bisect.bisect_right(marks, trials) - 1])
-            stretches.append(range(start, trials))
+            longest_known = lengths[bisect.bisect_right(lengths, trials) - 1]
+            self.stretches.append(range(max(reached, longest_known), trials))
             reached = trials
-        return cls(series, tallies, stretches)
+        self.to_play = sum(map(len, self.stretches))
+        self.pace = 0.0  # seconds a trial, once a chunk has been played
+        self._running = Tally()
 
-    @property
-    def to_play(self) -> int:
-        """How many trials are missing."""
-        return sum(map(len, self.stretches))
+    def chunks(self) -> Iterator[tuple["Job", range, range]]:
+        """Every chunk, with its job and its stretch."""
+        for stretch in self.stretches:
+            for chunk in chunks.cut(stretch, self.chunk_size):
+                yield self, stretch, chunk
+
+    def chunk_size(self) -> int:
+        """How many trials the next chunk should have."""
+        in_time = int(CHUNK_SECONDS / self.pace) if self.pace else 0
+        return max(in_time, SMALLEST_CHUNK[self.series.engine])
+
+    def add(self, stretch: range, chunk: range, tally: Tally, seconds: float) -> Tally:
+        """Take in the next chunk, and return the tally of all trials up to its end."""
+        before = self.tallies[chunk.start] if chunk.start == stretch.start else self._running
+        self._running = before + tally
+        if chunk.stop == stretch.stop:
+            self.tallies[chunk.stop] = self._running
+        self.to_play -= len(chunk)
+        self.pace = seconds / len(chunk)
+        return self._running
 
 
-def play(
-    jobs: Iterable[Job], pool: Pool, checkpoints: Checkpoints, on_progress: OnProgress
-) -> None:
+def play(jobs: Sequence[Job], pool: Pool, checkpoints: Checkpoints) -> None:
     """Fill in the jobs' tallies. Chunks are added up in order, so each sum can be a checkpoint."""
-    in_flight: deque[tuple[Job, range, range, Future[Tally]]] = deque()
-    waiting, total, saved = _chunks(jobs), Tally(), time.monotonic()
+    # The first chunk of every job goes first, which tells the pace of each.
+    each = [job.chunks() for job in jobs]
+    waiting = itertools.chain(*(itertools.islice(own, 1) for own in each), *each)
+    in_flight: deque[tuple[Job, range, range, Played]] = deque()
+    saved, played, spent, remaining = time.monotonic(), 0, 0.0, 0.0
     try:
-        while True:
-            while len(in_flight) < CHUNKS_PER_WORKER * pool.workers and (
-                new := next(waiting, None)
-            ):
-                in_flight.append((*new, pool.submit(new[0].series, new[2])))
-            if not in_flight:
-                return
-            if time.monotonic() - saved > SAVE_SECONDS:
-                checkpoints.save()
-                saved = time.monotonic()
-            job, stretch, chunk, future = in_flight[0]
-            try:
-                tally = pool.result(future, timeout=0.5)
-            except TimeoutError:
-                continue
-            in_flight.popleft()
-            total = (job.tallies[chunk.start] if chunk.start == stretch.start else total) + tally
-            if chunk.stop == stretch.stop:
-                job.tallies[chunk.stop] = total
-            checkpoints.add(job.series, total, passing=chunk.stop < stretch.stop)
-            on_progress(len(chunk), len(chunk) * job.series.work)
+        with progress.task() as report:
+            untimed = sum(job.to_play > 0 for job in jobs)
+            while True:
+                room = max(CHUNKS_PER_WORKER * pool.workers - len(in_flight), 0)
+                for job, stretch, chunk in itertools.islice(waiting, room):
+                    in_flight.append((job, stretch, chunk, pool.submit(job.series, chunk)))
+                if not in_flight:
+                    return
+                if time.monotonic() - saved > SAVE_SECONDS:
+                    checkpoints.save()
+                    saved = time.monotonic()
+                job, stretch, chunk, future = in_flight[0]
+                try:
+                    tally, seconds = pool.result(future, timeout=0.5)
+                except TimeoutError:
+                    continue
+                in_flight.popleft()
+                untimed -= not job.pace
+                remaining -= job.to_play * job.pace
+                total = job.add(stretch, chunk, tally, seconds)
+                remaining += job.to_play * job.pace
+                checkpoints.add(job.series, total, passing=chunk.stop < stretch.stop)
+                played, spent = played + len(chunk), spent + seconds
+                share = None if untimed > 0 else spent / max(spent + remaining, 1e-9)
+                report(f"Played {counted(played, 'trial')}", share)
     finally:
         checkpoints.save()
 
 
 def seconds_for(jobs: Sequence[Job], workers: int) -> float:
-    """Estimate how long the jobs will take, by timing a chunk of each of the largest."""
-    costs = {job: job.to_play * job.series.work for job in jobs if job.to_play}
-    timed_work = seconds = 0.0
-    for job in sorted(costs, key=costs.__getitem__, reverse=True)[:5]:
-        job.series.tally(range(1))  # compiles
-        chunk, began = next(job.series.chunks(0, job.to_play)), time.perf_counter()
-        job.series.tally(chunk)
-        seconds += (time.perf_counter() - began) * job.to_play / len(chunk)
-        timed_work += costs[job]
-    return seconds * sum(costs.values()) / timed_work / workers if costs else 0.0
+    """Estimate how long the jobs will take, from the pace at evenly spaced trials among them."""
+    ends = list(itertools.accumulate(job.to_play for job in jobs))
+    if not ends[-1]:
+        return 0.0
+    places = (ends[-1] * (step + 0.5) / JOBS_TIMED for step in range(JOBS_TIMED))
+    picks = Counter(jobs[bisect.bisect(ends, place)] for place in places)
+    mean_pace = sum(times * _pace(job) for job, times in picks.items()) / JOBS_TIMED
+    return ends[-1] * mean_pace / workers
 
 
-def _chunks(jobs: Iterable[Job]) -> Iterator[tuple[Job, range, range]]:
-    for job in jobs:
-        for stretch in job.stretches:
-            for chunk in job.series.chunks(stretch.start, stretch.stop):
-                yield job, stretch, chunk
+def _pace(job: Job) -> float:
+    job.series.tally(range(1))  # compiles
+    size = SMALLEST_CHUNK[job.series.engine]
+    while True:
+        trials = range(min(size, job.to_play))
+        _, seconds = chunks.play(job.series, trials)
+        if seconds > CHUNK_SECONDS / 5 or len(trials) == job.to_play:
+            return seconds / len(trials)
+        size *= 4

@@ -1,42 +1,37 @@
 """Reads results, and says which file is at fault when they cannot be trusted."""
 
 import contextlib
-import json
 import warnings
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
-import pyarrow as pa
-import pyarrow.parquet as pq
 
-from pipeline.config.experiment import DEFAULT_ALPHA
+from pipeline.description import Description, Origin, ParameterColumn
 from pipeline.errors import InputError, PipelineWarning
-from pipeline.store import schema
+from pipeline.store import columns, format1, frames, parquet
+from pipeline.store.columns import Layout
+from pipeline.store.parquet import Footer
+from pipeline.store.results import Results
 
-_AGAIN = "remove it, and write it anew with `pipeline run`"
-
-
-@dataclass(frozen=True)
-class Results:
-    """The tables of one config."""
-
-    name: str
-    tables: dict[str, pd.DataFrame]
-    title: str = ""
-    alpha: float = DEFAULT_ALPHA
-    source: str = ""
+_KINDS = {"Int64": "int", "str": "str", "boolean": "bool"}
+_MADE_BY = {"trials": "record_trials", "policy": "a solved player"}
 
 
 def read(folder: Path, tables: Sequence[str]) -> list[Results]:
     """These tables, for each config that has any of them."""
+    found = stored_files(folder)
+    configs = [_read_config(folder, name, found[name], tables) for name in sorted(found)]
+    return [results for results in configs if results.tables]
+
+
+def stored_files(folder: Path) -> dict[str, dict[str, Path]]:
+    """The file of each table, for each config."""
     found: dict[str, dict[str, Path]] = {}
-    for table in schema.TABLES:
-        for path in sorted((folder / table).glob("[!.]*.parquet")):
+    for table in columns.TABLES:
+        for path in parquet.files_of(folder, table):
             found.setdefault(path.stem, {})[table] = path
-    if not found and (folder.is_file() or folder.name in schema.TABLES):
+    if not found and (folder.is_file() or folder.name in columns.TABLES):
         raise InputError(
             f"{folder} is not a results folder; give the one that holds all the tables, such as "
             "results, and choose a table with the option table"
@@ -44,20 +39,18 @@ def read(folder: Path, tables: Sequence[str]) -> list[Results]:
     if not found:
         out = "" if folder == Path("results") else f" --out {folder}"
         raise InputError(f"there are no results in {folder}; make some with `pipeline run{out}`")
-    configs = [_read_config(folder, name, found[name], tables) for name in sorted(found)]
-    return [results for results in configs if results.tables]
+    return found
 
 
-def load(folder: Path, table: str) -> pd.DataFrame:
-    """One table, with the rows of every config."""
-    frames = [results.tables[table] for results in read(folder, [table])]
-    if not frames:
-        needs = "record_trials" if table == "trials" else "an optimal or best_response player"
-        remedy = "" if table in schema.COMPARED else f" on a config with {needs}"
+def load(folder: Path, table: str, standing: Sequence[Description]) -> pd.DataFrame:
+    """One table, with the rows of every config, and also the columns of the `standing` games."""
+    configs = read(folder, [table])
+    if not configs:
+        remedy = f" on a config with {_MADE_BY[table]}" if table in _MADE_BY else ""
         raise InputError(f"there is no {table} table in {folder}; use `pipeline run`{remedy}")
-    frame = pd.concat(frames, ignore_index=True)
+    frame = joined(configs, table, standing)
     if "seed" in frame:
-        runs = frame[[name for name in schema.KEY if name in frame]].drop_duplicates()
+        runs = frame[[name for name in columns.KEY if name in frame]].drop_duplicates()
         shared = runs[runs.duplicated(["experiment", "seed"])]
         if len(shared):
             label, seed = shared.iloc[0][["experiment", "seed"]]
@@ -70,76 +63,85 @@ def load(folder: Path, table: str) -> pd.DataFrame:
     return frame
 
 
-def run_of(path: Path) -> str | None:
-    """The mark of the run that wrote a file, if it can be read."""
-    with contextlib.suppress(InputError):
-        return _metadata(path).get("run")
-    return None
+def joined(
+    configs: Sequence[Results], table: str, standing: Sequence[Description] = ()
+) -> pd.DataFrame:
+    """The rows of several configs as one frame, with every column that any of them has."""
+    parts = [results.tables[table] for results in configs]
+    widest_first = sorted(map(frames.layout_of, parts), key=len, reverse=True)
+    existing = columns.merged(table, *widest_first, columns.layout(table, standing), *widest_first)
+    games = [game for results in configs for game in results.games.values()]
+    layout = columns.layout(table, games, existing)
+    return pd.concat([frames.fit(part, layout) for part in parts], ignore_index=True)
+
+
+def stored_experiments(folder: Path, name: str) -> pd.DataFrame:
+    """The label, seed and trials of what is stored of a config, as far as that can be read."""
+    parts = [pd.DataFrame(columns=columns.RUN)]
+    for table in ("rates", "statistics"):
+        path = folder / table / f"{name}.parquet"
+        with contextlib.suppress(InputError), parquet.opening(path) as file:
+            parts.append(file.read(columns.RUN).to_pandas()[columns.RUN].astype(object))
+    return pd.concat(parts).drop_duplicates()
 
 
 def _read_config(folder: Path, name: str, paths: dict[str, Path], wanted: Sequence[str]) -> Results:
-    notes = {}
+    footers = {}
     for table, path in paths.items():
         # A fault in a table that is not wanted does not stand in the way of the others.
         with contextlib.nullcontext() if table in wanted else contextlib.suppress(InputError):
-            notes[table] = _metadata(path)
-    frames = {
-        table: _frame(paths[table], table, notes[table]) for table in wanted if table in paths
-    }
-    marked = [note for note in notes.values() if note]
-    config = marked[0]["config"] if marked else {}
+            footers[table] = parquet.footer(path)
+    ours = [footer for footer in footers.values() if footer.note]
+    games = ours[0].games if ours else {}
+    tables = {table: _frame(footers[table], table, games) for table in wanted if table in paths}
+    config = ours[0].note["config"] if ours else {}
     remedy = f"run `pipeline run {config.get('source', 'CONFIG')}` again, or remove its files"
-    if len({note["run"] for note in marked}) > 1:
-        names = ", ".join(str(paths[table]) for table, note in notes.items() if note)
+    if len({footer.run for footer in ours}) > 1:
+        names = ", ".join(str(footer.path) for footer in ours)
         raise InputError(f"the tables of {name} come from different runs ({names}); {remedy}")
     # The trials are often too large to keep, so only the compared tables have to be there.
-    for table in set(wanted) & set(schema.COMPARED) - set(paths):
-        if set(paths) & set(schema.COMPARED):
+    for table in set(wanted) & set(columns.COMPARED) - set(paths):
+        if set(paths) & set(columns.COMPARED):
             raise InputError(f"{folder / table / name}.parquet is missing; {remedy}")
-    return Results(name, frames, **{k: config[k] for k in ("title", "alpha", "source") if config})
+    named = {game for rows in tables.values() if "game" in rows for game in rows["game"].unique()}
+    undescribed = {game: _inferred(game, tables) for game in sorted(named - set(games), key=str)}
+    about = {key: config[key] for key in ("title", "alpha", "source") if config}
+    return Results(name, tables, {**games, **undescribed}, **about)
 
 
-def _metadata(path: Path) -> dict[str, Any]:
-    with _opening(path) as file:
-        text = (pq.read_metadata(file).metadata or {}).get(schema.METADATA_KEY)
-        if text is None:
-            return {}
-        note: dict[str, Any] = json.loads(text)
-        if (version := int(note["format_version"])) <= schema.FORMAT_VERSION:
-            config = {key: note["config"][key] for key in ("title", "alpha", "source")}
-            return {"run": note["run"], "config": config}
-    raise InputError(
-        f"{path} has format version {version}, and this release reads up to "
-        f"{schema.FORMAT_VERSION}; upgrade dice-pipeline"
-    )
-
-
-def _frame(path: Path, table: str, note: dict[str, Any]) -> pd.DataFrame:
-    with _opening(path) as file:
-        rows = pq.ParquetFile(file, page_checksum_verification=True).read()
-        missing = [name for name in schema.fixed_columns(table) if name not in rows.column_names]
-        frame = None if missing else schema.conform(rows.to_pandas(), table)
-    if frame is None:
+def _frame(footer: Footer, table: str, games: Mapping[str, Description]) -> pd.DataFrame:
+    path, required = footer.path, format1.columns(table) or columns.FIXED[table]
+    if missing := [name for name in required if name not in footer.schema.names]:
         raise InputError(
             f"{path} is not a {table} table of dice-pipeline (it has no column {missing[0]}); "
             "move it out of the results"
         )
-    if frame.empty and table in schema.COMPARED:
-        raise InputError(f"{path} has no rows; {_AGAIN}")
-    if not note:
+    described = (games or format1.games()).values()
+    with parquet.opening(path) as file:
+        rows = file.read().to_pandas(ignore_metadata=True, types_mapper=frames.NULLABLE.get)
+        frame = frames.fit(rows, columns.layout(table, described, footer.layout))
+    has_rows = (game.outcomes if table == "rates" else game.statistics for game in described)
+    if frame.empty and table in columns.COMPARED and any(has_rows):
+        raise InputError(f"{path} has no rows; {parquet.WRITE_AGAIN}")
+    if not footer.note:
         message = f"{path} has lost its metadata, so another program has written it"
         warnings.warn(message, PipelineWarning, stacklevel=2)
     return frame
 
 
-@contextlib.contextmanager
-def _opening(path: Path) -> Iterator[Any]:
-    try:
-        file = path.open("rb")
-    except OSError as error:
-        raise InputError(f"{path} cannot be read: {error.strerror}") from None
-    try:
-        with file:
-            yield file
-    except (OSError, pa.ArrowException, ValueError, KeyError, TypeError):
-        raise InputError(f"{path} is truncated, damaged or not Parquet; {_AGAIN}") from None
+def _inferred(name: str, tables: Mapping[str, pd.DataFrame]) -> Description:
+    """A game that its files do not describe: one of format 1, or else what its rows show."""
+    if name in format1.games():
+        return format1.games()[name]
+    own = {t: rows[rows["game"] == name] for t, rows in tables.items() if t in columns.COMPARED}
+    filled: Layout = {}
+    for rows in own.values():
+        filled |= frames.layout_of(rows.dropna(axis="columns", how="all"))
+    parameters = [
+        ParameterColumn(key, _KINDS[column.dtype], None, "")
+        for key, column in filled.items()
+        if key not in columns.RESERVED and column.dtype in _KINDS
+    ]
+    outcomes = list(own["rates"]["outcome"].unique()) if "rates" in own else []
+    statistics = dict.fromkeys(own["statistics"]["statistic"], "") if "statistics" in own else {}
+    return Description(str(name), "", parameters, outcomes, statistics, origin=Origin.REGISTERED)

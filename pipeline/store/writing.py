@@ -1,6 +1,6 @@
 """Writes one config's tables, all or nothing."""
 
-import json
+import contextlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -10,36 +10,45 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
 from pipeline import files
-from pipeline.config.experiment import Config
+from pipeline.description import NO_OUTCOME, Description
 from pipeline.dice.stream import STREAM_VERSION
-from pipeline.games.protocol import NO_OUTCOME, Game
-from pipeline.store import schema
-from pipeline.store.reading import run_of
-
-_OPTIONS = {"compression": "zstd", "write_page_checksum": True}
-_ARROW = {
-    "str": pa.string(),
-    "int64": pa.int64(),
-    "Int64": pa.int64(),
-    "float64": pa.float64(),
-    "bool": pa.bool_(),
-    "boolean": pa.bool_(),
-}
+from pipeline.errors import InputError
+from pipeline.store import columns, parquet
+from pipeline.store.columns import Layout
 
 
 @dataclass(frozen=True)
 class TrialRows:
-    """Consecutive trials of one experiment: their outcomes, then each statistic."""
+    """Consecutive trials of one experiment."""
 
-    game: Game
+    config: str
     label: str
     seed: int
     first: int
-    results: Sequence[NDArray[Any]]
+    outcomes: Sequence[str]
+    outcome_numbers: NDArray[Any]
+    statistics: Mapping[str, NDArray[Any]]
+
+    def to_arrow(self) -> pa.Table:
+        """The rows, with text as dictionaries."""
+        count, coded = len(self.outcome_numbers), pa.DictionaryArray.from_arrays
+        same = np.zeros(count, np.int32)
+        keys = {
+            "config": coded(same, [self.config]),
+            "experiment": coded(same, [self.label]),
+            "seed": np.full(count, self.seed),
+            "trial": np.arange(self.first, self.first + count),
+            "outcome": coded(self.outcome_numbers.astype(np.int32), [*self.outcomes, NO_OUTCOME]),
+        }
+        return pa.table(
+            keys | {name: row.astype(np.int64) for name, row in self.statistics.items()}
+        )
+
+
+Parts = Iterable[pd.DataFrame | TrialRows]  # a table's rows, which need not all be in memory
 
 
 @dataclass(frozen=True)
@@ -48,78 +57,49 @@ class Writer:
 
     folder: Path
     workspace: Path
+    layouts: Mapping[str, Layout]
     fresh: bool = False
 
     def write(
         self,
-        config: Config,
+        config: Mapping[str, Any],
+        games: Iterable[Description],
         run: str,
-        frames: Mapping[str, pd.DataFrame],
-        trials: Iterable[TrialRows] | None,
+        tables: Mapping[str, Parts],
     ) -> None:
-        """Replace a config's files. `run` marks them as belonging together."""
-        tables = [*frames, *([] if trials is None else ["trials"])]
-        places = {table: self.folder / table / f"{config.name}.parquet" for table in schema.TABLES}
+        """Replace a config's files. The id `run` shows that they belong together."""
+        places = {t: self.folder / t / f"{config['name']}.parquet" for t in columns.TABLES}
+        note = {
+            "format_version": parquet.FORMAT_VERSION,
+            "stream_version": STREAM_VERSION,
+            "run": run,
+            "config": config,
+            "games": [game.to_json() for game in games],
+        }
         drafts = {}
-        for table in tables:
-            if table == "trials" and not self.fresh and run_of(places[table]) == run:
+        for table, parts in tables.items():
+            if table == "trials" and not self.fresh and _is_of_run(places[table], run):
                 continue
-            layout, draft = _layout(table, config, run), self.workspace / table
-            with files.writing(places[table]), draft.open("wb") as file:
-                if table == "trials":
-                    _write_trials(file, layout, config, trials or ())
-                else:
-                    rows = pa.Table.from_pandas(frames[table], layout, preserve_index=False)
-                    pq.write_table(rows.replace_schema_metadata(layout.metadata), file, **_OPTIONS)
+            draft, rows = self.workspace / table, _one_ahead(map(_to_arrow, parts))
+            with files.writing(places[table]):
+                parquet.write(draft, self.layouts[table], note | {"table": table}, rows)
             drafts[draft] = places[table]
         files.publish(drafts)
-        for table in places.keys() - tables:
+        for table in places.keys() - tables.keys():
             with files.writing(places[table]):
                 places[table].unlink(missing_ok=True)
 
 
-def _layout(table: str, config: Config, run: str) -> pa.Schema:
-    columns = schema.columns(table)
-    metadata = {
-        "format_version": schema.FORMAT_VERSION,
-        "stream_version": STREAM_VERSION,
-        "table": table,
-        "run": run,
-        "config": {
-            "name": config.name,
-            "source": config.source,
-            "title": config.title,
-            "alpha": config.alpha,
-            "experiments": config.resolved,
-        },
-        "columns": {name: column.description for name, column in columns.items()},
-    }
-    # pandas' own note is what makes it read integers with nulls as integers.
-    empty = pd.DataFrame({name: pd.Series(dtype=column.dtype) for name, column in columns.items()})
-    layout = pa.schema({name: _ARROW[column.dtype] for name, column in columns.items()})
-    for_pandas = pa.Table.from_pandas(empty, layout, preserve_index=False).schema.metadata
-    return layout.with_metadata(for_pandas | {schema.METADATA_KEY: json.dumps(metadata)})
+def _is_of_run(path: Path, run: str) -> bool:
+    with contextlib.suppress(InputError):
+        return parquet.footer(path).run == run
+    return False
 
 
-def _write_trials(file: Any, layout: pa.Schema, config: Config, parts: Iterable[TrialRows]) -> None:
-    """Text goes in as dictionaries, which is quicker, and is declared to readers as plain text."""
-    coded = pa.schema(
-        field.with_type(pa.dictionary(pa.int8(), pa.string()))
-        if field.type == pa.string()
-        else field
-        for field in layout
-    )
-    with pq.ParquetWriter(
-        file,
-        coded,
-        store_schema=False,
-        use_dictionary=[name for name in layout.names if name != "trial"],
-        column_encoding={"trial": "DELTA_BINARY_PACKED"},
-        **_OPTIONS,
-    ) as writer:
-        writer.add_key_value_metadata(layout.metadata)
-        for rows in _one_ahead(_trial_table(part, str(config.name), coded) for part in parts):
-            writer.write_table(rows)
+def _to_arrow(part: pd.DataFrame | TrialRows) -> pa.Table:
+    if isinstance(part, TrialRows):
+        return part.to_arrow()
+    return pa.Table.from_pandas(part, preserve_index=False)
 
 
 def _one_ahead(tables: Iterator[pa.Table]) -> Iterator[pa.Table]:
@@ -129,22 +109,3 @@ def _one_ahead(tables: Iterator[pa.Table]) -> Iterator[pa.Table]:
         while (table := coming.result()) is not None:
             coming = maker.submit(next, tables, None)
             yield table
-
-
-def _trial_table(part: TrialRows, config: str, layout: pa.Schema) -> pa.Table:
-    outcomes, *statistics = part.results
-    count = len(outcomes)
-    same = np.zeros(count, np.int8)
-    columns = {
-        "config": pa.DictionaryArray.from_arrays(same, [config]),
-        "experiment": pa.DictionaryArray.from_arrays(same, [part.label]),
-        "seed": np.full(count, part.seed),
-        "trial": np.arange(part.first, part.first + count),
-        "outcome": pa.DictionaryArray.from_arrays(
-            outcomes.astype(np.int8), [*part.game.outcomes, NO_OUTCOME]
-        ),
-    }
-    for name, values in zip(part.game.statistics, statistics, strict=True):
-        columns[name] = values.astype(np.int64)
-    absent = pa.nulls(count, pa.int64())
-    return pa.table([columns.get(name, absent) for name in layout.names], schema=layout)

@@ -9,13 +9,14 @@ from pipeline.comparison import binomial, power
 from pipeline.comparison.tables import judge, tested_rates
 from pipeline.comparison.verdicts import INCONSISTENT
 from pipeline.config import arguments
-from pipeline.config.experiment import MAX_TRIALS, Experiment
+from pipeline.config.experiment import Experiment
 from pipeline.config.grid import Keys
 from pipeline.errors import InputError, unknown
+from pipeline.limits import MAX_TRIALS
 from pipeline.notation import word
-from pipeline.store import schema
 from pipeline.wording import percent
-from pipeline.workflow.solving import Solver, game_columns, solve
+from pipeline.workflow.solving import Solver, solve
+from pipeline.workflow.tabulating import game_columns, results
 
 # A neighbouring rule is named only if it fits well, and not if it merely escapes an alarm.
 FITS = 0.01
@@ -24,7 +25,7 @@ FITS = 0.01
 def check(keys: Keys) -> pd.DataFrame:
     """A row like those of `rates`, with what would have passed and what would have been caught."""
     if "hits" not in keys or "trials" not in keys or "precision" in keys:
-        raise InputError("check needs hits and trials, as in: yahtzee hits=4603 trials=100000")
+        raise InputError("check needs hits and trials, as in: GAME hits=4603 trials=100000")
     trials = arguments.take_count(keys, "trials", 1, MAX_TRIALS)
     hits = arguments.take_count(keys, "hits", 0, MAX_TRIALS)
     if hits > trials:
@@ -32,16 +33,17 @@ def check(keys: Keys) -> pd.DataFrame:
     wanted = arguments.take_text(keys, "outcome")
     config = arguments.read(keys, also=("hits", "outcome"))
     experiment = arguments.only(config)
-    outcomes = [word(name) for name in experiment.game.outcomes]
+    (solved,) = solve(config)
+    outcomes = [word(name) for name in solved.setup.outcomes]
     if wanted and word(wanted) not in outcomes:
         raise unknown("outcome", wanted, outcomes)
     outcome = outcomes.index(word(wanted)) if wanted else 0
 
-    exact = solve(config)[0].exact
+    exact = solved.exact
     hit, miss = exact.hit_and_miss(outcome)
     row = game_columns(experiment) | {
         "trials": trials,
-        "outcome": experiment.game.outcomes[outcome],
+        "outcome": solved.setup.outcomes[outcome],
         "hits": hits,
         "exact": hit,
         "miss": miss,
@@ -51,20 +53,26 @@ def check(keys: Keys) -> pd.DataFrame:
     judge([rates], config.alpha)
     passing = power.passing(trials, hit, miss, config.alpha)
     failed = rates["verdict"].item() == INCONSISTENT
-    return schema.conform(rates, "rates").assign(
-        pass_low=passing.start,
-        pass_high=passing.stop - 1,
-        detectable_error=pd.Series(
-            [power.detectable(trials, hit, miss, config.alpha)], dtype="Float64"
-        ),
-        hint=pd.Series([_hint(experiment, outcome, hits, trials) if failed else None], dtype="str"),
+    return (
+        results(config, [solved], {"rates": rates})
+        .tables["rates"]
+        .assign(
+            pass_low=passing.start,
+            pass_high=passing.stop - 1,
+            detectable_error=pd.Series(
+                [power.detectable(trials, hit, miss, config.alpha)], dtype="Float64"
+            ),
+            hint=pd.Series(
+                [_hint(experiment, outcome, hits, trials) if failed else None], dtype="str"
+            ),
+        )
     )
 
 
 def _hint(experiment: Experiment, outcome: int, hits: int, trials: int) -> str | None:
     game, fits = experiment.game, []
     parameters = {parameter.name: parameter for parameter in game.parameters}
-    for change in game.neighbours(experiment.params) if game.neighbours else ():
+    for change in game.extras.neighbours(experiment.params) if game.extras.neighbours else ():
         with contextlib.suppress(InputError):  # rules that cannot be played are no explanation
             params = game.make(**game.values(experiment.params) | dict(change))
             exact = Solver().solve_one(dataclasses.replace(experiment, params=params)).exact

@@ -5,14 +5,12 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from pipeline.comparison import power
-from pipeline.comparison.tables import Answered, Tables, exact_tables
 from pipeline.config.experiment import Config, Experiment, Faults, Precision
 from pipeline.errors import InputError, PipelineWarning
-from pipeline.games.protocol import Setup
+from pipeline.games.definition import Definition, Setup
 from pipeline.records import Exact
-from pipeline.store import schema
 
-SeriesKey = tuple[str, int]  # label and seed
+SeriesKey = tuple[str, str, int]  # fingerprint, label and seed
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +25,7 @@ class Solved:
     @property
     def series_key(self) -> SeriesKey:
         """Experiments with the same key share their trials."""
-        return self.experiment.label, self.experiment.seed
+        return self.setup.fingerprint, self.experiment.label, self.experiment.seed
 
 
 class Solver:
@@ -35,7 +33,7 @@ class Solver:
 
     def __init__(self, faults: Faults | None = None) -> None:
         self.faults = faults or Faults()
-        self._solutions: dict[str, tuple[Setup, Exact] | InputError] = {}
+        self._solutions: dict[tuple[Definition, str], tuple[Setup, Exact] | InputError] = {}
 
     def solve(self, config: Config) -> list[Solved]:
         """A config's experiments, each once. Those that are refused go into `faults`."""
@@ -57,18 +55,20 @@ class Solver:
 
     def solve_one(self, experiment: Experiment) -> Solved:
         """One experiment, or its refusal."""
-        if experiment.label not in self._solutions:
+        key = experiment.game, experiment.label
+        if key not in self._solutions:
             try:
                 setup = experiment.game.prepare(experiment.params)
-                self._solutions[experiment.label] = setup, experiment.game.solve(setup)
+                self._solutions[key] = setup, setup.solve()
             except InputError as error:
-                self._solutions[experiment.label] = error.with_traceback(None)
-        solution = self._solutions[experiment.label]
+                self._solutions[key] = error.with_traceback(None)
+        solution = self._solutions[key]
         if isinstance(solution, InputError):
             raise solution
         setup, exact = solution
-        size = experiment.trials
-        trials = power.trials_for(size, exact) if isinstance(size, Precision) else size
+        trials = experiment.trials
+        if isinstance(trials, Precision):
+            trials = power.trials_for(exact, trials.half_width, trials.relative)
         return Solved(experiment, trials, setup, exact)
 
 
@@ -81,36 +81,10 @@ def solve(config: Config) -> list[Solved]:
 
 
 def _warn_of_other_name(kept: Experiment, dropped: Experiment) -> None:
-    for name, other in zip(
-        game_columns(kept).values(), game_columns(dropped).values(), strict=True
-    ):
+    names: Any = (one.game.cells(one.params).values() for one in (kept, dropped))
+    for name, other in zip(*names, strict=True):
         if name != other:
             message = (
                 f"{other} has the same rule as {name}, so they run once, under the name {name}"
             )
             warnings.warn(message, PipelineWarning, stacklevel=2)
-
-
-def game_columns(experiment: Experiment) -> dict[str, Any]:
-    """The columns that say which game is played."""
-    game = experiment.game
-    cells = {p.name: p.cell(getattr(experiment.params, p.name)) for p in game.parameters}
-    return {"experiment": experiment.label, "game": game.name} | cells
-
-
-def key_columns(config: Config, solved: Solved) -> dict[str, Any]:
-    """The columns that start every row of an experiment."""
-    key = {"config": config.name, "seed": solved.experiment.seed, "trials": solved.trials}
-    return key | game_columns(solved.experiment)
-
-
-def conformed(tables: Tables) -> Tables:
-    """The tables as they are stored."""
-    return {name: schema.conform(frame, name) for name, frame in tables.items()}
-
-
-def exact(config: Config) -> Tables:
-    """The exact answers alone."""
-    games = {s.experiment.label: s for s in solve(config)}.values()
-    answers = [Answered(game_columns(s.experiment), s.experiment.game, s.exact) for s in games]
-    return conformed(exact_tables(answers))

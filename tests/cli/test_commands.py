@@ -70,6 +70,13 @@ def test_a_label_can_be_pasted_with_or_without_quotes():
         assert json.loads(cli("exact", *words, "--format", "json").stdout)[0]["experiment"] == label
 
 
+def test_keys_after_a_label_override_it():
+    label = "pig win_above=9 player1=always_roll player2=always_roll"
+    printed = cli("exact", label, "players=always_pass", "--format", "json").stdout
+    assert json.loads(printed)[0]["experiment"] == label.replace("roll", "pass")
+    assert pipeline.simulate("yahtzee trials=5", precision=0.01)["trials"].item() > 5
+
+
 @pytest.mark.parametrize(
     ("words", "message"),
     [
@@ -80,7 +87,9 @@ def test_a_label_can_be_pasted_with_or_without_quotes():
         ("play pig player2=optimum", "did you mean optimal?"),
         ("exact yahtzee sides 6", "is not key=value"),
         ("exact sides=6", "the game comes first"),
-        ("exact yahtzee sides=6 sides=8", "given twice"),
+        ("exact yahtzee sides=6 sides=8", "given twice; to sweep it, write sides=6,8"),
+        ("exact pig bust_faces=1 bust_faces=1,2", "write 'bust_faces=[[1],[1,2]]'"),
+        ("exact yahtzee players=4", "players is for games with choices"),
         ("exact yahtzee sides=[6", "not valid YAML"),
         ("exact pig --chain", "too large to print"),
         ("replay yahtzee trail=3", "did you mean trial"),

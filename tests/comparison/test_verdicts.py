@@ -5,7 +5,7 @@ import pytest
 from scipy.stats import binom
 
 import pipeline
-from benchmarks.calibration import BUST, FAULTS, alarms, coverage, simulated
+from tests.comparison.planted import BUST, FAULTS, alarms, coverage, simulated
 
 SEEDS = 2000
 

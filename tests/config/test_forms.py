@@ -6,9 +6,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from pipeline import PipelineWarning
 from pipeline.config import arguments, files
 from pipeline.config.experiment import Faults
-from tests.helpers import ROOT
+from tests.helpers import ROOT, cli
 
 CLEAN = """title: Café
 game: two-bust
@@ -193,3 +194,26 @@ def test_the_resolved_config_gives_the_same_experiments(path):
     config = files.read(path)
     again = files.parse(json.dumps({"title": config.title, "experiments": config.resolved}), "test")
     assert meaning(again) == meaning(config)
+
+
+@pytest.mark.parametrize(
+    ("text", "sides"), [("1,500", [1, 500]), ("1,000", [1000]), ("50,100", [50, 100])]
+)
+def test_a_comma_means_the_same_everywhere(text, sides):
+    for config in (
+        files.parse(f"game: yahtzee\nsides: {text}", "test"),
+        files.parse(f"{{game: yahtzee, sides: {text}}}", "test"),
+        arguments.read(arguments.from_words("yahtzee", [f"sides={text}"])),
+        arguments.read(arguments.from_python("yahtzee", {"sides": text})),
+    ):
+        assert [experiment.params.sides for experiment in config.experiments] == sides
+
+
+def test_a_list_that_could_be_one_number_gets_a_notice():
+    assert "for one, write 1500" in cli("exact", "yahtzee", "sides=1,500").stderr
+    assert not cli("exact", "yahtzee", "sides=50,100").stderr
+
+
+def test_a_strategy_that_is_never_seated_is_warned_of():
+    with pytest.warns(PipelineWarning, match="test:4: the strategy Idle is defined, but no seat"):
+        labels("game: pig\nstrategies:\n  used: always_roll\n  Idle: always_pass\nplayer2: used")

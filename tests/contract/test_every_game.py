@@ -8,10 +8,9 @@ import numpy as np
 import pytest
 
 import pipeline
-from benchmarks.measuring import solved
 from pipeline.games.registry import GAMES
 from pipeline.runner.engine import Engine
-from tests.helpers import cli, series, trials
+from tests.helpers import cli, series, solved, trials
 
 pytestmark = pytest.mark.parametrize("game", list(GAMES))
 
@@ -57,7 +56,7 @@ def test_a_series_can_be_sent_to_another_machine(game):
 
 @pytest.mark.parametrize("trial", [0, 10**12])
 def test_replay_shows_the_trial_that_the_kernel_counted(game, trial):
-    label, record = solved(game).experiment.label, GAMES[game]
+    label, record = solved(game).experiment.label, GAMES[game].description
     outcome, *statistics = trials(label, range(trial, trial + 1), seed=5)[0]
     counted = [f"{name}={value}" for name, value in zip(record.statistics, statistics, strict=True)]
     shown = cli("replay", *shlex.split(label), "seed=5", f"trial={trial}").stdout.splitlines()[-1]

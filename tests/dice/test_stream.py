@@ -4,6 +4,7 @@ import numba
 import numpy as np
 import pytest
 
+from pipeline import InputError
 from pipeline.dice import stream, vector
 from pipeline.jit import source_hash
 
@@ -88,3 +89,17 @@ def test_the_vector_form_gives_the_faces_that_the_stream_defines(roll):
     assert vector.faces(key, 0, len(numbers), roll, 4, sides)[2:].T.tolist() == expected
     words = (stream.threefry((trial, roll // 2 * 4096 + 16), key)[roll % 2] for trial in numbers)
     assert any(stream.unpack(word, sides, 2) is None for word in words)
+
+
+@pytest.mark.parametrize("sides", [65_536, 65_537, 100_000, 10**9])
+def test_dice_with_very_many_sides(sides):
+    expected = [stream.group_faces((1, 2), trial, 0, 0, sides)[0] for trial in range(999)]
+    assert vector.faces((1, 2), 0, 999, 0, 1, sides)[0].tolist() == expected
+
+
+@pytest.mark.parametrize(
+    ("roll", "dice", "sides"), [(0, 257, 10_000), (0, 1, 2**32), (0, 1, 0), (2**21, 1, 6)]
+)
+def test_dice_that_the_stream_has_no_address_for_are_refused(roll, dice, sides):
+    with pytest.raises(InputError):
+        vector.faces((1, 2), 0, 9, roll, dice, sides)

@@ -10,7 +10,7 @@ import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 
 from pipeline.report import details, policies, shapes, style
-from pipeline.store import reading, schema
+from pipeline.store import columns, reading
 from tests.helpers import cli, write
 from tests.runner.processes import command
 
@@ -19,10 +19,12 @@ NASTY = "<script>x</script> $x$ [red]"
 
 def drawings(text):
     cli("run", write(f"trials: 2000\n{text}" if "trials" not in text else text))
-    (results,) = reading.read(Path("results"), [*schema.COMPARED, "policy"])
-    found = shapes.drawings(results.tables)
+    (results,) = reading.read(Path("results"), [*columns.COMPARED, "policy"])
+    found = shapes.drawings(results)
     if "policy" in results.tables:
-        found.append(details.policy_maps(policies.distinct(results.tables["policy"])))
+        (game,) = results.games.values()
+        distinct = policies.distinct(results.tables["policy"], game.policy_words, game.seats)
+        found.append(details.policy_maps(distinct, game.policy_words))
     return {drawing.name: drawing for drawing in found}
 
 

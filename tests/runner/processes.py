@@ -37,7 +37,7 @@ def wait_for_checkpoint(run, beyond=0):
                 contextlib.closing(sqlite3.connect(path)) as database,
                 contextlib.suppress(sqlite3.Error),
             ):
-                (trials,) = database.execute("SELECT max(trials) FROM marks").fetchone()
+                (trials,) = database.execute("SELECT max(trials) FROM tallies").fetchone()
                 if (trials or 0) > beyond:
                     return trials
         time.sleep(0.05)

@@ -12,9 +12,9 @@ from pathlib import Path
 
 import pytest
 
-from pipeline.runner import cluster, schedule
+from pipeline.runner import cluster
 from pipeline.version import __version__
-from tests.helpers import PIPELINE, ROOT, cli, series, snapshot, write
+from tests.helpers import PIPELINE, ROOT, cli, snapshot, write
 from tests.runner.processes import command, started, wait_for_checkpoint
 
 DASK = [sys.executable, "-m", "dask"]
@@ -46,9 +46,10 @@ def test_counts_equal_the_local_ones_also_when_a_worker_is_killed(scheduler):
     with worker(scheduler) as doomed, worker(scheduler), started(*PIPELINE, *remote) as run:
         before = wait_for_checkpoint(run)
         doomed.kill()
-        # Its chunks were among those in flight, so go on until the checkpoint has passed them.
-        chunk = next(series("pig player1=optimal win_above=40").chunks(0, 10**13))
-        wait_for_checkpoint(run, before + 3 * schedule.CHUNKS_PER_WORKER * len(chunk))
+        # Its chunks were among those in flight, which are under two seconds of work. Go on until
+        # the checkpoint, which is saved once a second, has passed them.
+        for _ in range(5):
+            before = wait_for_checkpoint(run, before)
         scheduler.kill()
         assert run.wait(120) == 3
         messages = run.stderr.read()

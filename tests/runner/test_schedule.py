@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import sqlite3
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -11,10 +12,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import pipeline
-from pipeline.runner import chunks
+from pipeline.dice.histogram import histogram
+from pipeline.runner import chunks, schedule
 from pipeline.runner.engine import Engine
-from pipeline.runner.histogram import histogram
-from tests.helpers import cli, series, snapshot, write
+from tests.helpers import cli, snapshot, write
 
 BOTH = "game: [yahtzee, two-bust]\ntrials: 200_001\nseed: [1, 2]"
 CHECKPOINTS = Path("results/.cache/checkpoints.sqlite")
@@ -45,23 +46,29 @@ def played(monkeypatch):
 )
 def test_histograms_equal_numpys(dtype, top, size):
     values = np.random.default_rng(top).integers(0, top, size).astype(dtype)
-    assert histogram(values).tolist() == np.bincount(values).tolist()
+    assert histogram(values) == Counter(values.tolist())
+
+
+def test_histograms_of_negative_and_of_huge_values():
+    for values in ([-3, 0, -3], [10**15, 0]):
+        assert histogram(np.array(values)) == Counter(values)
 
 
 @pytest.mark.parametrize(
-    ("workers", "work", "batch"), [(2, 3e8, 2**17), (7, 1e5, 2**17), (1, 3e6, 999)]
+    ("workers", "seconds", "batch"), [(2, 0.1, 2**17), (7, 0, 2**17), (1, 0.001, 999)]
 )
-def test_workers_and_chunks_change_no_byte(workers, work, batch, monkeypatch):
+def test_workers_and_chunks_change_no_byte(workers, seconds, batch, monkeypatch):
     cli("run", write(BOTH), "--workers", 1)
     before = snapshot()
-    monkeypatch.setitem(chunks.CHUNK_WORK, Engine.VECTOR, work)
+    monkeypatch.setattr(schedule, "CHUNK_SECONDS", seconds)
+    monkeypatch.setitem(schedule.SMALLEST_CHUNK, Engine.VECTOR, 3001)
     monkeypatch.setattr(chunks, "BATCH", batch)
     cli("run", "--workers", workers, "--fresh")
     assert snapshot() == before
 
 
 def test_no_chunk_crosses_from_one_key_to_the_next():
-    cut = list(series("yahtzee").chunks(2**32 - 5, 2**32 + 5))
+    cut = list(chunks.cut(range(2**32 - 5, 2**32 + 5), lambda: 99))
     assert cut == [range(2**32 - 5, 2**32), range(2**32, 2**32 + 5)]
 
 
@@ -94,6 +101,40 @@ def test_an_edit_never_reuses_counts(played, edit):
     assert played(f"game: pig\ntrials: 100\n{edit}") == 100
 
 
+def test_fresh_discards_the_checkpoints_of_its_own_experiments(played):
+    played("game: pig\ntrials: 5000\nseed: [1, 2]")
+    played("game: pig\ntrials: 20\nseed: 1", "--engine", "die")
+    played("game: pig\ntrials: 100\nseed: 1", "--fresh", "--dry-run")
+    assert played("game: pig\ntrials: 5000\nseed: 1") == 0
+    assert played("game: pig\ntrials: 100\nseed: 1", "--fresh") == 100
+    assert played("game: pig\ntrials: 5000\nseed: [1, 2]") == 4900
+    assert played("game: pig\ntrials: 20\nseed: 1", "--engine", "die") == 20
+
+
+def test_fresh_and_workers_in_python(played, caplog):
+    played("game: pig\ntrials: 100")
+    caplog.clear()
+    assert pipeline.run("configs", fresh=True, workers=1).equals(pipeline.run("configs"))
+    assert [message[:11] for message in caplog.messages] == ["Playing 100", "Nothing to "]
+    with pytest.raises(pipeline.InputError, match="workers"):
+        pipeline.run("configs", workers=0)
+
+
+def test_checkpoints_of_an_older_layout_are_not_taken_for_damaged(played):
+    CHECKPOINTS.parent.mkdir(parents=True)
+    with contextlib.closing(sqlite3.connect(CHECKPOINTS)) as database:
+        database.execute("CREATE TABLE marks (series TEXT)")
+    assert pipeline.run(write("game: pig\ntrials: 100"))["trials"].max() == 100
+    assert played("game: pig\ntrials: 100") == 0
+
+
+def test_a_rerun_says_how_many_stored_experiments_it_drops():
+    cli("run", write("game: yahtzee\ntrials: 100\nsides: 4..8"))
+    assert "no longer" not in cli("run", write("game: yahtzee\ntrials: 200\nsides: 4..9")).stderr
+    with pytest.warns(pipeline.PipelineWarning, match="no longer lists 4 stored experiments"):
+        pipeline.run(write("game: yahtzee\ntrials: 200\nsides: [4, 6, 20]"))
+
+
 def test_an_experiment_listed_twice_runs_once_and_a_rerun_replaces_its_rows(played):
     assert played("game: yahtzee\ntrials: 100\nexperiments: [{}, {sides: 6}, {sides: 8}]") == 200
     played("game: yahtzee\ntrials: 100\nsides: [6, 10]")
@@ -102,7 +143,7 @@ def test_an_experiment_listed_twice_runs_once_and_a_rerun_replaces_its_rows(play
 
 def alter_one_count():
     database = sqlite3.connect(CHECKPOINTS)
-    database.execute("UPDATE marks SET counts = CAST('[[1]]' AS BLOB) WHERE rowid = 1")
+    database.execute("UPDATE tallies SET counts = CAST('[[1]]' AS BLOB) WHERE rowid = 1")
     database.commit()
     database.close()
 

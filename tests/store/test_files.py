@@ -12,9 +12,9 @@ import pytest
 
 import pipeline
 from pipeline import InputError, PipelineWarning
-from pipeline.store import schema
-from pipeline.workflow import extras
-from tests.helpers import cli, snapshot, write
+from pipeline.store import columns
+from pipeline.workflow import recording
+from tests.helpers import cli, rewrite, snapshot, write
 
 PARAMETERS = "sides dice rolls keep bust_faces win_above bust_loses equal_turns player1 player2"
 RATES = Path("results/rates/a.parquet")
@@ -29,7 +29,7 @@ def results():
     cli("run")
 
 
-@pytest.mark.parametrize("table", schema.TABLES)
+@pytest.mark.parametrize("table", columns.TABLES)
 def test_tables_open_in_pandas_polars_and_duckdb(table):
     folder, ours = Path("results", table), pipeline.load(table=table)
     pd.testing.assert_frame_equal(pd.read_parquet(folder), ours)
@@ -59,19 +59,19 @@ def test_the_columns_of_rates():
     assert rates["bust_faces"].dropna().unique().tolist() == ["1,2"]
 
 
-@pytest.mark.parametrize("table", schema.TABLES)
+@pytest.mark.parametrize("table", columns.TABLES)
 def test_the_metadata_describes_the_file_and_not_the_machine(table, tmp_path):
     file = pq.ParquetFile(f"results/{table}/b.parquet")
     text = file.metadata.metadata[b"dice-pipeline"].decode()
     note = json.loads(text)
-    assert (note["format_version"], note["stream_version"]) == (1, 1)
+    assert (note["format_version"], note["stream_version"]) == (2, 1)
     assert list(note["columns"]) == file.schema_arrow.names
     assert note["config"]["experiments"][0]["trials"] == [10_000]
     assert str(tmp_path) not in text
 
 
 def test_recorded_trials_add_up_to_the_tallies_and_are_written_once(monkeypatch):
-    monkeypatch.setattr(extras, "ROW_GROUP", 700)
+    monkeypatch.setattr(recording, "ROW_GROUP", 700)
     write("game: [pig, yahtzee]\ntrials: [1000, 3000]\nrecord_trials: all", "c")
     cli("run", "configs/c.yaml", "--out", "other")
     trials = pipeline.load("other", table="trials")
@@ -102,15 +102,9 @@ def test_rows_that_share_trials_are_warned_of():
         pipeline.load()
 
 
-def rewrite(path, change):
-    rows = pq.read_table(path)
-    changed = pa.Table.from_pandas(change(rows.to_pandas()), rows.schema)
-    pq.write_table(changed.replace_schema_metadata(rows.schema.metadata), path)
-
-
 def newer():
     rows = pq.read_table(RATES)
-    pq.write_table(rows.replace_schema_metadata({"dice-pipeline": '{"format_version": 2}'}), RATES)
+    pq.write_table(rows.replace_schema_metadata({"dice-pipeline": '{"format_version": 3}'}), RATES)
 
 
 def flip_a_byte():
@@ -129,7 +123,7 @@ def flip_a_byte():
         (lambda: pd.DataFrame({"x": [1]}).to_parquet(RATES), "not a rates table"),
         (lambda: shutil.copy("results/statistics/a.parquet", RATES), "not a rates table"),
         (lambda: rewrite(RATES, lambda rows: rows[:0]), "no rows"),
-        (newer, "format version 2"),
+        (newer, "format version 3"),
         (RATES.unlink, "is missing"),
     ],
 )
@@ -155,7 +149,7 @@ def test_with_no_results_the_message_says_what_to_run():
     assert not Path("nowhere").exists()
 
 
-@pytest.mark.parametrize("table", schema.COMPARED)
+@pytest.mark.parametrize("table", columns.COMPARED)
 def test_compare_gives_what_the_run_gave_and_writes_nothing(table):
     before, options = snapshot(), ["--table", table, "--format", "csv"]
     assert cli("compare", *options).stdout == cli("run", *options).stdout

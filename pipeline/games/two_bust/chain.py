@@ -1,8 +1,15 @@
 """2-bust, solved. A state of the chain is the player to move and both scores; a step is a turn.
 
-Everything follows from the mean number of visits to each state. Scores only rise, except by a bust,
-so the visits form a block-triangular system that is solved by one sweep over player 1's score.
-Where a bust loses the whole score, its flow back to 0 is an unknown of the sweep, found by GMRES.
+Everything follows from the mean visits u(a, b) and w(a, b) to the scores a and b, with player 1 and
+with player 2 to move. If T₁(a → a' | b) and T₂(b → b' | a) are the chances of a turn's results,
+
+    w(a', b) = Σ_a u(a, b) T₁(a → a' | b)
+    u(a, b') = Σ_b w(a, b) T₂(b → b' | a)  +  [a = b' = 0]
+
+The mean of the rounds is Σ u, and a final score's chance is the visits times the chance of going
+there. Scores only rise, except by a bust, so the system is block-triangular, and one sweep over a
+solves it. Where a bust loses the whole score, the flow z back to 0 is an input of the sweep and an
+output too, and GMRES solves z = flow(sweep(z)).
 
 Chances over states are indexed `[opponent, own score]`, from the side of the player to move.
 """
@@ -14,8 +21,8 @@ from scipy.linalg import solve_triangular
 
 from pipeline.errors import InputError
 from pipeline.games.two_bust import turns
-from pipeline.games.two_bust.params import Rules
-from pipeline.games.two_bust.tables import Match, Table
+from pipeline.games.two_bust.params import BaseParams
+from pipeline.games.two_bust.policy import Pairing, Policy
 from pipeline.games.two_bust.turns import Array
 from pipeline.markov import UNSOLVABLE, fixed_point
 from pipeline.records import Distribution, Exact
@@ -36,14 +43,14 @@ class Mover:
     finishes: Array  # the chance of going above the mark
 
 
-def solve(match: Match) -> Exact:
+def solve(pairing: Pairing) -> Exact:
     """The chance of each outcome, and the distributions of the rounds and of both scores."""
-    rules = match.params.rules
-    turns.refuse_hopeless(rules)
-    distinct = {table: _mover(table, rules) for table in set(match.tables)}
-    movers = [distinct[table] for table in match.tables]
-    visits = _visits(movers, rules)
-    final, last_rolls = _final_scores(visits, movers, rules)
+    params = pairing.params.base
+    turns.refuse_hopeless(params)
+    distinct = {policy: _mover(policy, params) for policy in set(pairing.policies)}
+    movers = [distinct[policy] for policy in pairing.policies]
+    visits = _visits(movers, params)
+    final, last_rolls = _final_scores(visits, movers, params)
     mean_rolls = last_rolls + sum((v * m.length).sum() for v, m in zip(visits, movers, strict=True))
     turns.check_length(mean_rolls)
     if not abs(final.sum() - 1) <= 1e-9:
@@ -51,17 +58,17 @@ def solve(match: Match) -> Exact:
     return Exact(
         chances=(np.tril(final, -1).sum(), np.triu(final, 1).sum(), np.trace(final), 0.0),
         distributions=(
-            _rounds(movers, rules, mean=float(visits[0].sum())),
+            _rounds(movers, params, mean=float(visits[0].sum())),
             Distribution.of(final.sum(axis=1)),
             Distribution.of(final.sum(axis=0)),
         ),
-        work=float(mean_rolls) * (rules.dice + 4),
+        work=float(mean_rolls) * (params.dice + 4),
     )
 
 
-def _mover(table: Table, rules: Rules) -> Mover:
-    turn, roll = turns.turn(table, rules), turns.one_roll(rules)
-    opponents = np.arange(rules.win_above + 1)
+def _mover(policy: Policy, params: BaseParams) -> Mover:
+    turn, roll = turns.turn(policy, params), turns.one_roll(params)
+    opponents = np.arange(params.win_above + 1)
     length = turns.rows_for(turn.rolls.sum(axis=1), opponents)
     finishes = turns.rows_for(roll.above.sum(axis=1) @ turn.rolls, opponents)
     return Mover(turn, length, length * roll.bust, finishes)
@@ -74,22 +81,22 @@ def _spread(chances: Array, states: Array, first: int = 0) -> Array:
     return np.concatenate([each, states[own:] @ chances[-1].T])
 
 
-def _after_turn(mover: Mover, states: Array, rules: Rules) -> Array:
+def _after_turn(mover: Mover, states: Array, params: BaseParams) -> Array:
     """Where the games that go on stand after one more turn."""
     moved, lost = _spread(mover.turn.passes, states), states * mover.busts
-    if rules.bust_loses == "turn":
+    if params.bust_loses == "turn":
         moved += lost
     else:
         moved[:, 0] += lost.sum(axis=1)
     return moved.T
 
 
-def _visits(movers: list[Mover], rules: Rules) -> tuple[Array, Array]:
+def _visits(movers: list[Mover], params: BaseParams) -> tuple[Array, Array]:
     """The mean visits to each state: with player 1 to move, and with player 2."""
-    size = rules.win_above + 1
+    size = params.win_above + 1
     start = np.zeros(2 * size)
     start[0] = 1
-    if rules.bust_loses == "turn":
+    if params.bust_loses == "turn":
         return _sweep(movers, start, busts_stay=True)
 
     def arrivals(at_zero: Array) -> Array:
@@ -142,14 +149,14 @@ def _with_returns(arrivals: Array, a: int, replies: Array, movers: list[Mover]) 
 
 
 def _final_scores(
-    visits: tuple[Array, Array], movers: list[Mover], rules: Rules
+    visits: tuple[Array, Array], movers: list[Mover], params: BaseParams
 ) -> tuple[Array, float]:
     """The chance of each `[player 1's, player 2's]` final score, and the rolls of a last reply."""
-    roll, size = turns.one_roll(rules), rules.win_above + 1
-    final = np.zeros((rules.top_score + 1, rules.top_score + 1))
+    roll, size = turns.one_roll(params), params.win_above + 1
+    final = np.zeros((params.top_score + 1, params.top_score + 1))
     final[:size, size:] = _spread(movers[1].turn.rolls, visits[1]) @ roll.above
     led = (_spread(movers[0].turn.rolls, visits[0]) @ roll.above).T
-    if not rules.equal_turns:
+    if not params.equal_turns:
         final[size:, :size] = led
         return final, 0.0
     reply = movers[1].turn
@@ -157,26 +164,26 @@ def _final_scores(
     final[size:, size:] = rolls @ roll.above
     final[size:, :size] = _spread(reply.passes, led, first=size)
     lost = led * turns.rows_for(reply.rolls.sum(axis=1), np.arange(size, len(final))) * roll.bust
-    if rules.bust_loses == "turn":
+    if params.bust_loses == "turn":
         final[size:, :size] += lost
     else:
         final[size:, 0] += lost.sum(axis=1)
     return final, float(rolls.sum())
 
 
-def _rounds(movers: list[Mover], rules: Rules, mean: float) -> Distribution:
+def _rounds(movers: list[Mover], params: BaseParams, mean: float) -> Distribution:
     """Step the chain round by round, until little is left or the tail has become geometric."""
     one, two = movers
-    size = rules.win_above + 1
+    size = params.win_above + 1
     states = np.zeros((size, size))  # of a game that is still going
     states[0, 0] = 1
     chances, going = [0.0], 1.0
-    # A table that is read a row at a time is bound by memory, and some ten times slower.
+    # A turn that is read a row at a time is bound by memory, and some ten times slower.
     cost = sum(size**3 * (1 if len(m.turn.passes) == 1 else 10) / 8 + 1e5 for m in movers)
     for _ in range(int(min(MAX_ROUNDS, ROUNDS_BUDGET / cost))):
-        halfway = _after_turn(one, states, rules)
+        halfway = _after_turn(one, states, params)
         ends = float((states * one.finishes).sum() + (halfway * two.finishes).sum())
-        after = _after_turn(two, halfway, rules)
+        after = _after_turn(two, halfway, params)
         stays = float(after.sum())
         chances.append(going * ends)
         going *= stays

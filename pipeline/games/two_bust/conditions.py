@@ -86,10 +86,10 @@ def parse(text: str) -> Expression:
 
 
 def pointing(message: str, text: str, start: int, end: int) -> InputError:
-    """An error that shows the condition, with a mark under one place."""
+    """An error that shows the condition, with carets under one place."""
     left = max(0, start - 40)
-    mark = " " * (start - left) + "^" * min(max(end - start, 1), 30)
-    return InputError(f"{message}\n    {text[left : start + 30]}\n    {mark}")
+    carets = " " * (start - left) + "^" * min(max(end - start, 1), 30)
+    return InputError(f"{message}\n    {text[left : start + 30]}\n    {carets}")
 
 
 def _parts(node: ast.AST) -> int:

@@ -6,16 +6,16 @@ from dataclasses import dataclass, field
 from pipeline.dice.die import Die
 from pipeline.dice.stream import LUCK_SIDES
 from pipeline.games.two_bust.conditions import Situation
-from pipeline.games.two_bust.params import Rules
+from pipeline.games.two_bust.params import BaseParams
 from pipeline.games.two_bust.rules import Chose, Player, Rolled, ending, is_over, turn
 from pipeline.wording import printable
 
 
 @dataclass
-class Table:
+class Sitting:
     """What `roll_die` and `player_turn` need to know, and have no argument for."""
 
-    rules: Rules = field(default_factory=Rules)
+    params: BaseParams = field(default_factory=BaseParams)
     computers: Sequence[Player | None] = (None, None)  # None where a person sits
     die: Die = field(default_factory=Die)
     luck: Die = field(default_factory=lambda: Die(LUCK_SIDES))
@@ -23,21 +23,21 @@ class Table:
     scores: list[int] = field(default_factory=lambda: [0, 0])
 
 
-_table = Table()
+_sitting = Sitting()
 
 
 def roll_die() -> int:
     """Roll one die."""
-    return _table.die.roll()
+    return _sitting.die.roll()
 
 
 def player_turn(player_name: str, other_player: str, player_score: int) -> int:
     """Play one turn, and return the player's total score."""
-    computer = _table.computers[_table.mover]
-    player = computer or Player(player_name, _table.mover + 1, _ask)
-    dice = [Die(_table.rules.sides, iter(roll_die, None)) for _ in range(_table.rules.dice)]
-    opponent = _table.scores[1 - _table.mover]
-    for event in turn(_table.rules, dice, _table.luck, player, player_score, opponent):
+    computer = _sitting.computers[_sitting.mover]
+    player = computer or Player(player_name, _sitting.mover + 1, _ask)
+    dice = [Die(_sitting.params.sides, iter(roll_die, None)) for _ in range(_sitting.params.dice)]
+    opponent = _sitting.scores[1 - _sitting.mover]
+    for event in turn(_sitting.params, dice, _sitting.luck, player, player_score, opponent):
         if computer or not isinstance(event, Chose):
             print(event)
         if isinstance(event, Rolled):
@@ -50,34 +50,34 @@ def player_turn(player_name: str, other_player: str, player_score: int) -> int:
 def main() -> None:
     """Play a game of 2-bust between two people."""
     try:
-        play(Table())
+        play(Sitting())
     except KeyboardInterrupt:
         print()
 
 
-def play(table: Table) -> None:
-    """Play a game at this table, until it ends or the input does."""
-    global _table
-    _table = table
+def play(sitting: Sitting) -> None:
+    """Play a game in this sitting, until it ends or the input does."""
+    global _sitting
+    _sitting = sitting
     try:
-        _take_turns(table)
+        _take_turns(sitting)
     except EOFError:
         print("\nThe input has ended, and the game with it.")
     finally:
-        _table = Table()
+        _sitting = Sitting()
 
 
-def _take_turns(table: Table) -> None:
+def _take_turns(sitting: Sitting) -> None:
     names = [
         computer.name if computer else _ask_name(seat)
-        for seat, computer in enumerate(table.computers, start=1)
+        for seat, computer in enumerate(sitting.computers, start=1)
     ]
     turns = 0
-    while not is_over(table.rules, table.scores, turns):
-        me = table.mover = turns % 2
-        table.scores[me] = player_turn(names[me], names[1 - me], table.scores[me])
+    while not is_over(sitting.params, sitting.scores, turns):
+        me = sitting.mover = turns % 2
+        sitting.scores[me] = player_turn(names[me], names[1 - me], sitting.scores[me])
         turns += 1
-    print(ending(names, table.scores, turns))
+    print(ending(names, sitting.scores, turns))
 
 
 def _ask_name(seat: int) -> str:

@@ -6,89 +6,132 @@ import functools
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
+from pipeline import fingerprint
+from pipeline.description import Description, PolicyWords
 from pipeline.dice.die import Die
+from pipeline.dice.kernel import Kernel
 from pipeline.dice.stream import Key, TrialDice
 from pipeline.errors import InputError
-from pipeline.games.parameters import Choice, Faces, Flag, Whole
-from pipeline.games.protocol import Game
+from pipeline.games.definition import Columns, Definition, Extras, Setup
+from pipeline.games.parameters import Choice, Faces, Flag, Parameter, Whole
 from pipeline.games.two_bust import console, rules, strategies
-from pipeline.games.two_bust.params import Params, Rules
+from pipeline.games.two_bust.params import BaseParams, Params
 
 if TYPE_CHECKING:
     from pipeline.dice.vector import Lanes
-    from pipeline.games.two_bust.policy import Columns
-    from pipeline.games.two_bust.tables import Match, Table
+    from pipeline.games.two_bust.policy import Pairing, Policy
     from pipeline.records import Exact
 
 SEATS = ("player1", "player2")
 BUST_LOSES = ("score", "turn")
+GOALS = ("player1_wins", "player2_wins")
+OUTCOMES = (*GOALS, "tie")
+STATISTICS = {
+    "rounds": "rounds begun",
+    "player1_score": "the first player's final score",
+    "player2_score": "the second player's final score",
+}
+POLICY_WORDS = PolicyWords(
+    columns={
+        "opponent": "the other player's score",
+        "banked": "the player's score when the turn began",
+        "turn_total_from": "the lowest turn total that the row is about",
+        "turn_total_to": "the highest turn total that the row is about",
+        "action": "roll or pass",
+    },
+    go="roll",
+    stop="pass",
+    other="opponent's score",
+    own="own score before the turn",
+    total="the turn's total",
+    total_and_own="the score",
+)
+_KEY_ADVICE = dict.fromkeys(
+    ("target", "goal", "win_at", "winning_score", "points", "limit", "mark"),
+    "use win_above: a score must pass it, so for a race to 100 write win_above=99",
+)
 
 
-def _prepare(params: Params) -> Match:
-    from pipeline.games.two_bust.tables import Match
+def _prepare(params: Params) -> Setup:
+    pairing = _pairing(params)
+    code = fingerprint.of_source("dice/*.py", "games/two_bust/*.py")
+    return Setup(
+        OUTCOMES,
+        list(STATISTICS),
+        fingerprint.of(code, pairing),
+        Kernel(pairing, _kernel),
+        functools.partial(_solve, pairing),
+        GOALS,
+    )
 
-    return Match(params, (_table(params, 0), _table(params, 1)))
+
+def _pairing(params: Params) -> Pairing:
+    from pipeline.games.two_bust.policy import Pairing
+
+    return Pairing(params, (_policy(params, 0), _policy(params, 1)))
 
 
-def _table(params: Params, seat: int) -> Table:
-    from pipeline.games.two_bust.tables import tabulate
+def _policy(params: Params, seat: int) -> Policy:
+    from pipeline.games.two_bust.policy import tabulate
 
     strategy = params.players[seat]
     if strategy.condition is not None:
-        return tabulate(strategy, params.rules, seat + 1)
+        return tabulate(strategy, params.base, seat + 1)
 
     from pipeline.games.two_bust.optimal import perfect_play
 
-    given = None if strategy.rule == "optimal" else (1 - seat, _table(params, 1 - seat))
-    return perfect_play(params.rules, given)[seat]
+    given = None if strategy.rule == "optimal" else (1 - seat, _policy(params, 1 - seat))
+    return perfect_play(params.base, given)[seat]
 
 
-def _player(match: Match, seat: int) -> rules.Player:
-    """A scripted strategy is asked directly, so that the rules do not lean on its table."""
-    from pipeline.games.two_bust.tables import look_up
+def _player(pairing: Pairing, seat: int) -> rules.Player:
+    """A scripted strategy is asked directly, so that the rules do not lean on its policy."""
+    from pipeline.games.two_bust.policy import look_up
 
-    strategy = match.params.players[seat]
-    solved = functools.partial(look_up, match.tables[seat])
+    strategy = pairing.params.players[seat]
+    solved = functools.partial(look_up, pairing.policies[seat])
     choose = solved if strategy.condition is None else strategy.rolls_again
     return rules.Player(f"Player {seat + 1}", seat + 1, choose)
 
 
-def _events(match: Match, trial: TrialDice) -> Iterator[object]:
-    dice = trial.dice(match.params.dice, match.params.sides)
-    return rules.game(match.params, dice, trial.luck(), [_player(match, 0), _player(match, 1)])
+def _events(params: Params, setup: Setup, trial: TrialDice) -> Iterator[object]:
+    players = [_player(setup.kernel.data, seat) for seat in (0, 1)]
+    return rules.game(params, trial.dice(params.dice, params.sides), trial.luck(), players)
 
 
-def _kernel(match: Match, key: Key, first: int, count: int) -> Sequence[Lanes]:
+def _kernel(pairing: Pairing, key: Key, first: int, count: int) -> Sequence[Lanes]:
     from pipeline.games.two_bust import kernel
 
-    return kernel.play(match, key, first, count)
+    return kernel.play(pairing, key, first, count)
 
 
-def _solve(match: Match) -> Exact:
+def _solve(pairing: Pairing) -> Exact:
     from pipeline.games.two_bust import chain
 
-    return chain.solve(match)
+    return chain.solve(pairing)
 
 
-def _policy(match: Match) -> Columns:
-    from pipeline.games.two_bust import policy
+def _policies(params: Params, setup: Setup) -> dict[str, Columns]:
+    from pipeline.games.two_bust import thresholds
 
-    return policy.columns(match)
+    return {"policy": thresholds.columns(setup.kernel.data)}
 
 
 def _play(params: Params, people: Sequence[str], seed: int | None) -> None:
-    table = console.Table(params, die=Die(params.sides))
+    sitting = console.Sitting(params, die=Die(params.sides))
     if len(people) < len(SEATS):
         if people and "best_response" in (strategy.rule for strategy in params.players):
             raise InputError("best_response cannot know how a person will play; use optimal")
-        match = _prepare(params)
+        pairing = _pairing(params)
         if not people:
-            _solve(match)  # refuses a game that nobody would see the end of
-        table.computers = [None if n in people else _player(match, i) for i, n in enumerate(SEATS)]
+            _solve(pairing)  # refuses a game that nobody would see the end of
+        sitting.computers = [
+            None if name in people else _player(pairing, seat) for seat, name in enumerate(SEATS)
+        ]
     if seed is not None:
         dice = TrialDice(seed, "play", 0)
-        table.die, table.luck = dice.dice(1, params.sides)[0], dice.luck()
-    console.play(table)
+        sitting.die, sitting.luck = dice.dice(1, params.sides)[0], dice.luck()
+    console.play(sitting)
 
 
 def _neighbours(params: Params) -> list[dict[str, Any]]:
@@ -97,52 +140,49 @@ def _neighbours(params: Params) -> list[dict[str, Any]]:
     return [*other_loss, {"equal_turns": not params.equal_turns}, *lower_mark]
 
 
-def _game(name: str, summary: str, usual: Rules, player: str, aliases: Sequence[str] = ()) -> Game:
+def _parameters(usual: BaseParams, player: str) -> list[Parameter]:
     (strategy,) = strategies.read(player)
-    return Game(
-        name=name,
-        aliases=aliases,
-        summary=summary,
-        parameters=(
-            Whole("sides", usual.sides, "sides of each die", 2, 100, prefix="d"),
-            Whole("dice", usual.dice, "number of dice", 1, 10),
-            Faces("bust_faces", usual.bust_faces, "the faces that bust", 100),
-            Whole("win_above", usual.win_above, "a score above this ends the game", 1, 250),
-            Choice("bust_loses", usual.bust_loses, "which points a bust loses", BUST_LOSES),
-            Flag("equal_turns", usual.equal_turns, "whether the last round is played to its end"),
-            strategies.Seat("player1", strategy, "the first player's strategy", main=True),
-            strategies.Seat("player2", strategy, "the second player's strategy", main=True),
-        ),
-        outcomes=("player1_wins", "player2_wins", "tie"),
-        statistics={
-            "rounds": "rounds begun",
-            "player1_score": "the first player's final score",
-            "player2_score": "the second player's final score",
-        },
-        make=Params,
-        prepare=_prepare,
-        events=_events,
-        kernel=_kernel,
-        solve=_solve,
+    return [
+        Whole("sides", usual.sides, "sides of each die", 2, 100, prefix="d"),
+        Whole("dice", usual.dice, "number of dice", 1, 10),
+        Faces("bust_faces", usual.bust_faces, "the faces that bust", 100),
+        Whole("win_above", usual.win_above, "a score above this ends the game", 1, 250),
+        Choice("bust_loses", usual.bust_loses, "which points a bust loses", BUST_LOSES),
+        Flag("equal_turns", usual.equal_turns, "whether the last round is played to its end"),
+        strategies.Seat("player1", strategy, "the first player's strategy", main=True),
+        strategies.Seat("player2", strategy, "the second player's strategy", main=True),
+    ]
+
+
+def _game(
+    name: str, summary: str, parameters: list[Parameter], aliases: Sequence[str] = ()
+) -> Definition:
+    description = Description(
+        name,
+        summary,
+        [parameter.column for parameter in parameters],
+        OUTCOMES,
+        STATISTICS,
         seats=SEATS,
         strategies=strategies.DESCRIPTIONS,
-        define=strategies.define,
-        policy=_policy,
-        play=_play,
-        neighbours=_neighbours,
+        goals=GOALS,
+        policy_words=POLICY_WORDS,
     )
+    extras = Extras(
+        aliases, strategies.define, "optimal", _policies, _play, _neighbours, _KEY_ADVICE
+    )
+    return Definition(description, parameters, Params, _prepare, _events, extras)
 
 
 TWO_BUST = _game(
     "two-bust",
     "Two players race past 18 with three dice; any 2 wipes out the roller's score.",
-    Rules(),
-    "always_roll",
+    _parameters(BaseParams(), "always_roll"),
     aliases=("2-bust",),
 )
+_PIG = BaseParams(dice=1, bust_faces=(1,), win_above=99, bust_loses="turn", equal_turns=False)
 PIG = _game(
     "pig",
     "Two players race to 100 with one die; a 1 loses the points of that turn.",
-    Rules(dice=1, bust_faces=(1,), win_above=99, bust_loses="turn", equal_turns=False),
-    "hold_turn_20",
+    _parameters(_PIG, "hold_turn_20"),
 )

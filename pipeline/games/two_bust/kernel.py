@@ -21,8 +21,8 @@ from pipeline.dice.vector import (
     whole_vectors,
     word_rows,
 )
-from pipeline.games.two_bust.setting import Setting, setting_of
-from pipeline.games.two_bust.tables import Match
+from pipeline.games.two_bust.kernel_input import KernelInput, kernel_input
+from pipeline.games.two_bust.policy import Pairing
 from pipeline.jit import jit, step
 
 BUST = 0x8000  # a flag in `gain` and `turn_total`, far above any sum of faces
@@ -39,14 +39,14 @@ BLOCK = np.dtype(
 Block = Any
 
 
-def play(match: Match, key: Key, first: int, count: int) -> tuple[Lanes, ...]:
+def play(pairing: Pairing, key: Key, first: int, count: int) -> tuple[Lanes, ...]:
     """The outcome, the rounds and the two scores of each of `count` trials."""
-    params = match.params
+    params = pairing.params
     rounds, scores = np.empty((2, count), u32)
     outcomes, (score1, score2) = np.empty(count, u8), np.empty((2, count), u16)
     dice, luck = source(key, params.sides), source(key, LUCK_SIDES)
     room = aligned(BLOCK.itemsize).view(BLOCK), word_rows(params.dice, params.sides), rows(2, u32)
-    play_all(rounds, scores, first, setting_of(match), dice, luck, *room)
+    play_all(rounds, scores, first, kernel_input(pairing), dice, luck, *room)
     conclude(outcomes, rounds, score1, score2, scores)
     return outcomes, rounds, score1, score2
 
@@ -56,7 +56,7 @@ def play_all(
     turns: Lanes,
     scores: Lanes,
     first: int,
-    setting: Setting,
+    given: KernelInput,
     dice: Source,
     luck: Source,
     blocks: Block,
@@ -64,7 +64,7 @@ def play_all(
     lucks: Lanes,
 ) -> None:
     """Play every trial. Its two scores go into one word, which halves the scattered stores."""
-    block, uses_luck = blocks[0], min(setting.luckiest[0], setting.luckiest[1]) < WORD - 1
+    block, uses_luck = blocks[0], min(given.luckiest[0], given.luckiest[1]) < WORD - 1
     n = started = min(LANES, len(turns))
     for i in range(LANES):
         block.trial[i] = u32(first + i)
@@ -74,26 +74,26 @@ def play_all(
         if uses_luck:
             draw(lucks[0], lucks[1], block.trial, block.pair, LUCK_GROUP, luck, width)
         for half in range(2):
-            roll_dice(block, words[half], setting, dice, width)
-            add_to_score(block, setting, width)
-            if len(setting.limits):
-                ask_limits(block, setting, width)
+            roll_dice(block, words[half], given, dice, width)
+            add_to_score(block, given, width)
+            if len(given.limits):
+                ask_limits(block, given, width)
             else:
-                ask_table(block, setting, width)
+                ask_table(block, given, width)
             if uses_luck:
-                ask_luck(block, lucks[half], setting, width)
-            end_turn(block, setting, width)
+                ask_luck(block, lucks[half], given, width)
+            end_turn(block, given, width)
         n, started = replace_finished(block, turns, scores, first, started, n)
         next_pair(block, whole_vectors(n))
 
 
 @step
-def roll_dice(block: Block, words: Lanes, setting: Setting, dice: Source, n: int) -> None:
+def roll_dice(block: Block, words: Lanes, given: KernelInput, dice: Source, n: int) -> None:
     """Leave the sum of the faces in `gain`, with the flag BUST if one of them busts."""
-    busts = setting.bust_faces[0]
-    for die in range(setting.dice):
+    busts = given.bust_faces[0]
+    for die in range(given.dice):
         row = words[die // dice.per_word]
-        for other in setting.bust_faces[1:]:
+        for other in given.bust_faces[1:]:
             for i in range(n):
                 block.sums[i] |= u32(BUST) if next_face(row[i], dice.sides)[0] == other else u32(0)
         for i in range(n):
@@ -104,10 +104,10 @@ def roll_dice(block: Block, words: Lanes, setting: Setting, dice: Source, n: int
 
 
 @step
-def add_to_score(block: Block, setting: Setting, n: int) -> None:
+def add_to_score(block: Block, given: KernelInput, n: int) -> None:
     for i in range(n):
         score, total, gain = block.score[i], block.turn_total[i], block.gain[i]
-        left = u16(score - total) if setting.bust_keeps_score else u16(0)
+        left = u16(score - total) if given.bust_keeps_score else u16(0)
         rolled = left if gain >= u16(BUST) else u16(score + gain)
         block.score[i] = score if block.over[i] else rolled
         block.turn_total[i] = u16(total + gain)
@@ -115,24 +115,24 @@ def add_to_score(block: Block, setting: Setting, n: int) -> None:
 
 
 @step
-def ask_table(block: Block, setting: Setting, n: int) -> None:
+def ask_table(block: Block, given: KernelInput, n: int) -> None:
     """Look `again` up in the mover's table, by only those variables that a table reads."""
     cell, seat = block.cell, block.seat
     for i in range(n):
-        cell[i] = setting.second_table if seat[i] else u32(0)
+        cell[i] = given.second_table if seat[i] else u32(0)
     for axis, seen in enumerate((block.score, block.opponent, block.turn_total, block.turn_rolls)):
-        (last0, last1), (stride0, stride1) = setting.last[axis], setting.strides[axis]
+        (last0, last1), (stride0, stride1) = given.last[axis], given.strides[axis]
         for i in range(n if last0 or last1 else 0):
             index = min(seen[i], last1 if seat[i] else last0)
             cell[i] = u32(cell[i] + u32(u32(index) * (stride1 if seat[i] else stride0)))
     for i in range(n):
-        block.again[i] = setting.rolls_on[cell[i]]
+        block.again[i] = given.rolls_on[cell[i]]
 
 
 @step
-def ask_limits(block: Block, setting: Setting, n: int) -> None:
+def ask_limits(block: Block, given: KernelInput, n: int) -> None:
     """The same for tables that are mere limits. Comparisons vectorise, and look-ups do not."""
-    (score0, total0, rolls0), (score1, total1, rolls1) = setting.limits[0], setting.limits[1]
+    (score0, total0, rolls0), (score1, total1, rolls1) = given.limits[0], given.limits[1]
     for i in range(n):
         score, total, rolls = block.score[i], block.turn_total[i], block.turn_rolls[i]
         # A difference has its top bit set when the value is below the limit.
@@ -142,16 +142,16 @@ def ask_limits(block: Block, setting: Setting, n: int) -> None:
 
 
 @step
-def ask_luck(block: Block, words: Lanes, setting: Setting, n: int) -> None:
-    first, second = setting.luckiest
+def ask_luck(block: Block, words: Lanes, given: KernelInput, n: int) -> None:
+    first, second = given.luckiest
     for i in range(n):
         block.again[i] &= u16(words[i] <= (second if block.seat[i] else first))
 
 
 @step
-def end_turn(block: Block, setting: Setting, n: int) -> None:
+def end_turn(block: Block, given: KernelInput, n: int) -> None:
     """Where a turn stops, end the game or hand the dice over."""
-    mark, either_ends = setting.win_above, u16(not setting.equal_turns)
+    mark, either_ends = given.win_above, u16(not given.equal_turns)
     for i in range(n):
         score, opponent, seat = block.score[i], block.opponent[i], block.seat[i]
         forced = mask((block.turn_total[i] >= u16(BUST)) | (score > mark))

@@ -1,5 +1,13 @@
 """Perfect play. A state's value is the mover's chance of winning, plus half that of a tie.
 
+With o the opponent's score, b the mover's at the start of the turn, and s the mover's now,
+
+    start(b, o)     = roll(b, b, o)
+    roll(s, b, o)   = P(bust) (1 − start(o, b or 0)) + prize(s, o) + Σ_g P(g) choice(s + g, b, o)
+    choice(s, b, o) = max(roll(s, b, o), 1 − start(o, s))
+
+where g is what a roll gains below the mark, and the prize is the worth of the rolls above it.
+
 Without a bust scores only rise, so values follow from the highest scores down, in one `sweep`.
 - Where a bust loses the turn, it hands the same scores to the other player. The two values of each
   position then depend on each other, and the sweep solves for them on the spot.
@@ -16,8 +24,8 @@ import numpy as np
 
 from pipeline.errors import InputError
 from pipeline.games.two_bust import turns
-from pipeline.games.two_bust.params import Rules
-from pipeline.games.two_bust.tables import ALWAYS_ROLL, Choices, Table
+from pipeline.games.two_bust.params import BaseParams
+from pipeline.games.two_bust.policy import ALWAYS_ROLL, Choices, Policy
 from pipeline.games.two_bust.turns import Array
 from pipeline.jit import jit, step
 from pipeline.markov import fixed_point
@@ -57,28 +65,30 @@ class Solution(NamedTuple):
 
 
 @functools.lru_cache(maxsize=64)
-def perfect_play(rules: Rules, given: tuple[int, Table] | None = None) -> tuple[Table, Table]:
-    """The best strategy for each seat; or, with one seat's table `given`, the best response."""
-    turns.refuse_hopeless(rules)
-    problem, size = _problem(rules, given), rules.win_above + 1
+def perfect_play(
+    params: BaseParams, given: tuple[int, Policy] | None = None
+) -> tuple[Policy, Policy]:
+    """The best strategy for each seat; or, with one seat's policy `given`, the best response."""
+    turns.refuse_hopeless(params)
+    problem, size = _problem(params, given), params.win_above + 1
     rolls_on = np.ones((2, size, size if problem.busts_stay else 1, size), bool)
     start, choice, risk = np.zeros((3, 2, size, size))
     solution = Solution(start, choice, risk, rolls_on)
     if problem.busts_stay:
-        _check_size(rules)
+        _check_size(params)
         sweep(problem, solution, np.zeros((2, size)), True)
     else:
         _iterate_policies(problem, solution)
-    return _table(rolls_on[0]), _table(rolls_on[1])
+    return _policy(rolls_on[0]), _policy(rolls_on[1])
 
 
-def _problem(rules: Rules, given: tuple[int, Table] | None) -> Problem:
-    roll, size = turns.one_roll(rules), rules.win_above + 1
-    seat, table = given or (-1, ALWAYS_ROLL)
-    turn = turns.turn(table, rules)
+def _problem(params: BaseParams, given: tuple[int, Policy] | None) -> Problem:
+    roll, size = turns.one_roll(params), params.win_above + 1
+    seat, policy = given or (-1, ALWAYS_ROLL)
+    turn = turns.turn(policy, params)
     prize = np.tile(roll.above.sum(axis=1), (2, size, 1))
-    if rules.equal_turns:  # player 2 has a last turn; a perfect one never passes while behind
-        reply = turn if seat == 1 else turns.turn(ALWAYS_ROLL, rules)
+    if params.equal_turns:  # player 2 has a last turn; a perfect one never passes while behind
+        reply = turn if seat == 1 else turns.turn(ALWAYS_ROLL, params)
         overtakes = np.cumsum(roll.above[:, ::-1], axis=1)[:, ::-1] - roll.above / 2
         leads = range(roll.above.shape[1])
         caught = [overtakes[:, n] @ turns.rows_for(reply.rolls, np.array(size + n)) for n in leads]
@@ -86,9 +96,9 @@ def _problem(rules: Rules, given: tuple[int, Table] | None) -> Problem:
     rows = [min(opponent, len(turn.rolls) - 1) for opponent in range(size)]
     return Problem(
         gain=roll.gain,
-        least_gain=rules.least_gain,
+        least_gain=params.least_gain,
         bust=roll.bust,
-        busts_stay=rules.bust_loses == "turn",
+        busts_stay=params.bust_loses == "turn",
         enough=float(roll.gain @ np.arange(len(roll.gain))) / max(roll.bust, 1e-9) - 1e-6,
         prize=prize,
         given=seat,
@@ -112,9 +122,11 @@ def _iterate_policies(problem: Problem, solution: Solution) -> None:
     raise InputError("perfect play does not converge under these rules; try a lower win_above")
 
 
-def _check_size(rules: Rules) -> None:
-    gaps = np.arange(rules.win_above + 1)  # from a score up to the mark
-    sums = (np.minimum(gaps, rules.top_score - rules.win_above) - rules.least_gain + 1).clip(min=1)
+def _check_size(params: BaseParams) -> None:
+    gaps = np.arange(params.win_above + 1)  # from a score up to the mark
+    sums = (np.minimum(gaps, params.top_score - params.win_above) - params.least_gain + 1).clip(
+        min=1
+    )
     moves = int(2 * len(gaps) * (sums * (len(gaps) - gaps)).sum())
     if moves > MAX_MOVES:
         raise InputError(
@@ -123,14 +135,14 @@ def _check_size(rules: Rules) -> None:
         )
 
 
-def _table(rolls_on: Choices) -> Table:
-    """From `[opponent, start, score]` to a table's axes, with a row for the last reply."""
+def _policy(rolls_on: Choices) -> Policy:
+    """From `[opponent, start, score]` to a policy's axes, with a row for the last reply."""
     size, starts, _ = rolls_on.shape
     cells = np.ones((size, size + 1, starts, 1), bool)
     for score in range(size):
         start = np.clip(score - np.arange(starts), 0, starts - 1)
         cells[score, :size, :, 0] = rolls_on[:, start, score]
-    return Table.of(cells)
+    return Policy.of(cells)
 
 
 @jit

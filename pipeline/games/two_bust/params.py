@@ -7,8 +7,8 @@ from pipeline.games.two_bust.strategies import Strategy
 
 
 @dataclass(frozen=True)
-class Rules:
-    """The rules of the game, whoever plays it. The defaults are those of 2-bust."""
+class BaseParams:
+    """The parameters other than the players. The defaults are those of 2-bust."""
 
     sides: int = 6
     dice: int = 3
@@ -59,8 +59,8 @@ class Rules:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Params(Rules):
-    """The rules and the two players."""
+class Params(BaseParams):
+    """All parameters, with the two players."""
 
     player1: Strategy
     player2: Strategy
@@ -79,6 +79,6 @@ class Params(Rules):
         return self.player1, self.player2
 
     @property
-    def rules(self) -> Rules:
-        """The rules alone."""
-        return Rules(*(getattr(self, field.name) for field in fields(Rules)))
+    def base(self) -> BaseParams:
+        """The parameters without the players."""
+        return BaseParams(*(getattr(self, field.name) for field in fields(BaseParams)))

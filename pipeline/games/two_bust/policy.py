@@ -1,43 +1,147 @@
-"""A solved strategy written out as rows, for people and for the report."""
+"""Policies: strategies worked out for every situation, as the kernel and the chain read them."""
 
-from typing import Any
+import functools
+import math
+import zlib
+from dataclasses import dataclass
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeline.games.two_bust.params import Rules
-from pipeline.games.two_bust.tables import Match, Table
+from pipeline.dice.stream import LUCK_SIDES
+from pipeline.errors import InputError, quote
+from pipeline.games.two_bust import conditions
+from pipeline.games.two_bust.conditions import Expression, Operation, Situation
+from pipeline.games.two_bust.params import BaseParams, Params
+from pipeline.games.two_bust.strategies import Strategy
 
-Columns = dict[str, NDArray[Any]]
+AXES = ("score", "opponent", "turn_total", "turn_rolls")
+MAX_CELLS = 70_000_000
+MAX_WORK = 1_500_000_000  # cells times the parts of the condition
 
-
-def columns(match: Match) -> Columns:
-    """The policies of the solved seats. A row is a run of turn totals with the same action."""
-    seats = [
-        _runs(table, match.params, seat, strategy.rule)
-        for seat, strategy, table in zip((1, 2), match.params.players, match.tables, strict=True)
-        if strategy.condition is None
-    ]
-    names = seats[0] if seats else ()
-    return {name: np.concatenate([seat[name] for seat in seats]) for name in names}
+Choices = NDArray[np.bool_]
 
 
-def _runs(table: Table, rules: Rules, seat: int, rule: str) -> Columns:
-    scores = np.array(rules.attainable)
-    opponent, banked, total = np.ix_(scores, scores, scores[1:])
-    score = banked + total
-    sizes = zip((score, opponent, total, np.array(0)), table.shape, strict=True)
-    rolls = table.rolls_on[tuple(np.minimum(at, size - 1) for at, size in sizes)]
-    action = np.where(score <= rules.win_above, rolls, np.int8(-1))  # -1 where there is no choice
-    changes = np.diff(action, prepend=np.int8(-1), append=np.int8(-1)) != 0
-    row, column, first = np.nonzero(changes[..., :-1] & (action >= 0))
-    last = np.nonzero(changes[..., 1:] & (action >= 0))[2]
-    return {
-        "seat": np.full(len(row), seat),
-        "strategy": np.full(len(row), rule),
-        "opponent": scores[row],
-        "banked": scores[column],
-        "turn_total_from": scores[1:][first],
-        "turn_total_to": scores[1:][last],
-        "action": np.where(action[row, column, first], "roll", "pass"),
+@dataclass(frozen=True)
+class Policy:
+    """A strategy's choice in every situation, by the four `AXES`.
+
+    An index beyond the end of an axis reads its last cell, so a variable that makes no difference
+    takes no room. The cells are kept compressed, which makes a policy small to send and to hash.
+    """
+
+    shape: tuple[int, ...]
+    packed: bytes
+    odds: int = LUCK_SIDES
+
+    @classmethod
+    def of(cls, rolls_on: Choices, odds: int = LUCK_SIDES) -> Self:
+        """A policy with these cells: true to roll again."""
+        for axis in range(rolls_on.ndim):
+            others = tuple(other for other in range(rolls_on.ndim) if other != axis)
+            changes = np.flatnonzero(np.diff(rolls_on, axis=axis).any(axis=others))
+            rolls_on = rolls_on[(slice(None),) * axis + (slice(changes.max(initial=-1) + 2),)]
+        return cls(rolls_on.shape, zlib.compress(np.packbits(rolls_on).tobytes()), odds)
+
+    @property
+    def rolls_on(self) -> Choices:
+        """The cells."""
+        return _unpack(self)
+
+
+@functools.lru_cache(maxsize=4)
+def _unpack(policy: Policy) -> Choices:
+    bits = np.frombuffer(zlib.decompress(policy.packed), np.uint8)
+    return np.unpackbits(bits, count=math.prod(policy.shape)).view(bool).reshape(policy.shape)
+
+
+@dataclass(frozen=True)
+class Pairing:
+    """The parameters, with the policy of each seat."""
+
+    params: Params
+    policies: tuple[Policy, Policy]
+
+
+ALWAYS_ROLL = Policy.of(np.ones((1, 1, 1, 1), bool))
+
+
+def look_up(policy: Policy, situation: Situation, luck: int) -> bool:
+    """The policy's choice in one situation."""
+    index = tuple(min(at, size - 1) for at, size in zip(situation, policy.shape, strict=False))
+    return bool(policy.rolls_on[index]) and luck <= policy.odds
+
+
+@functools.lru_cache(maxsize=256)
+def tabulate(strategy: Strategy, params: BaseParams, seat: int) -> Policy:
+    """Work out a scripted strategy for every situation at once."""
+    condition, least, mark = strategy.condition, params.least_gain, params.win_above
+    assert condition is not None
+    if least > mark:  # every roll ends the turn
+        return ALWAYS_ROLL
+    read = conditions.variables(condition)
+    scores, *others = axes = _axes(read, params, seat)
+    _check_size(strategy, math.prod(map(len, axes)))
+    occurs = np.arange(params.top_score + 1) > mark
+    occurs[params.attainable] = True
+    rolls_on = np.empty([len(axis) for axis in axes], bool)
+    for row, score in enumerate(scores):  # one score at a time, to bound the memory
+        seen = dict(zip(Situation._fields, [score, *np.ix_(*others), seat, mark], strict=True))
+        points = score if "score" in read else mark
+        total = seen["turn_total"] if "turn_total" in read else points
+        possible = (total <= points) & (seen["turn_rolls"] * least <= total)
+        for name in read & {"score", "opponent", "turn_total"}:
+            possible = possible & occurs[seen[name]]
+        rolls_on[row] = _values(condition, seen, possible, strategy)
+    return Policy.of(rolls_on, strategy.odds)
+
+
+def _axes(read: set[str], params: BaseParams, seat: int) -> list[NDArray[np.int_]]:
+    """The value that each index stands for. One too low to occur stands for the lowest that can."""
+    least, mark = params.least_gain, params.win_above
+    spans = {
+        "score": (least, mark),
+        "opponent": (0, params.top_score if seat == 2 and params.equal_turns else mark),
+        "turn_total": (least, mark),
+        "turn_rolls": (1, mark // least),
     }
+    return [
+        np.arange(spans[name][1] + 1 if name in read else 1).clip(spans[name][0]) for name in AXES
+    ]
+
+
+def _check_size(strategy: Strategy, cells: int) -> None:
+    budget = min(MAX_CELLS, MAX_WORK // len(strategy.rule.split()))
+    if cells > budget:
+        raise InputError(
+            f"{quote(strategy.rule)} needs a table of {cells:,} states, over the budget of "
+            f"{budget:,}; lower win_above, or write a shorter rule with fewer variables"
+        )
+
+
+def _values(expression: Expression, seen: dict[str, Any], asked: Any, strategy: Strategy) -> Any:
+    """An expression's value in many situations. It is really `asked` for only in some of them."""
+    if not isinstance(expression, Operation):
+        return seen[expression] if isinstance(expression, str) else expression
+    symbol, (first, *second) = expression.symbol, expression.operands
+    a = _values(first, seen, asked, strategy)
+    if not second:
+        return np.logical_not(a) if symbol == "not" else -a
+    if symbol == "and":
+        return a & _values(second[0], seen, asked & a, strategy)
+    if symbol == "or":
+        return a | _values(second[0], seen, asked & np.logical_not(a), strategy)
+    b = _values(second[0], seen, asked, strategy)
+    if symbol == "//":
+        if np.any(asked & (b == 0)):
+            raise _division_by_zero(expression, strategy)
+        b = np.where(b == 0, 1, b)
+    return conditions.FUNCTIONS[symbol](a, b)
+
+
+def _division_by_zero(division: Operation, strategy: Strategy) -> InputError:
+    text, divisor = conditions.spell(division), conditions.spell(division.operands[1])
+    start = strategy.rule.find(text)
+    message = f"this can divide by zero; guard it, as in: {divisor} == 0 or ..."
+    return conditions.pointing(message, strategy.rule, start, start + len(text))

@@ -9,9 +9,9 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import dataclass
 
 from pipeline.dice.die import Die
-from pipeline.games.protocol import Ending
+from pipeline.games.definition import Ending
 from pipeline.games.two_bust.conditions import Situation
-from pipeline.games.two_bust.params import Rules
+from pipeline.games.two_bust.params import BaseParams
 from pipeline.wording import listing
 
 
@@ -60,7 +60,7 @@ class Chose:
 
 
 def turn(
-    rules: Rules, dice: Sequence[Die], luck: Die, player: Player, score: int, opponent: int
+    params: BaseParams, dice: Sequence[Die], luck: Die, player: Player, score: int, opponent: int
 ) -> Generator[object, None, int]:
     """One turn. It returns the player's new score."""
     yield TurnBegan(player.name)
@@ -68,8 +68,8 @@ def turn(
     while True:
         faces = [die.roll() for die in dice]
         luck.roll()
-        if busts := [face for face in faces if face in rules.bust_faces]:
-            score = score - turn_total if rules.bust_loses == "turn" else 0
+        if busts := [face for face in faces if face in params.bust_faces]:
+            score = score - turn_total if params.bust_loses == "turn" else 0
             yield Rolled(player.name, faces, busts[0], score)
             return score
 
@@ -77,20 +77,22 @@ def turn(
         turn_total += sum(faces)
         turn_rolls += 1
         yield Rolled(player.name, faces, None, score)
-        if score > rules.win_above:
+        if score > params.win_above:
             return score
 
-        situation = Situation(score, opponent, turn_total, turn_rolls, player.seat, rules.win_above)
+        situation = Situation(
+            score, opponent, turn_total, turn_rolls, player.seat, params.win_above
+        )
         again = player.rolls_again(situation, luck.get_value())
         yield Chose(player.name, again)
         if not again:
             return score
 
 
-def is_over(rules: Rules, scores: Sequence[int], turns: int) -> bool:
+def is_over(params: BaseParams, scores: Sequence[int], turns: int) -> bool:
     """Whether the game has ended, after so many turns of either player."""
     round_is_complete = turns % 2 == 0
-    return max(scores) > rules.win_above and (round_is_complete or not rules.equal_turns)
+    return max(scores) > params.win_above and (round_is_complete or not params.equal_turns)
 
 
 def ending(names: Sequence[str], scores: Sequence[int], turns: int) -> Ending:
@@ -105,12 +107,12 @@ def ending(names: Sequence[str], scores: Sequence[int], turns: int) -> Ending:
 
 
 def game(
-    rules: Rules, dice: Sequence[Die], luck: Die, players: Sequence[Player]
+    params: BaseParams, dice: Sequence[Die], luck: Die, players: Sequence[Player]
 ) -> Iterator[object]:
     """A whole game."""
     scores, turns = [0, 0], 0
-    while not is_over(rules, scores, turns):
+    while not is_over(params, scores, turns):
         me, other = turns % 2, 1 - turns % 2
-        scores[me] = yield from turn(rules, dice, luck, players[me], scores[me], scores[other])
+        scores[me] = yield from turn(params, dice, luck, players[me], scores[me], scores[other])
         turns += 1
     yield ending([player.name for player in players], scores, turns)

@@ -27,7 +27,10 @@ DESCRIPTIONS = {
 
 _PLAIN = {"always_roll": True, "always_pass": False, "optimal": None, "best_response": None}
 _THRESHOLDS = {"hold_at": "score", "hold_turn": "turn_total", "max_rolls": "turn_rolls"}
-_WITH_NUMBER = re.compile(r"(hold.?at|hold.?turn|max.?rolls|random)(?:\s*\((.*)\)|[\s_-]*(.*))")
+# One hyphen may stand before the number, as in hold-at-15. Any other is its sign.
+_WITH_NUMBER = re.compile(
+    r"(hold[\s_.-]?at|hold[\s_.-]?turn|max[\s_.-]?rolls|random)(?:\s*\((.*)\)|(?:[\s_]+|-)?(.*))"
+)
 
 
 @dataclass(frozen=True)
@@ -65,8 +68,14 @@ def read(text: str, named: Named | None = None) -> list[Strategy]:
         return _numbered(found[1], found[2] or found[3] or "")
     if re.search("[<>=]", text):
         raise InputError(f"{quote(text)} is no strategy; write a rule as in: roll if score < 15")
-    digits = re.search(r"\d+$|$", word)
-    names = [re.sub(r"(?<=_)\d+$", digits[0] or r"\g<0>", n) for n in DESCRIPTIONS if digits]
+    if word.isdecimal():
+        raise InputError(
+            f"{quote(text)} is a number, but this key names a strategy, such as always_roll; "
+            "the game always has two players"
+        )
+    names = list(DESCRIPTIONS)
+    if typed := re.search(r"\d+$", word):  # suggest hold_at_12 for hold_ta_12, and not hold_at_15
+        names = [re.sub(r"(?<=_)\d+$", typed[0], name) for name in names]
     raise unknown("strategy", text, [*(own.name for own in named.values()), *names])
 
 
@@ -80,7 +89,8 @@ def _numbered(family: str, number: str) -> list[Strategy]:
             )
         chance = f"{int(odds) / LUCK_SIDES:f}".rstrip("0").rstrip(".")
         return [Strategy(f"random_{chance}", odds > 0, int(odds))]
-    family = next(name for name in _THRESHOLDS if name[-2:] == family[-2:])
+    letters = re.sub("[^a-z]", "", family)
+    family = next(name for name in _THRESHOLDS if name.replace("_", "") == letters)
     return [
         Strategy(f"{family}_{n}", conditions.Operation("<", (_THRESHOLDS[family], n)))
         for n in notation.wholes(number, 0, MAX_VARIABLE)
@@ -111,6 +121,13 @@ class Seat(Parameter):
 
     def cell(self, value: Strategy) -> str:
         return value.name or value.rule
+
+    def explain(self, value: Strategy) -> str:
+        if value.rule.startswith("random"):
+            return f"rolls again with the chance {value.rule.removeprefix('random_')}"
+        if isinstance(value.condition, conditions.Operation):
+            return f"rolls while {conditions.spell(value.condition)}"
+        return DESCRIPTIONS[value.rule]
 
     @property
     def allowed(self) -> str:

@@ -1,5 +1,10 @@
 """A whole turn of 2-bust reduced to chances, which is the first step in solving the game.
 
+If g is what a roll gains, and again(s) is the policy's chance of rolling on at the score s,
+
+    arrives(s) = Σ_g rolls(s − g) P(g),   rolls(s) = arrives(s) again(s),   rolls(start) = 1
+    passes(s)  = arrives(s) (1 − again(s))
+
 Arrays are indexed `[opponent, score, start]`, where `start` is the score at which the turn began.
 The first axis has one row that serves for all when the strategy ignores the opponent; in general
 its last row serves for all higher scores.
@@ -13,8 +18,8 @@ from numpy.typing import NDArray
 
 from pipeline.dice.stream import LUCK_SIDES
 from pipeline.errors import InputError
-from pipeline.games.two_bust.params import Rules
-from pipeline.games.two_bust.tables import Table
+from pipeline.games.two_bust.params import BaseParams
+from pipeline.games.two_bust.policy import Policy
 from pipeline.wording import amount
 
 Array = NDArray[np.float64]
@@ -42,31 +47,31 @@ class Turn:
 
 
 @functools.lru_cache(maxsize=16)
-def one_roll(rules: Rules) -> Roll:
+def one_roll(params: BaseParams) -> Roll:
     """The distribution of a roll."""
-    die = np.zeros(max(rules.safe_faces) + 1)
-    die[rules.safe_faces] = 1 / rules.sides
-    gain = functools.reduce(np.convolve, [die] * rules.dice)
-    above = np.zeros((rules.win_above + 1, len(gain) - 1))
+    die = np.zeros(max(params.safe_faces) + 1)
+    die[params.safe_faces] = 1 / params.sides
+    gain = functools.reduce(np.convolve, [die] * params.dice)
+    above = np.zeros((params.win_above + 1, len(gain) - 1))
     for score, row in enumerate(above):
-        enough = gain[rules.win_above + 1 - score :]
+        enough = gain[params.win_above + 1 - score :]
         row[: len(enough)] = enough
-    throws = rules.sides**rules.dice
-    return Roll((throws - len(rules.safe_faces) ** rules.dice) / throws, gain, above)
+    throws = params.sides**params.dice
+    return Roll((throws - len(params.safe_faces) ** params.dice) / throws, gain, above)
 
 
-def turn(table: Table, rules: Rules) -> Turn:
+def turn(policy: Policy, params: BaseParams) -> Turn:
     """Follow every turn upward, a score at a time."""
-    size, gain = rules.win_above + 1, one_roll(rules).gain
-    _, columns, totals, counts = table.shape
+    size, gain = params.win_above + 1, one_roll(params).gain
+    _, columns, totals, counts = policy.shape
     opponents = 1 if columns == 1 else max(columns, size)
-    _check_size(size * size * opponents * counts, min(len(gain) - rules.least_gain, size // 3))
+    _check_size(size * size * opponents * counts, min(len(gain) - params.least_gain, size // 3))
     rolls = np.zeros((size, size, opponents, counts))  # [score, start, opponent, rolls so far]
     passes = np.zeros((opponents, size, size))
     column = np.minimum(np.arange(opponents), columns - 1)
     for score in range(size):
         rolls[score, score, :, 0] = 1
-        low, high = max(0, score - len(gain) + 1), score - rules.least_gain + 1
+        low, high = max(0, score - len(gain) + 1), score - params.least_gain + 1
         if low >= high:
             continue
         earlier = rolls[low:high, :high].reshape(high - low, -1)
@@ -75,8 +80,8 @@ def turn(table: Table, rules: Rules) -> Turn:
         arrived[..., 1:] = came[..., :-1]
         arrived[..., -1] += came[..., -1]
         total = np.minimum(score - np.arange(high), totals - 1)
-        choices = table.rolls_on[min(score, table.shape[0] - 1)][column, total[:, None]]
-        again = choices * (table.odds / LUCK_SIDES)
+        choices = policy.rolls_on[min(score, policy.shape[0] - 1)][column, total[:, None]]
+        again = choices * (policy.odds / LUCK_SIDES)
         rolls[score, :high] = arrived * again
         passes[:, score, :high] = (arrived * (1 - again)).sum(axis=2).T
     summed = rolls.sum(axis=3) if counts > 1 else rolls[..., 0]
@@ -88,16 +93,16 @@ def rows_for(array: Array, opponents: NDArray[np.int_]) -> Array:
     return array[np.minimum(opponents, len(array) - 1)]
 
 
-def refuse_hopeless(rules: Rules) -> None:
+def refuse_hopeless(params: BaseParams) -> None:
     """Refuse rules that last too long however they are played, before any solver sees them."""
-    roll, size = one_roll(rules), rules.win_above + 1
+    roll, size = one_roll(params), params.win_above + 1
     # For a player who never passes, from each score: the chance of getting above the mark with no
     # bust, and the mean rolls until that or a bust.
     through, length = np.ones(size + len(roll.gain)), np.zeros(size + len(roll.gain))
     for score in reversed(range(size)):
         ahead = slice(score, score + len(roll.gain))
         through[score], length[score] = roll.gain @ through[ahead], 1 + roll.gain @ length[ahead]
-    if rules.bust_loses == "score":  # passing saves nothing, and either of two may get there first
+    if params.bust_loses == "score":  # passing saves nothing, and either of two may get there first
         check_length(length[0] / max(through[0], 1e-300) / 2, "at least")
     else:  # at best no point is ever lost
         useful = float(roll.gain @ np.minimum(np.arange(len(roll.gain)), size))

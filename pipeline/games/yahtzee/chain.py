@@ -1,7 +1,15 @@
 """Yahtzee, solved. The state of the chain is the number of dice set aside.
 
-With m dice set aside, j of the others land on their face, and the rest spread over the other faces.
-The next state is m + j, or the largest group among the rest if that is larger.
+With n dice of s sides, of which m are set aside, the other r = n − m are rolled. Let
+
+    B(j)     the chance that j of them land on the kept face: binomial in r and 1/s
+    L(k, g)  the chance that among k dice, on the other s − 1 faces, the largest group has g
+
+The next state is m + j, or the largest group among the rest if that is larger:
+
+    P[m, m'] = B(m' − m) Σ_{g ≤ m'} L(n − m', g)  +  Σ_{j < m' − m} B(j) L(r − j, m')
+
+A player who never switches has P[m, m'] = B(m' − m). After t rolls the state is first · P^(t − 1).
 
 Every formula here is a sum of products, with no subtraction, so a chance of 1e-300 is as accurate
 as one of 0.5. The same code counts throws in whole numbers, which gives fractions.
@@ -19,7 +27,7 @@ from pipeline.games.yahtzee.params import Params
 from pipeline.markov import steps_to_end
 from pipeline.records import TINY, Distribution, Exact
 
-Table = NDArray[Any]  # of chances, or with `counting` of Python integers
+Array = NDArray[Any]  # of chances, or with `counting` of Python integers
 
 FRACTION_DIGITS = 64
 
@@ -46,7 +54,7 @@ def solve(params: Params) -> Exact:
     )
 
 
-def chain(params: Params, counting: bool = False) -> tuple[Table, Table]:
+def chain(params: Params, counting: bool = False) -> tuple[Array, Array]:
     """The state after the first roll, and the transition matrix of each later one.
 
     With `counting`, they hold numbers of throws out of sides ** (dice - 1).
@@ -58,7 +66,7 @@ def chain(params: Params, counting: bool = False) -> tuple[Table, Table]:
     return free[1], _transitions(params.sides, params.dice, False, counting)
 
 
-def in_fractions(params: Params) -> tuple[Table, Table]:
+def in_fractions(params: Params) -> tuple[Array, Array]:
     """The `chain`, in fractions."""
     throws = Fraction(params.sides ** (params.dice - 1))
     first, matrix = chain(params, counting=True)
@@ -88,7 +96,7 @@ def _fraction(params: Params) -> tuple[Fraction, ...]:
 
 
 @functools.lru_cache(maxsize=256)
-def _transitions(sides: int, dice: int, may_switch: bool, counting: bool) -> Table:
+def _transitions(sides: int, dice: int, may_switch: bool, counting: bool) -> Array:
     landing = _binomials(dice, 1, sides - 1, counting)
     exactly = _largest_group(dice, sides - 1, counting)
     at_most = exactly.cumsum(axis=1)
@@ -108,8 +116,8 @@ def _transitions(sides: int, dice: int, may_switch: bool, counting: bool) -> Tab
 
 
 @functools.lru_cache(maxsize=256)
-def _largest_group(dice: int, faces: int, counting: bool) -> Table:
-    """`[n, m]`: the chance that among n dice with so many faces the largest group has m."""
+def _largest_group(dice: int, faces: int, counting: bool) -> Array:
+    """The chance that among n dice with so many faces the largest group has m, at `[n, m]`."""
     table = np.zeros((dice + 1, dice + 1), object if counting else float)
     if faces <= 1:
         np.fill_diagonal(table[: None if faces else 1], 1)
@@ -127,8 +135,8 @@ def _largest_group(dice: int, faces: int, counting: bool) -> Table:
     return table
 
 
-def _binomials(dice: int, some: int, others: int, counting: bool) -> Table:
-    """`[n, j]`: the chance that j of n dice land on `some` faces, and not on the `others`."""
+def _binomials(dice: int, some: int, others: int, counting: bool) -> Array:
+    """The chance that j of n dice land on `some` faces and not on the `others`, at `[n, j]`."""
     hit, miss = (1, 1) if counting else (some / (some + others), others / (some + others))
     table = np.zeros((dice + 1, dice + 1), object if counting else float)
     table[0, 0] = 1

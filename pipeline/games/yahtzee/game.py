@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
+from pipeline import fingerprint
+from pipeline.description import NO_OUTCOME, Description
 from pipeline.dice.die import Die
+from pipeline.dice.kernel import Kernel
 from pipeline.dice.stream import Key, TrialDice
 from pipeline.errors import InputError
+from pipeline.games.definition import Definition, Ending, Extras, Setup
 from pipeline.games.parameters import Choice, Whole
-from pipeline.games.protocol import NO_OUTCOME, Ending, Game
 from pipeline.games.yahtzee import rules
 from pipeline.games.yahtzee.params import Params
 from pipeline.wording import counted
@@ -22,6 +26,18 @@ if TYPE_CHECKING:
 KEEP = ("most_common", "first_choice")
 MAX_ROLLS = 1000
 MAX_DICE_ON_THE_BOARD = 20
+
+PARAMETERS = (
+    Whole("sides", rules.SIDES, "sides of each die", 1, 10_000, prefix="d", main=True),
+    Whole("dice", rules.DICE, "number of dice", 1, 200, main=True),
+    Whole("rolls", rules.ROLLS, "most rolls in an attempt", 1, MAX_ROLLS, main=True),
+    Choice("keep", "most_common", "which face is set aside after each roll", KEEP),
+)
+OUTCOMES = ("yahtzee",)
+STATISTICS = {
+    "largest_group": "dice set aside at the end",
+    "rolls_used": "rolls made in the attempt",
+}
 
 
 def _attempt(params: Params, dice_list: list[Die]) -> Iterator[object]:
@@ -35,7 +51,13 @@ def _attempt(params: Params, dice_list: list[Die]) -> Iterator[object]:
         yield Ending(NO_OUTCOME, statistics, f"No Yahtzee: {kept} after {rolls}.")
 
 
-def _events(params: Params, trial: TrialDice) -> Iterator[object]:
+def _prepare(params: Params) -> Setup:
+    code = fingerprint.of_source("dice/*.py", "games/yahtzee/*.py")
+    solve = functools.partial(_solve, params)
+    return Setup(OUTCOMES, list(STATISTICS), code, Kernel(params, _kernel), solve)
+
+
+def _events(params: Params, setup: Setup, trial: TrialDice) -> Iterator[object]:
     return _attempt(params, trial.dice(params.dice, params.sides))
 
 
@@ -55,7 +77,7 @@ def _play(params: Params, people: Sequence[str], seed: int | None) -> None:
     if seed is None:
         events = _attempt(params, [Die(params.sides) for _ in range(params.dice)])
     else:
-        events = _events(params, TrialDice(seed, YAHTZEE.label(params), 0))
+        events = _events(params, _prepare(params), TrialDice(seed, YAHTZEE.label(params), 0))
     print("Dice in [brackets] are set aside.", *events, sep="\n")
 
 
@@ -92,26 +114,17 @@ def _matrix(params: Params) -> list[list[str]]:
     return [heading, *([name, *map(str, row[1:])] for name, row in rows)]
 
 
-YAHTZEE = Game(
-    name="yahtzee",
-    summary="Set aside the most common face and roll the rest, until all dice match.",
-    parameters=(
-        Whole("sides", rules.SIDES, "sides of each die", 1, 10_000, prefix="d", main=True),
-        Whole("dice", rules.DICE, "number of dice", 1, 200, main=True),
-        Whole("rolls", rules.ROLLS, "most rolls in an attempt", 1, MAX_ROLLS, main=True),
-        Choice("keep", "most_common", "which face is set aside after each roll", KEEP),
+YAHTZEE = Definition(
+    Description(
+        "yahtzee",
+        "Set aside the most common face and roll the rest, until all dice match.",
+        [parameter.column for parameter in PARAMETERS],
+        OUTCOMES,
+        STATISTICS,
     ),
-    outcomes=("yahtzee",),
-    statistics={
-        "largest_group": "dice set aside at the end",
-        "rolls_used": "rolls made in the attempt",
-    },
-    make=Params,
-    events=_events,
-    kernel=_kernel,
-    solve=_solve,
-    play=_play,
-    neighbours=_neighbours,
-    notes=_notes,
-    matrix=_matrix,
+    PARAMETERS,
+    Params,
+    _prepare,
+    _events,
+    Extras(play=_play, neighbours=_neighbours, notes=_notes, matrix=_matrix),
 )

@@ -5,11 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import pipeline
-from benchmarks.measuring import solved
 from pipeline import InputError, markov
 from pipeline.games.two_bust import chain, turns
 from tests.games.two_bust.enumeration import final_scores
-from tests.helpers import SCRIPTED, bust_rules, conditions
+from tests.helpers import SCRIPTED, bust_rules, conditions, solved
 
 CAUTIOUS = "'roll if score < 15 or score <= opponent'"
 
@@ -55,7 +54,9 @@ def test_pig_as_published():
     """From Neller's nifty.stanford.edu/2010/neller-pig and cs.gettysburg.edu/~tneller."""
     pig = solved("pig")
     assert round(pig.exact.chances[0], 4) == 0.5347
-    passes = turns.turn(pig.setup.tables[0], pig.setup.params.rules).passes[0, :, 0]
+    passes = turns.turn(pig.setup.kernel.data.policies[0], pig.experiment.params.base).passes[
+        0, :, 0
+    ]
     published = [0.099713, 0.094991, 0.074189, 0.054196, 0.035198, 0.017173]
     assert passes[20:26] == pytest.approx(published, abs=5e-7)
     assert 1 - passes.sum() == pytest.approx(0.624541, abs=5e-7)

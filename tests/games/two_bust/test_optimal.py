@@ -4,11 +4,10 @@ import pandas as pd
 import pytest
 from hypothesis import given
 
-from benchmarks.measuring import solved
 from pipeline.games.two_bust.conditions import Situation
-from pipeline.games.two_bust.tables import look_up
+from pipeline.games.two_bust.policy import look_up
 from tests.games.two_bust.enumeration import best_value
-from tests.helpers import SCRIPTED, bust_rules, cli
+from tests.helpers import SCRIPTED, bust_rules, cli, solved
 
 
 def share(label):
@@ -33,7 +32,9 @@ def test_optimal_does_not_adapt_to_its_opponent():
     against_itself, against_script = (
         solved(f"pig player1=optimal player2={other}") for other in ("optimal", "hold_turn_20")
     )
-    assert against_itself.setup.tables[0] == against_script.setup.tables[0]
+    assert (
+        against_itself.setup.kernel.data.policies[0] == against_script.setup.kernel.data.policies[0]
+    )
     assert 0.5306 < against_script.exact.chances[0] < share("pig player1=best_response")
 
 
@@ -71,7 +72,7 @@ def test_a_player_who_is_sure_to_win_still_gets_on_with_it(rules):
 def test_the_printed_policy_is_the_one_that_is_played():
     printed = cli("strategy", "pig", "win_above=50", "equal_turns=yes", "--format", "csv").stdout
     rows = pd.read_csv(io.StringIO(printed))
-    tables = solved("pig win_above=50 equal_turns=yes players=optimal").setup.tables
+    tables = solved("pig win_above=50 equal_turns=yes players=optimal").setup.kernel.data.policies
     assert set(rows["action"]) == {"roll", "pass"}
     covered = 0
     for row in rows.itertuples():

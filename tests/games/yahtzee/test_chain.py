@@ -4,10 +4,10 @@ from fractions import Fraction
 
 import pytest
 
-from benchmarks.peers import icepool_yahtzee
 from pipeline import Die
 from pipeline.games.yahtzee import chain, rules
 from pipeline.games.yahtzee.params import Params
+from tests.games.yahtzee.peer import icepool_yahtzee
 
 # 347897/7558272 is published (OEIS A096256). The others come from a separately written solver.
 REFERENCE = [

@@ -1,0 +1,1 @@
+"""Checks stored results. Only this part runs against the flow, from tables back to tallies."""

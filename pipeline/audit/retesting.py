@@ -1,0 +1,97 @@
+"""Tests the stored counts again: against a fresh solution, wherever the game is at hand.
+
+Results are only data. Nothing that they name is ever imported or run.
+"""
+
+import dataclasses
+import logging
+import warnings
+from pathlib import Path
+
+import pandas as pd
+
+from pipeline.audit import arithmetic, recovering
+from pipeline.comparison.tables import Answered, Tables, compared_tables, distribution_rows, judge
+from pipeline.config import arguments
+from pipeline.description import Description, Origin
+from pipeline.errors import InputError, PipelineWarning
+from pipeline.games import registry
+from pipeline.records import Histogram, Tally
+from pipeline.store import columns, frames, reading
+from pipeline.store.columns import RUN
+from pipeline.store.results import Results
+from pipeline.wording import counted, listing
+from pipeline.workflow.solving import Solver
+
+log = logging.getLogger(__name__)
+
+
+def compare(folder: Path, with_distributions: bool = False) -> list[Results]:
+    """The stored results, with everything but the counts worked out anew."""
+    solver, retested = Solver(), []
+    for stored in reading.read(folder, columns.COMPARED):
+        try:
+            tables = _retest(stored, solver, with_distributions)
+        except InputError as error:
+            raise InputError(f"{folder / 'rates' / stored.name}.parquet: {error}") from None
+        retested.append(dataclasses.replace(stored, tables=tables))
+    return retested
+
+
+def _retest(stored: Results, solver: Solver, with_distributions: bool) -> Tables:
+    if (stored.experiments["trials"] < 1).any() or stored.experiments["experiment"].isna().any():
+        raise InputError("some rows have no trials; write it with `pipeline run`")
+    answers, unsolved = [], set()
+    for answer in recovering.answers(stored):
+        game = stored.games[answer.key["game"]]
+        answers.append(_solved_again(answer, game, solver) or answer)
+        if answers[-1] is answer:
+            unsolved.add(game.name)
+    if unsolved:
+        notice = "%s: %s cannot be solved here, so the test is against the stored exact values."
+        log.info(notice, stored.name, listing(sorted(unsolved)))
+    tables = compared_tables(answers, stored.alpha)
+    _keep_pooled_means(tables, stored.tables)
+    decided = {answer.key["experiment"] for answer in answers if not answer.exact.chances[-1]}
+    if altered := arithmetic.fail_what_does_not_add_up(tables, stored.tables, decided):
+        message = f"{stored.name}: the counts of {counted(altered, 'test')} do not add up"
+        warnings.warn(f"{message}, so they have been altered", PipelineWarning, stacklevel=2)
+        judge(list(tables.values()), stored.alpha)
+    if with_distributions:
+        tables["distributions"] = pd.concat(distribution_rows(answers), ignore_index=True)
+    games = stored.games.values()
+    return {
+        name: frames.fit(rows, columns.layout(name, games, frames.layout_of(stored.tables[name])))
+        for name, rows in tables.items()
+    }
+
+
+def _solved_again(stored: Answered, game: Description, solver: Solver) -> Answered | None:
+    """The same counts with a fresh solution, if this process has that very game."""
+    known = registry.lookup(game.name)
+    if game.origin is Origin.USER or not known or known.description.origin is not game.origin:
+        return None
+    try:
+        keys = arguments.from_words(stored.key["experiment"], [])
+        solved = solver.solve_one(arguments.only(arguments.read(keys)))
+    except InputError:
+        return None
+    outcomes, statistics = solved.setup.outcomes, solved.setup.statistics
+    hits = {name: stored.histogram(0)[at] for at, name in enumerate(stored.outcomes)}
+    counted_values = {name: histogram for name, histogram, _ in stored.by_statistic()}
+    histograms = (
+        Histogram({at: hits.get(name, 0) for at, name in enumerate(outcomes)}),
+        *(counted_values.get(name, Histogram()) for name in statistics),
+    )
+    tally = Tally(stored.tally.trials, histograms)
+    return Answered(stored.key, outcomes, statistics, solved.exact, tally)
+
+
+def _keep_pooled_means(tables: Tables, stored: Tables) -> None:
+    """A mean cannot be had back from a distribution with hits in its pooled tail."""
+    key, rows = [*RUN, "statistic"], stored["distributions"]
+    pooled = rows.loc[rows["or_more"] & (rows["hits"] > 0), key]
+    if len(pooled):
+        kept = stored["statistics"].merge(pooled).drop_duplicates(key)
+        means = tables["statistics"][key].merge(kept, how="left")[["mean", "std_error"]]
+        tables["statistics"].update(means)

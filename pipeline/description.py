@@ -1,0 +1,84 @@
+"""What a reader of results needs to know of a game. It is plain data, and is stored with them."""
+
+import dataclasses
+import enum
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+NO_OUTCOME = "none"  # of a trial that ends in none of its game's outcomes
+
+
+class Origin(enum.StrEnum):
+    """Where a game's code is, which decides whether a reader may solve it again."""
+
+    PACKAGE = "package"
+    REGISTERED = "registered"
+    USER = "user"  # a file, or a class that was passed to a function
+
+
+@dataclass(frozen=True)
+class ParameterColumn:
+    """A parameter as the results show it."""
+
+    name: str
+    kind: str  # int, bool or str
+    default: int | bool | str | None
+    meaning: str
+
+
+@dataclass(frozen=True)
+class PolicyWords:
+    """The words of a game in which a turn builds up a total, until the player stops.
+
+    A row of its `policy` table gives the action for a range of totals, at one pair of scores.
+    """
+
+    # The meaning of five columns, in this order: the other's score, one's own, the lowest and the
+    # highest total, and the action.
+    columns: Mapping[str, str]
+    go: str  # the two actions
+    stop: str
+    other: str  # what to call the two scores, the total, and the total with one's own score
+    own: str
+    total: str
+    total_and_own: str
+
+
+@dataclass(frozen=True)
+class Description:
+    """A game without its code."""
+
+    name: str
+    summary: str
+    parameters: Sequence[ParameterColumn]
+    outcomes: Sequence[str]
+    statistics: Mapping[str, str]  # what each one counts
+    seats: Sequence[str] = ()  # the parameters that hold a strategy
+    strategies: Mapping[str, str] = field(default_factory=dict)  # the rule of each
+    # What each of two seats plays for: an outcome, or `max NAME` or `min NAME` of a statistic.
+    goals: Sequence[str] = ()
+    goals_by_label: Mapping[str, Sequence[str]] = field(default_factory=dict)  # where they differ
+    policy_words: PolicyWords | None = None
+    origin: Origin = Origin.PACKAGE
+    file: str = ""  # as a command would name it
+
+    def to_json(self) -> dict[str, Any]:
+        """The form that is stored."""
+        return dataclasses.asdict(self)
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> Self:
+        """Read the stored form. Keys that a later release has added are passed over."""
+        words = stored.get("policy_words")
+        nested = {
+            "parameters": [_record(ParameterColumn, column) for column in stored["parameters"]],
+            "policy_words": words and _record(PolicyWords, words),
+            "origin": Origin(stored.get("origin", Origin.PACKAGE)),
+        }
+        described: Self = _record(cls, {**stored, **nested})
+        return described
+
+
+def _record(kind: Any, stored: Mapping[str, Any]) -> Any:
+    return kind(**{f.name: stored[f.name] for f in dataclasses.fields(kind) if f.name in stored})

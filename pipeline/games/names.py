@@ -1,0 +1,49 @@
+"""The names that a game may use. A bad one is refused at once, not where it would cause harm."""
+
+import re
+from collections.abc import Collection, Iterable
+
+from pipeline.description import NO_OUTCOME, Description
+from pipeline.errors import InputError, quote
+from pipeline.notation import word
+from pipeline.store import columns
+
+CONFIG_KEYS = ("game", "precision", "record_trials", "title", "alpha", "experiments")
+SEAT_KEYS = ("players", "strategies")
+
+
+def check(game: Description, also_taken: Collection[str] = ()) -> None:
+    """Refuse a game whose names would collide with ours, or with each other."""
+    if not game.name.strip() or re.search(r"[=,]|\.(py|ya?ml|json)$", game.name):
+        raise InputError(
+            f"{quote(game.name)} cannot be the name of a game; use letters, digits and hyphens"
+        )
+    names = [parameter.name for parameter in game.parameters]
+    taken = {*columns.RESERVED, *CONFIG_KEYS, *(SEAT_KEYS if game.seats else ()), *also_taken}
+    _check_each(game, "parameter", names, taken)
+    _check_each(game, "outcome", game.outcomes, {NO_OUTCOME})
+    _check_each(game, "statistic", game.statistics, columns.FIXED["trials"])
+    if odd := [name for name in names if not name.isidentifier()]:
+        raise InputError(
+            f"{game.name}: {quote(odd[0])} cannot be the name of a parameter; "
+            "use letters, digits and underscores"
+        )
+    if strays := [seat for seat in game.seats if seat not in names]:
+        raise InputError(f"{game.name}: the seat {strays[0]} is none of its parameters; add it")
+
+
+def _check_each(game: Description, kind: str, names: Iterable[str], taken: Collection[str]) -> None:
+    seen: dict[str, str] = {}
+    for name in names:
+        if not isinstance(name, str) or not name.strip():
+            raise InputError(f"{game.name}: {name!r} cannot name a {kind}; use a word in quotes")
+        if word(name) in taken:
+            raise InputError(
+                f"{game.name}: a {kind} cannot be called {name}, since pipeline has a column, key "
+                f"or value of that name; call it something else, such as my_{word(name)}"
+            )
+        if word(name) in seen:
+            raise InputError(
+                f"{game.name}: two {kind}s are called {seen[word(name)]} and {name}; rename one"
+            )
+        seen[word(name)] = name

@@ -1,0 +1,7 @@
+"""The limits and defaults that several parts share."""
+
+MAX_TRIALS = 10**13
+MAX_EXPERIMENTS = 100_000
+DEFAULT_TRIALS = 10**6
+DEFAULT_ALPHA = 0.001
+MAX_WORKERS = 4096

@@ -1,0 +1,135 @@
+"""The columns of every table. A later release can add to them, and never takes one away."""
+
+import itertools
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from pipeline.description import Description
+from pipeline.errors import InputError
+
+# Types are pandas' own. "Int64" and "boolean" are those that can be null.
+_STORED_AS = {"int": "Int64", "str": "str", "bool": "boolean"}
+_IN_WORDS = {"Int64": "a whole number", "str": "text", "boolean": "true or false"}
+
+
+class Column(NamedTuple):
+    """A column's type and meaning."""
+
+    dtype: str
+    description: str
+
+
+Layout = dict[str, Column]  # all columns of a table, in order
+
+COLUMNS = {
+    "config": Column("str", "the config file's name, without its ending"),
+    "experiment": Column("str", "the label: the game and its parameters"),
+    "seed": Column("int64", "with the label, decides the dice"),
+    "trials": Column("int64", "how many games were played"),
+    "game": Column("str", "the game's name"),
+    "trial": Column("int64", "the trial's number, from 0"),
+    "outcome": Column("str", "how a game can end"),
+    "statistic": Column("str", "a whole number that every game yields"),
+    "value": Column("int64", "a value of the statistic"),
+    "or_more": Column("bool", "true on a last row that pools this value and all higher ones"),
+    "hits": Column("int64", "the trials in which it happened"),
+    "rate": Column("float64", "hits / trials"),
+    "mean": Column("float64", "the statistic's mean over the trials"),
+    "std_error": Column("float64", "the estimated standard error of the rate or mean"),
+    "ci_low": Column("float64", "lower end of the 95% Clopper-Pearson interval"),
+    "ci_high": Column("float64", "upper end of the 95% Clopper-Pearson interval"),
+    "exact": Column("float64", "the chance, from the Markov chain; 0 only if impossible"),
+    "exact_fraction": Column("str", "the same as a fraction, where one is short enough"),
+    "exact_mean": Column("float64", "the statistic's mean, from the Markov chain"),
+    "z": Column("float64", "standard deviations by which the hits exceed what is expected"),
+    "p_value": Column("float64", "from the exact binomial test, or the distribution's G-test"),
+    "p_adjusted": Column("float64", "after Holm's correction over all tests of the config"),
+    "verdict": Column("str", "consistent, uninformative or inconsistent"),
+    "trials_needed": Column("float64", "with fewer trials than this, the test is uninformative"),
+    "seat": Column("int64", "1 for the first player, 2 for the second"),
+    "strategy": Column("str", "how the player is solved"),
+}
+
+RUN = ["experiment", "seed", "trials"]  # tells the experiments of one config apart
+KEY = ["config", *RUN]
+
+# A game's parameters stand between these columns and a table's measures.
+_HEAD = [*KEY, "game"]
+_TEST = "p_value p_adjusted verdict trials_needed"
+MEASURES = {
+    "rates": f"outcome hits rate std_error ci_low ci_high exact exact_fraction z {_TEST}".split(),
+    "statistics": f"statistic mean std_error exact_mean {_TEST}".split(),
+    "distributions": ["statistic", "value", "or_more", "hits", "rate", "exact"],
+}
+# The columns that each table has whichever games there are.
+FIXED = {name: [*_HEAD, *measures] for name, measures in MEASURES.items()} | {
+    "trials": ["config", "experiment", "seed", "trial", "outcome"],
+    "policy": ["config", "experiment", "seat", "strategy"],
+}
+COMPARED = tuple(MEASURES)
+TABLES = tuple(FIXED)
+RESERVED = {name for table in COMPARED for name in FIXED[table]}  # no parameter is called so
+
+
+def layout(table: str, games: Iterable[Description], existing: Layout | None = None) -> Layout:
+    """The columns of a table with rows of these games, and the `existing` ones in their order.
+
+    Where games give one column different types, the last decides.
+    """
+    names, existing = FIXED[table], existing or {}
+    own = dict(column for game in games for column in of_game(table, game))
+    others = {name: column for name, column in (existing | own).items() if name not in names}
+    fixed = {name: COLUMNS[name] for name in names}
+    if table not in COMPARED:
+        return fixed | others
+    later = _after(MEASURES[table][0], existing)  # a later release's measures stay at the end
+    parameters = {name: column for name, column in others.items() if name not in later}
+    return {name: fixed[name] for name in _HEAD} | parameters | fixed | others
+
+
+def merged(table: str, *layouts: Layout) -> Layout:
+    """All columns of several layouts. Where they give one different types, the last decides."""
+    every = {name: column for one in layouts for name, column in one.items()}
+    if table not in COMPARED:
+        return every
+    measures = {name for one in layouts for name in _after(MEASURES[table][0], one)}
+    return dict(sorted(every.items(), key=lambda item: item[0] in measures))
+
+
+def _after(first: str, names: Iterable[str]) -> set[str]:
+    return set(itertools.dropwhile(first.__ne__, names))
+
+
+def of_game(table: str, game: Description) -> Iterator[tuple[str, Column]]:
+    """The columns that a game brings to a table."""
+    if table in COMPARED:
+        for parameter in game.parameters:
+            yield parameter.name, Column(_STORED_AS[parameter.kind], parameter.meaning)
+    elif table == "trials":
+        for name, meaning in game.statistics.items():
+            yield name, Column("Int64", meaning)
+    elif table == "policy" and game.policy_words:
+        dtypes = ("int64", "int64", "int64", "int64", "str")
+        for (name, meaning), dtype in zip(game.policy_words.columns.items(), dtypes, strict=True):
+            yield name, Column(dtype, meaning)
+
+
+def refuse_clashes(games: Iterable[Description]) -> None:
+    """Refuse games whose rows cannot stand in one table."""
+    games = list(games)
+    for table in ("rates", "trials"):
+        first: dict[str, tuple[str, str, str]] = {}
+        for game in games:
+            for name, column in of_game(table, game):
+                mine = (game.name, name, column.dtype)
+                if (theirs := first.setdefault(name.casefold(), mine))[1:] != mine[1:]:
+                    raise clash(theirs, mine)
+
+
+def clash(*owners: tuple[str, str, str]) -> InputError:
+    """The error for two games, each with the name and the type that it gives one column."""
+    uses = (f"in {game}, {name} is {_IN_WORDS.get(dtype, dtype)}" for game, name, dtype in owners)
+    return InputError(
+        f"{', and '.join(uses)}; they would share a column, which has one type and one spelling, "
+        "so rename one of them"
+    )

@@ -1,0 +1,86 @@
+"""Puts the results of a run in their folder."""
+
+import dataclasses
+import warnings
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from pathlib import Path
+
+from pipeline import fingerprint
+from pipeline.comparison.tables import Answered, distribution_rows
+from pipeline.config.experiment import Config
+from pipeline.dice.stream import STREAM_VERSION
+from pipeline.errors import PipelineWarning
+from pipeline.games import registry
+from pipeline.runner.schedule import Job
+from pipeline.store import frames, parquet, reading, widening
+from pipeline.store.columns import Layout
+from pipeline.store.results import TESTED, Results
+from pipeline.store.writing import Parts, Writer
+from pipeline.wording import counted
+from pipeline.workflow import recording, tabulating
+from pipeline.workflow.solving import SeriesKey, Solved
+
+Plan = list[tuple[Config, list[Solved]]]
+
+
+def layouts(plan: Plan, out: Path) -> dict[str, Layout]:
+    """The columns that the folder's tables will have, or the refusal of a clash."""
+    games = [game for _, solved in plan for game in tabulating.described(solved).values()]
+    replaced = {str(config.name) for config, _ in plan}
+    return widening.layouts(out, games, registry.described(), replaced)
+
+
+def answers(
+    config: Config, solved: Sequence[Solved], jobs: Mapping[SeriesKey, Job]
+) -> list[Answered]:
+    """Each experiment with its tally."""
+    return [tabulating.answered(config, s, jobs[s.series_key].tallies[s.trials]) for s in solved]
+
+
+def store(
+    config: Config,
+    solved: Sequence[Solved],
+    jobs: Mapping[SeriesKey, Job],
+    writer: Writer,
+    wanted: Collection[str],
+) -> Results:
+    """Write all tables of a config, and return the tested and the `wanted` ones."""
+    name, answered = str(config.name), answers(config, solved, jobs)
+    results = tabulating.compared(config, solved, answered, wanted)
+    policies = {t: rows.assign(config=name) for t, rows in tabulating.policy_tables(solved).items()}
+    tables: dict[str, Parts] = {table: [results.tables[table]] for table in TESTED}
+    tables["distributions"] = distribution_rows(answered)
+    tables |= {table: [rows] for table, rows in policies.items()}
+    if recording.to_record(solved):
+        tables["trials"] = recording.trial_rows(name, solved, jobs)
+    about = {
+        "name": name,
+        "source": config.source,
+        "title": config.title,
+        "alpha": config.alpha,
+        "experiments": config.resolved,
+    }
+    dropped = _no_longer_listed(writer.folder, name, solved)
+    writer.write(about, results.games.values(), _run_id(config, solved, answered), tables)
+    if dropped:
+        message = f"{config.source} no longer lists {counted(dropped, 'stored experiment')}"
+        warnings.warn(f"{message}, whose rows are now gone", PipelineWarning, stacklevel=2)
+    kept = results.tables | {table: rows for table, rows in policies.items() if table in wanted}
+    as_stored = {table: frames.fit(rows, writer.layouts[table]) for table, rows in kept.items()}
+    return dataclasses.replace(results, tables=as_stored)
+
+
+def _run_id(config: Config, solved: Sequence[Solved], answered: Sequence[Answered]) -> str:
+    """What is asked for and what was counted can stand for the run, so no clock is needed."""
+    counts = [[sorted(h.items()) for h in answer.tally.histograms] for answer in answered]
+    asked = [(a.key, one.experiment.record_trials) for a, one in zip(answered, solved, strict=True)]
+    versions = parquet.FORMAT_VERSION, STREAM_VERSION
+    return fingerprint.of(versions, config.title, config.alpha, *asked, *counts)[:16]
+
+
+def _no_longer_listed(folder: Path, name: str, solved: Sequence[Solved]) -> int:
+    """How many stored experiments get no new row. One whose trials change is not among them."""
+    stored = reading.stored_experiments(folder, name)
+    before = Counter(zip(stored["experiment"], stored["seed"], strict=True))
+    return (before - Counter((s.experiment.label, s.experiment.seed) for s in solved)).total()
