@@ -8,7 +8,7 @@ from pathlib import Path
 from llvmlite import binding
 
 from benchmarks import commands, kernels, solvers
-from pipeline.runner.pool import cores
+from pipeline.machine import cores
 
 PARTS = {
     "peers": kernels.against_peers,

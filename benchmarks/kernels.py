@@ -11,7 +11,7 @@ from pathlib import Path
 
 from benchmarks import peers
 from benchmarks.measuring import player, seconds, table
-from pipeline.runner.pool import cores
+from pipeline.machine import cores
 from tests.helpers import solved
 
 ROUNDS = 40  # the contestants take turns, so that a busy moment slows them all

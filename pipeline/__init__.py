@@ -4,12 +4,26 @@ from typing import TYPE_CHECKING, Any
 
 from pipeline.dice.die import Die
 from pipeline.errors import InputError, PipelineWarning
+from pipeline.games.own.interface import End, Play, Rules, strategy
 from pipeline.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from pipeline.api import check, exact, load, run, simulate
 
-__all__ = ["Die", "InputError", "PipelineWarning", "check", "exact", "load", "run", "simulate"]
+__all__ = [
+    "Die",
+    "End",
+    "InputError",
+    "PipelineWarning",
+    "Play",
+    "Rules",
+    "check",
+    "exact",
+    "load",
+    "run",
+    "simulate",
+    "strategy",
+]
 
 
 def __getattr__(name: str) -> Any:

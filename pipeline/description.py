@@ -60,6 +60,7 @@ class Description:
     goals: Sequence[str] = ()
     goals_by_label: Mapping[str, Sequence[str]] = field(default_factory=dict)  # where they differ
     policy_words: PolicyWords | None = None
+    written_once: bool = False  # as a Rules class, so that its kernel and its chain share a graph
     origin: Origin = Origin.PACKAGE
     file: str = ""  # as a command would name it
 

@@ -56,7 +56,7 @@ class _Walk:
         if isinstance(thing, int | float | str | bytes | range | None) or hasattr(thing, "dtype"):
             yield thing
         elif isinstance(thing, types.ModuleType):
-            if not _is_library(thing.__name__):
+            if not is_library(thing.__name__):
                 for name in names:
                     others = tuple(other for other in names if other != name)
                     yield from self.parts(vars(thing).get(name), others)
@@ -87,7 +87,7 @@ class _Walk:
                 return [thing.fget]
         if wrapped := getattr(thing, "__wrapped__", None):  # numba's and functools' decorators
             return [wrapped]
-        if _is_library(getattr(thing, "__module__", None) or "builtins"):
+        if is_library(getattr(thing, "__module__", None) or "builtins"):
             return []
         if inspect.isfunction(thing):
             named = [thing.__globals__.get(name) for name in _names(thing.__code__)]
@@ -105,7 +105,8 @@ def _is_authored(name: str, value: object, generated: tuple[str, ...]) -> bool:
     return name not in generated and (not name.startswith("__") or inspect.isfunction(value))
 
 
-def _is_library(module: str) -> bool:
+def is_library(module: str) -> bool:
+    """Whether a module is one of Python's, of ours, or of the libraries that we stand on."""
     return module.partition(".")[0] in _LIBRARIES and module != "__main__"
 
 

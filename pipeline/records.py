@@ -51,6 +51,11 @@ class Distribution:
         listed = listed / listed.sum()
         return cls(listed, float(listed @ np.arange(len(listed))))
 
+    @classmethod
+    def unlisted(cls, mean: float) -> Self:
+        """A distribution of which only the mean has been worked out."""
+        return cls(np.zeros(0), mean, tail=1.0)
+
     @property
     def listed(self) -> Counts:
         """The value that each of the `chances` belongs to."""

@@ -32,6 +32,15 @@ def percent(chance: float, digits: int = 5) -> str:
     return f"> 99.{'9' * (digits - 2)}%" if float(text) >= 100 else f"{text}%"
 
 
+def figure(number: float) -> str:
+    """A mean, to six digits.
+
+    >>> figure(3.3757575), figure(-1234567.8)
+    ('3.37576', '-1.23457e+06')
+    """
+    return f"{number:#,.6g}".rstrip(".")
+
+
 def one_in(chance: float) -> str:
     """A chance as odds.
 

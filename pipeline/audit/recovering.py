@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
@@ -20,17 +21,18 @@ Arrays = dict[str, Any]
 def answers(stored: Results) -> Iterator[Answered]:
     """Each experiment, with its stored counts and its stored exact values."""
     rates = _by(stored.tables["rates"], RUN, "outcome hits exact exact_fraction")
-    statistics = _by(stored.tables["statistics"], RUN, "statistic exact_mean")
+    statistics = _by(stored.tables["statistics"], RUN, "statistic exact_mean exact_fraction")
     values = _by(stored.tables["distributions"], [*RUN, "statistic"], "value or_more hits exact")
     for key in stored.experiments.to_dict("records"):
         run, trials = tuple(key[name] for name in RUN), key["trials"]
         by_outcome, by_statistic = rates[run], statistics[run]
         outcomes, names = list(by_outcome["outcome"]), list(by_statistic["statistic"])
         histograms, laws = [_histogram(range(len(outcomes)), by_outcome["hits"], trials)], []
-        for name, mean in zip(names, by_statistic["exact_mean"], strict=True):
+        for name, mean, text in zip(*by_statistic.values(), strict=True):
             rows = values[*run, name]
             histograms.append(_histogram(rows["value"], rows["hits"], trials))
-            laws.append(_distribution(rows, mean))
+            fraction = next(iter(_fractions([text])), None)
+            laws.append(replace(_distribution(rows, mean), mean_fraction=fraction))
         exact = Exact(_chances(by_outcome["exact"]), laws, _fractions(by_outcome["exact_fraction"]))
         yield Answered(key, outcomes, names, exact, Tally(trials, tuple(histograms)))
 

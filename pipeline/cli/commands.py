@@ -238,8 +238,13 @@ def games() -> None:
 
 
 @app.command(epilog="Example: pipeline init && pipeline run && pipeline report")
-def init(folder: Annotated[Path, typer.Argument(help="Where they go.")] = CONFIGS) -> None:
-    """Write starter configs. No file is ever overwritten."""
+def init(
+    folder: Annotated[Path, typer.Argument(help="Where they go.")] = CONFIGS,
+    game: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Copy out this game's rules, to change them.")
+    ] = None,
+) -> None:
+    """Write starter configs, or a game with its config. No file is ever overwritten."""
     from pipeline.cli import starters
 
-    starters.write_starters(folder)
+    starters.write_starters(folder, game)

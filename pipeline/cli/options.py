@@ -24,7 +24,7 @@ class Format(enum.StrEnum):
 
 
 GameName = Annotated[
-    str, typer.Argument(metavar="GAME", help="A game from `pipeline games`, or a whole label.")
+    str, typer.Argument(metavar="GAME", help="One from `pipeline games`, a .py file, or a label.")
 ]
 Pairs = Annotated[
     list[str] | None,

@@ -1,18 +1,19 @@
 """Writes files for a newcomer to start from."""
 
 import shlex
-from importlib import resources
 from pathlib import Path
 
 from pipeline import files
 from pipeline.cli.streams import show
+from pipeline.games import copying
 
 
-def write_starters(folder: Path) -> None:
-    """Copy the starter configs into a folder."""
-    starters = resources.files("pipeline.games").joinpath("starters").iterdir()
-    for starter in sorted(starters, key=lambda starter: starter.name):
-        _write_new(folder / starter.name, starter.read_text(encoding="utf-8"))
+def write_starters(folder: Path, game: str | None) -> None:
+    """Copy the starter configs into a folder, or else one game with its config."""
+    for name, text in (
+        copying.starter_configs() if game is None else copying.copy_of(game)
+    ).items():
+        _write_new(folder / name, text)
     place = "" if folder == Path("configs") else f" {shlex.quote(str(folder))}"
     show(f"Next: pipeline run{place} && pipeline report")
 

@@ -47,6 +47,8 @@ def detectable(trials: int, hit: float, miss: float, alpha: float) -> float | No
 
 def trials_for(exact: Exact, half_width: float, relative: bool) -> int:
     """The trials that narrow every outcome's interval to a half-width, or to that share of it."""
+    if len(exact.chances) == 1:
+        raise InputError("precision is about outcomes, and this game has none; give trials")
     needed = 1.0
     for outcome in range(len(exact.chances) - 1):
         hit, miss = exact.hit_and_miss(outcome)

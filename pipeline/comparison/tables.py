@@ -146,9 +146,12 @@ def _untested(answers: Sequence[Answered]) -> Tables:
             rates.append((at, outcome, hits[n], *exact.hit_and_miss(n), exact.fraction(n)))
         for name, histogram, law in answer.by_statistic():
             counted = *mean_and_error(histogram), *tested_histogram(histogram, law)
-            statistics.append((at, name, law.mean, *counted))
+            fraction = None if law.mean_fraction is None else str(law.mean_fraction)
+            statistics.append((at, name, law.mean, fraction, *counted))
     keys = _keys(answers)
-    by_statistic = _frame(keys, statistics, "statistic exact_mean mean std_error p_value rarer")
+    by_statistic = _frame(
+        keys, statistics, "statistic exact_mean exact_fraction mean std_error p_value rarer"
+    )
     rarer = by_statistic.pop("rarer").to_numpy(float)
     by_statistic["trials_needed"] = verdicts.trials_needed(rarer, fit.MIN_EXPECTED)
     by_outcome = _frame(keys, rates, "outcome hits exact miss exact_fraction")

@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+import os
 import shlex
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -39,10 +40,10 @@ def from_words(game: str, words: Sequence[str]) -> Keys:
 
 def from_python(game: object, keywords: Mapping[str, object]) -> Keys:
     """The keys of a call. `game` may be a whole label."""
-    if not isinstance(game, str):
-        raise InputError(f"the game must be a name from `pipeline games`, not {quote(repr(game))}")
     keys = {word(key): replace(_node(value, 0), key=key) for key, value in keywords.items()}
-    return _with_game(game, keys)
+    if isinstance(game, str | os.PathLike) or "game" in keys:
+        return _with_game(str(game), keys)
+    return {"game": Node(registry.of_class(game), key="game")} | keys
 
 
 def take_text(keys: Keys, key: str) -> str | None:
@@ -95,7 +96,7 @@ def _with_game(game: str, keys: Keys) -> Keys:
         raise InputError("the game is given twice; to sweep it, put commas between the names")
     if game.lower().endswith(SUFFIXES):
         raise InputError(f"{quote(game)} is a config, which goes to `pipeline run`; name a game")
-    if "=" not in game:
+    if "=" not in game or os.path.isfile(game):  # noqa: PTH113 (any text may come here)
         return {"game": Node(game.strip(), key="game")} | keys
     try:
         name, *words = shlex.split(game)

@@ -16,6 +16,7 @@ from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from pipeline import commas
 from pipeline.config.experiment import Faults
 from pipeline.errors import InputError, quote
+from pipeline.games.definition import Definition
 from pipeline.notation import word
 
 MAX_DEPTH = 20
@@ -24,9 +25,12 @@ MAX_EXPANDED = 4_000_000
 
 @dataclass(frozen=True, eq=False)
 class Node:
-    """A piece of text, a list, or a mapping. A mapping's keys are `notation.word`s."""
+    """A piece of text, a list, or a mapping. A mapping's keys are `notation.word`s.
 
-    value: "str | list[Node] | dict[str, Node]"
+    In Python, the value of `game` can also be the game itself.
+    """
+
+    value: "str | list[Node] | dict[str, Node] | Definition"
     place: str = ""  # file and line
     key: str = ""  # as it was typed, for a value in a mapping
     size: int = 1  # in characters, with aliases written out

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from pipeline.config import document, grid, text
 from pipeline.config.experiment import Config, Faults
+from pipeline.config.naming import as_named
 from pipeline.errors import InputError, PipelineWarning
 from pipeline.games import registry
 from pipeline.wording import printable
@@ -41,16 +42,16 @@ def read(path: Path) -> Config:
             PipelineWarning,
             stacklevel=2,
         )
-    config = parse(text.read_text(path), str(path))
-    # A path outside the working folder would tell of this machine, so only its last part is kept.
-    inside = path.absolute().is_relative_to(Path.cwd())
-    source = path.absolute().relative_to(Path.cwd()) if inside else Path(path.name)
-    return dataclasses.replace(
-        config, name=printable(path.stem), source=printable(source.as_posix())
-    )
+    if path.suffix.lower() == ".py":
+        raise InputError(
+            f"{path} is a game, and not a config; use `pipeline simulate {path}`, or write a "
+            f"config with the line game: {path.name}"
+        )
+    config = parse(text.read_text(path), str(path), path.parent)
+    return dataclasses.replace(config, name=printable(path.stem), source=as_named(path))
 
 
-def parse(content: str, source: str) -> Config:
+def parse(content: str, source: str, folder: Path = Path()) -> Config:
     """The config in a text."""
     faults = Faults()
     content = text.tidy(content, source, faults)
@@ -60,7 +61,7 @@ def parse(content: str, source: str) -> Config:
         except InputError as error:
             faults.add(error)
             faults.check()
-        return grid.read(root, faults)
+        return grid.read(root, faults, folder)
     except InputError:
         text.refuse_missing_spaces(content, source)
         raise

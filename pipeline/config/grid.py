@@ -7,12 +7,13 @@ import math
 import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
-from pipeline import commas
 from pipeline.config import key_names, sweep
 from pipeline.config.document import Node
 from pipeline.config.experiment import Config, Experiment, Faults
+from pipeline.config.naming import Games
 from pipeline.errors import InputError, PipelineWarning
 from pipeline.games import registry
 from pipeline.games.definition import Definition
@@ -35,20 +36,23 @@ class Grid:
     mirrored: tuple[str, ...]  # the seats that copy the first of them
 
 
-def read(root: Node, faults: Faults, also: Sequence[str] = ()) -> Config:
-    """The config that a document describes. Raises all of the `faults` together."""
+def read(root: Node, faults: Faults, folder: Path = Path(), also: Sequence[str] = ()) -> Config:
+    """The config that a document describes, whose files are named from `folder`.
+
+    Raises all of the `faults` together.
+    """
     if not isinstance(root.value, dict):
         example = next(iter(registry.GAMES))
         problem = "the file is empty" if root.value == "" else "there are no keys at the top level"
         faults.add(f"{problem}; a config starts with a line such as game: {example}", root.place)
         faults.check()
     assert isinstance(root.value, dict)
-    return _Reader(root.value, root.place, faults).config(also)
+    return _Reader(root.value, root.place, faults, Games(folder)).config(also)
 
 
 class _Reader:
-    def __init__(self, top: Keys, place: str, faults: Faults) -> None:
-        self.top, self.place, self.faults = top, place, faults
+    def __init__(self, top: Keys, place: str, faults: Faults, found: Games) -> None:
+        self.top, self.place, self.faults, self.found = top, place, faults, found
         self.defined: Keys = {}  # the strategies of the user's own
         # Entries share their defaults, which are therefore read once.
         self.values = functools.cache(self._values)
@@ -72,6 +76,8 @@ class _Reader:
                 alpha = sweep.alpha(node)
         grids = self.grids(also)
         experiments = [experiment for grid in grids for experiment in self.expand(grid)]
+        self.faults.check()
+        self.check_seats(grids, experiments)
         self.faults.check()
         self.warn_of_unseated(grids)
         return Config(experiments, title=title, alpha=alpha, resolved=list(map(_resolved, grids)))
@@ -110,17 +116,17 @@ class _Reader:
 
     def games(self, node: Node | None, place: str) -> list[Definition]:
         if node is None:
-            names = ", ".join(registry.GAMES)
-            self.faults.add(f"no game is named; add game: and one of {names}", place)
+            names = ", ".join(registry.every_name())
+            self.faults.add(f"no game is named; add game: and one of {names}, or a .py file", place)
             return []
         with self.at(node):
-            items = node.value if isinstance(node.value, list) and node.value else [node]
-            given = {name: None for item in items for name in commas.split(sweep.text_of(item))}
-            return list(dict.fromkeys(map(registry.find, given)))
+            return self.found.named(node)
         return []
 
     def check_keys(self, keys: Keys, games: list[Definition], also: tuple[str, ...]) -> None:
         """A key must mean something to at least one of the games that it applies to."""
+        if not games and "game" in self.top | keys:  # what it takes is not known
+            return
         games = games or list(registry.GAMES.values())
         of_games = (key for game in games for key in key_names.of_game(game))
         known = list(dict.fromkeys([*of_games, *also]))
@@ -181,6 +187,16 @@ class _Reader:
             return game.extras.define(node.key, sweep.text_of(node))
         return next(p.default for p in game.parameters if p.name in game.seats)
 
+    def check_seats(self, grids: list[Grid], experiments: list[Experiment]) -> None:
+        """Where the parameters decide how many play, a seat must exist in some experiment."""
+        filled = {s for e in experiments for s in e.game.seats if getattr(e.params, s) is not None}
+        for grid in grids:
+            for seat in set(grid.game.seats) & set(grid.keys) - set(grid.mirrored) - filled:
+                message = (
+                    f"there is no {seat}: with these parameters {grid.game.name} has fewer seats"
+                )
+                self.faults.add(message, grid.keys[seat].place)
+
     def warn_of_unseated(self, grids: list[Grid]) -> None:
         seated = {
             word(parameter.cell(value))
@@ -214,10 +230,12 @@ class _Reader:
 
 def _resolved(grid: Grid) -> dict[str, Any]:
     """The entry with nothing left to a default, in a form that a config could use."""
-    entry: dict[str, Any] = {"game": grid.game.name}
+    entry: dict[str, Any] = {"game": grid.game.description.file or grid.game.name}
     for parameter, values in grid.axes.items():
-        both_seats = len(grid.mirrored) > 1 and parameter.name in grid.mirrored
-        name = "players" if both_seats else parameter.name
+        if values == [None]:  # a seat that the game fills, if it has it
+            continue
+        all_seats = len(grid.mirrored) > 1 and parameter.name in grid.mirrored
+        name = "players" if all_seats else parameter.name
         plain = values if parameter.stored_as is not str else [parameter.spell(v) for v in values]
         entry[name] = [[value] for value in plain] if parameter.takes_list else plain
     return entry | {"record_trials": grid.record_trials}

@@ -74,7 +74,7 @@ def text_of(node: Node) -> str:
         raise InputError("takes one value, and not a list")
     if not node.value:
         raise InputError(NO_VALUE)
-    return node.value
+    return str(node.value)
 
 
 def count(node: Node, low: int, high: int) -> int:

@@ -1,7 +1,5 @@
 """Counting values, several times faster than `numpy.bincount` and without holding the GIL."""
 
-from collections import Counter
-
 import numpy as np
 from numpy import uint8 as u8
 from numpy import uint16 as u16
@@ -14,49 +12,56 @@ FEW_VALUES, MANY_VALUES = 16, 2**16
 COPIES = 8
 
 
-def histogram(values: Lanes) -> Histogram:
-    """How often each value occurs.
+class Counting:
+    """Counts the values of many arrays.
 
-    >>> histogram(np.array([2, 0, 2], np.uint8))
+    >>> counting = Counting()
+    >>> counting.add(np.array([2, 0, 2], np.uint8))
+    >>> counting.histogram()
     Counter({2: 2, 0: 1})
     """
-    size = int(values.max()) + 1
-    if size > MANY_VALUES or (values.dtype.kind != "u" and values.min() < 0):
-        distinct, counts = np.unique(values, return_counts=True)
-    else:
-        every = _counts(values, size)
-        (distinct,) = every.nonzero()
-        counts = every[distinct]
-    return Counter(dict(zip(distinct.tolist(), counts.tolist(), strict=True)))
 
+    def __init__(self) -> None:
+        self._counters = np.zeros((0, COPIES), np.int64)  # [value, copy]
+        self._others = Histogram()  # for arrays with negative or large values
 
-def _counts(values: Lanes, size: int) -> Counts:
-    """How often each value from 0 to `size - 1` occurs."""
-    if values.dtype.kind != "u" or not values.flags.c_contiguous:
-        return np.bincount(values)
-    if size * values.itemsize <= FEW_VALUES:
-        counts = np.empty(size, np.int64)
-        count_each(counts, values.astype(u8, copy=False))
-        return counts
-    counters = np.zeros((size, COPIES), np.int64)
-    count_in_turn(counters, values)
-    return np.asarray(counters.sum(axis=1))
+    def add(self, values: Lanes) -> None:
+        """Count some more."""
+        size = int(values.max()) + 1
+        if size > MANY_VALUES or (values.dtype.kind != "u" and values.min() < 0):
+            distinct, counts = np.unique(values, return_counts=True)
+            self._others.update(dict(zip(distinct.tolist(), counts.tolist(), strict=True)))
+            return
+        if size > len(self._counters):
+            self._counters = np.pad(self._counters, ((0, size - len(self._counters)), (0, 0)))
+        if values.dtype.kind != "u" or not values.flags.c_contiguous:
+            self._counters[:size, 0] += np.bincount(values)
+        elif size * values.itemsize <= FEW_VALUES:
+            count_each(self._counters[:size], values.astype(u8, copy=False))
+        else:
+            count_in_turn(self._counters, values)
+
+    def histogram(self) -> Histogram:
+        """How often each value has occurred."""
+        every = self._counters.sum(axis=1)
+        (seen,) = every.nonzero()
+        return Histogram(dict(zip(seen.tolist(), every[seen].tolist(), strict=True))) + self._others
 
 
 @jit
-def count_each(counts: Counts, values: Lanes) -> None:
+def count_each(counters: Counts, values: Lanes) -> None:
     """A pass for each value: with few of them, vector comparisons beat scattered additions."""
     left = len(values)
-    for value in range(1, len(counts)):
+    for value in range(1, len(counters)):
         total = 0
         for start in range(0, len(values), 32768):
             part, found = values[start : start + 32768], u16(0)
             for i in range(len(part)):
                 found = u16(found + u16(part[i] == u8(value)))
             total += int(found)
-        counts[value] = total
+        counters[value, 0] += total
         left -= total
-    counts[0] = left
+    counters[0, 0] += left
 
 
 @jit

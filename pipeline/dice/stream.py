@@ -99,20 +99,20 @@ class TrialDice:
     label: str
     trial: int
 
-    def dice(self, count: int, sides: int) -> list[Die]:
-        """The dice on the table. Each must be rolled or held at every roll."""
+    def dice(self, count: int, sides: int, first_roll: int = 0) -> list[Die]:
+        """The dice on the table. Each must be rolled or held at every roll from `first_roll` on."""
         check_dice(count, sides)
         places = (divmod(die, faces_per_word(sides)) for die in range(count))
-        return [Die(sides, self._faces(sides, group, place)) for group, place in places]
+        return [Die(sides, self._faces(sides, *place, first_roll)) for place in places]
 
     def luck(self) -> Die:
         """The die behind random choices. It too must be rolled or held at every roll."""
-        return Die(LUCK_SIDES, self._faces(LUCK_SIDES, LUCK_GROUP, 0))
+        return Die(LUCK_SIDES, self._faces(LUCK_SIDES, LUCK_GROUP, 0, 0))
 
     @functools.cached_property
     def _key(self) -> Key:
         return key_for(self.seed, self.label, self.trial)
 
-    def _faces(self, sides: int, group: int, place: int) -> Iterator[int]:
-        for roll in itertools.count():
+    def _faces(self, sides: int, group: int, place: int, first_roll: int) -> Iterator[int]:
+        for roll in itertools.count(first_roll):
             yield group_faces(self._key, self.trial, roll, group, sides)[place]

@@ -28,6 +28,7 @@ from pipeline.jit import jit, step
 Lanes = NDArray[Any]
 
 LANES = 512
+BATCH = 2**17  # trials at a time: their results stay in the processor's cache
 CACHE_LINE = 64
 
 

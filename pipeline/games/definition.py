@@ -44,7 +44,8 @@ class Setup:
     statistics: Sequence[str]
     fingerprint: str  # changes with the code and the data that play
     kernel: Kernel
-    solve: Callable[[], Exact]  # it may refuse
+    # Given False, it may leave a distribution that is costly as its mean alone. It may refuse.
+    solve: Callable[[bool], Exact]
     goals: Sequence[str] = ()  # of each seat
 
 
@@ -54,14 +55,19 @@ class Extras:
 
     aliases: Sequence[str] = ()
     define: Callable[[str, str], Any] | None = None  # a user's strategy, from its name and rule
-    perfect: str = ""  # the strategy that plays perfectly
-    # What the solved players do, as rows for the table of each name.
-    policies: Callable[[Params, Setup], Mapping[str, Columns]] | None = None
+    # Given the seats that have no strategy, names the one that each needs to play perfectly.
+    perfect: Callable[[Params, Sequence[str]], Mapping[str, str]] | None = None
+    # What the solved players do, as rows for the table of each name; if it can, at most so many.
+    policies: Callable[[Params, Setup, int | None], Mapping[str, Columns]] | None = None
     # Plays at the terminal: (params, the seats that people take, seed).
     play: Callable[[Params, Sequence[str], int | None], None] | None = None
     # Rules that somebody may have simulated by mistake, as changes to the parameters.
     neighbours: Callable[[Params], Sequence[Mapping[str, Any]]] | None = None
     key_advice: Mapping[str, str] = field(default_factory=dict)  # for keys that people wrongly try
+    # A trial's events with no Setup. The last is its outcome and statistics, by name.
+    narrate: Callable[[Params, TrialDice], Iterator[object]] | None = None
+    # If it can be solved in another process: the user's modules, which have to go with it.
+    modules: Sequence[str] | None = None
     notes: Callable[[Params], Sequence[str]] | None = None  # further exact facts, as sentences
     matrix: Callable[[Params], Sequence[Sequence[str]]] | None = None  # the chain, with headings
 
@@ -87,6 +93,11 @@ class Definition:
     def seats(self) -> Sequence[str]:
         """The parameters that hold a strategy."""
         return self.description.seats
+
+    @property
+    def is_written_once(self) -> bool:
+        """Whether it comes from a `Rules` class, so that its kernel and its chain share a graph."""
+        return self.description.written_once
 
     def values(self, params: Params) -> dict[str, Any]:
         """The parameters by name."""

@@ -11,7 +11,7 @@ from pipeline.dice.kernel import Kernel
 from pipeline.dice.stream import TrialDice
 from pipeline.games.definition import Columns, Definition, Extras, Params, Setup
 from pipeline.games.protocol import Game
-from pipeline.games.two_bust.game import POLICY_WORDS
+from pipeline.games.two_bust.game import POLICY_WORDS, perfect
 
 
 def define(game: Game) -> Definition:
@@ -32,7 +32,7 @@ def define(game: Game) -> Definition:
     extras = Extras(
         aliases=game.aliases,
         define=game.define,
-        perfect="optimal" if game.policy else "",
+        perfect=perfect if game.policy else None,
         policies=functools.partial(_policies, game) if game.policy else None,
         play=game.play,
         neighbours=game.neighbours,
@@ -45,8 +45,8 @@ def define(game: Game) -> Definition:
 
 
 def _code(game: Game, with_containers: bool) -> str:
-    plays = (game.make, game.prepare, game.kernel, game.events)
-    return fingerprint.of_functions(*plays, with_containers=with_containers)
+    functions = (game.make, game.prepare, game.kernel, game.events, game.solve)
+    return fingerprint.of_functions(*functions, with_containers=with_containers)
 
 
 def _prepare(game: Game, described: Description, registered_code: str, params: Params) -> Setup:
@@ -58,7 +58,7 @@ def _prepare(game: Game, described: Description, registered_code: str, params: P
         list(described.statistics),
         fingerprint.of(*code, prepared, described.outcomes, list(described.statistics)),
         Kernel(prepared, game.kernel),
-        functools.partial(game.solve, prepared),
+        lambda distributions: game.solve(prepared),
         described.goals,
     )
 
@@ -67,6 +67,6 @@ def _events(game: Game, params: Params, setup: Setup, trial: TrialDice) -> Itera
     return game.events(setup.kernel.data, trial)
 
 
-def _policies(game: Game, params: Params, setup: Setup) -> dict[str, Columns]:
+def _policies(game: Game, params: Params, setup: Setup, most: int | None) -> dict[str, Columns]:
     assert game.policy
     return {"policy": game.policy(setup.kernel.data)}

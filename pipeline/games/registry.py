@@ -1,48 +1,107 @@
-"""The games that the program knows by name."""
+"""The games that the program knows by name: built in, registered, and on the shelf."""
 
-from pipeline.description import Description
-from pipeline.errors import InputError, unknown
-from pipeline.games import handwritten, names
+import functools
+import importlib
+import pkgutil
+from pathlib import Path
+
+from pipeline.description import Description, Origin
+from pipeline.errors import InputError, quote, unknown
+from pipeline.games import handwritten, names, shelf
 from pipeline.games.definition import Definition
+from pipeline.games.own.interface import Rules
 from pipeline.games.protocol import Game
 from pipeline.games.two_bust.game import PIG, TWO_BUST
 from pipeline.games.yahtzee.game import YAHTZEE
 from pipeline.notation import word
 from pipeline.store import columns
 
-GAMES: dict[str, Definition] = {game.name: game for game in (YAHTZEE, TWO_BUST, PIG)}
+BUILT_IN = (YAHTZEE, TWO_BUST, PIG)
+GAMES: dict[str, Definition] = {game.name: game for game in BUILT_IN}
 
 
-def register(game: Game) -> None:
-    """Make a game known to configs, commands and results."""
-    definition = handwritten.define(game)
-    names.check(definition.description)
-    if not game.outcomes and not game.statistics:
-        raise InputError(f"{game.name} has nothing to count; give it an outcome or a statistic")
-    if other := lookup(game.name):
-        raise InputError(f"there is a game called {other.name} already; choose another name")
-    columns.refuse_clashes([*described(), definition.description])
-    GAMES[game.name] = definition
+def register(game: Game | type[Rules]) -> None:
+    """Make a game known by name to configs, commands and results.
+
+    It takes the place of one on the shelf, and a `Rules` class also that of an earlier such class.
+    """
+    if isinstance(game, Game):
+        definition = handwritten.define(game)
+        names.check(definition.description)
+        if not game.outcomes and not game.statistics:
+            raise InputError(f"{game.name} has nothing to count; give it an outcome or a statistic")
+    else:
+        definition = of_class(game, Origin.REGISTERED)
+    others = dict(GAMES)
+    if other := _registered(definition.name):
+        if not (other.is_written_once and definition.is_written_once):
+            raise InputError(f"there is a game called {other.name} already; choose another name")
+        del others[other.name]
+    if isinstance(game, Game):
+        columns.refuse_clashes([*(g.description for g in others.values()), definition.description])
+    GAMES.clear()
+    GAMES.update(others | {definition.name: definition})
+
+
+def of_class(kind: object, origin: Origin = Origin.USER, file: str = "") -> Definition:
+    """The game that a `Rules` class describes."""
+    from pipeline.games.own import game
+
+    if isinstance(kind, Rules):
+        raise InputError(f"give the class {type(kind).__name__} itself, without brackets")
+    if not (isinstance(kind, type) and issubclass(kind, Rules)):
+        raise InputError(
+            f"{quote(repr(kind))} is no game; give a name from `pipeline games`, a .py file, or a "
+            "subclass of pipeline.Rules"
+        )
+    return game.define(kind, origin, file)
 
 
 def lookup(name: str) -> Definition | None:
     """The game that goes by a name, however that is spelled, if there is one."""
-    for game in GAMES.values():
-        if _letters(name) in map(_letters, (game.name, *game.extras.aliases)):
-            return game
-    return None
+    on_shelf = (_from_shelf(own) for own in shelved() if _letters(own) == _letters(name))
+    return _registered(name) or next(on_shelf, None)
 
 
 def find(name: str) -> Definition:
     """The game that goes by a name."""
     if game := lookup(name):
         return game
-    raise unknown("game", name, GAMES)
+    if name.isprintable() and len(name) < 200 and Path(f"{name}.py").is_file():
+        raise InputError(f"unknown game {quote(name)}; for the file, write {name}.py")
+    error = unknown("game", name, every_name())
+    if str(error).endswith("?"):
+        raise error
+    raise InputError(f"{error}; or start a game of your own with `pipeline init --game NAME`")
+
+
+def every_name() -> list[str]:
+    """The names of all games."""
+    return [*GAMES, *(name for name in shelved() if not _registered(name))]
 
 
 def described() -> list[Description]:
     """The games whose columns every table has, whether or not it has rows of them."""
-    return [game.description for game in GAMES.values()]
+    return [game.description for game in GAMES.values() if not game.is_written_once]
+
+
+@functools.cache
+def shelved() -> list[str]:
+    """The names of the games on the shelf."""
+    return [module.name.replace("_", "-") for module in pkgutil.iter_modules(shelf.__path__)]
+
+
+@functools.cache
+def _from_shelf(name: str) -> Definition:
+    module = importlib.import_module(f"{shelf.__name__}.{word(name)}")
+    return of_class(getattr(module, name.title().replace("-", "")), Origin.PACKAGE)
+
+
+def _registered(name: str) -> Definition | None:
+    for game in GAMES.values():
+        if _letters(name) in map(_letters, (game.name, *game.extras.aliases)):
+            return game
+    return None
 
 
 def _letters(name: str) -> str:

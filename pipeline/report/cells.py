@@ -8,7 +8,7 @@ import pandas as pd
 
 from pipeline.comparison.verdicts import CONSISTENT, INCONSISTENT, UNINFORMATIVE
 from pipeline.store.columns import KEY
-from pipeline.wording import amount, counted, one_in, percent
+from pipeline.wording import amount, counted, figure, one_in, percent
 
 _FIRST_MEASURES = ("outcome", "statistic")
 
@@ -76,14 +76,14 @@ def columns(frame: pd.DataFrame, keys: list[str]) -> list[Cells]:
         more = zip(frame["value"], frame["or_more"], strict=True)
         cells.append(Cells("value", [f"{v}{' or more' * pooled}" for v, pooled in more], True))
         cells += column("hits", "hits", amount)
-    cells += column("simulated", "rate", percent) + column("simulated", "mean", _figure)
+    cells += column("simulated", "rate", percent) + column("simulated", "mean", figure)
     if "ci_low" in frame:
         ends = zip(frame["ci_low"], frame["ci_high"], strict=True)
         texts = [_interval(low, high) for low, high in ends]
         cells.append(Cells("95% interval", texts, True, frame["ci_low"].tolist()))
     if "mean" in frame:
         cells += column("std error", "std_error", "{:.2g}".format)
-    cells += column("exact", "exact", percent) + column("exact mean", "exact_mean", _figure)
+    cells += column("exact", "exact", percent) + column("exact mean", "exact_mean", figure)
     if not simulated:
         cells += column("odds", "exact", one_in)
         fractions = column("fraction", "exact_fraction", lambda text: text * (len(text) <= 40))
@@ -126,10 +126,6 @@ def _interval(low: float, high: float) -> str:
     if 0 < low < 1e-6:  # too small for a percentage, and both ends should be written alike
         return f"{low:.3g} to {high:.3g}"
     return f"{percent(low)} to {percent(high)}"
-
-
-def _figure(number: float) -> str:
-    return f"{number:#,.6g}".rstrip(".")
 
 
 def _z(z: float) -> str:

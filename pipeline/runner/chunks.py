@@ -6,14 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pipeline.dice.histogram import histogram
+from pipeline.dice.histogram import Counting
 from pipeline.dice.kernel import Kernel
 from pipeline.dice.stream import TRIALS_PER_KEY, Key, TrialDice, key_for
-from pipeline.dice.vector import Lanes
+from pipeline.dice.vector import BATCH, Lanes
 from pipeline.records import Tally
 from pipeline.runner.engine import Engine
-
-BATCH = 2**17  # trials at a time: their results stay in the processor's cache
 
 
 def _stop_glibc_from_returning_memory() -> None:
@@ -58,8 +56,12 @@ class Series:
         if (count := self.kernel.tally) and not self.by_the_rules:
             pieces = cut(trials, lambda: TRIALS_PER_KEY)
             return sum((count(self.kernel.data, *self._address(p)) for p in pieces), Tally())
-        batches = (Tally(len(b[0]), tuple(map(histogram, b))) for b in self.results(trials))
-        return sum(batches, Tally())
+        countings: list[Counting] = []
+        for batch in self.results(trials):
+            countings = countings or [Counting() for _ in batch]
+            for counting, values in zip(countings, batch, strict=True):
+                counting.add(values)
+        return Tally(len(trials), tuple(counting.histogram() for counting in countings))
 
     def _address(self, trials: range) -> tuple[Key, int, int]:
         key = key_for(self.seed, self.label, trials.start)

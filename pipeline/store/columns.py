@@ -39,7 +39,7 @@ COLUMNS = {
     "ci_low": Column("float64", "lower end of the 95% Clopper-Pearson interval"),
     "ci_high": Column("float64", "upper end of the 95% Clopper-Pearson interval"),
     "exact": Column("float64", "the chance, from the Markov chain; 0 only if impossible"),
-    "exact_fraction": Column("str", "the same as a fraction, where one is short enough"),
+    "exact_fraction": Column("str", "the exact value as a fraction, where one is short enough"),
     "exact_mean": Column("float64", "the statistic's mean, from the Markov chain"),
     "z": Column("float64", "standard deviations by which the hits exceed what is expected"),
     "p_value": Column("float64", "from the exact binomial test, or the distribution's G-test"),
@@ -48,6 +48,13 @@ COLUMNS = {
     "trials_needed": Column("float64", "with fewer trials than this, the test is uninformative"),
     "seat": Column("int64", "1 for the first player, 2 for the second"),
     "strategy": Column("str", "how the player is solved"),
+    "player": Column("int64", "the seat that chooses, from 1"),
+    "position": Column("str", "the position, as Python writes it"),
+    "option": Column("str", "one of the options there"),
+    "worth": Column("float64", "the chance or the further mean of the player's goal, after it"),
+    "cost": Column("float64", "what it gives up against the best option"),
+    "chosen": Column("bool", "true for the option that is taken"),
+    "fields": Column("str", "the position's named fields, as JSON"),
 }
 
 RUN = ["experiment", "seed", "trials"]  # tells the experiments of one config apart
@@ -58,15 +65,20 @@ _HEAD = [*KEY, "game"]
 _TEST = "p_value p_adjusted verdict trials_needed"
 MEASURES = {
     "rates": f"outcome hits rate std_error ci_low ci_high exact exact_fraction z {_TEST}".split(),
-    "statistics": f"statistic mean std_error exact_mean {_TEST}".split(),
+    "statistics": f"statistic mean std_error exact_mean {_TEST} exact_fraction".split(),
     "distributions": ["statistic", "value", "or_more", "hits", "rate", "exact"],
 }
 # The columns that each table has whichever games there are.
 FIXED = {name: [*_HEAD, *measures] for name, measures in MEASURES.items()} | {
     "trials": ["config", "experiment", "seed", "trial", "outcome"],
     "policy": ["config", "experiment", "seat", "strategy"],
+    "choices": [
+        *("config", "experiment", "player", "strategy", "position"),
+        *("option", "worth", "cost", "chosen", "fields"),
+    ],
 }
 COMPARED = tuple(MEASURES)
+POLICIES = ("policy", "choices")
 TABLES = tuple(FIXED)
 RESERVED = {name for table in COMPARED for name in FIXED[table]}  # no parameter is called so
 

@@ -1,5 +1,6 @@
 """Gives rows the columns and types of a table, in pandas and in Arrow."""
 
+import json
 from collections.abc import Iterable
 
 import pandas as pd
@@ -27,13 +28,38 @@ def conform(frame: pd.DataFrame, table: str, games: Iterable[Description]) -> pd
     """
     layout = columns.layout(table, games)
     absent = set(columns.FIXED[table]) - set(frame)
-    return fit(frame, {name: column for name, column in layout.items() if name not in absent})
+    frame = fit(frame, {name: column for name, column in layout.items() if name not in absent})
+    return with_fields_in_place(frame) if table == "choices" else frame
 
 
 def fit(frame: pd.DataFrame, layout: Layout) -> pd.DataFrame:
     """A frame with all columns of a layout, null where it had none, and then its further ones."""
     whole = frame.reindex(columns=[*layout, *(name for name in frame if name not in layout)])
     return whole.astype({name: column.dtype for name, column in layout.items()})
+
+
+def with_fields_packed(frame: pd.DataFrame, table: str) -> pd.DataFrame:
+    """Rows as they are stored. A position's fields differ from game to game, so they go as JSON."""
+    names = [name for name in frame if name not in columns.FIXED[table]]
+    if "fields" not in columns.FIXED[table] or not names:
+        return frame
+    lines = frame[names].to_json(orient="records", lines=True, double_precision=15).splitlines()
+    return frame.drop(columns=names).assign(fields=lines)
+
+
+def with_fields_unpacked(frame: pd.DataFrame) -> pd.DataFrame:
+    """Rows of `choices`, with a column for each field after `position`."""
+    codes, distinct = pd.factorize(frame["fields"].fillna("{}"))
+    fields = pd.DataFrame(map(json.loads, distinct), dtype=object).convert_dtypes().take(codes)
+    rest = frame.drop(columns="fields").reset_index(drop=True)
+    return with_fields_in_place(pd.concat([rest, fields.reset_index(drop=True)], axis="columns"))
+
+
+def with_fields_in_place(frame: pd.DataFrame) -> pd.DataFrame:
+    """Rows of `choices`, with any further columns after `position`."""
+    fixed = [name for name in columns.FIXED["choices"] if name in frame]
+    after = fixed.index("position") + 1
+    return frame[[*fixed[:after], *(name for name in frame if name not in fixed), *fixed[after:]]]
 
 
 def column_of(field: pa.Field, description: str) -> Column | None:

@@ -15,7 +15,11 @@ from pipeline.store.parquet import Footer
 from pipeline.store.results import Results
 
 _KINDS = {"Int64": "int", "str": "str", "boolean": "bool"}
-_MADE_BY = {"trials": "record_trials", "policy": "a solved player"}
+_MADE_BY = {
+    "trials": "record_trials",
+    "policy": "a solved player in a built-in game; for other games, see the table choices",
+    "choices": "a solved player in a Rules game",
+}
 
 
 def read(folder: Path, tables: Sequence[str]) -> list[Results]:
@@ -49,6 +53,8 @@ def load(folder: Path, table: str, standing: Sequence[Description]) -> pd.DataFr
         remedy = f" on a config with {_MADE_BY[table]}" if table in _MADE_BY else ""
         raise InputError(f"there is no {table} table in {folder}; use `pipeline run`{remedy}")
     frame = joined(configs, table, standing)
+    if table == "choices":
+        return frames.with_fields_unpacked(frame)
     if "seed" in frame:
         runs = frame[[name for name in columns.KEY if name in frame]].drop_duplicates()
         shared = runs[runs.duplicated(["experiment", "seed"])]

@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Iterator
 
 from pipeline.config import arguments
+from pipeline.config.experiment import Experiment
 from pipeline.config.grid import Keys
 from pipeline.dice.stream import TrialDice
 from pipeline.errors import InputError
@@ -19,15 +20,25 @@ def replay(keys: Keys) -> Iterator[str]:
         raise InputError("replay shows one trial; write trial=N, counting from 0")
     trial = arguments.take_count(keys, "trial", 0, MAX_TRIALS)
     experiment = arguments.only(arguments.read(keys, also=("trial",)))
-    game, params = experiment.game, experiment.params
-    setup = game.prepare(params)
-    events = game.events(params, setup, TrialDice(experiment.seed, experiment.label, trial))
+    dice = TrialDice(experiment.seed, experiment.label, trial)
+    narrate = experiment.game.extras.narrate
+    events = narrate(experiment.params, dice) if narrate else _events(experiment, dice)
     start = list(itertools.islice(events, SUSPICIOUSLY_LONG))
     if len(start) == SUSPICIOUSLY_LONG:
-        setup.solve()  # refuses a game that nobody would see the end of
+        experiment.game.prepare(experiment.params).solve(False)  # refuses an endless game
     yield f"{experiment.label} seed={experiment.seed} trial={trial}"
     for event in itertools.chain(start, events):
+        yield (
+            " ".join(f"{k}={v}" for k, v in event.items())
+            if isinstance(event, dict)
+            else str(event)
+        )
+
+
+def _events(experiment: Experiment, dice: TrialDice) -> Iterator[object]:
+    """A trial's events, and last its outcome and statistics by name."""
+    setup = experiment.game.prepare(experiment.params)
+    for event in experiment.game.events(experiment.params, setup, dice):
         yield str(event)
     assert isinstance(event, Ending)
-    counted = [("outcome", event.outcome), *zip(setup.statistics, event.statistics, strict=True)]
-    yield " ".join(f"{name}={value}" for name, value in counted)
+    yield {"outcome": event.outcome} | dict(zip(setup.statistics, event.statistics, strict=True))

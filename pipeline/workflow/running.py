@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import logging
+import tempfile
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -10,14 +11,16 @@ from pathlib import Path
 
 import pandas as pd
 
-from pipeline import files
+from pipeline import files, keeping
 from pipeline.config.experiment import Config, Faults
 from pipeline.config.files import read_all
+from pipeline.errors import InputError
+from pipeline.machine import cores
 from pipeline.runner import schedule
 from pipeline.runner.checkpoints import Checkpoints
 from pipeline.runner.chunks import Series
 from pipeline.runner.engine import Engine
-from pipeline.runner.pool import Pool, Threads, cores
+from pipeline.runner.pool import Pool, Threads
 from pipeline.runner.schedule import Job
 from pipeline.store import widening
 from pipeline.store.columns import KEY
@@ -29,6 +32,8 @@ from pipeline.workflow.solving import SeriesKey, Solved, Solver, solve
 from pipeline.workflow.storing import Plan
 
 log = logging.getLogger(__name__)
+
+SOLUTIONS = Path(files.CACHE, "solutions")
 
 Jobs = dict[SeriesKey, Job]
 
@@ -50,8 +55,12 @@ def run(
 
     What is returned has the tested tables, and any further ones that are `wanted`.
     """
-    plan = _plan(places)
-    with contextlib.closing(_pool(options)) as pool, files.locked(out, "run") as workspace:
+    with contextlib.ExitStack() as stack:
+        new_solutions = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        plan = _plan(places, out, options, new_solutions)
+        pool = stack.enter_context(contextlib.closing(_pool(options, plan)))
+        workspace = stack.enter_context(files.locked(out, "run"))
+        keeping.keep(new_solutions, out / SOLUTIONS)
         writer = Writer(out, workspace, storing.layouts(plan, out), options.fresh)
         recording.warn_if_too_large([solved for _, solved in plan], out)
         checkpoints = Checkpoints(out / files.CACHE)
@@ -73,7 +82,7 @@ def simulate(config: Config, wanted: Collection[str] = ()) -> Results:
 
 def dry_run(places: Sequence[Path], out: Path, options: Options) -> tuple[pd.DataFrame, int, float]:
     """The experiments with the trials that each has `done`; the trials to play; and the seconds."""
-    plan = _plan(places)
+    plan = _plan(places, out, options, None)
     storing.layouts(plan, out)  # refuses a clash of columns
     recording.warn_if_too_large([solved for _, solved in plan], out)
     jobs = _jobs(plan, options, Checkpoints(out / files.CACHE, read_only=True))
@@ -97,18 +106,28 @@ def series_of(one: Solved, engine: Engine = Engine.VECTOR) -> Series:
     return Series(experiment.label, experiment.seed, setup.fingerprint, setup.kernel, by_the_rules)
 
 
-def _plan(places: Sequence[Path]) -> Plan:
+def _plan(places: Sequence[Path], out: Path, options: Options, new_solutions: Path | None) -> Plan:
     faults = Faults()
-    configs, solver = read_all(places, faults), Solver(faults)
+    configs, solver = read_all(places, faults), Solver(faults, options.workers)
     faults.check()  # at once, since solving can take a while
-    plan = [(config, solver.solve(config)) for config in configs]
+    depths = [storing.depth_for(config) for config in configs]
+    with keeping.using(keeping.Folders(None if options.fresh else out / SOLUTIONS, new_solutions)):
+        pairs = list(zip(configs, depths, strict=True))
+        solver.solve_ahead((one, depth) for config, depth in pairs for one in config.experiments)
+        plan = [(config, solver.solve(config, depth)) for config, depth in pairs]
     faults.check()
     return plan
 
 
-def _pool(options: Options) -> Pool:
+def _pool(options: Options, plan: Plan) -> Pool:
     if options.scheduler is None:
         return Threads(options.workers)
+    games = (one.experiment.game for _, solved in plan for one in solved)
+    if options.engine is Engine.DIE and any(game.is_written_once for game in games):
+        raise InputError(
+            "--engine die runs a game's own code, which is never sent to a cluster; "
+            "leave out either --engine die or --scheduler"
+        )
 
     from pipeline.runner.cluster import Cluster
 

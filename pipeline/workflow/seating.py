@@ -23,7 +23,8 @@ def with_perfect_players(keys: Keys) -> Config:
         raise InputError(
             f"{first.game.name} gives a player no choices; `pipeline games` shows which games do"
         )
-    return arguments.read(keys | {s: Node(perfect, key=s) for s in _empty_seats(first, keys)})
+    seated = perfect(first.params, _empty_seats(first, keys))
+    return arguments.read(keys | {seat: Node(name, key=seat) for seat, name in seated.items()})
 
 
 def _empty_seats(experiment: Experiment, keys: Keys) -> list[str]:

@@ -1,14 +1,17 @@
 """From a config to exact answers. Whatever is refused is refused here, before any trial."""
 
 import warnings
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
 from pipeline.comparison import power
-from pipeline.config.experiment import Config, Experiment, Faults, Precision
+from pipeline.config.experiment import MAX_FAULTS_SHOWN, Config, Experiment, Faults, Precision
 from pipeline.errors import InputError, PipelineWarning
-from pipeline.games.definition import Definition, Setup
+from pipeline.games.definition import Columns, Definition, Setup
 from pipeline.records import Exact
+from pipeline.workflow import spreading
+from pipeline.workflow.solutions import FULL, Depth, Solution
 
 SeriesKey = tuple[str, str, int]  # fingerprint, label and seed
 
@@ -21,6 +24,7 @@ class Solved:
     trials: int
     setup: Setup
     exact: Exact
+    policies: Mapping[str, Columns]
 
     @property
     def series_key(self) -> SeriesKey:
@@ -31,20 +35,35 @@ class Solved:
 class Solver:
     """Solves each game once, however many experiments play it."""
 
-    def __init__(self, faults: Faults | None = None) -> None:
-        self.faults = faults or Faults()
-        self._solutions: dict[tuple[Definition, str], tuple[Setup, Exact] | InputError] = {}
+    def __init__(self, faults: Faults | None = None, workers: int | None = None) -> None:
+        self.faults, self._workers = faults or Faults(), workers
+        self._solutions: dict[tuple[Definition, str], Solution | InputError] = {}
 
-    def solve(self, config: Config) -> list[Solved]:
+    def solve_ahead(self, wanted: Iterable[tuple[Experiment, Depth]]) -> None:
+        """Solve many games at once, which can use all cores."""
+        tasks: dict[tuple[Definition, str], spreading.Task] = {}
+        for one, depth in wanted:
+            if (one.game, one.label) not in self._solutions:
+                tasks.setdefault((one.game, one.label), (one.game, one.params, depth))
+        keys = list(tasks)
+        answers = spreading.solve_all(list(tasks.values()), self._workers, MAX_FAULTS_SHOWN)
+        self._solutions |= {keys[number]: answer for number, answer in answers.items()}
+
+    def solve(self, config: Config, depth: Depth) -> list[Solved]:
         """A config's experiments, each once. Those that are refused go into `faults`."""
+        self.solve_ahead((experiment, depth) for experiment in config.experiments)
         solved: dict[tuple[SeriesKey, int], Solved] = {}
+        causes = set()
         for experiment in config.experiments:
-            if self.faults.enough:
-                break
+            if (experiment.game, experiment.label) not in self._solutions:  # too many are refused
+                continue
             try:
                 new = self.solve_one(experiment)
             except InputError as error:
-                self.faults.add(f"{experiment.label}: {error}", experiment.place)
+                # A fault in a game's code is told once, and not for each point of a sweep.
+                if (cause := str(error).partition("\n")[0]) not in causes or "\n" not in str(error):
+                    self.faults.add(f"{experiment.label}: {error}", experiment.place)
+                causes.add(cause)
                 continue
             key = new.series_key, new.trials
             if (earlier := solved.setdefault(key, new).experiment) is not experiment:
@@ -53,29 +72,22 @@ class Solver:
                 solved[key] = replace(new, experiment=replace(earlier, record_trials=record_trials))
         return list(solved.values())
 
-    def solve_one(self, experiment: Experiment) -> Solved:
+    def solve_one(self, experiment: Experiment, depth: Depth = FULL) -> Solved:
         """One experiment, or its refusal."""
-        key = experiment.game, experiment.label
-        if key not in self._solutions:
-            try:
-                setup = experiment.game.prepare(experiment.params)
-                self._solutions[key] = setup, setup.solve()
-            except InputError as error:
-                self._solutions[key] = error.with_traceback(None)
-        solution = self._solutions[key]
-        if isinstance(solution, InputError):
-            raise solution
-        setup, exact = solution
+        if (key := (experiment.game, experiment.label)) not in self._solutions:
+            self.solve_ahead([(experiment, depth)])
+        if isinstance(solution := self._solutions[key], InputError):
+            raise InputError(str(solution))
         trials = experiment.trials
         if isinstance(trials, Precision):
-            trials = power.trials_for(exact, trials.half_width, trials.relative)
-        return Solved(experiment, trials, setup, exact)
+            trials = power.trials_for(solution.exact, trials.half_width, trials.relative)
+        return Solved(experiment, trials, solution.setup, solution.exact, solution.policies)
 
 
-def solve(config: Config) -> list[Solved]:
+def solve(config: Config, depth: Depth = FULL) -> list[Solved]:
     """A config's experiments, each once, or the refusal of all that cannot be played."""
     solver = Solver()
-    solved = solver.solve(config)
+    solved = solver.solve(config, depth)
     solver.faults.check()
     return solved
 

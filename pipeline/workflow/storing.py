@@ -19,9 +19,18 @@ from pipeline.store.results import TESTED, Results
 from pipeline.store.writing import Parts, Writer
 from pipeline.wording import counted
 from pipeline.workflow import recording, tabulating
+from pipeline.workflow.solutions import Depth
 from pipeline.workflow.solving import SeriesKey, Solved
 
+MAX_CHOICES, MAX_CHOICES_A_CONFIG = 200_000, 2_000_000  # stored rows
+
 Plan = list[tuple[Config, list[Solved]]]
+
+
+def depth_for(config: Config) -> Depth:
+    """All that is stored of a config's games."""
+    games = len({experiment.label for experiment in config.experiments})
+    return Depth(policies=True, policy_rows=min(MAX_CHOICES, MAX_CHOICES_A_CONFIG // games))
 
 
 def layouts(plan: Plan, out: Path) -> dict[str, Layout]:
@@ -51,7 +60,7 @@ def store(
     policies = {t: rows.assign(config=name) for t, rows in tabulating.policy_tables(solved).items()}
     tables: dict[str, Parts] = {table: [results.tables[table]] for table in TESTED}
     tables["distributions"] = distribution_rows(answered)
-    tables |= {table: [rows] for table, rows in policies.items()}
+    tables |= {table: [frames.with_fields_packed(rows, table)] for table, rows in policies.items()}
     if recording.to_record(solved):
         tables["trials"] = recording.trial_rows(name, solved, jobs)
     about = {
@@ -66,8 +75,7 @@ def store(
     if dropped:
         message = f"{config.source} no longer lists {counted(dropped, 'stored experiment')}"
         warnings.warn(f"{message}, whose rows are now gone", PipelineWarning, stacklevel=2)
-    kept = results.tables | {table: rows for table, rows in policies.items() if table in wanted}
-    as_stored = {table: frames.fit(rows, writer.layouts[table]) for table, rows in kept.items()}
+    as_stored = {t: frames.fit(rows, writer.layouts[t]) for t, rows in results.tables.items()}
     return dataclasses.replace(results, tables=as_stored)
 
 

@@ -16,20 +16,20 @@ from pipeline.games.definition import Definition
 from pipeline.records import Tally
 from pipeline.store import columns, frames
 from pipeline.store.results import Results
+from pipeline.workflow.solutions import Depth
 from pipeline.workflow.solving import Solved, solve
 
 
 def exact(config: Config, wanted: Collection[str] = ()) -> Results:
     """The exact answers alone: `rates`, `statistics`, and any further tables that are `wanted`."""
-    solved = distinct(solve(config))
+    policies = bool(set(wanted) & set(columns.POLICIES))
+    solved = distinct(solve(config, Depth("distributions" in wanted, policies)))
     answers = [_answered(one, game_columns(one.experiment), Tally()) for one in solved]
     found = tables.exact_tables(answers)
     if "distributions" in wanted:
         parts = map(tables.only_exact, tables.distribution_rows(answers))
         found["distributions"] = pd.concat(parts, ignore_index=True)
-    if set(wanted) - set(columns.COMPARED):
-        found |= policy_tables(solved)
-    return results(config, solved, found)
+    return results(config, solved, found | policy_tables(solved))
 
 
 def compared(
@@ -55,10 +55,10 @@ def policy_tables(solved: Sequence[Solved]) -> Tables:
     """What the solved players do, in each table that has any such rows."""
     parts = defaultdict(list)
     for one in distinct(solved):
-        policies = one.experiment.game.extras.policies
-        for name, rows in (policies(one.experiment.params, one.setup) if policies else {}).items():
+        for name, rows in one.policies.items():
             if rows:
-                parts[name].append(pd.DataFrame(rows).assign(experiment=one.experiment.label))
+                frame = pd.DataFrame(rows, copy=False)
+                parts[name].append(frame.assign(experiment=one.experiment.label))
     return {name: pd.concat(own, ignore_index=True) for name, own in parts.items()}
 
 

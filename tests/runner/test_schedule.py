@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import pipeline
-from pipeline.dice.histogram import histogram
+from pipeline.dice.histogram import Counting
 from pipeline.runner import chunks, schedule
 from pipeline.runner.engine import Engine
 from tests.helpers import cli, snapshot, write
@@ -39,6 +39,13 @@ def played(monkeypatch):
     return run
 
 
+def histogram(*arrays):
+    counting = Counting()
+    for values in arrays:
+        counting.add(values)
+    return counting.histogram()
+
+
 @given(
     st.sampled_from([np.uint8, np.uint16, np.uint32, np.int64]),
     st.integers(1, 250),
@@ -51,7 +58,7 @@ def test_histograms_equal_numpys(dtype, top, size):
 
 def test_histograms_of_negative_and_of_huge_values():
     for values in ([-3, 0, -3], [10**15, 0]):
-        assert histogram(np.array(values)) == Counter(values)
+        assert histogram(np.array([0, 7]), np.array(values)) == Counter([0, 7, *values])
 
 
 @pytest.mark.parametrize(

@@ -43,7 +43,7 @@ class Mover:
     finishes: Array  # the chance of going above the mark
 
 
-def solve(pairing: Pairing) -> Exact:
+def solve(pairing: Pairing, list_rounds: bool = True) -> Exact:
     """The chance of each outcome, and the distributions of the rounds and of both scores."""
     params = pairing.params.base
     turns.refuse_hopeless(params)
@@ -55,10 +55,11 @@ def solve(pairing: Pairing) -> Exact:
     turns.check_length(mean_rolls)
     if not abs(final.sum() - 1) <= 1e-9:
         raise InputError(UNSOLVABLE)
+    rounds = float(visits[0].sum())
     return Exact(
         chances=(np.tril(final, -1).sum(), np.triu(final, 1).sum(), np.trace(final), 0.0),
         distributions=(
-            _rounds(movers, params, mean=float(visits[0].sum())),
+            _rounds(movers, params, rounds) if list_rounds else Distribution.unlisted(rounds),
             Distribution.of(final.sum(axis=1)),
             Distribution.of(final.sum(axis=0)),
         ),

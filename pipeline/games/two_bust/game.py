@@ -105,16 +105,21 @@ def _kernel(pairing: Pairing, key: Key, first: int, count: int) -> Sequence[Lane
     return kernel.play(pairing, key, first, count)
 
 
-def _solve(pairing: Pairing) -> Exact:
+def _solve(pairing: Pairing, distributions: bool) -> Exact:
     from pipeline.games.two_bust import chain
 
-    return chain.solve(pairing)
+    return chain.solve(pairing, distributions)
 
 
-def _policies(params: Params, setup: Setup) -> dict[str, Columns]:
+def _policies(params: Params, setup: Setup, most: int | None) -> dict[str, Columns]:
     from pipeline.games.two_bust import thresholds
 
     return {"policy": thresholds.columns(setup.kernel.data)}
+
+
+def perfect(params: object, empty: Sequence[str]) -> dict[str, str]:
+    """The strategy that lets each of these seats play perfectly."""
+    return dict.fromkeys(empty, "optimal")
 
 
 def _play(params: Params, people: Sequence[str], seed: int | None) -> None:
@@ -124,7 +129,7 @@ def _play(params: Params, people: Sequence[str], seed: int | None) -> None:
             raise InputError("best_response cannot know how a person will play; use optimal")
         pairing = _pairing(params)
         if not people:
-            _solve(pairing)  # refuses a game that nobody would see the end of
+            _solve(pairing, False)  # refuses a game that nobody would see the end of
         sitting.computers = [
             None if name in people else _player(pairing, seat) for seat, name in enumerate(SEATS)
         ]
@@ -169,7 +174,7 @@ def _game(
         policy_words=POLICY_WORDS,
     )
     extras = Extras(
-        aliases, strategies.define, "optimal", _policies, _play, _neighbours, _KEY_ADVICE
+        aliases, strategies.define, perfect, _policies, _play, _neighbours, _KEY_ADVICE, modules=()
     )
     return Definition(description, parameters, Params, _prepare, _events, extras)
 

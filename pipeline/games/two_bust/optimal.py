@@ -22,6 +22,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pipeline import keeping
 from pipeline.errors import InputError
 from pipeline.games.two_bust import turns
 from pipeline.games.two_bust.params import BaseParams
@@ -70,6 +71,19 @@ def perfect_play(
 ) -> tuple[Policy, Policy]:
     """The best strategy for each seat; or, with one seat's policy `given`, the best response."""
     turns.refuse_hopeless(params)
+    kept = keeping.solution(lambda: (params, given), lambda: _packed(_solve(params, given)))
+    first, second = (
+        Policy(tuple(kept[f"shape{n}"].tolist()), kept[f"cells{n}"].tobytes()) for n in (0, 1)
+    )
+    return first, second
+
+
+def _packed(policies: tuple[Policy, Policy]) -> keeping.Arrays:
+    shapes = {f"shape{n}": np.array(policy.shape) for n, policy in enumerate(policies)}
+    return shapes | {f"cells{n}": np.frombuffer(p.packed, np.uint8) for n, p in enumerate(policies)}
+
+
+def _solve(params: BaseParams, given: tuple[int, Policy] | None) -> tuple[Policy, Policy]:
     problem, size = _problem(params, given), params.win_above + 1
     rolls_on = np.ones((2, size, size if problem.busts_stay else 1, size), bool)
     start, choice, risk = np.zeros((3, 2, size, size))

@@ -67,7 +67,7 @@ def _kernel(params: Params, key: Key, first: int, count: int) -> Sequence[Lanes]
     return kernel.play(params, key, first, count)
 
 
-def _solve(params: Params) -> Exact:
+def _solve(params: Params, distributions: bool) -> Exact:
     from pipeline.games.yahtzee import chain
 
     return chain.solve(params)
@@ -126,5 +126,5 @@ YAHTZEE = Definition(
     Params,
     _prepare,
     _events,
-    Extras(play=_play, neighbours=_neighbours, notes=_notes, matrix=_matrix),
+    Extras(play=_play, neighbours=_neighbours, notes=_notes, matrix=_matrix, modules=()),
 )

@@ -1,0 +1,105 @@
+"""What a user writes a game with."""
+
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar, overload
+
+Face = TypeVar("Face", bound=Hashable)
+Option = TypeVar("Option")
+Method = TypeVar("Method", bound=Callable[..., Any])
+
+IS_STRATEGY = "_is_pipeline_strategy"
+
+
+class Play(Protocol):
+    """What a step asks for dice and for choices, and tells what to count."""
+
+    @overload
+    def roll(self, count: int = 1, sides: int = 6) -> tuple[int, ...]: ...
+
+    @overload
+    def roll(
+        self, count: int = 1, *, faces: Mapping[Face, int] | Iterable[Face]
+    ) -> tuple[Face, ...]: ...
+
+    def roll(self, count: int = 1, sides: int = 6, *, faces: Any = None) -> tuple[Any, ...]:
+        """Roll dice, and return their faces: ascending, or in the order of `faces`.
+
+        `faces` lists what a die shows, or maps each face to a whole-number weight.
+        """
+
+    def choose(self, options: Iterable[Option], player: int = 1) -> Option:
+        """Let a player pick one of the options: at most once in a step, and before its rolls."""
+
+    def count(self, name: str, by: int = 1) -> None:
+        """Add a whole number, 0 or more, to a statistic that is no part of the position."""
+
+
+class End:
+    """What a step returns to end the game: an outcome, statistics, or both.
+
+    >>> End("win", gain=2)
+    End('win', gain=2)
+    """
+
+    __slots__ = ("outcome", "statistics")
+
+    def __init__(self, outcome: str | None = None, **statistics: int) -> None:
+        self.outcome, self.statistics = outcome, statistics
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, End):
+            return NotImplemented
+        return (self.outcome, self.statistics) == (other.outcome, other.statistics)
+
+    def __hash__(self) -> int:
+        return hash(self.outcome)
+
+    def __repr__(self) -> str:
+        outcome = [] if self.outcome is None else [repr(self.outcome)]
+        statistics = [f"{name}={value!r}" for name, value in self.statistics.items()]
+        return f"End({', '.join(outcome + statistics)})"
+
+
+class Rules:
+    """A dice game. A subclass gives its `outcomes` and a `step`, and may give `start` and `goals`.
+
+    Each annotated attribute, such as `target: int = 100`, is a parameter.
+
+    >>> import pipeline
+    >>> class Sevens(Rules):
+    ...     outcomes = ("seven",)
+    ...     def step(self, position, play):
+    ...         return End("seven" if sum(play.roll(2)) == 7 else None)
+    >>> pipeline.exact(Sevens)["exact_fraction"].item()
+    '1/6'
+    """
+
+    if TYPE_CHECKING:  # so that a subclass may give either a value or a property
+
+        @property
+        def outcomes(self) -> Sequence[str]:
+            """The ways in which the game can end."""
+
+        @property
+        def goals(self) -> Sequence[str]:
+            """What each seat plays for: an outcome, or `max NAME` or `min NAME` of a statistic."""
+
+    else:
+        outcomes = ()
+        goals = ()
+
+    def start(self) -> Any:
+        """The first position: any hashable value."""
+        return None
+
+    def step(self, position: Any, play: Any, /) -> Any:
+        """The next position, or an `End`.
+
+        It may depend on nothing but the parameters, the position and what `play` answers.
+        """
+
+
+def strategy(method: Method) -> Method:
+    """Mark `def NAME(self, position, options)`, which returns one of the options, as a strategy."""
+    setattr(method, IS_STRATEGY, True)
+    return method

@@ -1,0 +1,250 @@
+"""Any walk in vector lanes. Each lane plays a trial to its end, and then takes the next.
+
+It rolls real faces from the stream, and never draws from the chain's chances.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy import uint32 as u32
+from numpy import uint64 as u64
+
+from pipeline.dice.histogram import Counting
+from pipeline.dice.stream import GROUP_SHIFT, PAIR_SHIFT, Key
+from pipeline.dice.vector import BATCH, LANES, Lanes, Source, aligned, draw, rows, source, threefry
+from pipeline.errors import InputError
+from pipeline.games.own.kernel_input import KernelInput, in_the_word, kernel_input
+from pipeline.games.own.questions import TOO_MANY_ROLLS
+from pipeline.games.own.walk import Walk
+from pipeline.jit import jit, step
+from pipeline.records import Histogram, Tally
+
+# The trials in play. `word` has the state in its lower half, and perhaps a counter in its upper.
+# `even` and `odd` hold the stream's words for a pair of rolls, and then the cells that they pick.
+BLOCK = np.dtype(
+    [("word", u64, LANES + 8)]
+    + [(name, u32, LANES + 16) for name in ("at", "trial", "pair", "even", "odd", "offered")],
+    align=True,
+)
+Block = Any
+
+
+def play(walk: Walk, key: Key, first: int, count: int) -> list[Lanes]:
+    """The outcome and the statistics of each of `count` trials."""
+    batches = [[row.copy() for row in batch] for batch in _batches(walk, key, first, count)]
+    ending, *counted = (np.concatenate(column) for column in zip(*batches, strict=True))
+    pairs = zip(counted, walk.counted_before, strict=True)
+    counters = [row.astype(np.int64) + before for row, before in pairs]
+    return [walk.outcome[ending], *walk.total[ending].T, *counters]
+
+
+def tally(walk: Walk, key: Key, first: int, count: int) -> Tally:
+    """The same, counted. It counts the endings, and only then looks at what each one means."""
+    countings = [Counting() for _ in range(1 + len(walk.counters))]
+    for batch in _batches(walk, key, first, count):
+        for counting, values in zip(countings, batch, strict=True):
+            counting.add(values)
+    endings, *counted = (counting.histogram() for counting in countings)
+    histograms = []
+    for meanings in (walk.outcome, *walk.total.T):
+        histograms.append(Histogram())
+        for value, hits in zip(meanings[list(endings)].tolist(), endings.values(), strict=True):
+            histograms[-1][value] += hits
+    for own, before in zip(counted, walk.counted_before, strict=True):
+        histograms.append(Histogram({before + value: hits for value, hits in own.items()}))
+    return Tally(count, tuple(histograms))
+
+
+def _batches(walk: Walk, key: Key, first: int, count: int) -> Iterator[list[Lanes]]:
+    """Each trial's ending and counters, in arrays that the next batch uses again."""
+    given, size = kernel_input(walk), min(count, BATCH)
+    kind = given.kinds[0]
+    alike = len(given.kinds) == 1 and kind["throws"] > 0
+    dice = source(key, int(kind["sides"]) if alike else 1)  # one side: no word is rejected
+    words, others = np.empty(size + 1, u64), np.empty((len(given.gains), size + 1), u64)
+    ending, riding = np.empty((2, size), u32)
+    faces = np.empty(2 * int(given.kinds["count"].max()), u32)
+    for start in range(0, count, size):
+        n, block = min(size, count - start), aligned(BLOCK.itemsize).view(BLOCK)
+        room = block, rows(len(others), u64), faces
+        if not play_all(words[: n + 1], others, first + start, given, alike, dice, *room):
+            raise InputError(TOO_MANY_ROLLS)
+        split(ending, riding, words[:n], given.idle)
+        yield [ending[:n], *[riding[:n]][: in_the_word(walk)], *others[:, :n]]
+
+
+@jit
+def play_all(
+    words: Lanes,
+    others: Lanes,
+    first: int,
+    given: KernelInput,
+    alike: bool,
+    dice: Source,
+    blocks: Block,
+    counters: Lanes,
+    faces: Lanes,
+) -> bool:
+    """Play `len(words) - 1` trials, and say whether all of them ended in time.
+
+    Lanes that are left over play on, and write to the spare place at the end of the results.
+    """
+    block, count, begun = blocks[0], u32(len(words) - 1), u32(LANES)
+    for i in range(LANES):
+        block.word[i], block.at[i], block.trial[i] = given.start, min(i, count), first + i
+    while True:
+        draw(block.even, block.odd, block.trial, block.pair, 0, dice, LANES)
+        if alike:
+            move_alike(block, given)
+        else:
+            move_each(block, block.even, 0, given, dice, faces)
+            move_each(block, block.odd, 1, given, dice, faces)
+        for counter in range(len(counters)):
+            count_gains(block, counters[counter], others[counter], given.gains[counter], given.idle)
+        begun = record(block, words, given.idle, begun, count)
+        playing, overdue = next_pair(block, given, u32(first), count)
+        if overdue or not playing:
+            return not overdue
+
+
+@step
+def move_alike(block: Block, given: KernelInput) -> None:
+    """Both rolls, where all rolls are of the same few dice: one product and one look-up each."""
+    throws = u64(given.kinds[0].throws)
+    for i in range(LANES):
+        block.even[i] = u32(u64(block.even[i]) * throws >> u64(32))
+        block.odd[i] = u32(u64(block.odd[i]) * throws >> u64(32))
+    for i in range(LANES):
+        word = block.word[i]
+        even = u32(u32(word) + u32(given.by_digits[block.even[i]]))
+        word += given.moves[even]
+        odd = min(u32(u32(word) + u32(given.by_digits[block.odd[i]])), given.idle)
+        block.word[i], block.even[i], block.odd[i] = word + given.moves[odd], even, odd
+
+
+@step
+def move_each(
+    block: Block, words: Lanes, half: int, given: KernelInput, dice: Source, faces: Lanes
+) -> None:
+    """One roll, of whichever dice each lane's state asks for."""
+    for i in range(LANES):
+        state, word = min(u32(block.word[i]), given.idle), words[i]
+        kind = given.kinds[given.kind_at[state] if len(given.kind_at) else 0]
+        if kind.throws and u32(word * kind.span) >= kind.floor:
+            digits = u32(u64(word) * u64(kind.throws) >> u64(32))
+            column = u32(given.by_digits[kind.by_digits + digits])
+        elif state == given.idle:
+            column = u32(0)
+        else:
+            deal(faces, word, block.trial[i], block.pair[i], half, kind, given, dice)
+            column = given.by_rank[kind.by_rank + rank(faces, kind, given)]
+        words[i] = min(u32(state + column), given.idle)
+        block.word[i] += given.moves[words[i]]
+
+
+@step
+def deal(
+    faces: Lanes,
+    word: u32,
+    trial: u32,
+    pair: u32,
+    half: int,
+    kind: Any,
+    given: KernelInput,
+    dice: Source,
+) -> None:
+    """The faces of a roll, die by die. `word` is that of its first group."""
+    bounds, address, left = given.bounds[kind.bounds : kind.bounds + kind.faces], pair, 0
+    for die in range(kind.count):
+        if not left:
+            address, left = u32(pair | (die // kind.per_word) << GROUP_SHIFT), kind.per_word
+            if die:
+                word = threefry(trial, address, dice.key0, dice.key1)[half]
+            while u32(word * kind.span) < kind.floor:
+                address = u32(address + u32(1))
+                word = threefry(trial, address, dice.key0, dice.key1)[half]
+        product = u64(word) * u64(kind.sides)
+        side, word, left = u32(product >> u64(32)), u32(product), left - 1
+        faces[die] = side if kind.faces == kind.sides else face_on(side, bounds)
+
+
+@step
+def face_on(side: u32, bounds: Lanes) -> u32:
+    """The first face whose bound is above a side."""
+    low, high = 0, len(bounds) - 1
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (low, middle) if bounds[middle] > side else (middle + 1, high)
+    return u32(low)
+
+
+@step
+def rank(faces: Lanes, kind: Any, given: KernelInput) -> int:
+    """The rank of a throw. Few dice are sorted, and many are counted by face."""
+    count, kinds, total = int(kind.count), int(kind.faces), 0
+    above = given.above[kind.above :]
+    if count < kinds:
+        for die in range(1, count):
+            for at in range(die, 0, -1):
+                low, high = faces[at - 1], faces[at]
+                faces[at - 1], faces[at] = min(low, high), max(low, high)
+        for die in range(count):
+            row, before = (count - 1 - die) * kinds, faces[die - 1] if die else 0
+            total += int(above[row + before]) - int(above[row + faces[die]])
+        return total
+    showing, higher = faces[count:], count
+    for face in range(kinds):
+        showing[face] = 0
+    for die in range(count):
+        showing[faces[die]] += 1
+    for face in range(kinds - 1):
+        higher -= showing[face]
+        if higher:
+            row = (higher - 1) * kinds
+            total += int(above[row + face]) - int(above[row + face + 1])
+    return total
+
+
+@step
+def count_gains(block: Block, counter: Lanes, results: Lanes, gains: Lanes, idle: u32) -> None:
+    for i in range(LANES):
+        total = counter[i] + gains[block.even[i]] + gains[block.odd[i]]
+        results[block.at[i]] = total
+        counter[i] = total * u64(u32(block.word[i]) < idle)
+
+
+@step
+def record(block: Block, words: Lanes, idle: u32, begun: u32, count: u32) -> u32:
+    """Write down every lane, over or not, which needs no branch. Offer each the next trial."""
+    begun = min(begun, count)
+    for i in range(LANES):
+        words[block.at[i]], block.offered[i] = block.word[i], begun
+        begun = u32(begun + u32(u32(block.word[i]) >= idle))
+    return begun
+
+
+@step
+def next_pair(block: Block, given: KernelInput, first: u32, count: u32) -> tuple[bool, bool]:
+    """Go on to the next two rolls; where a trial is over, to the first two of the one on offer.
+
+    Returns whether any real trial is still in play, and whether one has used up the stream.
+    """
+    playing = overdue = u32(0)
+    for i in range(LANES):
+        word = block.word[i]
+        over = u32(word) >= given.idle
+        at = min(block.offered[i], count) if over else block.at[i]
+        pair = u32(block.pair[i] + u32(1 << PAIR_SHIFT))
+        block.word[i] = u64(given.start) if over else word
+        block.at[i], block.trial[i] = at, u32(first + at)
+        block.pair[i] = u32(0) if over else pair
+        playing = u32(playing | u32(at < count))
+        overdue = u32(overdue | u32((at < count) & (pair == 0) & (not over)))
+    return bool(playing), bool(overdue)
+
+
+@jit
+def split(ending: Lanes, counter: Lanes, words: Lanes, idle: u32) -> None:
+    for i in range(len(words)):
+        ending[i], counter[i] = u32(u32(words[i]) - idle), u32(words[i] >> u64(32))

@@ -1,0 +1,118 @@
+"""A walk in the form that the kernel reads: flat arrays.
+
+A state is known by its first cell, and has a cell for each column. After all of these comes one
+cell that does nothing, and an ending is known by that cell's number plus its own.
+"""
+
+import functools
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy import uint16 as u16
+from numpy import uint32 as u32
+from numpy import uint64 as u64
+
+from pipeline.dice.stream import ROLLS_PER_TRIAL, WORD, faces_per_word
+from pipeline.dice.vector import Lanes
+from pipeline.games.own.dice import Dice
+from pipeline.games.own.walk import Block, Walk
+
+MAX_LOOK_UPS = 2**23  # entries of `by_digits`, for all kinds of dice together
+
+KIND = np.dtype(
+    [
+        *((name, u32) for name in ("count", "sides", "faces", "per_word")),
+        ("throws", u32),  # sides ** count if `by_digits` has them, and otherwise 0
+        ("span", u32),  # these two are as in a `Source`
+        ("floor", u32),
+        *(
+            (name, u32) for name in ("by_digits", "by_rank", "bounds", "above")
+        ),  # where its part begins
+    ]
+)
+
+
+class KernelInput(NamedTuple):
+    """A walk, as numbers and arrays."""
+
+    start: u32
+    idle: u32  # the cell that does nothing
+    # By cell: what it adds to a lane's word, which has the state below and a counter above.
+    moves: Lanes
+    gains: Lanes  # [counter, cell], for the counters that are not in that word
+    kind_at: Lanes  # by a state's first cell; empty if there is one kind
+    kinds: Lanes
+    by_digits: Lanes  # the column for the faces of a word, read as the digits of a number
+    by_rank: Lanes  # the column of each throw
+    bounds: Lanes  # see Dice.bounds
+    above: Lanes  # see `_throws_from`
+
+
+def in_the_word(walk: Walk) -> int:
+    """How many counters ride in a lane's word: the first, if it cannot overflow there."""
+    if not walk.counters:
+        return 0
+    return int(max(int(b.gains[0].max()) for b in walk.blocks) * ROLLS_PER_TRIAL < WORD)
+
+
+@functools.lru_cache(maxsize=3)
+def kernel_input(walk: Walk) -> KernelInput:
+    """The `KernelInput` of a walk."""
+    blocks, riding = walk.blocks, in_the_word(walk)
+    widths = np.concatenate([np.full(len(b.target), b.target.shape[1]) for b in blocks])
+    cell_of = np.concatenate([[0], widths, np.ones(len(walk.outcome), int)]).cumsum().astype(u64)
+    idle = int(cell_of[walk.states])
+    moves, gains = np.zeros(idle + 1, u64), np.zeros((len(walk.counters) - riding, idle + 1), u64)
+    kind_at, begin = np.zeros((idle + 1) * (len(blocks) > 1), u32), 0
+    for number, block in enumerate(blocks):
+        cells = slice(begin, begin := begin + block.target.size)
+        own = moves[cells].reshape(block.target.shape)
+        np.take(cell_of, block.target, out=own)
+        own -= np.arange(cells.start, cells.stop, block.target.shape[1], dtype=u64)[:, None]
+        if riding:
+            own += block.gains[0].astype(u64) << u64(32)
+        gains[:, cells] = block.gains[riding:].reshape(len(gains), block.target.size)
+        kind_at[cells] = number
+    return KernelInput(u32(cell_of[walk.start]), u32(idle), moves, gains, kind_at, *_dice(blocks))
+
+
+def _dice(blocks: Sequence[Block]) -> tuple[Lanes, ...]:
+    kinds, parts, ends = [], [], np.zeros(4, int)
+    for block in blocks:
+        dice, per_word = block.dice, faces_per_word(block.dice.sides)
+        span, above = dice.sides**per_word, _throws_from(dice)
+        throws = dice.sides**dice.count if dice.count <= per_word else 0
+        if ends[0] + throws > MAX_LOOK_UPS or block.target.shape[1] > 2**16:
+            throws = 0
+        by_digits = block.column[_ranks(dice, above)] if throws else block.column[:0]
+        shape = (dice.count, dice.sides, len(dice.weights), per_word)
+        kinds.append((*shape, throws, span, WORD % span, *ends))
+        parts.append((by_digits, block.column, dice.bounds, above.ravel()))
+        ends += [len(part) for part in parts[-1]]
+    joined = (np.concatenate(part) for part in zip(*parts, strict=True))
+    return np.array(kinds, KIND), next(joined).astype(u16), *(part.astype(u32) for part in joined)
+
+
+def _throws_from(dice: Dice) -> Lanes:
+    """How many throws of d + 1 dice show no face below f, at `[d, f]`.
+
+    With the faces of n dice ascending, f₀ to fₙ₋₁ and f₋₁ = 0, a throw's rank is the sum over i of
+    this at [n − 1 − i, fᵢ₋₁] less this at [n − 1 − i, fᵢ].
+    """
+    rows = [np.ones(len(dice.weights), np.int64)]
+    for _ in range(dice.count):
+        rows.append(rows[-1][::-1].cumsum()[::-1])
+    return np.array(rows[1:], np.int64).reshape(dice.count, len(dice.weights))
+
+
+def _ranks(dice: Dice, above: Lanes) -> Lanes:
+    """The rank of every ordered throw."""
+    sides = np.indices((dice.sides,) * dice.count, np.int32).reshape(
+        dice.count, dice.sides**dice.count
+    )
+    faces = np.sort(np.searchsorted(dice.bounds, sides, "right"), axis=0)
+    ranks, before = np.zeros(sides.shape[1], np.int64), 0
+    for row, face in zip(above[::-1], faces, strict=True):
+        ranks, before = ranks + row[before] - row[face], face
+    return ranks

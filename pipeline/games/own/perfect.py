@@ -1,0 +1,195 @@
+"""Perfect play on a graph with open choices.
+
+Let r be what an edge or an ending is worth to the first open seat: its goal, less the other's if
+two seats are open. The value V of a node is
+
+    at an ending   r
+    at a roll      Σ chance × (r + V(target))
+    at a choice    the highest r + V(target) for the first seat, and the lowest for the second
+
+Components are solved from the endings back, by policy iteration: solve the linear equations of a
+policy, change every choice that has a better option, and repeat. With two seats the second first
+makes its best reply, which always converges (Hoffman and Karp). A game that never ends is worth 0
+to both. A single open seat must end the game, and so takes the best of the policies that do.
+"""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from pipeline import progress
+from pipeline.errors import InputError
+from pipeline.games.own import stalling
+from pipeline.games.own.graph import END, Graph, Indices
+from pipeline.games.own.stage import Flags, Stage
+from pipeline.markov import Vector
+from pipeline.sparse import STAGE, components, stages
+
+TIE = 1e-9  # options that differ by no more are worth the same
+NOISE = 1e-12  # of a value's size: a smaller gain may be rounding
+HASTY_ROUNDS = 8  # in which both seats change at once, which is quicker if it settles
+NOT_CONVERGED = "perfect play does not converge under these rules; try a smaller game"
+
+
+class Perfect(NamedTuple):
+    """A solution, by node."""
+
+    taken: Indices  # the option, at a choice
+    values: Vector  # [0] is V; with two open seats, [1] is the worth of the first one's goal alone
+
+
+class Boundless(Exception):
+    """A player gains without end by going round among these nodes."""
+
+    def __init__(self, nodes: Indices) -> None:
+        self.nodes = nodes
+
+
+def worth_of(graph: Graph, goal: str) -> tuple[Vector, Vector]:
+    """What each ending and each row of gains is worth for a goal. More is better."""
+    at_end, on_the_way = np.zeros(len(graph.outcome)), np.zeros(len(graph.gains))
+    direction, _, name = goal.partition(" ")
+    if goal in graph.outcomes:
+        return (graph.outcome == graph.outcomes.index(goal)).astype(float), on_the_way
+    if name in graph.totals:
+        at_end += graph.total[:, graph.totals.index(name)]
+    elif name in graph.counters:
+        on_the_way += graph.gains[:, graph.counters.index(name)]
+    elif name in graph.outcomes:
+        at_end += graph.outcome == graph.outcomes.index(name)
+    sign = 1 if direction == "max" else -1
+    return sign * at_end, sign * on_the_way
+
+
+def objectives(graph: Graph, goals: Mapping[int, str]) -> tuple[Vector, Vector]:
+    """The rows of `Perfect.values` at the endings, and what the gains add to each."""
+    first, *second = (worth_of(graph, goal) for goal in goals.values())
+    rows = (
+        [tuple(a - b for a, b in zip(first, second[0], strict=True)), first] if second else [first]
+    )
+    return np.array([row[0] for row in rows]), np.array([row[1] for row in rows])
+
+
+def solve(graph: Graph, goals: Mapping[int, str]) -> Perfect:
+    """The best option at every choice. `goals` has the goal of each open seat."""
+    at_end, on_the_way = objectives(graph, goals)
+    perfect = Perfect(np.zeros(len(graph.kind), np.int32), np.zeros((len(at_end), len(graph.kind))))
+    perfect.values[:, graph.endings] = at_end
+    component, place, done = components(graph.links()), np.full(len(graph.kind), -1, np.int32), 0
+    rewards = np.append(at_end[0], on_the_way[0])
+    one_sign = len(goals) == 1 and (rewards.min() >= 0 or rewards.max() <= 0)
+    floor = 0.0 if one_sign else float(np.abs(rewards).max())
+    with progress.task() as report:
+        for nodes in stages(component):
+            if len(playing := nodes[graph.kind[nodes] != END]):
+                stage = Stage(graph, playing, place, on_the_way[0])
+                search = _Search(stage, perfect.values, on_the_way, len(goals) == 2, floor)
+                taken = search.settle(search.improve(stage.likeliest_way_out(component)))
+                perfect.taken[playing[stage.choices]] = taken - stage.first_option
+            if (done := done + len(nodes)) > 10 * STAGE:
+                report("Finding perfect play", done / len(graph.kind))
+    return perfect
+
+
+class _Search:
+    """Policy iteration in one stage. It leaves the values of the policy that it last evaluated."""
+
+    def __init__(self, stage: Stage, values: Vector, on_the_way: Vector, duel: bool, floor: float):
+        """Rounding errors are as large as if no value were smaller than `floor`."""
+        self.stage, self.values, self.on_the_way = stage, values, on_the_way
+        self.duel, self.floor = duel, floor
+        self.side = np.where(duel & (stage.seat == 2), -1.0, 1.0)  # of each choice
+
+    @property
+    def worth(self) -> Vector:
+        return np.asarray(self.values[0, self.stage.nodes])
+
+    def evaluate(self, taken: Indices) -> Vector:
+        """Value a policy, and return what each option is then worth to its player."""
+        stage, moves = self.stage, self.stage.moves(taken)
+        system, closed = stage.system(moves)
+        source = stage.source[moves]
+        if stage.reward[moves][closed[source]].any():
+            raise Boundless(stage.nodes[closed])
+        for values, on_the_way in zip(self.values, self.on_the_way, strict=True):
+            values[stage.nodes] = 0
+            known = on_the_way[stage.gain[moves]] + values[stage.node_reached[moves]]
+            b = np.bincount(source, stage.chance[moves] * known, stage.size)
+            values[stage.nodes] = system.solve(np.where(closed, 0.0, b))
+        return self.option_worths()
+
+    def option_worths(self) -> Vector:
+        stage = self.stage
+        after = stage.reward[stage.options] + self.values[0, stage.node_reached[stage.options]]
+        return np.asarray(self.side[stage.choice_of] * after)
+
+    def noise(self, worth: Vector) -> Vector:
+        return NOISE * np.maximum(np.abs(worth), self.floor)
+
+    def improve(self, taken: Indices) -> Indices:
+        """Go on until no change of a choice gains anything."""
+        stage, second = self.stage, self.side < 0
+        for rounds in range(200 + 4 * min(len(taken), STAGE)):
+            options = self.evaluate(taken)
+            best = stage.highest(options)
+            short = options < best - self.noise(best)
+            gaining = np.where(short[taken], stage.first_where(options == best), -1)
+            changes = gaining
+            if self.duel and (
+                rounds >= HASTY_ROUNDS or stage.reward.any() or gaining.max(initial=-1) < 0
+            ):
+                changes = self.change_for(second, gaining, ~short, taken)
+                if changes.max(initial=-1) < 0:
+                    changes = self.change_for(~second, gaining, ~short, None)
+            if changes.max(initial=-1) < 0:
+                return taken
+            taken = np.where(changes >= 0, changes, taken)
+        raise InputError(NOT_CONVERGED)
+
+    def change_for(
+        self, own: Flags, gaining: Indices, tied: Flags, other: Indices | None
+    ) -> Indices:
+        """One seat's better options; or else those with which it escapes a loss by stalling.
+
+        The other seat keeps to the policy `other`, or without one may take any tied option.
+        """
+        if (gaining[own] >= 0).any() or not own.any():
+            return np.where(own, gaining, -1)
+        is_own = own[self.stage.choice_of]
+        theirs = tied if other is None else np.isin(np.arange(len(tied)), other)
+        behind = self.side[own][0] * self.worth < -TIE
+        return stalling.refuge(self.stage, self.worth, behind, tied & is_own, theirs & ~is_own)
+
+    def settle(self, found: Indices) -> Indices:
+        """Of options that are worth the same, take the first, so that rounding decides nothing.
+
+        A tie is judged more finely where a chance is tiny, and where many near-ties would add up
+        to a loss. What is returned is proved: under it, no option is better by more than TIE.
+        """
+        stage, worth = self.stage, self.worth
+        options = self.option_worths()
+        best, evaluated = stage.highest(options), found
+        for share in (1, 1e-2, 1e-4):
+            tied = options >= best - np.maximum(share * self.tie(best), self.noise(best))
+            taken = stalling.first_that_go_on(stage, tied, worth, self.side)
+            if np.array_equal(taken, found):
+                break
+            try:
+                now, evaluated = self.evaluate(taken), taken
+            except (InputError, Boundless):  # so slow a game that it cannot be valued
+                evaluated = taken
+                continue
+            highest = stage.highest(now)[taken]
+            as_good = np.abs(self.worth - worth) <= np.maximum(self.tie(worth), self.noise(worth))
+            if (
+                as_good.all()
+                and (highest - now[taken] <= np.maximum(TIE, self.noise(highest))).all()
+            ):
+                return taken
+        if evaluated is not found:
+            self.evaluate(found)
+        return found
+
+    def tie(self, worth: Vector) -> Vector:
+        return TIE * np.minimum(1e3 * np.maximum(np.abs(worth), self.floor), 1)

@@ -1,0 +1,1 @@
+"""What `pipeline init` copies out: configs, and the hand-written games again as `Rules`."""
