@@ -3,4 +3,4 @@ game: yahtzee
 seed: 7
 trials: 2e6
 sides: [4, 6, 8, 12, 20]
-rolls: 1..20
+rolls: 1..36

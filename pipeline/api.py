@@ -1,7 +1,8 @@
 """The Python entry points. Each returns a DataFrame, prints nothing, and raises `InputError`.
 
 Keywords mean what they mean in a config: a list, a `range` or text such as "2..6" is a sweep. In
-place of the game's name, a row's whole `experiment` label will do.
+place of the game's name, a row's whole `experiment` label will do; so will a .py file, or a
+subclass of `Rules`.
 """
 
 import os
@@ -10,17 +11,24 @@ from pathlib import Path
 
 import pandas as pd
 
+from pipeline.checking import judging
 from pipeline.config import arguments
 from pipeline.errors import InputError, quote, unknown
 from pipeline.games import registry
+from pipeline.games.own.interface import Rules
 from pipeline.limits import MAX_WORKERS
+from pipeline.report import views
 from pipeline.store import columns, reading
-from pipeline.workflow import checking, tabulating
+from pipeline.store.results import TESTED, Results
+from pipeline.workflow import tabulating
 
 Place = str | os.PathLike[str]
+GameName = Place | type[Rules]
+
+_PLAYED = (*columns.COMPARED, *views.NAMES)
 
 
-def exact(game: str, *, table: str = "rates", **keys: object) -> pd.DataFrame:
+def exact(game: GameName, *, table: str = "rates", **keys: object) -> pd.DataFrame:
     """Solve a game's Markov chain.
 
     >>> exact("yahtzee", rolls=[1, 2, 3])[["rolls", "exact", "exact_fraction"]]
@@ -29,13 +37,16 @@ def exact(game: str, *, table: str = "rates", **keys: object) -> pd.DataFrame:
     1      2  0.012631       221/17496
     2      3  0.046029  347897/7558272
     """
-    _check_table(table, columns.COMPARED)
-    return tabulating.exact(arguments.read(arguments.from_python(game, keys)), [table]).tables[
-        table
-    ]
+    _check_table(table, (*_PLAYED, *columns.POLICIES))
+    results = tabulating.exact(arguments.read(arguments.from_python(game, keys)), [table])
+    if table in columns.POLICIES and table not in results.tables:
+        other = [name for name in columns.POLICIES if name in results.tables]
+        remedy = f"ask for {other[0]}" if other else "it needs a solved player"
+        raise InputError(f"this game has no {table} table; {remedy}")
+    return _table(results, table)
 
 
-def simulate(game: str, *, table: str = "rates", **keys: object) -> pd.DataFrame:
+def simulate(game: GameName, *, table: str = "rates", **keys: object) -> pd.DataFrame:
     """Play a game many times, and compare the result with the exact answer. Nothing is written.
 
     >>> rates = simulate("two-bust", player2="hold_at_15", trials=1e5)
@@ -47,20 +58,36 @@ def simulate(game: str, *, table: str = "rates", **keys: object) -> pd.DataFrame
     """
     from pipeline.workflow import running
 
-    _check_table(table, columns.COMPARED)
+    _check_table(table, _PLAYED)
     config = arguments.read(arguments.from_python(game, keys))
-    return running.simulate(config, [table]).tables[table]
+    return _table(running.simulate(config, [table]), table)
 
 
-def check(game: str, *, table: str = "rates", **keys: object) -> pd.DataFrame:
-    """Test somebody else's `hits` in so many `trials`, of the game's first or a given `outcome`.
+def check(game: GameName = "", *, table: str = "rates", **keys: object) -> pd.DataFrame:
+    """Test what somebody else's simulation has found in so many `trials`.
+
+    That is `hits` or a `rate`, of the game's first or a given `outcome`; or the `mean` of a
+    `statistic`. `data` is a DataFrame or a file of such claims, of a histogram, or of single
+    trials, and `plot` a file to draw them in.
 
     >>> row = check("yahtzee", hits=452_941, trials=1e7).iloc[0]
     >>> row["verdict"], row["hint"]
     ('inconsistent', 'the count fits keep=first_choice (4.5294%)')
+    >>> check("yahtzee", rate="4.6%", trials=1e9)["verdict"].item()
+    'consistent'
     """
     _check_table(table, ["rates"])
-    return checking.check(arguments.from_python(game, keys))
+    known = registry.lookup(game.partition(" ")[0]) if isinstance(game, str) else None
+    own = [parameter.name for parameter in known.parameters] if known else []  # these come first
+    data, plot = (None if name in own else keys.pop(name, None) for name in ("data", "plot"))
+    if data is not None and not isinstance(data, pd.DataFrame):
+        data = _path(data)
+    checked = judging.check(arguments.from_python(game, keys), data)
+    if plot is not None:
+        from pipeline.checking import plots
+
+        plots.write(checked, _path(plot))
+    return checked.rows
 
 
 def run(
@@ -82,7 +109,7 @@ def run(
     """
     from pipeline.workflow import running
 
-    _check_table(table, columns.COMPARED)
+    _check_table(table, _PLAYED)
     several = isinstance(config, Iterable) and not isinstance(config, str | bytes | dict)
     places = [_path(place) for place in (config if several else [config])]  # type: ignore[union-attr]
     if not places:
@@ -90,19 +117,27 @@ def run(
     if workers is not None and (type(workers) is bool or workers not in range(1, MAX_WORKERS + 1)):
         raise InputError(f"workers: use a whole number from 1 to {MAX_WORKERS:,}, not {workers!r}")
     options = running.Options(workers and int(workers), fresh=bool(fresh))
-    return reading.joined(running.run(places, _path(out), options, [table]), table)
+    return views.table(running.run(places, _path(out), options, [table]), table)
 
 
 def load(results: Place = "results", table: str = "rates") -> pd.DataFrame:
-    """Read a stored table: rates, statistics, distributions, trials or policy.
+    """Read a stored table: rates, statistics, distributions, trials, policy or choices.
+
+    The views summary and ranking are worked out from the first two.
 
     >>> _ = Path("odds.yaml").write_text("{game: pig, trials: 1000}")
     >>> _ = run("odds.yaml")
     >>> load(table="statistics")["statistic"].tolist()
     ['rounds', 'player1_score', 'player2_score']
     """
-    _check_table(table, columns.TABLES)
+    _check_table(table, (*columns.TABLES, *views.NAMES))
+    if table in views.NAMES:
+        return views.table(reading.read(_path(results), TESTED), table)
     return reading.load(_path(results), table, registry.described())
+
+
+def _table(results: Results, table: str) -> pd.DataFrame:
+    return views.table([results], table) if table in views.NAMES else results.tables[table]
 
 
 def _check_table(table: object, known: Sequence[str]) -> None:

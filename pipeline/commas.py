@@ -32,6 +32,28 @@ def one_number(text: str) -> str:
     return text.replace(",", "") if _THOUSANDS.fullmatch(text) else text
 
 
+def with_a_point(text: str, comma_is_decimal: bool) -> str:
+    """A number that may have decimals, written with a point and no marks of thousands.
+
+    `comma_is_decimal` settles a text such as 1,234, which is refused without it.
+
+    >>> [with_a_point(text, False) for text in ("11,1", "0,046", "1,234.5", "1.234,5", "1,234,567")]
+    ['11.1', '0.046', '1234.5', '1234.5', '1234567']
+    """
+    if "," not in text:
+        return text.replace(".", "") if re.fullmatch(r"\d{1,3}(\.\d{3}){2,}", text) else text
+    if re.fullmatch(r"[+-]?\d{1,3}(\.\d{3})+,\d+", text):
+        return text.replace(".", "").replace(",", ".")
+    if re.fullmatch(r"[+-]?\d{1,3}((,\d{3})+\.\d*|(,\d{3}){2,})", text):
+        return text.replace(",", "")
+    if re.fullmatch(r"[+-]?[1-9]\d{0,2},\d{3}", text) and not comma_is_decimal:
+        raise InputError(
+            f"the comma in {quote(text)} could mark decimals or thousands; "
+            f"write {text.replace(',', '.')} or {text.replace(',', '')}"
+        )
+    return text.replace(",", ".") if text.count(",") == 1 else text
+
+
 def items(text: str, name: str, high: int) -> list[str]:
     """The whole numbers and ranges that a text gives to the key `name`, whose limit is `high`.
 

@@ -1,7 +1,8 @@
 """What can go wrong, sorted by who can put it right."""
 
+import contextlib
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 
 class InputError(ValueError):
@@ -34,3 +35,12 @@ def unknown(kind: str, word: str, known: Iterable[str]) -> InputError:
     nearest = difflib.get_close_matches(word[:100].lower(), known, n=1, cutoff=0.65)
     remedy = f"did you mean {nearest[0]}?" if nearest else f"use one of {', '.join(known)}"
     return InputError(f"unknown {kind} {quote(word)}; {remedy}")
+
+
+@contextlib.contextmanager
+def naming(key: str) -> Iterator[None]:
+    """Say which key any bad input in the block belongs to."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{key}: {error}") from None

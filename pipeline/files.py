@@ -1,4 +1,4 @@
-"""Replacing files so that a failure or a kill never leaves half of one."""
+"""Reading text, and replacing files so that a failure or a kill never leaves half of one."""
 
 import contextlib
 import errno
@@ -7,9 +7,21 @@ import shutil
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from pipeline.errors import OutsideError
+from pipeline.errors import InputError, OutsideError
 
 CACHE = ".cache"  # inside the results folder
+
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_be", "utf_16_le", "utf_32", "cp1252"]
+
+
+def decode(data: bytes, path: Path) -> str:
+    """The text that the bytes of a file stand for."""
+    import charset_normalizer
+
+    text = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS).best()
+    if text is None:
+        raise InputError(f"{path}:1: this is not text; save the file as plain UTF-8")
+    return str(text)
 
 
 @contextlib.contextmanager

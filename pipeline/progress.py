@@ -1,7 +1,10 @@
 """How long work says how far it has come. Nothing is shown unless a command sets `display`."""
 
 import contextlib
-from collections.abc import Callable
+import contextvars
+import math
+import time
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 
 # Takes a few words on what has been done, and the share of the whole if that is known.
@@ -15,6 +18,32 @@ def _silent() -> AbstractContextManager[Report]:
 display: Callable[[], AbstractContextManager[Report]] = _silent
 
 
-def task() -> AbstractContextManager[Report]:
+_deadline = contextvars.ContextVar("deadline", default=math.inf)
+
+
+class Overdue(BaseException):
+    """Work has run out of time. It passes through a user's `except Exception`."""
+
+
+@contextlib.contextmanager
+def task() -> Iterator[Report]:
     """One piece of work, which ends with the `with` block."""
-    return display()
+    with display() as show:
+
+        def report(done: str, share: float | None) -> None:
+            if time.monotonic() > _deadline.get():
+                raise Overdue
+            show(done, share)
+
+        yield report
+
+
+@contextlib.contextmanager
+def until(moment: float) -> Iterator[None]:
+    """Give up the block's work at its first report after a moment of `time.monotonic`."""
+    token = _deadline.set(moment)
+    try:
+        with contextlib.suppress(Overdue):
+            yield
+    finally:
+        _deadline.reset(token)

@@ -17,17 +17,17 @@ def printable(text: str) -> str:
 
 
 def percent(chance: float, digits: int = 5) -> str:
-    """A chance as a percentage, or as it is where that would be all zeros.
+    """A chance as a percentage, however small, so that a column of them has one unit.
 
     >>> [percent(p) for p in (0.046028642, 0, 1, 2.34e-16, 1e-305, 1 - 1e-9)]
-    ['4.6029%', '0%', '100%', '2.34e-16', '< 1e-300', '> 99.999%']
+    ['4.6029%', '0%', '100%', '2.34e-14%', '< 1e-300%', '> 99.999%']
     """
     if chance in (0, 1):
         return f"{chance:.0%}"
-    if chance < 1e-300:
-        return "< 1e-300"
+    if chance < 1e-302:
+        return "< 1e-300%"
     if chance < 1e-6:
-        return f"{chance:.{digits}g}"
+        return f"{100 * chance:.{digits}g}%"
     text = f"{100 * chance:#.{digits}g}".rstrip(".")
     return f"> 99.{'9' * (digits - 2)}%" if float(text) >= 100 else f"{text}%"
 
@@ -68,6 +68,16 @@ def counted(number: int, noun: str) -> str:
     ('1 trial', '2,000 trials')
     """
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def in_words(number: int) -> str:
+    """A small number as a word.
+
+    >>> in_words(7), in_words(21)
+    ('seven', '21')
+    """
+    words = "no one two three four five six seven eight nine ten eleven twelve"
+    return words.split()[number] if 0 <= number <= 12 else f"{number:,}"
 
 
 def listing(items: Sequence[object], last: str = "and") -> str:

@@ -4,8 +4,11 @@ Results are only data. Nothing that they name is ever imported or run.
 """
 
 import dataclasses
+import itertools
 import logging
+import shlex
 import warnings
+from collections.abc import Collection
 from pathlib import Path
 
 import pandas as pd
@@ -13,6 +16,8 @@ import pandas as pd
 from pipeline.audit import arithmetic, recovering
 from pipeline.comparison.tables import Answered, Tables, compared_tables, distribution_rows, judge
 from pipeline.config import arguments
+from pipeline.config.document import Node
+from pipeline.config.experiment import Experiment
 from pipeline.description import Description, Origin
 from pipeline.errors import InputError, PipelineWarning
 from pipeline.games import registry
@@ -21,15 +26,18 @@ from pipeline.store import columns, frames, reading
 from pipeline.store.columns import RUN
 from pipeline.store.results import Results
 from pipeline.wording import counted, listing
+from pipeline.workflow.solutions import FULL
 from pipeline.workflow.solving import Solver
 
 log = logging.getLogger(__name__)
 
 
-def compare(folder: Path, with_distributions: bool = False) -> list[Results]:
+def compare(
+    folder: Path, only: Collection[str] = (), with_distributions: bool = False
+) -> list[Results]:
     """The stored results, with everything but the counts worked out anew."""
     solver, retested = Solver(), []
-    for stored in reading.read(folder, columns.COMPARED):
+    for stored in reading.read(folder, columns.COMPARED, only, slim=True):
         try:
             tables = _retest(stored, solver, with_distributions)
         except InputError as error:
@@ -41,12 +49,16 @@ def compare(folder: Path, with_distributions: bool = False) -> list[Results]:
 def _retest(stored: Results, solver: Solver, with_distributions: bool) -> Tables:
     if (stored.experiments["trials"] < 1).any() or stored.experiments["experiment"].isna().any():
         raise InputError("some rows have no trials; write it with `pipeline run`")
-    answers, unsolved = [], set()
-    for answer in recovering.answers(stored):
-        game = stored.games[answer.key["game"]]
-        answers.append(_solved_again(answer, game, solver) or answer)
+    recovered, unsolved = list(recovering.answers(stored)), set()
+    at_hand = {a.key["experiment"]: stored.games[a.key["game"]] for a in recovered}
+    experiments = {label: _experiment(label, game) for label, game in at_hand.items()}
+    solver.solve_ahead((experiment, FULL) for experiment in experiments.values() if experiment)
+    answers = []
+    for answer in recovered:
+        experiment = experiments[answer.key["experiment"]]
+        answers.append((experiment and _solved_again(answer, experiment, solver)) or answer)
         if answers[-1] is answer:
-            unsolved.add(game.name)
+            unsolved.add(answer.key["game"])
     if unsolved:
         notice = "%s: %s cannot be solved here, so the test is against the stored exact values."
         log.info(notice, stored.name, listing(sorted(unsolved)))
@@ -59,21 +71,29 @@ def _retest(stored: Results, solver: Solver, with_distributions: bool) -> Tables
         judge(list(tables.values()), stored.alpha)
     if with_distributions:
         tables["distributions"] = pd.concat(distribution_rows(answers), ignore_index=True)
+    wide = frames.layout_of(stored.tables["rates"])
+    parameters = dict(itertools.takewhile(lambda item: item[0] != "outcome", wide.items()))
     games = stored.games.values()
-    return {
-        name: frames.fit(rows, columns.layout(name, games, frames.layout_of(stored.tables[name])))
-        for name, rows in tables.items()
-    }
+    return {t: frames.fit(rows, columns.layout(t, games, parameters)) for t, rows in tables.items()}
 
 
-def _solved_again(stored: Answered, game: Description, solver: Solver) -> Answered | None:
-    """The same counts with a fresh solution, if this process has that very game."""
+def _experiment(label: str, game: Description) -> Experiment | None:
+    """What a label names, if this process has that very game. It is never one from a file."""
     known = registry.lookup(game.name)
     if game.origin is Origin.USER or not known or known.description.origin is not game.origin:
         return None
     try:
-        keys = arguments.from_words(stored.key["experiment"], [])
-        solved = solver.solve_one(arguments.only(arguments.read(keys)))
+        with warnings.catch_warnings(action="ignore"):
+            keys = arguments.from_words(game.name, shlex.split(label.removeprefix(game.name)))
+            return arguments.only(arguments.read(keys | {"game": Node(known)}))
+    except ValueError:
+        return None
+
+
+def _solved_again(stored: Answered, experiment: Experiment, solver: Solver) -> Answered | None:
+    """The same counts with a fresh solution, unless that is refused."""
+    try:
+        solved = solver.solve_one(experiment)
     except InputError:
         return None
     outcomes, statistics = solved.setup.outcomes, solved.setup.statistics
@@ -92,6 +112,10 @@ def _keep_pooled_means(tables: Tables, stored: Tables) -> None:
     key, rows = [*RUN, "statistic"], stored["distributions"]
     pooled = rows.loc[rows["or_more"] & (rows["hits"] > 0), key]
     if len(pooled):
-        kept = stored["statistics"].merge(pooled).drop_duplicates(key)
+        kept = (
+            stored["statistics"]
+            .merge(pooled.astype(stored["statistics"].dtypes[key]))
+            .drop_duplicates(key)
+        )
         means = tables["statistics"][key].merge(kept, how="left")[["mean", "std_error"]]
         tables["statistics"].update(means)

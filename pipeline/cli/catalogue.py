@@ -1,24 +1,39 @@
 """Prints the list of games."""
 
+import itertools
+
 from pipeline.cli.output import show_rows
 from pipeline.cli.streams import show
-from pipeline.games.registry import GAMES
+from pipeline.games import registry
+from pipeline.games.definition import Definition
 from pipeline.wording import listing
 
 
 def show_games() -> None:
     """Print every game with its parameters, and the strategies."""
-    players: dict[tuple[tuple[str, str], ...], list[str]] = {}
-    for game in GAMES.values():
-        about, aliases = game.description, game.extras.aliases
-        show(f"{game.name}{f' (also {listing(aliases)})' if aliases else ''}: {about.summary}")
-        rows = [(f"{p.name}={p.spell(p.default)}", p.allowed, p.help) for p in game.parameters]
-        if game.seats:
-            rows.append(("players", "a strategy", "sets all seats alike"))
-            players.setdefault(tuple(about.strategies.items()), []).append(game.name)
+    sharing: dict[tuple[str, str], list[str]] = {}  # the games that have each strategy
+    for game in map(registry.find, registry.every_name()):
+        _show_game(game)
+        for strategy in game.description.strategies.items():
+            sharing.setdefault(strategy, []).append(game.name)
+    for names, group in itertools.groupby(
+        sorted(sharing, key=lambda s: -len(sharing[s])), sharing.get
+    ):
+        show(f"Strategies for {listing(names or [])}:")
+        show_rows(list(group), indent="  ")
+    show("\nA .py file of your own is a game too. To start one: pipeline init --game NAME")
+
+
+def _show_game(game: Definition) -> None:
+    about, aliases = game.description, game.extras.aliases
+    show(f"{game.name}{f' (also {listing(aliases)})' if aliases else ''}: {about.summary}")
+    parameters = (parameter for parameter in game.parameters if parameter.default is not None)
+    rows = [(f"{p.name}={p.spell(p.default)}", p.allowed, p.help) for p in parameters]
+    if game.seats:
+        rows.append(("players", "a strategy", f"sets all seats; {game.seats[0]} and so on set one"))
+    if rows:
         show_rows(rows, indent="  ")
-        show(f"  Outcomes: {', '.join(about.outcomes)}.")
-        show(f"  Statistics: {', '.join(about.statistics)}.\n")
-    for strategies, names in players.items():
-        show(f"Strategies for {listing(names)}:")
-        show_rows(strategies, indent="  ")
+    for heading, names in (("Outcomes", about.outcomes), ("Statistics", about.statistics)):
+        if names:
+            show(f"  {heading}: {', '.join(names)}.")
+    show()

@@ -1,6 +1,7 @@
 """The commands. Each parses, calls the workflow and prints; heavy imports wait until it runs."""
 
-import os
+import re
+from collections.abc import Sized
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -9,11 +10,13 @@ from typer.core import TyperGroup
 
 from pipeline.cli import process
 from pipeline.cli.options import (
+    ConfigOption,
     Format,
     FormatOption,
     GameName,
     Pairs,
     ResultsFolder,
+    SortOption,
     TableOption,
     View,
 )
@@ -69,6 +72,14 @@ def _config(game: str, pairs: list[str] | None) -> "Config":
     return arguments.read(_keys(game, pairs))
 
 
+def _names(configs: list[str] | None) -> list[str]:
+    return [name.strip() for given in configs or () for name in given.split(",")]
+
+
+def _most_rows(configs: Sized) -> int:
+    return 120 if len(configs) == 1 else 12
+
+
 @app.callback(epilog="Example: pipeline exact yahtzee sides=6 dice=5 rolls=3")
 def top(
     version: Annotated[
@@ -101,14 +112,15 @@ def run(
     ] = None,
     table: TableOption = None,
     format: FormatOption = Format.TABLE,
+    sort: SortOption = None,
 ) -> None:
     """Simulate configs, write Parquet, and print the comparison."""
-    from pipeline.cli import comparison
+    from pipeline.cli import plans, tables
     from pipeline.workflow import running
 
     places, options = configs or [CONFIGS], running.Options(workers, engine, fresh, scheduler)
     if dry_run:
-        comparison.show_plan(*running.dry_run(places, out, options), format)
+        plans.show_plan(*running.dry_run(places, out, options), format)
         return
     try:
         results = running.run(places, out, options, [table] if table else [])
@@ -116,28 +128,45 @@ def run(
         say(f"\nTo go on from here, run the same command{' without --fresh' * fresh}.")
         raise
     say(f"The results are in {out}.")
-    comparison.show_results(results, table, format)
+    tables.show_results(results, tables.Asked(table, format, sort, _most_rows(results)))
 
 
 @app.command(epilog="Example: pipeline compare results --table statistics")
 def compare(
-    results: ResultsFolder = RESULTS, table: TableOption = None, format: FormatOption = Format.TABLE
+    results: ResultsFolder = RESULTS,
+    config: ConfigOption = None,
+    table: TableOption = None,
+    format: FormatOption = Format.TABLE,
+    sort: SortOption = None,
 ) -> None:
     """Solve the chains again, and test the stored counts."""
     from pipeline.audit import retesting
-    from pipeline.cli import comparison
+    from pipeline.cli import tables
+    from pipeline.workflow import storing
 
-    comparison.show_results(retesting.compare(results, table is View.DISTRIBUTIONS), table, format)
+    found = retesting.compare(results, _names(config), table is View.DISTRIBUTIONS)
+    storing.mention_orphans(results, (one.name for one in found))
+    tables.show_results(found, tables.Asked(table, format, sort, _most_rows(found)))
 
 
 @app.command(epilog="Example: pipeline report results")
-def report(results: ResultsFolder = RESULTS) -> None:
-    """Draw the results as one page, RESULTS/report/index.html."""
-    os.environ.pop("MPLBACKEND", None)  # no backend is used, and a wrong one fails the import
+def report(results: ResultsFolder = RESULTS, config: ConfigOption = None) -> None:
+    """Draw the results as one page, RESULTS/report/index.html, and say what was found."""
+    from pipeline.cli import reporting
 
-    from pipeline.report import page
+    reporting.write_report(results, _names(config))
 
-    show(str(page.write(results)))
+
+@app.command(epilog="Example: pipeline remove old-name")
+def remove(
+    configs: Annotated[list[str], typer.Argument(metavar="CONFIG", help="Its name.")],
+    out: Annotated[Path, typer.Option(help="The folder of the results.")] = RESULTS,
+) -> None:
+    """Delete the stored results of some configs. The configs themselves are not touched."""
+    from pipeline.store import orphans
+
+    for path in orphans.remove(out, configs):
+        show(f"Removed {path}")
 
 
 @app.command(context_settings=TAKES_PAIRS, epilog="Example: pipeline exact yahtzee rolls=1..10")
@@ -149,13 +178,14 @@ def exact(
     ] = False,
     table: TableOption = None,
     format: FormatOption = Format.TABLE,
+    sort: SortOption = None,
 ) -> None:
     """Give the exact answer, at once."""
     config = _config(game, pairs)
 
-    from pipeline.cli import answers
+    from pipeline.cli import answers, tables
 
-    answers.show_exact(config, table, format, chain)
+    answers.show_exact(config, tables.Asked(table, format, sort), chain)
 
 
 @app.command(
@@ -167,36 +197,43 @@ def simulate(
     pairs: Pairs = None,
     table: TableOption = None,
     format: FormatOption = Format.TABLE,
+    sort: SortOption = None,
 ) -> None:
     """Simulate and compare, without a config and without writing."""
     config = _config(game, pairs)
 
-    from pipeline.cli import comparison
+    from pipeline.cli import tables
     from pipeline.workflow import running
 
-    results = running.simulate(config, [table] if table else [])
-    comparison.show_results([results], table or View.RATES, format)
+    asked = tables.Asked(table, format, sort)
+    tables.show_results([running.simulate(config, asked.wanted)], asked)
 
 
 @app.command(
     context_settings=TAKES_PAIRS, epilog="Example: pipeline check yahtzee hits=452941 trials=1e7"
 )
 def check(
-    game: GameName,
+    game: GameName = "",
     pairs: Pairs = None,
+    file: Annotated[
+        Path | None, typer.Option(help="CSV, Excel or Parquet: claims, a histogram, or trials.")
+    ] = None,
+    plot: Annotated[Path | None, typer.Option(help="Draw them in this PNG, SVG or PDF.")] = None,
     table: TableOption = None,
     format: FormatOption = Format.TABLE,
 ) -> None:
-    """Test somebody else's result: hits=K trials=N.
+    """Test somebody else's result: trials=N with hits=K, rate=4.6%, or statistic=NAME mean=M.
 
-    It is about the game's first outcome, unless outcome= names another.
+    A count or a rate is about the game's first outcome, unless outcome= names another.
     """
-    from pipeline.cli import comparison
-    from pipeline.workflow import checking
+    from pipeline.checking import judging
+    from pipeline.cli import checks
 
     if table not in (None, View.RATES):
-        raise InputError(f"a count of hits has no {table}; leave out --table")
-    comparison.show_check(checking.check(_keys(game, pairs)), format)
+        raise InputError(f"a check has no {table}; leave out --table")
+    if file and re.match(r"\w+=", game):  # the file names the games, so this is the first key
+        game, pairs = "", [game, *(pairs or ())]
+    checks.show_check(judging.check(_keys(game, pairs), file), plot, format)
 
 
 @app.command(
@@ -221,12 +258,20 @@ def play(game: GameName, pairs: Pairs = None) -> None:
 
 
 @app.command(context_settings=TAKES_PAIRS, epilog="Example: pipeline strategy pig win_above=49")
-def strategy(game: GameName, pairs: Pairs = None, format: FormatOption = Format.TABLE) -> None:
+def strategy(
+    game: GameName,
+    pairs: Pairs = None,
+    where: Annotated[
+        list[str] | None,
+        typer.Option(metavar="COLUMN=VALUE", help="Only these rows, or those of one position."),
+    ] = None,
+    format: FormatOption = Format.TABLE,
+) -> None:
     """Show what a perfect player does."""
-    from pipeline.cli import answers
+    from pipeline.cli import strategies
     from pipeline.workflow import seating
 
-    answers.show_strategy(seating.with_perfect_players(_keys(game, pairs)), format)
+    strategies.show_strategy(seating.with_perfect_players(_keys(game, pairs)), where or [], format)
 
 
 @app.command(epilog="Example: pipeline games")

@@ -10,6 +10,8 @@ import typer
 class View(enum.StrEnum):
     """What `--table` can name."""
 
+    SUMMARY = "summary"
+    RANKING = "ranking"
     RATES = "rates"
     STATISTICS = "statistics"
     DISTRIBUTIONS = "distributions"
@@ -36,4 +38,16 @@ TableOption = Annotated[
 ]
 FormatOption = Annotated[
     Format, typer.Option("--format", case_sensitive=False, help="For a person, or for a program.")
+]
+SortOption = Annotated[
+    str | None,
+    typer.Option(
+        "--sort", metavar="COLUMN", help="Order the rows; -COLUMN puts the highest first."
+    ),
+]
+ConfigOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--config", metavar="NAME", help="Only this config's results. It can be repeated."
+    ),
 ]

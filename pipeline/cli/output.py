@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from rich.cells import cell_len
 
@@ -16,6 +17,9 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from pipeline.report.cells import Cells
+
+ROWS_AT_ONCE = 100_000
+_FORMULA = re.compile(r"[=+\-@\t\r]")
 
 
 def show_rows(rows: Sequence[Sequence[str]], right: Sequence[bool] = (), indent: str = "") -> None:
@@ -43,9 +47,17 @@ def show_data(frame: pd.DataFrame, format: Format) -> None:
     """Print every column, for a program."""
     if format is Format.JSON:
         records = frame.astype(object).where(frame.notna(), None).to_dict("records")
-        show("[" + ",\n ".join(map(json.dumps, records)) + "]")
+        show("[" + ",\n ".join(json.dumps(record, default=str) for record in records) + "]")
         return
-    # A spreadsheet would run text that starts like a formula. An apostrophe keeps it text.
-    texts = frame.select_dtypes("str")
-    safe = {name: texts[name].str.replace(r"^([=+\-@\t\r])", r"'\1", regex=True) for name in texts}
-    show(frame.assign(**safe).to_csv(index=False, lineterminator="\n").removesuffix("\n"))
+    safe = frame.rename(columns=_as_text)
+    for name in safe.columns[[dtype.kind == "O" for dtype in safe.dtypes]]:
+        safe[name] = safe[name].map({text: _as_text(text) for text in safe[name].dropna().unique()})
+    for start in range(0, max(len(safe), 1), ROWS_AT_ONCE):
+        part = safe[start : start + ROWS_AT_ONCE]
+        show(part.to_csv(index=False, header=not start, lineterminator="\n").removesuffix("\n"))
+
+
+def _as_text(cell: Any) -> Any:
+    """A spreadsheet would run text that starts like a formula. An apostrophe keeps it text."""
+    is_formula = isinstance(cell, str) and _FORMULA.match(cell)
+    return f"'{cell}" if is_formula else cell

@@ -1,10 +1,9 @@
 """`key=value` on the command line, and keywords in Python: a config of one entry."""
 
-import contextlib
 import itertools
 import os
 import shlex
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from pipeline.config import document, grid, key_names, sweep
@@ -12,7 +11,7 @@ from pipeline.config.document import MAX_DEPTH, Node
 from pipeline.config.experiment import Config, Experiment, Faults
 from pipeline.config.files import SUFFIXES
 from pipeline.config.grid import Keys
-from pipeline.errors import InputError, quote
+from pipeline.errors import InputError, naming, quote
 from pipeline.games import registry
 from pipeline.limits import MAX_EXPERIMENTS
 from pipeline.notation import word
@@ -48,13 +47,13 @@ def from_python(game: object, keywords: Mapping[str, object]) -> Keys:
 
 def take_text(keys: Keys, key: str) -> str | None:
     """Remove a key that only one command has, and return its text."""
-    with _naming(key):
+    with naming(key):
         return sweep.text_of(keys.pop(key)) if key in keys else None
 
 
 def take_count(keys: Keys, key: str, low: int, high: int) -> int:
     """Remove a key that only one command has, and return its number; `low` if it is absent."""
-    with _naming(key):
+    with naming(key):
         return sweep.count(keys.pop(key), low, high) if key in keys else low
 
 
@@ -73,15 +72,6 @@ def only(config: Config) -> Experiment:
     return config.experiments[0]
 
 
-@contextlib.contextmanager
-def _naming(key: str) -> Iterator[None]:
-    """Say which key any fault belongs to."""
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{key}: {error}") from None
-
-
 def _sweep(key: str, *texts: str) -> str:
     """How to give a key all of these values in turn."""
     parameters = (parameter for game in registry.GAMES.values() for parameter in game.parameters)
@@ -92,6 +82,8 @@ def _sweep(key: str, *texts: str) -> str:
 
 
 def _with_game(game: str, keys: Keys) -> Keys:
+    if not game:
+        return keys
     if "game" in keys:
         raise InputError("the game is given twice; to sweep it, put commas between the names")
     if game.lower().endswith(SUFFIXES):
@@ -104,12 +96,16 @@ def _with_game(game: str, keys: Keys) -> Keys:
         raise InputError(f"a quote is not closed in {quote(game)}") from None
     if "=" in name:
         raise InputError(f"the game comes first, as in: GAME {name[:60]}")
-    of_label = from_words(name, words)
-    return {key: node for key, node in of_label.items() if not _overridden(key, keys)} | keys
+    return overlaid(from_words(name, words), keys)
+
+
+def overlaid(earlier: Keys, later: Keys) -> Keys:
+    """Both sets of keys, where the later override the earlier."""
+    return {key: node for key, node in earlier.items() if not _overridden(key, later)} | later
 
 
 def _overridden(key: str, keys: Keys) -> bool:
-    """Whether a label's key gives way to another kind of key that follows the label."""
+    """Whether a key gives way to another kind of key among those that follow it."""
     if key in ("trials", "precision"):
         return "trials" in keys or "precision" in keys
     return "players" in keys and bool(key_names.SEAT.fullmatch(key))
@@ -129,7 +125,7 @@ def _from_text(key: str, text: str) -> Node:
     if not text.startswith(("[", "{")) or word(key) == "title":
         return Node(text)
     faults = Faults()
-    with _naming(key):
+    with naming(key):
         listed = document.parse(f"[{text}]", "", faults)
         faults.check()
     # The brackets were added for text such as [1],[2]. One value needs none.

@@ -80,6 +80,7 @@ class _Reader:
         self.check_seats(grids, experiments)
         self.faults.check()
         self.warn_of_unseated(grids)
+        _caution(experiments)
         return Config(experiments, title=title, alpha=alpha, resolved=list(map(_resolved, grids)))
 
     def grids(self, also: Sequence[str]) -> list[Grid]:
@@ -226,6 +227,17 @@ class _Reader:
                 continue
             for seed, trials in itertools.product(seeds, sizes):
                 yield Experiment(grid.game, params, seed, trials, grid.record_trials, grid.place)
+
+
+def _caution(experiments: list[Experiment]) -> None:
+    """Warn of parameters that may not mean what is meant: once for each game."""
+    warned = set()
+    for one in experiments:
+        caution = one.game.extras.caution
+        if caution and one.game not in warned and (message := caution(one.params)):
+            warned.add(one.game)
+            place = f"{one.place}: " if one.place else ""
+            warnings.warn(place + message, PipelineWarning, stacklevel=2)
 
 
 def _resolved(grid: Grid) -> dict[str, Any]:

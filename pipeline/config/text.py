@@ -3,14 +3,12 @@
 import re
 from pathlib import Path
 
-import charset_normalizer
-
+from pipeline import files
 from pipeline.config.experiment import Faults
 from pipeline.errors import InputError
 
 MAX_BYTES = 1_048_576
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_be", "utf_16_le", "utf_32", "cp1252"]
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ufffe\uffff]")
 
 
@@ -23,15 +21,7 @@ def read_text(path: Path) -> str:
         raise InputError(f"{path}: cannot be read: {error.strerror}") from None
     if len(data) > MAX_BYTES:
         raise InputError(f"{path}: the file is over the limit of 1 MB; use ranges, or split it")
-    return decode(data, path)
-
-
-def decode(data: bytes, path: Path) -> str:
-    """The text that the bytes of a file stand for."""
-    text = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS).best()
-    if text is None:
-        raise InputError(f"{path}:1: this is not text; save the file as plain UTF-8")
-    return str(text)
+    return files.decode(data, path)
 
 
 def tidy(text: str, source: str, faults: Faults) -> str:

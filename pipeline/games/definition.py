@@ -50,6 +50,16 @@ class Setup:
 
 
 @dataclass(frozen=True)
+class Suspect:
+    """Another game, which somebody may have simulated by mistake."""
+
+    cause: str  # in words, if the changes do not say it all
+    changes: Mapping[str, Any] = field(default_factory=dict)  # to the parameters
+    # For a mistake that no parameter expresses: makes its answer from that of the changed game.
+    alter: Callable[[Exact], Exact] | None = None
+
+
+@dataclass(frozen=True)
 class Extras:
     """What only some games offer."""
 
@@ -61,8 +71,9 @@ class Extras:
     policies: Callable[[Params, Setup, int | None], Mapping[str, Columns]] | None = None
     # Plays at the terminal: (params, the seats that people take, seed).
     play: Callable[[Params, Sequence[str], int | None], None] | None = None
-    # Rules that somebody may have simulated by mistake, as changes to the parameters.
-    neighbours: Callable[[Params], Sequence[Mapping[str, Any]]] | None = None
+    # Beside each parameter's neighbouring values, which `check` tries for any game.
+    suspects: Callable[[Params], Sequence[Suspect]] | None = None
+    caution: Callable[[Params], str | None] | None = None  # if they may not mean what is meant
     key_advice: Mapping[str, str] = field(default_factory=dict)  # for keys that people wrongly try
     # A trial's events with no Setup. The last is its outcome and statistics, by name.
     narrate: Callable[[Params, TrialDice], Iterator[object]] | None = None

@@ -9,7 +9,7 @@ from pipeline import fingerprint
 from pipeline.description import Description, Origin
 from pipeline.dice.kernel import Kernel
 from pipeline.dice.stream import TrialDice
-from pipeline.games.definition import Columns, Definition, Extras, Params, Setup
+from pipeline.games.definition import Columns, Definition, Extras, Params, Setup, Suspect
 from pipeline.games.protocol import Game
 from pipeline.games.two_bust.game import POLICY_WORDS, perfect
 
@@ -35,7 +35,7 @@ def define(game: Game) -> Definition:
         perfect=perfect if game.policy else None,
         policies=functools.partial(_policies, game) if game.policy else None,
         play=game.play,
-        neighbours=game.neighbours,
+        suspects=functools.partial(_suspects, game),
         notes=game.notes,
         matrix=game.matrix,
     )
@@ -70,3 +70,9 @@ def _events(game: Game, params: Params, setup: Setup, trial: TrialDice) -> Itera
 def _policies(game: Game, params: Params, setup: Setup, most: int | None) -> dict[str, Columns]:
     assert game.policy
     return {"policy": game.policy(setup.kernel.data)}
+
+
+def _suspects(game: Game, params: Params) -> list[Suspect]:
+    return [
+        Suspect("", changes) for changes in (game.neighbours(params) if game.neighbours else ())
+    ]

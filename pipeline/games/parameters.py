@@ -40,6 +40,10 @@ class Parameter:
         """A value as it is stored in the parameter's column."""
         return self.spell(value) if self.stored_as is str else value
 
+    def neighbours(self, value: Any) -> Sequence[Any]:
+        """The values that somebody might use by mistake."""
+        return ()
+
     def explain(self, value: Any) -> str:
         """What a strategy does, for a parameter that holds one."""
         return self.spell(value)
@@ -74,6 +78,9 @@ class Whole(Parameter):
             text = re.sub(rf"(?i)\b{self.prefix}(?=\d)", "", text)
         return notation.wholes(text, self.low, self.high)
 
+    def neighbours(self, value: int) -> Sequence[int]:
+        return [other for other in (value - 1, value + 1) if self.low <= other <= self.high]
+
     @property
     def allowed(self) -> str:
         return f"{self.low:,}..{self.high:,}"
@@ -89,6 +96,9 @@ class Choice(Parameter):
         if notation.word(text) not in self.choices:
             raise unknown("value", text, self.choices)
         return [notation.word(text)]
+
+    def neighbours(self, value: str) -> Sequence[str]:
+        return [other for other in self.choices if other != value]
 
     @property
     def allowed(self) -> str:
@@ -107,6 +117,9 @@ class Flag(Parameter):
         if notation.word(text) in ("false", "no", "n", "off", "0"):
             return [False]
         raise InputError(f"{quote(text)} is neither true nor false; use true, false, yes or no")
+
+    def neighbours(self, value: bool) -> Sequence[bool]:
+        return [not value]
 
     def spell(self, value: bool) -> str:
         return str(value).lower()

@@ -1,118 +1,119 @@
-"""A swept parameter: exact curves with simulated points."""
-
-from collections.abc import Sequence
+"""Draws a swept parameter: exact curves with simulated points."""
 
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from pipeline.comparison.binomial import Z_95
-from pipeline.report import cells, style
+from pipeline.report import charts, style
+from pipeline.report.charts import Curves
+from pipeline.report.study import Measure, plain
 from pipeline.report.style import MARKERS, PALETTE, Drawing
 
-MAX_LINES = len(PALETTE)
-MAX_NAMES = 30
+MAX_NAMES = 60
 
 
-def along_number(
-    rates: pd.DataFrame, statistics: pd.DataFrame, x: str, others: Sequence[str]
-) -> Drawing:
-    """Each outcome and the first statistic along `x`, with a line for each mix of the `others`."""
-    first = statistics[statistics["statistic"] == statistics["statistic"].iloc[0]]
-    half = Z_95 * first["std_error"]
-    means = first.assign(
-        rate=first["mean"],
-        exact=first["exact_mean"],
-        ci_low=first["mean"] - half,
-        ci_high=first["mean"] + half,
-    )
-    parts = [*_possible(rates).groupby("outcome", sort=False)]
+def along_number(chart: Curves, pooling: str) -> Drawing:
+    """A panel for each measure, with a line for each mix of the other parameters."""
+    names = list(next(iter(chart.panels.values())))
+    looks = {n: {"color": c, "marker": m} for n, c, m in zip(names, PALETTE, MARKERS, strict=False)}
+    # The first measure of a game with one outcome is the answer, and gets the whole width.
+    is_led = len(chart.panels) == 3
 
     def draw(figure: Figure) -> None:
-        *chances, last = style.panels(figure, len(parts) + 1, 2)
-        entries: style.Entries = {"exact": {}, **style.SIMULATED}
-        for axes, (outcome, rows) in zip(chances, parts, strict=True):
-            log = style.spans_decades(rows["exact"])
-            lines = _lines(axes, rows, x, others, log)
-            style.chance_axis(axes.yaxis, log)
-            axes.set_ylabel(f"chance of {outcome}")
-            entries |= style.NO_HITS if log and (rows["hits"] == 0).any() else {}
-        _lines(last, means, x, others, log=False)
-        last.set_ylabel(f"mean {first['statistic'].iloc[0]}")
-        style.key(figure, lines | entries)
+        entries: style.Entries = {"exact": {}, **style.simulated(pooling)}
+        if is_led:
+            grid = list(figure.subplot_mosaic("AA;BC", height_ratios=(3, 2)).values())
+        else:
+            grid = style.panels(figure, len(chart.panels), 2)
+        for axes, (measure, lines) in zip(grid, chart.panels.items(), strict=True):
+            entries |= _panel(axes, measure, lines, looks)
+            axes.set(xlabel=chart.x, ylabel=style.fitted(measure.words, 30))
+        labels = style.told_apart(names, 38)
+        style.key(
+            figure, {label: looks[n] for label, n in zip(labels, names, strict=True) if n} | entries
+        )
 
-    lines = len(rates.groupby(list(others))) if others else 0
+    rows = (len(chart.panels) + 1) // 2
     return Drawing(
         "curves",
-        f"How the chances change with {x}",
+        f"How the game changes with {chart.x}",
         "Lines are exact and points are simulated. An interval is often smaller than its point.",
-        1.2 + 2.7 * ((len(parts) + 2) // 2) + 0.1 * lines,
+        1.3 + (3.4 if rows == 1 else 2.8 * rows) + 0.1 * len(names),
         draw,
     )
 
 
-def _possible(rates: pd.DataFrame) -> pd.DataFrame:
-    """Leave out an outcome that can never happen, unless it is the only one."""
-    kept = rates.groupby("outcome", sort=False).filter(lambda rows: rows["exact"].any())
-    return rates if kept.empty else kept
-
-
-def _lines(
-    axes: Axes, rows: pd.DataFrame, x: str, others: Sequence[str], log: bool
-) -> dict[str, dict[str, str]]:
-    """Draw the lines, and return their entries for the legend."""
-    entries = {}
-    groups = [line for _, line in rows.groupby(list(others), sort=False)] if others else [rows]
+def _panel(
+    axes: Axes, measure: Measure, lines: dict[str, pd.DataFrame], looks: style.Entries
+) -> style.Entries:
+    """Draw one measure, and return what it adds to the legend."""
+    rows, entries = pd.concat(lines.values()), style.Entries()
+    log = measure.kind == "chance" and charts.wants_log(rows["exact"])
     if log:
         axes.set_yscale("log", nonpositive="mask")
-        lowest = min(rows[name][rows[name] > 0].min() for name in ("exact", "ci_low", "ci_high"))
-        axes.set_ylim(
-            max(lowest, style.SMALLEST) / 2, rows[["exact", "ci_high"]].max(axis=None) * 2
+        lowest = min(rows[name][rows[name] > 0].min() for name in ("exact", "high"))
+        axes.set_ylim(max(lowest, style.SMALLEST) / 2, rows[["exact", "high"]].max(axis=None) * 2)
+        entries |= style.NO_HITS if (rows["simulated"] == 0).any() else {}
+    for name, line in lines.items():
+        x, look = line["x"].to_numpy(float), looks[name]
+        axes.plot(
+            x, line["exact"], "-" if len(line) > 1 else "_", color=look["color"], linewidth=1.2
         )
-    for line, color, marker in zip(groups, PALETTE, MARKERS, strict=False):
-        line = line.sort_values(x)
-        along = line[x].to_numpy(float)
-        axes.plot(along, line["exact"], "-" if len(line) > 1 else "_", color=color, linewidth=1.2)
-        style.rates_with_intervals(axes, along, line, log, color, marker)
-        if others:
-            name = style.fitted(cells.describe(line.iloc[0], others), 38)
-            entries[name] = {"color": color, "marker": marker}
-    if rows[x].max() > 30 * rows[x].min() > 0 and rows[x].nunique() < rows[x].max() / 10:
+        style.with_intervals(axes, x, line, log, small=len(rows) > 60, **look)
+    if len(usual := rows[rows["is_standard"]]):
+        axes.plot(usual["x"].to_numpy(float), usual["exact"], **style.STANDARD)
+        entries["the standard game"] = style.STANDARD
+    if measure.kind == "chance":
+        style.chance_axis(axes.yaxis, log)
+        if rows["exact"].min() < 0.5 < rows["exact"].max():
+            axes.axhline(0.5, **style.HALF)
+            entries["even odds"] = style.HALF
+    if rows["x"].max() > 30 * rows["x"].min() > 0 and rows["x"].nunique() < rows["x"].max() / 10:
         axes.set_xscale("log")
         style.log_numbers(axes.xaxis)
     else:
-        axes.locator_params(axis="x", integer=True, nbins=6)
-    axes.set_xlabel(x)
+        axes.locator_params(
+            axis="x", integer=True, nbins=8 if axes.get_position().width > 0.6 else 6
+        )
     return entries
 
 
-def along_names(rates: pd.DataFrame, x: str) -> Drawing:
-    """Each outcome for each value of a parameter that is no number, such as a strategy."""
-    names = style.spread(list(rates[x].unique()), MAX_NAMES)
-    rates = _possible(rates)
-    shown = rates[rates[x].isin(names)]
+def along_names(chart: Curves, pooling: str) -> Drawing:
+    """The chances, or else the first mean, for each value of a parameter that is no number."""
+    measures = [m for m in chart.panels if m.kind == "chance"] or list(chart.panels)[:1]
+    every = list(dict.fromkeys(x for m in measures for x in chart.panels[m][""]["x"]))
+    names = charts.spread(every, MAX_NAMES)
 
     def draw(figure: Figure) -> None:
         axes = figure.subplots()
         entries: style.Entries = {}
-        outcomes = shown.groupby("outcome", sort=False)
-        for (outcome, rows), color, marker in zip(outcomes, PALETTE, MARKERS, strict=False):
-            lift = 0.2 * (len(entries) - (len(outcomes) - 1) / 2)  # equal chances stay apart
-            places = [names.index(name) + lift for name in rows[x]]
-            axes.hlines(places, rows["ci_low"], rows["ci_high"], color)
-            axes.plot(rows["rate"], places, marker, color=color)
+        for measure, color, marker in zip(measures, PALETTE, MARKERS, strict=False):
+            rows = chart.panels[measure][""]
+            rows = rows[rows["x"].isin(names)]
+            lift = 0.2 * (len(entries) - (len(measures) - 1) / 2)  # equal chances stay apart
+            places = [names.index(name) + lift for name in rows["x"]]
+            axes.hlines(places, rows["low"], rows["high"], color)
+            axes.plot(rows["simulated"], places, marker, color=color)
             axes.plot(rows["exact"], places, "|", color=style.INK, markersize=11)
-            entries[f"{outcome}, simulated"] = {"color": color, "marker": marker, "linestyle": ""}
-        axes.set_yticks(range(len(names)), [style.fitted(cells.plain(name), 30) for name in names])
-        axes.set(xlabel="chance", ylabel=x, ylim=(len(names) - 0.5, -0.5))
+            label = ", ".join(filter(None, [style.fitted(measure.name, 30), "simulated", pooling]))
+            entries[label] = {"color": color, "marker": marker, "linestyle": ""}
+        usual = set(rows.loc[rows["is_standard"], "x"]) if not rows["is_standard"].all() else set()
+        labels = style.told_apart([plain(name) for name in names], 30)
+        labels = [
+            text + "\n(standard)" * (n in usual) for n, text in zip(names, labels, strict=True)
+        ]
+        axes.set_yticks(range(len(names)), labels)
+        axes.set(ylabel=chart.x, ylim=(len(names) - 0.5, -0.5))
+        axes.set_xlabel("chance" if measures[0].kind == "chance" else measures[0].words)
         axes.grid(axis="y", color=style.PALE)
-        style.chance_axis(axes.xaxis, log=False)
+        if measures[0].kind == "chance":
+            style.chance_axis(axes.xaxis, log=False)
         style.key(figure, entries | {"exact": {"marker": "|", "linestyle": "", "markersize": 14}})
 
-    some = f" ({len(names)} of its values)" if len(shown) < len(rates) else ""
+    some = f" ({len(names)} of its values)" if len(names) < len(every) else ""
     return Drawing(
         "curves",
-        f"How the chances change with {x}{some}",
+        f"How the game changes with {chart.x}{some}",
         "Strokes are exact, and points are simulated, with their 95% intervals.",
         1.9 + 0.5 * len(names),
         draw,

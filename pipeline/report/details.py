@@ -1,4 +1,4 @@
-"""Figures that look inside single experiments: distributions, and solved policies."""
+"""Draws the inside of single experiments: distributions, and solved policies."""
 
 import numpy as np
 import pandas as pd
@@ -8,74 +8,76 @@ from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 
 from pipeline.description import PolicyWords
-from pipeline.report import policies, style
+from pipeline.report import charts, policies, style
+from pipeline.report.charts import SHOWN_MASS, Bars, Distributions
 from pipeline.report.style import INK, PALE, Drawing
 
-MAX_EXPERIMENTS = 2
-MAX_MAPS = 4
+MAX_MAPS, MAX_STATISTICS = 4, 6
 MAX_BARS = 60
-SHOWN_MASS = 0.9995
+BAR_COLOR = style.PALETTE[5]
 
 
-def distributions(rows: pd.DataFrame) -> Drawing:
-    """Every statistic of two of these experiments, preferring those with something to show."""
-    labels, names = list(rows["experiment"].unique()), list(rows["statistic"].unique())
-    likeliest = rows.groupby(["experiment", "statistic"], sort=False)["exact"].max()
-    varied = (likeliest < 0.999).groupby("experiment", sort=False).sum()
-    shown = style.spread(list(varied.index[varied == varied.max()]), MAX_EXPERIMENTS)
+def distributions(chart: Distributions, pooling: str) -> Drawing:
+    """Each statistic's distribution, in a few variants."""
+    most = max(map(len, chart.bars.values()))
+    across, down = min(most, 3), 1 if most <= 3 else 2
 
     def draw(figure: Figure) -> None:
-        for part, label in zip(
-            figure.subfigures(len(shown), squeeze=False).ravel(), shown, strict=True
-        ):
-            own = rows[rows["experiment"] == label]
+        parts = figure.subfigures(len(chart.bars), squeeze=False).ravel()
+        for part, (label, statistics) in zip(parts, chart.bars.items(), strict=True):
             part.suptitle(style.fitted(label, 80, 3), fontsize=10)
-            for axes, name in zip(
-                part.subplots(1, len(names), squeeze=False)[0], names, strict=True
-            ):
-                _bars(axes, own[own["statistic"] == name])
-                axes.set(xlabel=name, ylabel="share of trials" if name == names[0] else "")
-        exact = {"marker": "o", "markersize": 3, "linewidth": 1}
-        style.key(
-            figure, {"simulated": {"color": style.PALETTE[5], "linewidth": 8}, "exact": exact}
-        )
+            grid = style.panels(part, min(len(statistics), MAX_STATISTICS), across)
+            for at, (axes, (name, own)) in enumerate(zip(grid, statistics.items(), strict=False)):
+                bars(axes, own)
+                axes.set(
+                    xlabel=style.fitted(name, 24), ylabel="" if at % across else "share of trials"
+                )
+        style.key(figure, bars_key(", ".join(filter(None, ["simulated", pooling]))))
 
-    some = f" These are {len(shown)} of {len(labels):,} games." if len(shown) < len(labels) else ""
+    shown = len(chart.bars)
+    some = f" These are {shown} of {chart.every:,} variants." if shown < chart.every else ""
+    some += f" It shows {MAX_STATISTICS} of {most} statistics." * (most > MAX_STATISTICS)
     return Drawing(
         "distributions",
         "What happens in a game: each statistic's distribution",
         f"Bars are simulated, with the exact chances laid over them. Far tails are left out.{some}",
-        0.9 + 2.5 * len(shown),
+        0.9 + (0.4 + 2.1 * down) * shown,
         draw,
     )
 
 
-def _bars(axes: Axes, rows: pd.DataFrame) -> None:
-    if len(rows) > 12:
-        before = rows[["rate", "exact"]].cumsum().shift(fill_value=0).min(axis="columns")
-        rows = rows[before < SHOWN_MASS]
-    listed = rows[~rows["or_more"]]
-    x, color = listed["value"].to_numpy(), style.PALETTE[5]
-    if len(listed) <= MAX_BARS:
-        axes.bar(x, listed["rate"], color=color)
-        axes.plot(x, listed["exact"], "o", color=INK, markersize=3 if len(listed) < 20 else 2)
+def bars(axes: Axes, chart: Bars) -> None:
+    """Simulated shares, with the exact chances over them."""
+    rows, x = chart.rows, chart.rows["value"].to_numpy()
+    gap = np.gcd.reduce(np.diff(x)) if len(x) > 1 else 1
+    if len(x) and (x[-1] - x[0]) / gap < MAX_BARS:
+        axes.bar(x, rows["simulated"], 0.8 * gap, color=BAR_COLOR)
     else:
-        every = listed.set_index("value")[["rate", "exact"]].reindex(
-            range(x[0], x[-1] + 1), fill_value=0
-        )
-        axes.fill_between(every.index, every["rate"], step="mid", color=color, rasterized=True)
-        axes.plot(every.index, every["exact"], color=INK, linewidth=0.7, drawstyle="steps-mid")
-    if (pooled := rows.loc[rows["or_more"], "exact"].sum()) > 1 - SHOWN_MASS:
-        axes.set_title(f"{pooled:.1%} lie further right", fontsize=9)
-    axes.locator_params(axis="x", integer=True, nbins=5, min_n_ticks=1)
+        axes.vlines(x, 0, rows["simulated"], BAR_COLOR, linewidth=1.5, rasterized=len(x) > 500)
+        axes.set_ylim(bottom=0, auto=None)
+    size = 3 if len(x) < 20 else 2 if len(x) < MAX_BARS else 1
+    axes.plot(x, rows["exact"], "o", color=INK, markersize=size, rasterized=len(x) > 500)
+    if chart.pooled > 1 - SHOWN_MASS:
+        axes.set_title(f"{chart.pooled:.1%} lie further right", fontsize=9)
+    axes.locator_params(
+        axis="x", integer=True, nbins=4 if np.abs(x).max(initial=0) > 999 else 5, min_n_ticks=1
+    )
+    if 0 < len(x) <= 7 and np.ptp(x) <= 7 * gap and np.abs(x).max() < 100:
+        axes.set_xticks(x)
     style.chance_axis(axes.yaxis, log=False)
+
+
+def bars_key(simulated: str) -> style.Entries:
+    """The legend of `bars`."""
+    exact = {"marker": "o", "markersize": 3, "linestyle": ""}
+    return {simulated: {"color": BAR_COLOR, "linewidth": 8}, "exact": exact}
 
 
 def policy_maps(distinct: list[tuple[str, pd.DataFrame]], words: PolicyWords) -> Drawing | None:
     """Where the solved players stop, for those who ever do."""
     *_, action = words.columns
     stopping = [(name, rows) for name, rows in distinct if (rows[action] == words.stop).any()]
-    maps = [(n, policies.first_stop(rows, words)) for n, rows in style.spread(stopping, MAX_MAPS)]
+    maps = [(n, policies.first_stop(rows, words)) for n, rows in charts.spread(stopping, MAX_MAPS)]
     if not maps:
         return None
 
@@ -104,7 +106,7 @@ def policy_maps(distinct: list[tuple[str, pd.DataFrame]], words: PolicyWords) ->
     )
     return Drawing(
         "policy",
-        f"Perfect play: when to {words.stop}",
+        f"Perfect play, solved exactly: when to {words.stop}",
         f"Find both scores; the colour is the lowest value of {words.total} at which it is best to "
         f"{words.stop}.{some}",
         5.6 if len(maps) == 1 else 0.9 + 3.4 * -(-len(maps) // 2),

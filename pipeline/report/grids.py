@@ -1,7 +1,6 @@
-"""Two or more swept parameters: heatmaps, and for two lists of strategies a tournament."""
+"""Draws grids of exact values: heatmaps, and a tournament with its ranking. They grow to fit."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -9,168 +8,184 @@ from matplotlib.axes import Axes
 from matplotlib.colors import CenteredNorm, LogNorm, Normalize
 from matplotlib.figure import Figure
 from matplotlib.image import AxesImage
+from matplotlib.patches import Rectangle
 
-from pipeline.description import Description
-from pipeline.report import cells, style
-from pipeline.report.style import BLUE, INK, Drawing
+from pipeline.report import charts, style
+from pipeline.report.charts import Heatmaps
+from pipeline.report.duels import Tournament
+from pipeline.report.study import plain
+from pipeline.report.style import BLUE, INK, ORANGE, WIDTH, Drawing
 
-MAX_PANELS = 6
-MAX_RANKED = 25
+MAX_WRITTEN, MAX_NAMED = 40, 120  # cells along a side, for each to have a number, and a name
+MAX_WRITTEN_IN_PANELS = 12
+MAX_RANKED = 120
+CELL, SMALL_CELL = (0.62, 0.32), 0.17  # inches across and down; without a number
+LETTER = 0.085
+MISSING = "#999999"
 
 
-def heatmaps(rates: pd.DataFrame, x: str, y: str, others: Sequence[str]) -> Drawing:
-    """The first outcome over `x` and `y`, with a panel for each mix of the `others`."""
-    outcome = rates["outcome"].iloc[0]
-    rows = rates[rates["outcome"] == outcome]
-    every = [part for _, part in rows.groupby(list(others), sort=False)] if others else [rows]
-    parts = style.spread(every, MAX_PANELS)
-    chances = pd.concat(parts)["exact"]
-    log = style.spans_decades(chances)
-    norm = Normalize(chances.min(), chances.max())
+def heatmaps(chart: Heatmaps) -> Drawing:
+    """A measure over two parameters, with a panel for each mix of any others."""
+    measure, grid = chart.measure, next(iter(chart.grids.values()))
+    values = pd.concat(chart.grids.values()).to_numpy()
+    log = measure.kind == "chance" and charts.wants_log(values)
+    norm = Normalize(np.nanmin(values), np.nanmax(values))
     if log:
-        norm = LogNorm(
-            max(chances[chances > 0].min(), min(style.SMALLEST, chances.max() / 1e6)), chances.max()
-        )
-    # Panels stand side by side, unless that would leave no room for numbers that otherwise fit.
-    across = 1 if len(parts) == 1 or 5 < rows[x].nunique() <= 10 else 2
-    room = (10 // across, 6 if others else 12)
+        floor = min(style.SMALLEST, np.nanmax(values) / 1e6)
+        norm = LogNorm(max(values[values > 0].min(), floor), np.nanmax(values))
+    written = max(grid.shape) <= (MAX_WRITTEN if len(chart.grids) == 1 else MAX_WRITTEN_IN_PANELS)
+    show = (_percent if measure.kind == "chance" else "{:z.3g}".format) if written else None
+    width, height = _size(grid, written) if written else (3.2, 2.9)
+    across = 2 if len(chart.grids) > 1 and width <= 4.2 else 1
 
     def draw(figure: Figure) -> None:
-        grid = style.panels(figure, len(parts), across)
-        for axes, part in zip(grid, parts, strict=True):
-            image = _cells(axes, part, _order(rows[x]), _order(rows[y]), norm, "viridis", room)
-            axes.set_title(style.fitted(cells.describe(part.iloc[0], others), 64 // across))
-        _scale(figure, image, grid, f"exact chance of {outcome}", log)
+        panels, entries = style.panels(figure, len(chart.grids), across), {}
+        for axes, (name, own) in zip(panels, chart.grids.items(), strict=True):
+            image = _cells(axes, own[::-1], norm, "viridis", show, MAX_NAMED if written else 8)
+            axes.set_title(style.fitted(name, 64 // across))
+            for y, x in chart.standard[name]:
+                corner = own.columns.get_loc(x) - 0.5, len(own) - own.index.get_loc(y) - 1.5
+                axes.add_patch(Rectangle(corner, 1, 1, fill=False, color=ORANGE, linewidth=2.5))
+                entries["the standard game"] = style.STANDARD | {"marker": "s", "color": ORANGE}
+        _scale(figure, image, panels, f"exact {measure.words}", measure.kind == "chance", log)
+        if entries:
+            style.key(figure, entries)
 
-    some = f" These are {len(parts)} of {len(every):,} panels." if len(parts) < len(every) else ""
-    panel = np.clip(1.1 + 0.32 * rows[y].nunique(), 1.7, 3.0 if others else 5.0) + _room(rows[x])
+    shown = len(chart.grids)
+    some = f" These are {shown} of {chart.every:,} panels." if shown < chart.every else ""
     return Drawing(
         "heatmap",
-        f"The chance of {outcome} by {x} and {y}",
-        "The colour is the exact chance. Where there is room, the simulated rate is written in, "
-        f"with < before an upper bound if there were no hits. Blank cells were not run.{some}",
-        0.7 + panel * -(-len(parts) // across),
+        f"The exact {measure.words} by {grid.columns.name} and {grid.index.name}",
+        f"Colours and numbers are exact. Grey cells were not run.{some}",
+        1.1 + max(height + 0.3, 2.0) * -(-shown // across),
         draw,
+        max(WIDTH, across * width + 1.3),
     )
 
 
-def tournament(rates: pd.DataFrame, game: Description) -> list[Drawing]:
-    """Every pairing's result, and the strategies ranked."""
-    one, two = game.seats
-    lead = rates["outcome"].map(dict(zip(game.goals, (0.5, -0.5), strict=True))).fillna(0.0)
-    points = rates[["rate", "exact"]].mul(lead, axis="index")
-    pairs = (0.5 + points.groupby([rates[one], rates[two]], sort=False).sum()).reset_index()
-    as_second = pairs.assign(rate=1 - pairs["rate"], exact=1 - pairs["exact"], **{one: pairs[two]})
-    means = pd.concat([pairs, as_second]).groupby(one, sort=False)[["rate", "exact"]].mean()
-    ranking = means.sort_values("exact", ascending=False, kind="stable")
-    first, second = (
-        pd.Index([name for name in ranking.index if name in set(pairs[seat])], name=seat)
-        for seat in game.seats
-    )
+def tournament(chart: Tournament) -> Drawing:
+    """Every pairing's result."""
+    grid = charts.matrix(chart).rename_axis(index="player 1", columns="player 2")
+    written = max(grid.shape) <= MAX_WRITTEN
+    width, height = _size(grid, written)
 
-    def matrix(figure: Figure) -> None:
+    def draw(figure: Figure) -> None:
         axes = figure.subplots()
-        norm = CenteredNorm(0.5, max((pairs["exact"] - 0.5).abs().max(), 0.01))
-        image = _cells(axes, pairs, second, first[::-1], norm, "PuOr", (11, 12))
-        _scale(figure, image, [axes], "player 1's exact share", log=False)
+        norm = CenteredNorm(chart.even, max((grid - chart.even).abs().max(axis=None), 0.01))
+        show = "{:.1%}".format if chart.in_shares else "{:+z.3g}".format
+        image = _cells(axes, grid, norm, "PuOr", show if written else None, MAX_NAMED)
+        _scale(figure, image, [axes], f"player 1's exact {chart.words}", chart.in_shares, log=False)
 
-    return [
-        Drawing(
-            "tournament",
-            "Player 1's share of the games in each pairing",
-            "A share is the wins plus half the ties. Purple favours player 1, and orange player 2. "
-            "The colour is exact, and the numbers are simulated.",
-            float(np.clip(1.6 + 0.42 * len(first), 3, 6)) + _room(pairs[two]),
-            matrix,
-        ),
-        _ranking(ranking, level=len(pairs) == len(ranking) ** 2),
-    ]
+    return Drawing(
+        "tournament",
+        f"Player 1's exact {chart.words} in each pairing{_under(chart)}",
+        "A share is the wins plus half the ties. " * chart.in_shares
+        + "Purple favours player 1, and orange player 2. Colours and numbers are exact.",
+        max(height + 1.0, 3.8),
+        draw,
+        max(WIDTH, width + 1.3),
+    )
 
 
-def _ranking(ranking: pd.DataFrame, level: bool) -> Drawing:
-    best = ranking.head(MAX_RANKED)
+def ranking(chart: Tournament, pooling: str) -> Drawing:
+    """The strategies, best first."""
+    every = chart.ranking()
+    best = every.head(MAX_RANKED)
+    labels = style.told_apart(list(best["strategy"]), 34)
 
     def draw(figure: Figure) -> None:
         axes, places = figure.subplots(), range(len(best))
-        bars = axes.barh(places, best["rate"], 0.65, color=BLUE)
-        axes.plot(best["exact"], places, "|", color=INK, markersize=18)
-        axes.bar_label(bars, [f"{rate:.1%}" for rate in best["rate"]], padding=6)
-        axes.set_yticks(places, [style.fitted(name, 30) for name in best.index])
-        axes.set(xlabel="mean share of the games", ylabel="strategy", ylim=(len(best) - 0.5, -0.5))
-        axes.margins(x=0.14)
-        style.chance_axis(axes.xaxis, log=False)
-        exact = {"marker": "|", "linestyle": "", "markersize": 14}
-        style.key(figure, {"simulated": {"color": BLUE, "linewidth": 8}, "exact": exact})
+        axes.barh(places, best["exact"], 0.65, color=style.PALETTE[5])
+        axes.plot(best["simulated"], places, "o", color=INK, markersize=4)
+        axes.set_yticks(places, labels)
+        axes.set(xlabel=f"mean {chart.words}", ylabel="strategy", ylim=(len(best) - 0.5, -0.5))
+        numbers = axes.secondary_yaxis("right")
+        numbers.set_ticks(places, [chart.show(score, 4) for score in best["exact"]], color=BLUE)
+        numbers.set_ylabel("exact")
+        if chart.in_shares:
+            style.chance_axis(axes.xaxis, log=False)
+        dot = {"marker": "o", "linestyle": "", "markersize": 4}
+        simulated = ", ".join(filter(None, ["simulated", pooling]))
+        style.key(figure, {"exact": {"color": style.PALETTE[5], "linewidth": 8}, simulated: dot})
 
-    some = f" These are the best {len(best)} of {len(ranking)}." if len(best) < len(ranking) else ""
-    if not level:
+    some = f" These are the best {len(best)} of {len(every)}." if len(best) < len(every) else ""
+    if not chart.is_level:
         some += " The two seats have different lists, so not all strategies met the same opponents."
+    score = "Wins plus half the ties" if chart.in_shares else "The lead"
     return Drawing(
         "ranking",
-        "The strategies, ranked",
-        f"Wins plus half the ties, averaged over a strategy's pairings in either seat.{some}",
-        1.6 + 0.38 * len(best),
+        f"The strategies, ranked by their exact {chart.words}{_under(chart)}",
+        f"{score}, averaged over a strategy's pairings in either seat.{some}",
+        1.7 + (0.3 + 0.12 * max(label.count("\n") for label in labels)) * len(best),
         draw,
     )
 
 
-def _order(values: pd.Series) -> pd.Index:
-    index = pd.Index(values.unique(), name=values.name)
-    return index.sort_values() if values.dtype.kind in "if" else index
+def _under(chart: Tournament) -> str:
+    return f", with {chart.rules}" if chart.rules else ""
 
 
-def _slanted(names: Sequence[Any]) -> bool:
-    return max(len(cells.plain(name)) for name in names) > 5
+def _labels(names: Sequence[object]) -> list[str]:
+    return style.told_apart([plain(name) for name in names], 44, lines=1)
 
 
-def _room(values: pd.Series) -> float:
-    """The height that slanted names need under a panel."""
-    return 0.9 if _slanted(values.unique()) else 0.0
+def _size(grid: pd.DataFrame, written: bool) -> tuple[float, float]:
+    """The inches that a grid needs, with its names."""
+    down, across = (max(map(len, _labels(names))) for names in (grid.index, grid.columns))
+    rows, columns = (min(size, MAX_NAMED) for size in grid.shape)
+    wide, high = CELL if written else (SMALL_CELL, SMALL_CELL)
+    under = LETTER * across * (0.75 if written else 1) if _stands_up(grid.columns, written) else 0.2
+    return 0.5 + LETTER * down + wide * columns, 0.4 + under + high * rows
+
+
+def _stands_up(names: pd.Index, written: bool) -> bool:
+    longest = max(map(len, _labels(names)))
+    return longest > 6 or (not written and names.dtype.kind not in "if")
 
 
 def _cells(
     axes: Axes,
-    rows: pd.DataFrame,
-    xs: pd.Index,
-    ys: pd.Index,
+    grid: pd.DataFrame,
     norm: Normalize,
     colors: str,
-    room: tuple[int, int],
+    show: Callable[[float], str] | None,
+    most_names: int,
 ) -> AxesImage:
-    """A heatmap of the exact values, with the simulated ones written in if there is `room`."""
-    column, row = xs.get_indexer(rows[xs.name]), ys.get_indexer(rows[ys.name])
-    values = np.full((len(ys), len(xs)), np.nan)
-    values[row, column] = rows["exact"].clip(lower=norm.vmin)
-    image = axes.imshow(
-        values, colors, norm, aspect="auto", origin="lower", interpolation="nearest"
-    )
-    if len(xs) <= room[0] - 2 * _slanted(ys) and len(ys) <= room[1]:
-        for x, y, (_, cell) in zip(column, row, rows.iterrows(), strict=True):
-            red, green, blue, _ = image.cmap(norm(values[y, x]))
-            ink = "black" if 0.3 * red + 0.59 * green + 0.11 * blue > 0.5 else "white"
-            axes.text(x, y, _short(cell), ha="center", va="center", color=ink, fontsize=8.5)
-    for axis, names, most in zip((axes.xaxis, axes.yaxis), (xs, ys), room, strict=True):
-        places = range(0, len(names), -(-len(names) // most))
-        axis.set_ticks(places, [style.fitted(cells.plain(names[at]), 22, 1) for at in places])
+    """A grid as colours, and with `show` as numbers too."""
+    values = grid.to_numpy()
+    axes.set_facecolor(MISSING)
+    colored = values.clip(min=norm.vmin)
+    image = axes.imshow(colored, colors, norm, aspect="auto", interpolation="nearest")
+    for y, x in np.argwhere(~np.isnan(values)) if show else ():
+        assert show
+        red, green, blue, _ = image.cmap(norm(colored[y, x]))
+        ink = "black" if 0.3 * red + 0.59 * green + 0.11 * blue > 0.5 else "white"
+        text = axes.text(x, y, show(values[y, x]), ha="center", va="center", color=ink, fontsize=9)
+        text.set_in_layout(False)
+    for axis, names in ((axes.xaxis, grid.columns), (axes.yaxis, grid.index)):
+        places, labels = range(0, len(names), -(-len(names) // most_names)), _labels(names)
+        axis.set_ticks(places, [labels[at] for at in places], fontsize=9.5)
         axis.set_label_text(str(names.name))
-    if _slanted(xs):
-        axes.tick_params("x", labelrotation=40, labelrotation_mode="xtick")
+    if _stands_up(grid.columns, show is not None):
+        for label in axes.get_xticklabels():
+            label.set(
+                rotation=45 if show else 90, horizontalalignment="right", rotation_mode="anchor"
+            )
+            label.set_verticalalignment("top" if show else "center")
     return image
 
 
-def _short(cell: pd.Series) -> str:
-    bounded = cell["rate"] == 0 and "ci_high" in cell
-    chance = cell["ci_high"] if bounded else cell["rate"]
-    digits = 3 if chance >= 0.1 else 2
-    text = (
-        f"{100 * chance:#.{digits}g}".rstrip(".")
-        if chance >= 1e-4
-        else style.short(100 * chance, 1)
-    )
-    return f"{'<' * bounded}{text}%"
+def _percent(chance: float) -> str:
+    if chance < 1e-4:
+        return f"{style.short(100 * chance, 1)}%"
+    return f"{100 * chance:#.{3 if chance >= 0.1 else 2}g}".rstrip(".") + "%"
 
 
-def _scale(figure: Figure, image: AxesImage, grid: list[Axes], label: str, log: bool) -> None:
+def _scale(
+    figure: Figure, image: AxesImage, panels: list[Axes], label: str, of_chances: bool, log: bool
+) -> None:
     cut = "min" if log and image.get_clim()[0] <= style.SMALLEST else "neither"
-    bar = figure.colorbar(image, ax=grid, label=label, aspect=30, pad=0.02, extend=cut)
-    style.chance_axis(bar.ax.yaxis, log)
+    label = style.fitted(label, 24, 3)
+    bar = figure.colorbar(image, ax=panels, label=label, aspect=30, pad=0.02, extend=cut)
+    if of_chances:
+        style.chance_axis(bar.ax.yaxis, log)

@@ -1,69 +1,72 @@
 """The report: one HTML page and its figures, from the Parquet files alone."""
 
+import base64
 import hashlib
+import json
 import re
-import shlex
-from collections.abc import Sequence
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import jinja2
-import pandas as pd
 
 from pipeline import files
-from pipeline.comparison.verdicts import INCONSISTENT
 from pipeline.errors import InputError
-from pipeline.report import agreement, cells, details, policies, shapes
-from pipeline.report.cells import Cells
+from pipeline.report import agreement, cells, charts, contents, drawings, findings
+from pipeline.report.study import Study, studies
 from pipeline.report.style import Drawing
-from pipeline.store import columns, reading
+from pipeline.store import columns, orphans, reading
 from pipeline.store.results import Results
 from pipeline.wording import counted, printable
 
 FIGURES = "figures"
-HEADLINE_COLUMNS = "simulated, exact, outcome, trials, verdict"
-FLAGGED_COLUMNS = "verdict, outcome, statistic, simulated, exact, exact mean, trials, seed, config"
-MAX_HEADLINES = 9
-MAX_FLAGGED, MAX_ROWS, MAX_UNFOLDED = 20, 1000, 12
+MIN_Z_SCORES = 20
+PIXELS_AN_INCH = 86  # at which the smallest text of a figure is still 10 pixels high
 
 
 @dataclass(frozen=True)
-class Listing:
-    """Rows to show, out of so many in all."""
+class Written:
+    """A report, and what it opens with."""
 
-    caption: str
-    columns: Sequence[Cells]
-    total: int
-
-    @property
-    def shown(self) -> int:
-        return len(self.columns[0].texts)
-
-    @property
-    def folded(self) -> bool:
-        return self.shown > MAX_UNFOLDED
+    path: Path
+    banner: contents.Banner
+    headlines: list[tuple[str, str]]  # a config's name, and a finding
 
 
-def write(folder: Path) -> Path:
-    """Write the report of the results in a folder, and return the page's path."""
-    configs = reading.read(folder, [*columns.COMPARED, "policy"])
-    configs = [c for c in configs if "rates" in c.tables]
+def write(folder: Path, only: Collection[str] = ()) -> Written:
+    """Write the report of the results in a folder, or of `only` some configs."""
+    configs = reading.read(folder, [*columns.COMPARED, "policy"], only, slim=True)
+    configs = [config for config in configs if "rates" in config.tables]
     if not configs:
         raise InputError(f"there are no rates in {folder}; make some with `pipeline run`")
-    configs.sort(key=lambda config: -cells.size(config.tables["rates"])[1])
-    report = folder / "report"
+    gone = {config.name for config in configs if orphans.is_gone(folder, config.name)}
+    configs.sort(key=lambda config: (config.name in gone, -cells.size(config.experiments)[1]))
+    report, banner = folder / "report", contents.banner(configs)
     with files.locked(folder, "report") as workspace, files.writing(report):
-        context = _overview(configs, workspace)
-        context["sections"] = [_section(config, folder, workspace) for config in configs]
+        sections = [_section(config, config.name in gone, folder, workspace) for config in configs]
+        z = charts.z_scores(contents.every_test(configs, "rates"))
+        figures = (
+            [_figure(agreement.z_scores(z), "", "", workspace)] if len(z) >= MIN_Z_SCORES else []
+        )
+        _write_downloads(workspace)
         drafts = {path: report / FIGURES / path.name for path in sorted(workspace.iterdir())}
+        current = [section for section in sections if not section["gone"]] or sections
+        text = _template().render(
+            banner=banner,
+            flagged=contents.needing_attention(configs),
+            figures=figures,
+            sections=sections,
+            current=current,
+        )
         page = workspace / "index.html"
-        page.write_text(_template().render(context), encoding="utf-8")
+        page.write_text(text, encoding="utf-8")
         files.publish(drafts | {page: report / page.name})
         for old in set((report / FIGURES).iterdir()) - set(drafts.values()):
             if old.suffix in (".png", ".svg"):
                 old.unlink()
-    return report / page.name
+    headlines = [(s["name"], game["headline"]) for s in current for game in s["games"]]
+    return Written(report / page.name, banner, headlines)
 
 
 def _template() -> jinja2.Template:
@@ -76,82 +79,61 @@ def _template() -> jinja2.Template:
         lstrip_blocks=True,
     )
     environment.globals["counted"] = counted
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return environment.get_template("index.html")
 
 
-def _overview(configs: Sequence[Results], workspace: Path) -> dict[str, Any]:
-    tables = {
-        name: pd.concat([config.tables[name] for config in configs], ignore_index=True)
-        for name in ("rates", "statistics")
-    }
-    rates, verdicts = tables["rates"], pd.concat([config.verdicts for config in configs])
-    experiments, trials = cells.size(rates)
-    by_length = rates.sort_values("trials", ascending=False, kind="stable")
-    each = max(MAX_HEADLINES // rates["game"].nunique(), 1)
-    headlines = by_length.drop_duplicates("experiment").groupby("game").head(each)
-    flagged = {name: cells.needing_attention(rows) for name, rows in tables.items()}
-    z_scores = agreement.z_scores(rates)
-    return {
-        "experiments": experiments,
-        "trials": trials,
-        "agreement": cells.agreement(verdicts),
-        "failed": int((verdicts == INCONSISTENT).sum()),
-        "headlines": _digest("Headline rates", headlines, HEADLINE_COLUMNS),
-        "flagged": [
-            _digest(f"{name.capitalize()} that need attention", rows, FLAGGED_COLUMNS)
-            for name, rows in flagged.items()
-            if len(rows)
-        ],
-        "figures": [_figure(z_scores, "", "", workspace)] if z_scores else [],
-    }
-
-
-def _section(config: Results, folder: Path, workspace: Path) -> dict[str, Any]:
-    rates, title, slug = config.tables["rates"], config.title or config.name, _slug(config.name)
-    drawings, sentences = shapes.drawings(config), []
-    game = next((game for game in config.games.values() if game.policy_words), None)
-    if "policy" in config.tables and game and (words := game.policy_words):
-        distinct = policies.distinct(config.tables["policy"], words, game.seats)
-        sentences = [(n, s) for n, rows in distinct if (s := policies.in_a_sentence(rows, words))]
-        if maps := details.policy_maps(distinct, words):
-            before_agreement = [drawing.name.endswith("agreement") for drawing in drawings].index(
-                True
-            )
-            drawings.insert(before_agreement, maps)
-    experiments, trials = cells.size(rates)
-    out = [] if folder == Path("results") else ["--out", str(folder)]
-    keys = cells.varying(config.experiments)
+def _section(config: Results, gone: bool, folder: Path, workspace: Path) -> dict[str, Any]:
+    title, slug, every = config.title or config.name, _slug(config.name), studies(config)
+    games = []
+    for study in every:
+        drawn = drawings.drawings(study, with_game=len(every) > 1)
+        games.append(
+            _game(study) | {"figures": [_figure(d, slug, title, workspace) for d in drawn]}
+        )
     return {
         "id": slug,
+        "name": config.name,
         "title": title,
-        "common": cells.in_common(config.experiments),
-        "experiments": experiments,
-        "trials": trials,
-        "agreement": cells.agreement(config.verdicts),
-        "command": shlex.join(["pipeline", "run", config.source or config.name, *out]),
-        "policies": sentences[:MAX_ROWS],
-        "figures": [_figure(drawing, slug, title, workspace) for drawing in drawings],
-        "tables": [_table(n.capitalize(), config.tables[n], keys) for n in ("rates", "statistics")],
+        "source": config.source,
+        "gone": gone,
+        "tests": cells.outcome_of_tests(config.experiments, config.verdicts),
+        "run": contents.command(folder, "run", config.source or config.name),
+        "remove": contents.command(folder, "remove", config.name),
+        "games": games,
     }
 
 
-def _table(caption: str, rows: pd.DataFrame, keys: list[str]) -> Listing:
-    if len(rows) > MAX_ROWS:  # whatever else is left out, an inconsistent row is not
-        rows = rows.sort_values("verdict", key=lambda v: v != INCONSISTENT, kind="stable")
-    return Listing(caption, cells.columns(rows.head(MAX_ROWS), keys), len(rows))
-
-
-def _digest(caption: str, rows: pd.DataFrame, headings: str) -> Listing:
-    """Rows of any configs, with what matters most first, since a phone shows only three columns."""
-    every = cells.columns(rows.head(MAX_FLAGGED), columns.KEY)
-    order = ["experiment", *headings.split(", ")]
-    return Listing(caption, [c for name in order for c in every if c.heading == name], len(rows))
+def _game(study: Study) -> dict[str, Any]:
+    found, common = findings.findings(study), cells.in_common(study)
+    return {
+        "game": study.game,
+        "common": common,
+        "headline": f"{re.sub(r' (seed|trials)=[0-9]+', '', common)}: {found[0]}",
+        "findings": found,
+        "rules": contents.rules_played(study),
+        "seats": contents.seats_played(study),
+        "strategies": contents.strategies_played(study),
+        "pooling": study.pooling,
+        "listings": contents.listings(study),
+        "policies": contents.simple_policies(study),
+    }
 
 
 def _figure(drawing: Drawing, slug: str, subject: str, workspace: Path) -> dict[str, Any]:
     name = f"{slug}.{_slug(drawing.name)}" if slug else drawing.name
     drawing.save(workspace / name, subject)
-    return {"path": f"{FIGURES}/{name}", "drawing": drawing}
+    pixels = round(drawing.width * PIXELS_AN_INCH)
+    return {"path": f"{FIGURES}/{name}", "drawing": drawing, "pixels": pixels}
+
+
+def _write_downloads(workspace: Path) -> None:
+    """A browser will not download a local file for a local page, but will run a local script."""
+    images = {
+        path.name: base64.b64encode(path.read_bytes()).decode()
+        for path in sorted(workspace.iterdir())
+    }
+    (workspace / "downloads.js").write_text(f"window.figures = {json.dumps(images)};\n", "ascii")
 
 
 def _slug(name: str) -> str:

@@ -1,9 +1,11 @@
 """What all figures share: the look, the axes of chances, and text that fits."""
 
 import contextlib
+import itertools
 import re
 import textwrap
 import warnings
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,7 +17,7 @@ import pandas as pd
 from matplotlib import font_manager, ticker
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
-from matplotlib.figure import Figure
+from matplotlib.figure import Figure, FigureBase
 from matplotlib.lines import Line2D
 
 from pipeline.wording import printable
@@ -54,15 +56,23 @@ class Drawing:
     description: str  # how to read it: the caption, and with the title the alt text
     height: float
     draw: Callable[[Figure], None]
+    width: float = WIDTH
 
-    def save(self, stem: Path, subject: str = "") -> list[Path]:
+    def save(self, stem: Path, subject: str = "") -> None:
         """Write it as PNG and SVG. No display or backend is involved."""
-        png, svg = (stem.with_name(f"{stem.name}.{suffix}") for suffix in ("png", "svg"))
+        self.write(
+            *(stem.with_name(f"{stem.name}.{suffix}") for suffix in ("png", "svg")), subject=subject
+        )
+
+    def write(self, *paths: Path, subject: str = "") -> None:
+        """Write it in the format that each path's ending names."""
         with drawn(self, subject) as figure:
-            figure.savefig(png, dpi=130)
-            figure.set_layout_engine("none")  # laid out once is enough
-            figure.savefig(svg, dpi=130, metadata={"Date": None})
-        return [png, svg]
+            for path in paths:
+                timeless: Any = (
+                    {"metadata": {"Date": None}} if path.suffix.lower() == ".svg" else {}
+                )
+                figure.savefig(path, dpi=130, **timeless)
+                figure.set_layout_engine("none")  # laid out once is enough
 
 
 @contextlib.contextmanager
@@ -72,8 +82,14 @@ def drawn(drawing: Drawing, subject: str = "") -> Iterator[Figure]:
     fonts = {"font.family": ["sans-serif", *(name for name in _WIDER_FONTS if name in installed)]}
     with matplotlib.style.context(["default", _LOOK | fonts]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not support")
-        title = "\n".join(fitted(line, 70) for line in (subject, drawing.title) if line)
-        figure = Figure((WIDTH, drawing.height + 0.22 * title.count("\n")), layout="constrained")
+        title = "\n".join(
+            fitted(line, round(70 * drawing.width / WIDTH))
+            for line in (subject, drawing.title)
+            if line
+        )
+        figure = Figure(
+            (drawing.width, drawing.height + 0.22 * title.count("\n")), layout="constrained"
+        )
         figure.suptitle(title, fontsize=11.5)
         drawing.draw(figure)
         yield figure
@@ -88,7 +104,31 @@ def fitted(text: str, width: int, lines: int = 2) -> str:
     return textwrap.fill(text, width, break_on_hyphens=False)
 
 
-def panels(figure: Figure, count: int, across: int, **shared: Any) -> list[Axes]:
+def told_apart(texts: Sequence[str], width: int, lines: int = 2) -> list[str]:
+    """Texts `fitted` to a width. Those that would then look alike show where they differ.
+
+    >>> told_apart([f"roll while below {n} or behind the other player" for n in (10, 11)], 16, 1)
+    ['…ow 10 or behin…', '…ow 11 or behin…']
+    """
+    labels = [fitted(text, width, lines) for text in texts]
+    alike = defaultdict(list)
+    for at, label in enumerate(labels):
+        alike[label].append(at)
+    for group in alike.values():
+        if len({texts[at] for at in group}) > 1:
+            letters = zip(*(texts[at] for at in group), strict=False)
+            shared = len(list(itertools.takewhile(lambda same: len(set(same)) == 1, letters)))
+            room = max(width * lines - (lines - 1) * width // 5 - 2, 1)
+            start = max(shared - room // 3, 0)
+            for at in group:
+                part = "…" * (start > 0) + texts[at][start : start + room]
+                labels[at] = fitted(part + "…" * (start + room < len(texts[at])), width, lines)
+    first_with = dict(zip(labels[::-1], texts[::-1], strict=True))
+    pairs = enumerate(zip(labels, texts, strict=True), 1)
+    return [label if first_with[label] == text else f"{label} ({n})" for n, (label, text) in pairs]
+
+
+def panels(figure: FigureBase, count: int, across: int, **shared: Any) -> list[Axes]:
     """So many axes, in rows of at most `across`."""
     across = min(across, count)
     grid = figure.subplots(-(-count // across), across, squeeze=False, **shared).ravel()
@@ -97,22 +137,13 @@ def panels(figure: Figure, count: int, across: int, **shared: Any) -> list[Axes]
     return list(grid[:count])
 
 
-def spread(items: Sequence[Any], most: int) -> list[Any]:
-    """At most so many of the items, evenly spaced from the first to the last."""
-    places = np.linspace(0, len(items) - 1, min(most, len(items))).round().astype(int)
-    return [items[at] for at in places]
-
-
-def spans_decades(values: pd.Series) -> bool:
-    """Whether a log scale suits these values better."""
-    positive = values[values > 0]
-    return len(positive) > 1 and bool(positive.max() / 100 > positive.min())
-
-
 def chance_axis(axis: Axis, log: bool, ticks: int = 6) -> None:
     """Label an axis of chances. A log scale must have been set already."""
     linear = ticker.MaxNLocator(ticks, steps=[1, 2, 5, 10])
-    axis.set_major_locator(ticker.LogLocator(numticks=ticks) if log else linear)
+    low, high = axis.get_view_interval()
+    subs = (1, 2, 5) if log and ticks > 4 and high < 2000 * low else (1,)
+    by_decade = ticker.LogLocator(subs=subs, numticks=ticks * len(subs))
+    axis.set_major_locator(by_decade if log else linear)
     axis.set_major_formatter(lambda chance, _: f"{short(100 * chance)}%")
     axis.set_minor_locator(ticker.NullLocator())
 
@@ -132,17 +163,16 @@ def short(number: float, digits: int = 6) -> str:
     return re.sub(r"e\+?(-?)0*", r"e\1", f"{number:.{digits}g}")
 
 
-def rates_with_intervals(
-    axes: Axes, x: Any, rows: pd.DataFrame, log: bool, color: str = BLUE, marker: str = "o"
+def with_intervals(
+    axes: Axes, x: Any, rows: pd.DataFrame, log: bool, small: bool, color: str, marker: str = "o"
 ) -> None:
-    """Plot simulated rates. On a log scale a rate of zero is shown as its upper bound."""
-    x, rate = np.asarray(x), rows["rate"].to_numpy()
-    bound = (rate == 0) & log
+    """Plot simulated values. On a log scale a rate of zero is shown as its upper bound."""
+    x, value = np.asarray(x), rows["simulated"].to_numpy()
+    bound, size = (value == 0) & log, 2.8 if small else 4.5
     many: dict[str, Any] = {"color": color, "rasterized": len(rows) > 1000}
-    size = 4.5 if len(rows) < 200 else 2.5
-    axes.vlines(x[~bound], rows["ci_low"][~bound], rows["ci_high"][~bound], linewidth=1, **many)
-    axes.plot(x[~bound], rate[~bound], marker, markersize=size, **many)
-    axes.plot(x[bound], rows["ci_high"][bound], "v", markersize=size + 2, fillstyle="none", **many)
+    axes.vlines(x[~bound], rows["low"][~bound], rows["high"][~bound], linewidth=1, **many)
+    axes.plot(x[~bound], value[~bound], marker, markersize=size, **many)
+    axes.plot(x[bound], rows["high"][bound], "v", markersize=size + 2, fillstyle="none", **many)
 
 
 def key(figure: Figure, entries: Entries) -> None:
@@ -154,7 +184,18 @@ def key(figure: Figure, entries: Entries) -> None:
     figure.legend(handles, list(entries), loc="outside lower center", ncols=across)
 
 
-SIMULATED: Entries = {
-    "simulated, 95% interval": {"marker": "o", "linestyle": "", "markersize": 4.5}
+def simulated(pooling: str) -> Entries:
+    """The legend's entry for points with intervals."""
+    label = ", ".join(filter(None, ["simulated", pooling, "95% interval"]))
+    return {label: {"marker": "o", "linestyle": "", "markersize": 4.5}}
+
+
+STANDARD: dict[str, Any] = {
+    "marker": "o",
+    "markersize": 12,
+    "fillstyle": "none",
+    "linestyle": "",
+    "color": INK,
 }
+HALF: dict[str, Any] = {"color": "#888888", "linewidth": 0.8, "linestyle": ":"}
 NO_HITS: Entries = {"no hits: upper bound": {"marker": "v", "linestyle": "", "fillstyle": "none"}}

@@ -2,13 +2,13 @@
 
 import contextlib
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 import pandas as pd
 
 from pipeline.description import Description, Origin, ParameterColumn
-from pipeline.errors import InputError, PipelineWarning
+from pipeline.errors import InputError, PipelineWarning, unknown
 from pipeline.store import columns, format1, frames, parquet
 from pipeline.store.columns import Layout
 from pipeline.store.parquet import Footer
@@ -22,15 +22,20 @@ _MADE_BY = {
 }
 
 
-def read(folder: Path, tables: Sequence[str]) -> list[Results]:
-    """These tables, for each config that has any of them."""
-    found = stored_files(folder)
-    configs = [_read_config(folder, name, found[name], tables) for name in sorted(found)]
+def read(
+    folder: Path, tables: Sequence[str], only: Collection[str] = (), slim: bool = False
+) -> list[Results]:
+    """These tables, for each config that has any of them, or for `only` some.
+
+    With `slim`, the large table `distributions` comes without the parameters, and in less memory.
+    """
+    found = stored_files(folder, only)
+    configs = [_read_config(folder, name, found[name], tables, slim) for name in sorted(found)]
     return [results for results in configs if results.tables]
 
 
-def stored_files(folder: Path) -> dict[str, dict[str, Path]]:
-    """The file of each table, for each config."""
+def stored_files(folder: Path, only: Collection[str] = ()) -> dict[str, dict[str, Path]]:
+    """The file of each table, for each config or for `only` some: by name, or by file."""
     found: dict[str, dict[str, Path]] = {}
     for table in columns.TABLES:
         for path in parquet.files_of(folder, table):
@@ -43,7 +48,10 @@ def stored_files(folder: Path) -> dict[str, dict[str, Path]]:
     if not found:
         out = "" if folder == Path("results") else f" --out {folder}"
         raise InputError(f"there are no results in {folder}; make some with `pipeline run{out}`")
-    return found
+    names = [name if name in found else Path(name).stem for name in only]
+    for name in set(names) - set(found):
+        raise InputError(f"{folder}: {unknown('config', name, found)}")
+    return {name: found[name] for name in names or found}
 
 
 def load(folder: Path, table: str, standing: Sequence[Description]) -> pd.DataFrame:
@@ -56,17 +64,22 @@ def load(folder: Path, table: str, standing: Sequence[Description]) -> pd.DataFr
     if table == "choices":
         return frames.with_fields_unpacked(frame)
     if "seed" in frame:
-        runs = frame[[name for name in columns.KEY if name in frame]].drop_duplicates()
-        shared = runs[runs.duplicated(["experiment", "seed"])]
-        if len(shared):
-            label, seed = shared.iloc[0][["experiment", "seed"]]
-            warnings.warn(
-                f"some rows share their trials, such as those of {label} with seed {seed}: a "
-                "shorter run is the start of a longer one, so adding them up counts games twice",
-                PipelineWarning,
-                stacklevel=3,
-            )
+        warn_of_shared_trials(frame)
     return frame
+
+
+def warn_of_shared_trials(frame: pd.DataFrame) -> None:
+    """Warn if some rows count the same games."""
+    runs = frame[[name for name in columns.KEY if name in frame]].drop_duplicates()
+    shared = runs[runs.duplicated(["experiment", "seed"])]
+    if len(shared):
+        label, seed = shared.iloc[0][["experiment", "seed"]]
+        warnings.warn(
+            f"some rows share their trials, such as those of {label} with seed {seed}: a "
+            "shorter run is the start of a longer one, so adding them up counts games twice",
+            PipelineWarning,
+            stacklevel=4,
+        )
 
 
 def joined(
@@ -91,7 +104,9 @@ def stored_experiments(folder: Path, name: str) -> pd.DataFrame:
     return pd.concat(parts).drop_duplicates()
 
 
-def _read_config(folder: Path, name: str, paths: dict[str, Path], wanted: Sequence[str]) -> Results:
+def _read_config(
+    folder: Path, name: str, paths: dict[str, Path], wanted: Sequence[str], slim: bool
+) -> Results:
     footers = {}
     for table, path in paths.items():
         # A fault in a table that is not wanted does not stand in the way of the others.
@@ -99,7 +114,9 @@ def _read_config(folder: Path, name: str, paths: dict[str, Path], wanted: Sequen
             footers[table] = parquet.footer(path)
     ours = [footer for footer in footers.values() if footer.note]
     games = ours[0].games if ours else {}
-    tables = {table: _frame(footers[table], table, games) for table in wanted if table in paths}
+    tables = {
+        table: _frame(footers[table], table, games, slim) for table in wanted if table in paths
+    }
     config = ours[0].note["config"] if ours else {}
     remedy = f"run `pipeline run {config.get('source', 'CONFIG')}` again, or remove its files"
     if len({footer.run for footer in ours}) > 1:
@@ -115,7 +132,9 @@ def _read_config(folder: Path, name: str, paths: dict[str, Path], wanted: Sequen
     return Results(name, tables, {**games, **undescribed}, **about)
 
 
-def _frame(footer: Footer, table: str, games: Mapping[str, Description]) -> pd.DataFrame:
+def _frame(
+    footer: Footer, table: str, games: Mapping[str, Description], slim: bool
+) -> pd.DataFrame:
     path, required = footer.path, format1.columns(table) or columns.FIXED[table]
     if missing := [name for name in required if name not in footer.schema.names]:
         raise InputError(
@@ -123,9 +142,12 @@ def _frame(footer: Footer, table: str, games: Mapping[str, Description]) -> pd.D
             "move it out of the results"
         )
     described = (games or format1.games()).values()
-    with parquet.opening(path) as file:
-        rows = file.read().to_pandas(ignore_metadata=True, types_mapper=frames.NULLABLE.get)
-        frame = frames.fit(rows, columns.layout(table, described, footer.layout))
+    if slim and table == "distributions":
+        frame = _slim(path, [*columns.RUN, *columns.MEASURES[table]])
+    else:
+        with parquet.opening(path) as file:
+            rows = file.read().to_pandas(ignore_metadata=True, types_mapper=frames.NULLABLE.get)
+            frame = frames.fit(rows, columns.layout(table, described, footer.layout))
     has_rows = (game.outcomes if table == "rates" else game.statistics for game in described)
     if frame.empty and table in columns.COMPARED and any(has_rows):
         raise InputError(f"{path} has no rows; {parquet.WRITE_AGAIN}")
@@ -135,11 +157,20 @@ def _frame(footer: Footer, table: str, games: Mapping[str, Description]) -> pd.D
     return frame
 
 
+def _slim(path: Path, names: list[str]) -> pd.DataFrame:
+    texts = [name for name in names if columns.COLUMNS[name].dtype == "str"]
+    with parquet.opening(path, read_dictionary=texts) as file:
+        rows = file.read(names).to_pandas(
+            ignore_metadata=True, self_destruct=True, split_blocks=True
+        )
+        return rows.astype({n: columns.COLUMNS[n].dtype for n in names if n not in texts})
+
+
 def _inferred(name: str, tables: Mapping[str, pd.DataFrame]) -> Description:
     """A game that its files do not describe: one of format 1, or else what its rows show."""
     if name in format1.games():
         return format1.games()[name]
-    own = {t: rows[rows["game"] == name] for t, rows in tables.items() if t in columns.COMPARED}
+    own = {t: rows[rows["game"] == name] for t, rows in tables.items() if "game" in rows}
     filled: Layout = {}
     for rows in own.values():
         filled |= frames.layout_of(rows.dropna(axis="columns", how="all"))

@@ -37,7 +37,9 @@ class Results:
         """
         tables = [self.tables[name] for name in TESTED]
         keys = [name for name in (*columns.KEY, "game", *self.parameters) if name in tables[0]]
-        rows = pd.concat([table[keys] for table in tables if len(table)], ignore_index=True)
+        parts = [table[keys] for table in tables if len(table)]
+        parts.sort(key=lambda part: -part["experiment"].nunique())  # so that their order is kept
+        rows = pd.concat(parts, ignore_index=True)
         return rows.drop_duplicates([n for n in columns.RUN if n in keys], ignore_index=True)
 
     @property

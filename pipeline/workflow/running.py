@@ -22,7 +22,7 @@ from pipeline.runner.chunks import Series
 from pipeline.runner.engine import Engine
 from pipeline.runner.pool import Pool, Threads
 from pipeline.runner.schedule import Job
-from pipeline.store import widening
+from pipeline.store import reading, widening
 from pipeline.store.columns import KEY
 from pipeline.store.results import Results
 from pipeline.store.writing import Writer
@@ -68,7 +68,9 @@ def run(
         _say_what_is_left(jobs)
         schedule.play(list(jobs.values()), pool, checkpoints)
         widening.widen(out, writer.layouts, workspace)
-        return [storing.store(config, solved, jobs, writer, wanted) for config, solved in plan]
+        stored = [storing.store(config, solved, jobs, writer, wanted) for config, solved in plan]
+    storing.mention_orphans(out, reading.stored_files(out).keys() - {one.name for one in stored})
+    return stored
 
 
 def simulate(config: Config, wanted: Collection[str] = ()) -> Results:

@@ -1,9 +1,10 @@
 """Puts the results of a run in their folder."""
 
 import dataclasses
+import logging
 import warnings
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 
 from pipeline import fingerprint
@@ -12,8 +13,9 @@ from pipeline.config.experiment import Config
 from pipeline.dice.stream import STREAM_VERSION
 from pipeline.errors import PipelineWarning
 from pipeline.games import registry
+from pipeline.report import contents
 from pipeline.runner.schedule import Job
-from pipeline.store import frames, parquet, reading, widening
+from pipeline.store import frames, orphans, parquet, reading, widening
 from pipeline.store.columns import Layout
 from pipeline.store.results import TESTED, Results
 from pipeline.store.writing import Parts, Writer
@@ -23,6 +25,8 @@ from pipeline.workflow.solutions import Depth
 from pipeline.workflow.solving import SeriesKey, Solved
 
 MAX_CHOICES, MAX_CHOICES_A_CONFIG = 200_000, 2_000_000  # stored rows
+
+log = logging.getLogger(__name__)
 
 Plan = list[tuple[Config, list[Solved]]]
 
@@ -66,6 +70,7 @@ def store(
     about = {
         "name": name,
         "source": config.source,
+        "source_is_path": Path(config.source).exists(),  # and not just the end of one
         "title": config.title,
         "alpha": config.alpha,
         "experiments": config.resolved,
@@ -92,3 +97,11 @@ def _no_longer_listed(folder: Path, name: str, solved: Sequence[Solved]) -> int:
     stored = reading.stored_experiments(folder, name)
     before = Counter(zip(stored["experiment"], stored["seed"], strict=True))
     return (before - Counter((s.experiment.label, s.experiment.seed) for s in solved)).total()
+
+
+def mention_orphans(folder: Path, names: Iterable[str]) -> None:
+    """Say which of these stored configs are gone."""
+    for name in sorted(names):
+        if orphans.is_gone(folder, name):
+            remedy = contents.command(folder, "remove", name)
+            log.info("The config of the results %s is gone. To remove them: %s", name, remedy)

@@ -13,7 +13,7 @@ from pipeline.errors import InputError, quote, unknown
 from pipeline.games.own import mistakes, seats
 from pipeline.games.own.interface import IS_STRATEGY, Rules
 from pipeline.games.own.mistakes import CAUGHT, shown
-from pipeline.games.parameters import Flag, Named, Parameter, Whole
+from pipeline.games.parameters import Choice, Flag, Named, Parameter, Whole
 
 MAX_WHOLE = 10**15
 MAX_SEATS = 8
@@ -41,16 +41,17 @@ class ListedNumber(Whole):
             raise InputError(f"{quote(text)} is not among the choices; use {self.allowed}")
         return values
 
+    def neighbours(self, value: int) -> Sequence[int]:
+        return [other for other in self.choices if other != value]
+
     @property
     def allowed(self) -> str:
         return " or ".join(map(str, self.choices))
 
 
 @dataclass(frozen=True)
-class ListedWord(Parameter):
+class ListedWord(Choice):
     """One of a few words, spelled in the end as the game spells it."""
-
-    choices: tuple[str, ...]
 
     kind: ClassVar[str] = "value"
 
@@ -62,10 +63,6 @@ class ListedWord(Parameter):
         if not alike:
             raise unknown(self.kind, text, self.choices)
         return [text if text in alike else alike[0]]
-
-    @property
-    def allowed(self) -> str:
-        return " or ".join(self.choices)
 
 
 @dataclass(frozen=True)

@@ -29,10 +29,18 @@ class Situation(NamedTuple):
     seat: int
     win_above: int
 
+    @property
+    def banked(self) -> int:
+        """The score when the turn began."""
+        return self.score - self.turn_total
+
+
+VARIABLES = (*Situation._fields, "banked")
+
 
 @dataclass(frozen=True)
 class Operation:
-    """An operator with its one or two operands."""
+    """An operator or a function, with its operands."""
 
     symbol: str
     operands: tuple["Expression", ...]
@@ -44,6 +52,7 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge,
     "==": operator.eq, "!=": operator.ne, "minus": operator.neg,
     "+": operator.add, "-": operator.sub, "*": operator.mul, "//": operator.floordiv,
+    "min": min, "max": max, "abs": abs,
 }  # fmt: skip
 _SYMBOLS: dict[type, str] = {
     ast.Or: "or", ast.And: "and", ast.Not: "not",
@@ -52,10 +61,11 @@ _SYMBOLS: dict[type, str] = {
 }  # fmt: skip
 _BINDING = {"or": 1, "and": 2, "not": 3, "+": 5, "-": 5, "*": 6, "//": 6, "minus": 7}
 _COMPARISON = 4
-_ALLOWED = "use whole numbers, comparisons, and, or, not, + - * // and brackets"
+_CALLED = ("min", "max", "abs")
+_ALLOWED = "use whole numbers, comparisons, and, or, not, + - * //, min, max, abs and brackets"
 _HINTS = {
     r"(?<![<>=!])=(?!=)": "write ==, <= or >= to compare",
-    r"(?<!/)/(?!/)": "write // to divide",
+    r"(?<!/)/(?!/)": "write // to divide and round down; to the nearest, x / 8 is (x + 4) // 8",
     r"[^a-z0-9_ <>=!+\-*/(),.]": _ALLOWED,
 }
 
@@ -122,8 +132,8 @@ def _number(node: ast.expr, text: str) -> tuple[Expression, int]:
                 raise _refusal(f"this is over the limit of {MAX_NUMBER:,}", node, text)
             return value, value
         case ast.Name(name):
-            if name not in Situation._fields:
-                raise _refusal(str(unknown("name", name, Situation._fields)), node, text)
+            if name not in VARIABLES:
+                raise _refusal(str(unknown("name", name, VARIABLES)), node, text)
             return name, MAX_VARIABLE
         case ast.UnaryOp(ast.USub(), operand):
             inner, size = _number(operand, text)
@@ -136,8 +146,14 @@ def _number(node: ast.expr, text: str) -> tuple[Expression, int]:
             if size > MAX_RESULT:
                 raise _refusal(f"this could exceed the limit of {MAX_RESULT:.0e}", node, text)
             return Operation(symbol, (a, b)), size
+        case ast.Call(ast.Name(name), arguments, []) if name in _CALLED:
+            if (len(arguments) == 1) != (name == "abs") or not arguments:
+                wanted = "one number" if name == "abs" else "two numbers or more"
+                raise _refusal(f"{name} takes {wanted}", node, text)
+            operands, sizes = zip(*(_number(part, text) for part in arguments), strict=True)
+            return Operation(name, operands), max(sizes)
         case ast.Call():
-            raise _refusal(f"a condition cannot call functions; {_ALLOWED}", node, text)
+            raise _refusal("a condition cannot call this, only min, max and abs", node, text)
     raise _refusal(f"this is not allowed here; {_ALLOWED}", node, text)
 
 
@@ -157,6 +173,8 @@ def spell(expression: Expression, binding: int = 0) -> str:
     if not isinstance(expression, Operation):
         return str(expression)
     symbol, own = expression.symbol, _BINDING.get(expression.symbol, _COMPARISON)
+    if symbol in _CALLED:
+        return f"{symbol}({', '.join(map(spell, expression.operands))})"
     first, *second = expression.operands
     if second:
         text = f"{spell(first, own)} {symbol} {spell(second[0], own + 1)}"

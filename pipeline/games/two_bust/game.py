@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from pipeline import fingerprint
 from pipeline.description import Description, PolicyWords
@@ -14,7 +14,7 @@ from pipeline.dice.stream import Key, TrialDice
 from pipeline.errors import InputError
 from pipeline.games.definition import Columns, Definition, Extras, Setup
 from pipeline.games.parameters import Choice, Faces, Flag, Parameter, Whole
-from pipeline.games.two_bust import console, rules, strategies
+from pipeline.games.two_bust import console, mistakes, rules, strategies
 from pipeline.games.two_bust.params import BaseParams, Params
 
 if TYPE_CHECKING:
@@ -45,10 +45,6 @@ POLICY_WORDS = PolicyWords(
     own="own score before the turn",
     total="the turn's total",
     total_and_own="the score",
-)
-_KEY_ADVICE = dict.fromkeys(
-    ("target", "goal", "win_at", "winning_score", "points", "limit", "mark"),
-    "use win_above: a score must pass it, so for a race to 100 write win_above=99",
 )
 
 
@@ -139,12 +135,6 @@ def _play(params: Params, people: Sequence[str], seed: int | None) -> None:
     console.play(sitting)
 
 
-def _neighbours(params: Params) -> list[dict[str, Any]]:
-    other_loss = [{"bust_loses": loss} for loss in BUST_LOSES if loss != params.bust_loses]
-    lower_mark = [{"win_above": params.win_above - 1}] if params.win_above > 1 else []
-    return [*other_loss, {"equal_turns": not params.equal_turns}, *lower_mark]
-
-
 def _parameters(usual: BaseParams, player: str) -> list[Parameter]:
     (strategy,) = strategies.read(player)
     return [
@@ -174,7 +164,15 @@ def _game(
         policy_words=POLICY_WORDS,
     )
     extras = Extras(
-        aliases, strategies.define, perfect, _policies, _play, _neighbours, _KEY_ADVICE, modules=()
+        aliases=aliases,
+        define=strategies.define,
+        perfect=perfect,
+        policies=_policies,
+        play=_play,
+        suspects=mistakes.suspects,
+        caution=mistakes.caution,
+        key_advice=mistakes.KEY_ADVICE,
+        modules=(),
     )
     return Definition(description, parameters, Params, _prepare, _events, extras)
 

@@ -81,17 +81,21 @@ def tabulate(strategy: Strategy, params: BaseParams, seat: int) -> Policy:
     if least > mark:  # every roll ends the turn
         return ALWAYS_ROLL
     read = conditions.variables(condition)
+    read |= {"score", "turn_total"} if "banked" in read else set()
     scores, *others = axes = _axes(read, params, seat)
     _check_size(strategy, math.prod(map(len, axes)))
     occurs = np.arange(params.top_score + 1) > mark
     occurs[params.attainable] = True
     rolls_on = np.empty([len(axis) for axis in axes], bool)
     for row, score in enumerate(scores):  # one score at a time, to bound the memory
-        seen = dict(zip(Situation._fields, [score, *np.ix_(*others), seat, mark], strict=True))
+        seen: dict[str, Any] = dict(
+            zip(Situation._fields, [score, *np.ix_(*others), seat, mark], strict=True)
+        )
+        seen["banked"] = (score - seen["turn_total"]).clip(0)
         points = score if "score" in read else mark
         total = seen["turn_total"] if "turn_total" in read else points
         possible = (total <= points) & (seen["turn_rolls"] * least <= total)
-        for name in read & {"score", "opponent", "turn_total"}:
+        for name in read & {"score", "opponent", "turn_total", "banked"}:
             possible = possible & occurs[seen[name]]
         rolls_on[row] = _values(condition, seen, possible, strategy)
     return Policy.of(rolls_on, strategy.odds)
@@ -127,7 +131,10 @@ def _values(expression: Expression, seen: dict[str, Any], asked: Any, strategy: 
     symbol, (first, *second) = expression.symbol, expression.operands
     a = _values(first, seen, asked, strategy)
     if not second:
-        return np.logical_not(a) if symbol == "not" else -a
+        return np.logical_not(a) if symbol == "not" else conditions.FUNCTIONS[symbol](a)
+    if symbol in ("min", "max"):
+        others = (_values(operand, seen, asked, strategy) for operand in second)
+        return functools.reduce(np.minimum if symbol == "min" else np.maximum, others, a)
     if symbol == "and":
         return a & _values(second[0], seen, asked & a, strategy)
     if symbol == "or":

@@ -22,7 +22,7 @@ DESCRIPTIONS = {
     "random_0.5": "rolls again with this chance",
     "optimal": "perfect play against a perfect opponent",
     "best_response": "perfect play against the other seat's strategy",
-    "roll if CONDITION": f"your own rule, over {', '.join(Situation._fields)}",
+    "roll if CONDITION": f"your own rule, over {', '.join(conditions.VARIABLES)}",
 }
 
 _PLAIN = {"always_roll": True, "always_pass": False, "optimal": None, "best_response": None}

@@ -9,7 +9,8 @@ The next state is m + j, or the largest group among the rest if that is larger:
 
     P[m, m'] = B(m' − m) Σ_{g ≤ m'} L(n − m', g)  +  Σ_{j < m' − m} B(j) L(r − j, m')
 
-A player who never switches has P[m, m'] = B(m' − m). After t rolls the state is first · P^(t − 1).
+A player who never switches, or names the face beforehand, has P[m, m'] = B(m' − m).
+After t rolls the state is first · P^(t − 1).
 
 Every formula here is a sum of products, with no subtraction, so a chance of 1e-300 is as accurate
 as one of 0.5. The same code counts throws in whole numbers, which gives fractions.
@@ -41,8 +42,8 @@ def solve(params: Params) -> Exact:
         used[roll], reaches_last = groups[:-1] @ matrix[:-1, -1], groups[:-1].sum()
         groups = groups @ matrix
     used[-1] = reaches_last
-    if params.sides > 1 and params.dice > 1:  # these are possible, even where they underflow
-        smallest = math.ceil(params.dice / params.sides)
+    if params.sides > 1 and _free_dice(params):  # these are possible, even where they underflow
+        smallest = math.ceil(params.dice / params.sides) * (params.keep != "named_face")
         groups[smallest:] = np.maximum(groups[smallest:], TINY)
         used[1:] = np.maximum(used[1:], TINY)
     largest_group, rolls_used = Distribution.of(groups), Distribution.of(used)
@@ -57,8 +58,11 @@ def solve(params: Params) -> Exact:
 def chain(params: Params, counting: bool = False) -> tuple[Array, Array]:
     """The state after the first roll, and the transition matrix of each later one.
 
-    With `counting`, they hold numbers of throws out of sides ** (dice - 1).
+    With `counting`, they hold numbers of throws out of sides ** `_free_dice`.
     """
+    if params.keep == "named_face":
+        matrix = _for_one_face(params.sides, params.dice, counting)
+        return matrix[0], matrix
     free = _transitions(params.sides, params.dice, True, counting)
     if params.keep == "most_common":
         return free[1], free
@@ -68,25 +72,44 @@ def chain(params: Params, counting: bool = False) -> tuple[Array, Array]:
 
 def in_fractions(params: Params) -> tuple[Array, Array]:
     """The `chain`, in fractions."""
-    throws = Fraction(params.sides ** (params.dice - 1))
+    throws = Fraction(params.sides ** _free_dice(params))
     first, matrix = chain(params, counting=True)
     return first / throws, matrix / throws
 
 
 def mean_rolls(params: Params) -> Fraction | float:
     """The mean number of rolls until a Yahtzee, with no limit on them."""
+    low = params.dice - _free_dice(params)  # the lowest state
     if params.dice**2 * math.log10(params.sides + 1) > FRACTION_DIGITS:
         first, matrix = chain(params)
-        return float(1 + first[1:] @ steps_to_end(matrix[1:, 1:]))
+        return float(1 + first[low:] @ steps_to_end(matrix[low:, low:]))
     first, matrix = in_fractions(params)
     steps = np.zeros(params.dice + 1, object)
-    for held in range(params.dice - 1, 0, -1):
+    for held in reversed(range(low, params.dice)):
         steps[held] = (1 + matrix[held] @ steps) / (1 - matrix[held, held])
     return Fraction(1 + first @ steps)
 
 
+def _free_dice(params: Params) -> int:
+    """How many dice have to match: all, or all but the one that decides the face."""
+    return params.dice - (params.keep != "named_face")
+
+
+def _for_one_face(sides: int, dice: int, counting: bool) -> Array:
+    landing = _binomials(dice, 1, sides - 1, counting)
+    matrix = np.zeros_like(landing)
+    for held in range(dice + 1):
+        rolled = dice - held
+        matrix[held, held:] = landing[rolled, : rolled + 1]
+        if counting:  # the other dice can fall in any way
+            matrix[held, held:] *= [
+                (sides - 1) ** (rolled - j) * sides**held for j in range(rolled + 1)
+            ]
+    return matrix
+
+
 def _fraction(params: Params) -> tuple[Fraction, ...]:
-    power = (params.dice - 1) * params.rolls
+    power = _free_dice(params) * params.rolls
     if power * math.log10(params.sides) > FRACTION_DIGITS:
         return ()
     state, matrix = chain(params, counting=True)

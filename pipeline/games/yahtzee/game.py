@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from pipeline import fingerprint
 from pipeline.description import NO_OUTCOME, Description
@@ -13,17 +13,17 @@ from pipeline.dice.die import Die
 from pipeline.dice.kernel import Kernel
 from pipeline.dice.stream import Key, TrialDice
 from pipeline.errors import InputError
-from pipeline.games.definition import Definition, Ending, Extras, Setup
+from pipeline.games.definition import Definition, Ending, Extras, Setup, Suspect
 from pipeline.games.parameters import Choice, Whole
 from pipeline.games.yahtzee import rules
 from pipeline.games.yahtzee.params import Params
-from pipeline.wording import counted
+from pipeline.wording import counted, in_words
 
 if TYPE_CHECKING:
     from pipeline.dice.vector import Lanes
     from pipeline.records import Exact
 
-KEEP = ("most_common", "first_choice")
+KEEP = ("most_common", "first_choice", "named_face")
 MAX_ROLLS = 1000
 MAX_DICE_ON_THE_BOARD = 20
 
@@ -81,9 +81,28 @@ def _play(params: Params, people: Sequence[str], seed: int | None) -> None:
     print("Dice in [brackets] are set aside.", *events, sep="\n")
 
 
-def _neighbours(params: Params) -> list[dict[str, Any]]:
-    rolls = [n for n in (params.rolls + 1, params.rolls - 1) if 1 <= n <= MAX_ROLLS]
-    return [{"keep": keep} for keep in KEEP if keep != params.keep] + [{"rolls": n} for n in rolls]
+def _suspects(params: Params) -> list[Suspect]:
+    sides, dice, rolls = params.sides, params.dice, params.rolls
+    return [
+        Suspect("went for one face, named beforehand", {"keep": "named_face"}),
+        Suspect("never rerolled", {"rolls": 1}),
+        Suspect("never set dice aside", {"rolls": 1}, functools.partial(_all_again, rolls)),
+        Suspect("one roll too many", {"rolls": rolls + 1}),
+        Suspect("one roll too few", {"rolls": rolls - 1}),
+        *(Suspect(f"used {in_words(n)} dice", {"dice": n}) for n in (dice - 1, dice + 1)),
+        *(Suspect(f"a die with {in_words(n)} faces", {"sides": n}) for n in (sides - 1, sides + 1)),
+    ]
+
+
+def _all_again(rolls: int, once: Exact) -> Exact:
+    """The game in which all dice are rolled every time, from that of a single roll."""
+    from pipeline.records import Distribution, Exact
+
+    hit, miss = once.hit_and_miss(0)
+    ends_at = [0.0, *(hit * miss**n for n in range(rolls - 1)), miss ** (rolls - 1)]
+    groups = once.distributions[0].chances * miss ** (rolls - 1)
+    groups[-1] = hit * sum(miss**n for n in range(rolls))
+    return Exact((groups[-1], miss**rolls), (Distribution.of(groups), Distribution.of(ends_at)))
 
 
 def _notes(params: Params) -> list[str]:
@@ -106,12 +125,12 @@ def _matrix(params: Params) -> list[list[str]]:
             f"use at most {MAX_DICE_ON_THE_BOARD} dice"
         )
     first, matrix = chain.in_fractions(params)
-    states = range(1, params.dice + 1)
+    states = range(params.keep != "named_face", params.dice + 1)
     rows = [(f"from {held}", matrix[held]) for held in states]
-    if params.keep != "most_common":  # otherwise the first roll is the row "from 1"
+    if params.keep == "first_choice":  # otherwise the first roll is the first row
         rows.insert(0, ("first roll", first))
     heading = ["dice set aside", *(f"to {held}" for held in states)]
-    return [heading, *([name, *map(str, row[1:])] for name, row in rows)]
+    return [heading, *([name, *map(str, row[states.start :])] for name, row in rows)]
 
 
 YAHTZEE = Definition(
@@ -126,5 +145,5 @@ YAHTZEE = Definition(
     Params,
     _prepare,
     _events,
-    Extras(play=_play, neighbours=_neighbours, notes=_notes, matrix=_matrix, modules=()),
+    Extras(play=_play, suspects=_suspects, notes=_notes, matrix=_matrix, modules=()),
 )

@@ -49,7 +49,7 @@ def play(params: Params, key: Key, first: int, count: int) -> tuple[Lanes, ...]:
     words = word_rows(params.dice, params.sides)
     block = Block(trial, used, held, kept, table, face, matches, pair, words, order)
     groups, rolls_used = np.empty(count, u8), np.empty(count, u16)
-    choices = params.rolls if params.keep == "most_common" else 1
+    choices = {"most_common": params.rolls, "first_choice": 1, "named_face": 0}[params.keep]
     play_all(groups, rolls_used, first, params.rolls, choices, source(key, params.sides), block)
     return (groups != params.dice).view(u8), groups, rolls_used
 
@@ -58,7 +58,10 @@ def play(params: Params, key: Key, first: int, count: int) -> tuple[Lanes, ...]:
 def play_all(
     groups: Lanes, used: Lanes, first: int, rolls: int, choices: int, dice: Source, block: Block
 ) -> None:
-    """Play every trial. The face to keep is chosen afresh after the first `choices` rolls."""
+    """Play every trial. The face to keep is chosen afresh after the first `choices` rolls.
+
+    With none, it is the top face.
+    """
     for start in range(0, len(groups), LANES):
         n = min(LANES, len(groups) - start)
         begin(block, first + start)
@@ -72,6 +75,8 @@ def play_all(
                 fill(block.pair, roll // 2 << PAIR_SHIFT, whole_vectors(n))
                 draw_all(block.words, block.trial, block.pair, dice, whole_vectors(n))
             roll_dice(block, block.words[roll % 2], dice, whole_vectors(n))
+            if roll == choices == 0:
+                fill(block.kept, dice.sides, whole_vectors(n))
             set_aside(block, dice.sides, roll < choices, whole_vectors(n))
         record(groups[start:], used[start:], first + start, block, n)
 

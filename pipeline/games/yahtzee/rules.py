@@ -55,12 +55,14 @@ def attempt(dice_list: Sequence[Die], rolls: int, keep: str = "most_common") -> 
     kept = None
     for number in range(1, rolls + 1):
         for die in dice_list:
-            if die.get_value() == kept:
-                die.hold()
-            else:
+            if number == 1 or die.get_value() != kept:
                 die.roll()
+            elif hasattr(die, "hold"):  # a die needs no more than `roll` and `get_value`
+                die.hold()
         faces = tuple(die.get_value() for die in dice_list)
-        if kept is None or keep == "most_common":
+        if keep == "named_face":
+            kept = dice_list[0].sides
+        elif kept is None or keep == "most_common":
             kept = most_common(faces)
         roll = Roll(number, faces, kept)
         yield roll

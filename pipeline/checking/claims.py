@@ -1,0 +1,179 @@
+"""What a simulation can claim, and the test of each kind of claim against an exact answer."""
+
+import math
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from pipeline.comparison import binomial, fit, means, verdicts
+from pipeline.comparison.tables import mean_and_error, tested_histogram
+from pipeline.config.experiment import Experiment
+from pipeline.description import NO_OUTCOME
+from pipeline.errors import InputError, unknown
+from pipeline.games.definition import Setup
+from pipeline.notation import word
+from pipeline.records import Distribution, Exact, Histogram
+
+Row = dict[str, Any]  # some columns of the result, with `p_value` among them
+
+
+@dataclass(frozen=True)
+class Rate:
+    """So many hits of an outcome. A rounded rate stands for a range of them."""
+
+    outcome: str | None  # None for the game's first
+    hits: range
+    trials: int
+    text: str
+
+    def tested(self, setup: Setup, exact: Exact) -> Row:
+        """The test of the count in the range that is nearest to what is expected."""
+        if not setup.outcomes:
+            raise InputError("this game has no outcomes; give a statistic and its mean")
+        at = place_of("outcome", self.outcome, [*setup.outcomes, NO_OUTCOME]) if self.outcome else 0
+        hit, miss = exact.hit_and_miss(at)
+        hits = _nearest(self.hits, self.trials * hit)
+        return {
+            "outcome": [*setup.outcomes, NO_OUTCOME][at],
+            "hits": hits,
+            "exact": hit,
+            "miss": miss,
+            "exact_fraction": exact.fraction(at) if at < len(exact.fractions) else None,
+            "p_value": float(binomial.p_value(hits, self.trials, hit, miss)),
+        }
+
+
+@dataclass(frozen=True)
+class Mean:
+    """A statistic's mean. A rounded one stands for a range of sums."""
+
+    statistic: str | None  # None if the game has only one
+    totals: range
+    trials: int
+    text: str
+
+    def tested(self, setup: Setup, exact: Exact) -> Row:
+        """The test of the sum in the range that is nearest to what is expected."""
+        name, law = _statistic(self.statistic, setup, exact)
+        total, shape = _nearest(self.totals, self.trials * law.mean), means.shape(law)
+        error = shape.deviation / math.sqrt(self.trials)
+        excess = total / self.trials - law.mean
+        return {
+            "statistic": name,
+            "mean": total / self.trials,
+            "std_error": error,
+            "exact_mean": law.mean,
+            "z": excess / max(error, 1e-150) if error or abs(excess) > 1e-12 else 0.0,
+            "p_value": means.p_value(total, self.trials, law),
+            "trials_needed": shape.trials_needed,
+        }
+
+
+@dataclass(frozen=True)
+class Counted:
+    """A statistic's histogram."""
+
+    statistic: str | None
+    histogram: Histogram
+    or_more: bool = False  # whether the highest value stands for all higher ones too
+
+    text = "a histogram"
+
+    @property
+    def trials(self) -> int:
+        """How many values were counted."""
+        return self.histogram.total()
+
+    def law(self, setup: Setup, exact: Exact) -> tuple[str, Distribution]:
+        """The statistic, and its distribution as far as the histogram tells values apart."""
+        name, law = _statistic(self.statistic, setup, exact)
+        top = max(self.histogram)
+        if not self.or_more or (law.tail and not (law.listed >= top).any()):
+            return name, law
+        below = law.listed < top
+        values = np.union1d(law.listed[below], [top - 1])
+        chances = np.append(law.chances[below], np.zeros(len(values) - below.sum()))
+        return name, Distribution(chances, law.mean, law.tail + law.chances[~below].sum(), values)
+
+    def tested(self, setup: Setup, exact: Exact) -> Row:
+        """The test of the whole distribution."""
+        name, law = self.law(setup, exact)
+        mean, error = (None, None) if self.or_more else mean_and_error(self.histogram)
+        p_value, rarer = tested_histogram(self.histogram, law)
+        return {
+            "statistic": name,
+            "mean": mean,
+            "std_error": error,
+            "exact_mean": law.mean,
+            "p_value": p_value,
+            "trials_needed": float(verdicts.trials_needed(rarer, fit.MIN_EXPECTED)),
+        }
+
+
+Claim = Rate | Mean | Counted
+
+
+@dataclass(frozen=True)
+class Outcomes:
+    """How often each outcome came, with every trial counted once. It becomes a `Rate` for each."""
+
+    hits: Counter[str]
+    is_listed: bool = False  # as rows of outcome and hits, and not trial by trial
+
+    def rates(self, setup: Setup, exact: Exact) -> list[Rate]:
+        """An outcome that is not listed has no hits."""
+        names, counts = [*setup.outcomes, NO_OUTCOME], Counter[int]()
+        for text, hits in self.hits.items():
+            if len(names) == 2 and word(text) in _YES_OR_NO and word(text) not in map(word, names):
+                text = names[_YES_OR_NO[word(text)]]
+            counts[place_of("outcome", text or NO_OUTCOME, names)] += hits
+        none = len(setup.outcomes)
+        if self.is_listed and exact.chances[none] > 0 and none not in counts:
+            raise InputError(
+                f"some games end in none of the outcomes; add trials, or a row for {NO_OUTCOME}"
+            )
+        shown = range(none + (none > 1 and counts[none] > 0))
+        trials = self.hits.total()
+        return [
+            Rate(names[at], range(counts[at], counts[at] + 1), trials, f"hits={counts[at]}")
+            for at in shown
+        ]
+
+
+_YES_OR_NO = dict.fromkeys(("true", "yes", "1", "1.0"), 0) | dict.fromkeys(
+    ("false", "no", "0", "0.0"), 1
+)
+
+
+@dataclass(frozen=True)
+class Sample:
+    """What one simulation claims; or, with a `problem`, a part of a file that cannot be read."""
+
+    experiment: Experiment | None = None
+    claims: Sequence[Claim | Outcomes] = ()
+    carried: Mapping[str, Any] = field(default_factory=dict)  # the user's other columns
+    line: int | None = None
+    problem: str | None = None
+
+
+def place_of(kind: str, text: str, names: Sequence[str]) -> int:
+    """Which of some names a text is, however it is spelled."""
+    if word(text) not in (words := [word(name) for name in names]):
+        raise unknown(kind, text, names)
+    return words.index(word(text))
+
+
+def _statistic(text: str | None, setup: Setup, exact: Exact) -> tuple[str, Distribution]:
+    if not setup.statistics:
+        raise InputError("this game has no statistics; give hits or a rate")
+    if text is None and len(setup.statistics) > 1:
+        raise InputError(f"say which statistic this is: {' or '.join(setup.statistics)}")
+    at = 0 if text is None else place_of("statistic", text, setup.statistics)
+    return setup.statistics[at], exact.distributions[at]
+
+
+def _nearest(counts: range, expected: float) -> int:
+    return min(max(round(expected), counts.start), counts.stop - 1)

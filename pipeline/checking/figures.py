@@ -1,0 +1,97 @@
+"""Reads the figures of a claim. One that is rounded stands for all that round to it."""
+
+import math
+import re
+from collections.abc import Mapping
+from decimal import Decimal
+from fractions import Fraction
+
+from pipeline import commas, notation
+from pipeline.checking.claims import Mean, Rate
+from pipeline.errors import InputError, naming, quote
+from pipeline.limits import MAX_TRIALS
+from pipeline.wording import counted
+
+KEYS = ("trials", "hits", "rate", "mean", "outcome", "statistic")
+FLOAT_ERROR = Fraction(1, 10**14)  # as a share of a number that a program has worked out
+
+
+def claims(texts: Mapping[str, str], decimal_commas: bool = False) -> list[Rate | Mean]:
+    """What the values of the `KEYS` claim. Of hits and a rate, the hits count."""
+    if "trials" not in texts or not texts.keys() & {"hits", "rate", "mean"}:
+        raise InputError(
+            "check needs hits and trials, as in hits=4603 trials=1e5; or trials with rate=4.6%, "
+            "or with statistic=NAME mean=11.1"
+        )
+    with naming("trials"):
+        trials = count(texts["trials"], 1, MAX_TRIALS, decimal_commas)
+    found: list[Rate | Mean] = []
+    if "hits" in texts:
+        with naming("hits"):
+            hits = count(texts["hits"], 0, MAX_TRIALS, decimal_commas)
+            if hits > trials:
+                raise InputError(
+                    f"{hits:,} is more than the {trials:,} trials; use 0 to {trials:,}"
+                )
+        found.append(Rate(texts.get("outcome"), range(hits, hits + 1), trials, f"hits={hits}"))
+    elif "rate" in texts:
+        with naming("rate"):
+            counts = _hits(texts["rate"], trials)
+        found.append(Rate(texts.get("outcome"), counts, trials, f"rate={texts['rate']}"))
+    if "mean" in texts:
+        with naming("mean"):
+            mean = _number(commas.with_a_point(texts["mean"], decimal_commas))
+            totals = _rounding_to(mean, trials, texts["mean"])
+        found.append(Mean(texts.get("statistic"), totals, trials, f"mean={texts['mean']}"))
+    return found
+
+
+def count(text: str, low: int, high: int, decimal_commas: bool = False) -> int:
+    """A whole number, which may have come out of a sum in floats.
+
+    >>> count(str(0.0459 * 10000), 0, 999), count("1,000", 0, 9999), count("459,0", 0, 999, True)
+    (459, 1000, 459)
+    """
+    plain = commas.with_a_point(text if decimal_commas else commas.one_number(text), False)
+    if re.fullmatch(r"-?\d{1,15}\.(9{7}|0{7})\d*|-?\d{8,15}\.(999|000)\d*", plain):
+        plain = str(round(Decimal(plain)))
+    return notation.whole(plain, low, high)
+
+
+def value(text: str, decimal_commas: bool) -> int:
+    """A value of a statistic."""
+    return count(text.replace("−", "-"), -(10**18), 10**18, decimal_commas)
+
+
+def _hits(text: str, trials: int) -> range:
+    is_percentage = "%" in text
+    plain = commas.with_a_point(text.strip("%\u202f\xa0 "), comma_is_decimal=True)
+    number = _number(plain)
+    rate = number.scaleb(-2) if is_percentage else number
+    if not 0 <= rate <= 1:
+        advice = (
+            f"; for a percentage write {plain}%" if 1 < number <= 100 and not is_percentage else ""
+        )
+        raise InputError(f"{quote(text)} cannot be a rate, which is from 0 to 1{advice}")
+    if not is_percentage and plain in ("0", "1", "0.0", "1.0"):  # which a program prints unrounded
+        return range(int(rate) * trials, int(rate) * trials + 1)
+    counts = _rounding_to(rate, trials, text)
+    return range(max(counts.start, 0), min(counts.stop, trials + 1))
+
+
+def _number(text: str) -> Decimal:
+    number = notation.number(text.replace("−", "-"))
+    if number and not -330 < number.adjusted() < 18:
+        raise InputError(f"{quote(text)} is outside the limits; use a number below 1e18")
+    return number
+
+
+def _rounding_to(number: Decimal, trials: int, text: str) -> range:
+    """The sums that, over the trials, round to a number; or failing that, are cut off to it."""
+    middle, unit = Fraction(number), Fraction(10) ** int(number.as_tuple().exponent)
+    half = max(unit / 2, abs(middle) * FLOAT_ERROR)
+    cut_off = sorted((middle, middle + (unit if middle >= 0 else -unit) * Fraction(999, 1000)))
+    for low, high in ((middle - half, middle + half), cut_off):
+        if (first := math.ceil(low * trials)) <= (last := math.floor(high * trials)):
+            return range(first, last + 1)
+    raise InputError(f"no result of {counted(trials, 'trial')} rounds to {quote(text)}; check both")

@@ -1,0 +1,163 @@
+"""Says which mistakes would explain a claim that is inconsistent."""
+
+import contextlib
+import dataclasses
+import math
+import time
+import warnings
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from pipeline import progress
+from pipeline.checking.claims import Claim, Counted, Rate, Row
+from pipeline.config.experiment import Experiment
+from pipeline.errors import InputError
+from pipeline.games.definition import Definition, Params, Setup, Suspect
+from pipeline.games.parameters import Whole
+from pipeline.records import Exact
+from pipeline.wording import counted, figure, percent
+from pipeline.workflow.solutions import Depth
+from pipeline.workflow.solving import Solver
+
+SECONDS = 10  # for all hints of one check; a game that is being explored then is given up
+FITS = 0.01  # a mistake is named only if it fits well, and not if it merely escapes an alarm
+ALIKE = 10  # a fit is nearly as good as the best if its p-value is within this factor
+MIN_TRIALS = 100  # nearly anything fits fewer
+MAX_NAMED = 4
+
+
+class Hint(NamedTuple):
+    """What fits, if anything does; and what else there is to say."""
+
+    hint: str | None
+    note: str | None
+
+
+class _Solved(NamedTuple):
+    rule: str  # as keys, if there are keys for it
+    cause: str
+    setup: Setup
+    exact: Exact
+
+
+class _Fit(NamedTuple):
+    p_value: float
+    words: str
+
+
+class Detective:
+    """Solves each suspect once, and all of them within a limit of time."""
+
+    def __init__(self, depth: Depth) -> None:
+        self._solver, self._depth = Solver(), depth
+        self._deadline = time.monotonic() + SECONDS
+        self._solved: dict[tuple[Definition, str], list[_Solved]] = {}
+        self._untried: dict[tuple[Definition, str], int] = {}
+
+    def hint(self, experiment: Experiment, claims: Sequence[Claim], rows: Sequence[Row]) -> Hint:
+        """The best explanations of all that one simulation claims."""
+        first, trials = claims[0], min(claim.trials for claim in claims)
+        if all(map(_is_all_or_none, claims, rows)):
+            return Hint("every trial came out alike, so the dice or the flag were not reset", None)
+        if trials < MIN_TRIALS:
+            return Hint(None, f"nearly any mistake would fit {counted(trials, 'trial')}; play more")
+        suspects = self._suspects(experiment)
+        fits = sorted(self._fits(suspects, claims), key=lambda fit: -fit.p_value)
+        untried = self._untried[experiment.game, experiment.label]
+        note = f"there was no time to try {counted(untried, 'other rule')}" if untried else None
+        if not fits:
+            none = (
+                f"none of the {len(suspects)} mistakes that were tried fits" if suspects else None
+            )
+            return Hint(None, ", and ".join(filter(None, [none, note])) or None)
+        alike = [fit.words for fit in fits if fit.p_value * ALIKE >= fits[0].p_value]
+        noun = (
+            "histogram"
+            if isinstance(first, Counted)
+            else "count"
+            if isinstance(first, Rate)
+            else "mean"
+        )
+        subject = f"the {noun} fits" if len(claims) == 1 else "the results fit"
+        more = [f"{len(alike) - MAX_NAMED} more"] if len(alike) > MAX_NAMED else []
+        if len(alike) > 1:
+            return Hint(f"{subject} several alike: {'; or '.join(alike[:MAX_NAMED] + more)}", note)
+        worse = f"; less well, {fits[1].words}" if len(fits) > 1 else ""
+        return Hint(f"{subject} {alike[0]}{worse}", note)
+
+    def _fits(self, suspects: Sequence[_Solved], claims: Sequence[Claim]) -> Iterator[_Fit]:
+        seen = set()
+        for rule, cause, setup, exact in suspects:
+            try:
+                rows = [claim.tested(setup, exact) for claim in claims]
+            except InputError:  # the other game lacks what is claimed
+                continue
+            first = rows[0]
+            shown = (
+                percent(first["exact"])
+                if "exact" in first
+                else f"a mean of {figure(first['exact_mean'])}"
+            )
+            # Two ways to one mistake, such as those of swapping equal seats, are named once.
+            same = tuple((rule or cause).split()[:2]), shown
+            if min(row["p_value"] for row in rows) * len(rows) >= FITS and same not in seen:
+                seen.add(same)
+                words = ": ".join(filter(None, [f"{rule or cause} ({shown})", rule and cause]))
+                yield _Fit(math.prod(row["p_value"] for row in rows), words)
+
+    def _suspects(self, experiment: Experiment) -> list[_Solved]:
+        if (key := (experiment.game, experiment.label)) not in self._solved:
+            every = suspects(experiment.game, experiment.params)
+            self._solved[key], self._untried[key] = [], len(every)
+            with progress.until(self._deadline), warnings.catch_warnings(action="ignore"):
+                for suspect in every:
+                    if time.monotonic() > self._deadline:
+                        break
+                    with contextlib.suppress(InputError):  # rules that cannot be played
+                        self._solved[key].append(self._solve(experiment, suspect))
+                    self._untried[key] -= 1
+        return self._solved[key]
+
+    def _solve(self, experiment: Experiment, suspect: Suspect) -> _Solved:
+        game = experiment.game
+        params = game.make(**game.values(experiment.params) | dict(suspect.changes))
+        solved = self._solver.solve_one(dataclasses.replace(experiment, params=params), self._depth)
+        if suspect.alter:
+            return _Solved("", suspect.cause, solved.setup, suspect.alter(solved.exact))
+        changed = (p for p in game.parameters if p.name in suspect.changes)
+        rule = " ".join(f"{p.name}={p.spell(suspect.changes[p.name])}" for p in changed)
+        return _Solved(rule, suspect.cause, solved.setup, solved.exact)
+
+
+def suspects(game: Definition, params: Params) -> list[Suspect]:
+    """A game's own suspects, and then each parameter's neighbouring values."""
+    values = game.values(params)
+    nearby = [
+        Suspect("", {parameter.name: other})
+        for parameter in game.parameters
+        if values[parameter.name] is not None
+        for other in parameter.neighbours(values[parameter.name])
+    ]
+    found: list[Suspect] = []
+    for suspect in (*(game.extras.suspects(params) if game.extras.suspects else ()), *nearby):
+        is_new = suspect.alter or all(suspect.changes != s.changes or s.alter for s in found)
+        changes_something = any(values[name] != new for name, new in suspect.changes.items())
+        in_limits = all(_allows(game, name, new) for name, new in suspect.changes.items())
+        if is_new and in_limits and (changes_something or suspect.alter):
+            found.append(suspect)
+    return found
+
+
+def _allows(game: Definition, name: str, value: Any) -> bool:
+    parameter = next(parameter for parameter in game.parameters if parameter.name == name)
+    return not isinstance(parameter, Whole) or parameter.low <= value <= parameter.high
+
+
+def _is_all_or_none(claim: Claim, row: Row) -> bool:
+    """Whether all trials came out alike, which chance cannot explain."""
+    if not isinstance(claim, Rate):
+        return (
+            isinstance(claim, Counted) and len(+claim.histogram) == 1 and claim.trials >= MIN_TRIALS
+        )
+    at_an_end = claim.hits.start == 0 or claim.hits.stop > claim.trials
+    return at_an_end and (row["p_value"] < 1e-9 or row["exact"] == 0)

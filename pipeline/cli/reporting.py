@@ -1,0 +1,35 @@
+"""Writes the report, and tells what it found."""
+
+import os
+import textwrap
+from collections.abc import Collection
+from pathlib import Path
+
+from pipeline.cli.streams import say, show
+
+MAX_LINES, WIDTH = 32, 100
+
+
+def without_backend() -> None:
+    """Call this before matplotlib is imported: it uses no backend, but fails on a wrong one."""
+    os.environ.pop("MPLBACKEND", None)
+
+
+def write_report(folder: Path, only: Collection[str]) -> None:
+    """Only the page's path goes to stdout, so that another command can open it."""
+    without_backend()
+
+    from pipeline.report import page
+
+    written, lines = page.write(folder, only), list[str]()
+    for number, (_, finding) in enumerate(written.headlines):
+        wrapped = textwrap.wrap(
+            finding, WIDTH, initial_indent="- ", subsequent_indent="  ", max_lines=4
+        )
+        if len(lines) + len(wrapped) > MAX_LINES:
+            lines.append(f"...and {len(written.headlines) - number:,} more.")
+            break
+        lines += wrapped
+    say("\n".join(["What was found:", *lines, written.banner.headline, written.banner.detail]))
+    say("The report:")
+    show(str(written.path))

@@ -1,0 +1,143 @@
+"""Prints what solved players do."""
+
+import math
+from collections.abc import Sequence
+
+import pandas as pd
+
+from pipeline import commas, notation
+from pipeline.cli.options import Format
+from pipeline.cli.output import show_cells, show_data, show_rows
+from pipeline.cli.streams import show
+from pipeline.config.experiment import Config
+from pipeline.description import PolicyWords
+from pipeline.errors import InputError, quote, unknown
+from pipeline.report import cells, policies
+from pipeline.report.study import Study, plain, studies
+from pipeline.store import columns
+from pipeline.wording import figure, percent
+from pipeline.workflow import tabulating
+
+GRID_STEPS = 10
+MAX_ROWS, MAX_NARROWED = 40, 400
+
+
+def show_strategy(config: Config, where: Sequence[str], format: Format) -> None:
+    """Print the policies of a config's solved players, or their rows that fit `where`."""
+    results = tabulating.exact(config, columns.POLICIES)
+    found = [table for table in columns.POLICIES if table in results.tables]
+    if not found:
+        raise InputError("both seats are given a strategy; leave one out for it to be solved")
+    if len(found) > 1:
+        raise InputError("these games keep their policies in different tables; name one of them")
+    rows = narrowed(results.tables[found[0]], where)
+    if format is not Format.TABLE:
+        show_data(rows, format)
+        return
+    variants = [(study, label) for study in studies(results) for label in study.variants.index]
+    for number, (study, label) in enumerate(variants):
+        show("\n" * bool(number) + label)
+        own, words = rows[rows["experiment"] == label], study.game.policy_words
+        if own.empty:
+            show(
+                "No choice fits --where."
+                if where
+                else "No solved player ever has a choice to make."
+            )
+        elif words and not where:
+            for players, seat_rows in policies.by_player(own, words):
+                _show_thresholds(players, seat_rows, words)
+        else:
+            _show_choices(study, own, MAX_NARROWED if where else MAX_ROWS)
+        _show_result(study, label)
+
+
+def narrowed(rows: pd.DataFrame, where: Sequence[str]) -> pd.DataFrame:
+    """The rows in which each COLUMN=VALUE holds. For numbers, a list or a range will do."""
+    for condition in where:
+        name, equals, wanted = condition.partition("=")
+        if not equals or "(" in name:  # a position, as it is printed
+            name, wanted = "position", condition
+        by_word = {notation.word(column): column for column in rows}
+        if notation.word(name) not in by_word:
+            raise InputError(f"--where: {unknown('column', name, by_word)}")
+        rows = rows[_fits(rows[by_word[notation.word(name)]], wanted)]
+    return rows
+
+
+def _fits(values: pd.Series, wanted: str) -> pd.Series:
+    if values.dtype.kind == "i":
+        try:
+            ranges = [notation.wholes(item, -(10**18), 10**18) for item in commas.split(wanted)]
+        except InputError as error:
+            raise InputError(f"--where {quote(str(values.name))}: {error}") from None
+        return values.isin([number for own in ranges for number in own])
+
+    def bare(text: str) -> str:
+        return "".join(text.lower().split()).strip("()[]'\",")
+
+    return values.isin([value for value in values.unique() if bare(plain(value)) == bare(wanted)])
+
+
+def _show_choices(study: Study, rows: pd.DataFrame, most: int) -> None:
+    """Whole choices, up to about so many rows."""
+    shown = rows.head(most).dropna(axis="columns", how="all").drop(columns="experiment")
+    if "option" not in rows:
+        show_cells(cells.keys(shown, list(shown)))
+    else:
+        fields = list(shown.loc[:, "position":"option"])[1:-1]
+        if len(rows) > most and shown["position"].nunique() > 1:
+            shown = shown[shown["position"] != rows["position"].iloc[most]]
+        is_chance = rows["worth"].between(0, 1 + 1e-9).all() and study.game.outcomes
+        worth = percent if is_chance else figure
+        show_cells(
+            [
+                *cells.keys(shown, ["player"] * (len(study.game.seats) > 1)),
+                *cells.keys(shown, [*(fields or ["position"]), "option"]),
+                *cells.column(shown, "worth", worth),
+                *cells.column(shown, "cost", lambda cost: worth(cost) if cost else ""),
+                *cells.column(shown, "chosen", lambda chosen: "yes" * chosen),
+            ]
+        )
+    if len(shown) < len(rows):
+        example = f"{shown.columns[-5 if 'option' in rows else 2]}=VALUE"
+        show(
+            f"These are the first {len(shown):,} of {len(rows):,} rows. --where {example} narrows "
+            "them, and --format csv gives them all."
+        )
+
+
+def _show_result(study: Study, label: str) -> None:
+    values = [(m, m.of([label]).rows["exact"]) for m in study.measures]
+    for kind in ("chance", "mean")[: 2 if study.game.written_once else 1]:
+        told = [
+            f"{m.name} {m.show(own.item())}" for m, own in values if m.kind == kind and len(own)
+        ]
+        if told:
+            show(f"Exact {kind}s: {', '.join(told)}.")
+
+
+def _show_thresholds(players: str, rows: pd.DataFrame, words: PolicyWords) -> None:
+    if sentence := policies.in_a_sentence(rows, words):
+        show(f"{players}: {sentence}.")
+        return
+    sample, stop = _sample(policies.first_stop(rows, words)), words.stop
+    show(f"{players}: {stop} when {words.total} reaches this (- means never {stop}).")
+    heading = [f"{sample.index.name} \\ {sample.columns.name}", *map(str, sample.columns)]
+    body = [
+        [str(own), *("-" if pd.isna(total) else f"{total:.0f}" for total in totals)]
+        for own, totals in sample.iterrows()
+    ]
+    show_rows([heading, *body], [True] * len(heading), indent="  ")
+    show(f"This is a sample of first places to {stop}; --format csv gives the whole policy.")
+
+
+def _sample(grid: pd.DataFrame) -> pd.DataFrame:
+    """Round scores such as 0, 10 and 20; or, if those miss every stop, some places to stop."""
+    down, across = (math.ceil(size / GRID_STEPS) for size in grid.shape)
+    sample = grid.loc[grid.index % down == 0, grid.columns % across == 0]
+    if sample.notna().any(axis=None):
+        return sample
+    stopping = grid.dropna(how="all").dropna(how="all", axis="columns")
+    down, across = (math.ceil(size / GRID_STEPS) for size in stopping.shape)
+    return stopping.iloc[::down, ::across]

@@ -1,0 +1,122 @@
+"""Prints results: for a person game by game, and for a program as one table."""
+
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+
+from pipeline.cli import process
+from pipeline.cli.options import Format, View
+from pipeline.cli.output import show_cells, show_data
+from pipeline.cli.streams import show
+from pipeline.comparison.verdicts import INCONSISTENT
+from pipeline.report import cells, views
+from pipeline.report.study import Study, studies
+from pipeline.store.results import TESTED, Results
+
+MAX_FLAGGED = 5
+
+
+@dataclass(frozen=True)
+class Asked:
+    """What the options ask to see."""
+
+    table: View | None
+    format: Format
+    sort: str | None
+    most_rows: int | None = None  # of a table that nobody has asked for
+
+    @property
+    def wanted(self) -> list[str]:
+        """The tables that have to be made."""
+        return [self.table] if self.table else []
+
+
+def show_results(configs: Sequence[Results], asked: Asked) -> None:
+    """Print results, and end with status 1 if any test has failed."""
+    for_program = asked.format is not Format.TABLE
+    if for_program or asked.sort or asked.table is View.RANKING:
+        has_rates = any(len(results.tables["rates"]) for results in configs)
+        usual = View.RATES if has_rates else View.STATISTICS
+        name = asked.table or (usual if for_program else View.SUMMARY)
+        rows = views.in_order(views.table(configs, name), asked.sort)  # may refuse
+        if for_program:
+            show_data(rows, asked.format)
+    for number, results in enumerate([] if for_program else configs):
+        if number:
+            show()
+        _show_config(results, asked)
+    played = (results for results in configs if "trials" in results.experiments)
+    if any((results.verdicts == INCONSISTENT).any() for results in played):
+        sys.exit(process.INCONSISTENT)
+
+
+def _show_config(results: Results, asked: Asked) -> None:
+    if results.name:
+        show(f"{results.title} ({results.name})" if results.title else results.name)
+    every, is_sweep = studies(results), len(results.experiments) > 1
+    shown: list[list[str]] = []
+    for number, study in enumerate(every):
+        show("\n" * bool(number) + cells.in_common(study))
+        names = [asked.table] if asked.table else _usual(study, is_sweep or bool(asked.sort), asked)
+        shown.append([name for at, name in enumerate(names) if _show_table(study, name, at, asked)])
+    if every[0].is_played:
+        show(cells.outcome_of_tests(results.experiments, results.verdicts))
+        for study, names in zip(every, shown, strict=True):
+            _show_flagged(study, names, named=len(every) > 1)
+
+
+def _usual(study: Study, is_sweep: bool, asked: Asked) -> list[str]:
+    if asked.most_rows is not None and len(study.runs) > asked.most_rows:
+        show(f"  --table summary prints all {len(study.runs):,} experiments.")
+        return [views.RANKING]
+    if is_sweep:
+        return [views.SUMMARY, views.RANKING]
+    return (
+        ["rates"]
+        if study.is_played and not study.game.written_once and study.game.outcomes
+        else list(TESTED)
+    )
+
+
+def _show_table(study: Study, name: str, before: int, asked: Asked) -> bool:
+    """Print a table or a view, if it has rows."""
+    make = {views.SUMMARY: views.summary, views.RANKING: views.ranking}.get(name)
+    rows = make(study) if make else study.tables[name]
+    if rows.empty:
+        if asked.table:
+            show(f"  It has no {name}.")
+        return False
+    if name == (asked.table or views.SUMMARY):
+        rows = _sorted(rows, asked.sort)
+    if before and (name == views.RANKING or len(study.tables["rates"])):
+        show()
+    if name == views.RANKING:
+        most = len(rows) if asked.table else asked.most_rows or len(rows)
+        show_cells(cells.ranking(study, rows.head(most)))
+        if len(rows) > most:
+            show(f"  ...and {len(rows) - most:,} more; see --table ranking")
+    else:
+        rest = cells.summary(study, rows) if make else cells.measures(rows)
+        show_cells([*cells.keys_in(study, rows), *rest])
+    return True
+
+
+def _sorted(rows: pd.DataFrame, sort: str | None) -> pd.DataFrame:
+    """A game that lacks the column keeps its order."""
+    try:
+        return views.in_order(rows, sort)
+    except ValueError:
+        return rows
+
+
+def _show_flagged(study: Study, shown: Sequence[str], named: bool) -> None:
+    for name in TESTED:
+        flagged = cells.needing_attention(study.tables[name])
+        if name not in shown and len(flagged):
+            first = flagged.head(MAX_FLAGGED)
+            keys = cells.keys(first, ["game"] * named) + cells.keys_in(study, first)
+            show_cells([*keys, *cells.measures(first)])
+            if len(flagged) > MAX_FLAGGED:
+                show(f"  ...and {len(flagged) - MAX_FLAGGED:,} more; see --table {name}")

@@ -1,0 +1,48 @@
+"""Gives each chart of a config its drawings, and each drawing a name of its own."""
+
+import dataclasses
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from pipeline.report import agreement, charts, curves, details, grids, policies
+from pipeline.report.duels import Tournament
+from pipeline.report.study import Study
+from pipeline.report.style import Drawing
+
+
+def drawings(study: Study, with_game: bool = False) -> list[Drawing]:
+    """The figures of a study. Where a config has several games, they name theirs."""
+    found, times = [], Counter[str]()
+    for drawing in _drawings(study):
+        times[drawing.name] += 1
+        name = drawing.name + (f"-{times[drawing.name]}" if times[drawing.name] > 1 else "")
+        title = drawing.title
+        if with_game:
+            name, title = f"{study.game.name}-{name}", f"{study.game.name}: {title}"
+        found.append(dataclasses.replace(drawing, name=name, title=title))
+    return found
+
+
+def _drawings(study: Study) -> Iterator[Drawing]:
+    for chart in charts.charts(study):
+        yield from _of_chart(chart, study.pooling)
+    if (words := study.game.policy_words) and "policy" in study.tables:
+        distinct = policies.distinct(study.tables["policy"], words, study.game.seats)
+        yield from filter(None, [details.policy_maps(distinct, words)])
+
+
+def _of_chart(chart: charts.Chart, pooling: str) -> Sequence[Drawing]:
+    match chart:
+        case Tournament():
+            return [grids.tournament(chart), grids.ranking(chart, pooling)]
+        case charts.Curves():
+            return [
+                (curves.along_number if chart.is_numeric else curves.along_names)(chart, pooling)
+            ]
+        case charts.Heatmaps():
+            return [grids.heatmaps(chart)]
+        case charts.Convergence():
+            return [agreement.estimate(chart), agreement.convergence(chart)]
+        case charts.Agreement():
+            return [agreement.against_exact(chart)]
+    return [details.distributions(chart, pooling)]

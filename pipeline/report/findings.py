@@ -1,0 +1,165 @@
+"""What a study has found, in sentences. Their chances and means are the exact ones."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from pipeline.report import duels, sweeps
+from pipeline.report.duels import Tournament
+from pipeline.report.study import Measure, Study
+from pipeline.report.sweeps import Sweep
+from pipeline.wording import counted, listing, one_in, percent
+
+MAX_FINDINGS = 3
+MAX_NAMED = 5
+SAME = 1e-9
+
+
+def findings(study: Study) -> list[str]:
+    """The most telling first."""
+    found = [
+        *map(_best_strategy, duels.tournaments(study)[:2]),
+        *_best_reply(study),
+        *_going_first(study),
+        *(s for sweep in sweeps.sweeps(study, study.variants.index) for s in _half(study, sweep)),
+    ]
+    if len(study.variants) == 1 and not found:
+        found += [_values(study), *_closing_in(study)]
+    elif len(study.variants) > 1 and len(found) < 2:
+        found.append(_span(study, study.telling[0]))
+    return found[:MAX_FINDINGS]
+
+
+def _best_strategy(tournament: Tournament) -> str:
+    ranking = tournament.ranking()
+    best, worst = (ranking[ranking["rank"] == pick(ranking["rank"])] for pick in (min, max))
+    where = f"With {tournament.rules}, the" if tournament.rules else "The"
+    if len(best) == len(ranking):
+        return f"{where} {len(ranking)} strategies are equally good."
+    high, low = (tournament.show(rows["exact"].iloc[0]) for rows in (best, worst))
+    return (
+        f"{where} best of {len(ranking)} strategies {_are(best['strategy'])}, with a mean "
+        f"{tournament.words} of {high}; the worst {_are(worst['strategy'])}, with {low}."
+    )
+
+
+def _are(names: pd.Series) -> str:
+    more = [f"{len(names) - MAX_NAMED} more"] if len(names) > MAX_NAMED else []
+    return f"{'is' if len(names) == 1 else 'are'} {listing([*names[:MAX_NAMED], *more])}"
+
+
+def _best_reply(study: Study) -> Iterator[str]:
+    """For a sweep of one seat's strategy, and of nothing else."""
+    pairings = duels.pairings(study)
+    if len(study.swept) != 1 or study.swept[0] not in study.game.seats[:2] or len(pairings) < 2:
+        return
+    own, other = (
+        ("first", "second") if study.swept[0] == study.game.seats[0] else ("second", "first")
+    )
+    edge = pairings["exact"] * (1 if own == "first" else -1)
+    best, worst = (pairings[own][(edge - end).abs() <= SAME] for end in (edge.max(), edge.min()))
+    yield (
+        f"Against {pairings[other].iloc[0]}, the best in the {own} seat {_are(best)}, with an edge "
+        f"of {duels.show_edge(study, edge.max())}; the worst {_are(worst)}, with "
+        f"{duels.show_edge(study, edge.min())}."
+    )
+
+
+def _going_first(study: Study) -> Iterator[str]:
+    """From the pairings in which both seats play alike."""
+    pairings = duels.pairings(study)
+    alike = pairings[pairings["first"] == pairings["second"]]
+    if alike.empty:
+        return
+    edge, others = alike["exact"], [n for n in study.swept if n not in study.game.seats[1:]]
+    top = edge.abs().round(12).idxmax()
+
+    def told(label: str) -> str:
+        return f"{duels.show_edge(study, edge[label])}{_wins_and_ties(study, label)}"
+
+    if len(alike) == 1:
+        yield f"When both play {alike['first'][top]}, going first is worth {told(top)}."
+    elif abs(edge[top]) <= SAME:
+        example = f"with {study.describe(top, others)} it is {told(top)}"
+        yield f"When both play alike, going first is worth nothing: {example}."
+    else:
+        least = edge.abs().round(12).idxmin()
+        yield (
+            f"When both play alike, going first matters most with {study.describe(top, others)}: "
+            f"{told(top)}. It matters least with {study.describe(least, others)}: {told(least)}."
+        )
+
+
+def _wins_and_ties(study: Study, label: str) -> str:
+    if not duels.in_shares(study):
+        return ""
+    chances = {m.name: _exact(m).get(label, 0.0) for m in study.measures if m.kind == "chance"}
+    first, second = (chances[goal] for goal in duels.goals_of(study, label))
+    ties = 1 - first - second
+    tied = f"{percent(ties)} ties" if ties > 1e-12 else "no ties"
+    return f" ({percent(first)} against {percent(second)}, and {tied})"
+
+
+def _half(study: Study, sweep: Sweep) -> Iterator[str]:
+    measure = study.telling[0]
+    if measure.kind != "chance" or not sweep.is_numeric or study.game.goals:
+        return
+    passes, exact, lines = [], _exact(measure), sweep.lines()
+    for name, points in lines.items():
+        above = exact.reindex(points.index).dropna() >= 0.5
+        if len(crossed := above.index[above != above.iloc[0]] if len(above) else []):
+            at = sweeps.assignment(sweep.x, points.at[crossed[0], sweep.x])
+            passes.append(f"{at} for {name}" if name else at)
+    if passes:
+        rest = [f"in {len(passes) - MAX_NAMED} more lines"] if len(passes) > MAX_NAMED else []
+        never = len(lines) - len(passes)
+        unmet = f"; in {counted(never, 'other line')} it does not" if never else ""
+        places = [*(f"at {place}" for place in passes[:MAX_NAMED]), *rest]
+        yield f"The {measure.words} passes one half {'; '.join(places)}{unmet}."
+
+
+def _span(study: Study, measure: Measure) -> str:
+    exact = _exact(measure)
+    if exact.max() - exact.min() <= 1e-12 * abs(exact.max()):
+        return (
+            f"The {measure.words} is {measure.show(exact.iloc[0])} in all {len(exact):,} variants."
+        )
+    low, high = (
+        f"{measure.show(exact[at])} ({study.describe(at, study.swept)})"
+        for at in (exact.idxmin(), exact.idxmax())
+    )
+    usual = exact.reindex(study.standard).dropna()
+    standard = (
+        f" In the standard game it is {measure.show(usual.iloc[0])}." if len(usual) == 1 else ""
+    )
+    return f"The {measure.words} runs from {low} to {high}.{standard}"
+
+
+def _values(study: Study) -> str:
+    chances = [m for m in study.telling if m.kind == "chance"]
+    told = []
+    for measure in [*chances[:3], *study.telling[len(chances) :][: 1 if chances else 3]]:
+        value = _exact(measure).iloc[0]
+        odds = f" ({one_in(value)})" if len(chances) == 1 and measure in chances else ""
+        told.append(f"the {measure.words} is {measure.show(value)}{odds}")
+    return f"T{listing(told)[1:]}."
+
+
+def _closing_in(study: Study) -> Iterator[str]:
+    measure = next(
+        m
+        for m in study.by_run
+        if (m.kind, m.name) == (study.telling[0].kind, study.telling[0].name)
+    )
+    if study.is_played and measure.rows["trials"].nunique() > 1:
+        errors = (measure.rows["simulated"] - measure.rows["exact"]).abs()
+        mean = errors.groupby(measure.rows["trials"]).mean()
+        scale, unit = (100, " points") if measure.kind == "chance" else (1, "")
+        ends = (
+            f"{scale * mean[n]:.2g}{unit} after {counted(n, 'trial')}" for n in mean.index[[0, -1]]
+        )
+        yield f"A simulation is off by {' and by '.join(ends)}, on average."
+
+
+def _exact(measure: Measure) -> pd.Series:
+    return measure.rows.set_index("experiment")["exact"]
