@@ -1,14 +1,15 @@
 """The odds of dice games: simulated by the billion, solved exactly, and compared."""
 
-from typing import TYPE_CHECKING, Any
+import importlib
 
-from pipeline.dice.die import Die
-from pipeline.errors import InputError, PipelineWarning
-from pipeline.games.own.interface import End, Play, Rules, strategy
 from pipeline.version import __version__ as __version__
 
+TYPE_CHECKING = False  # importing `typing` would delay the command's hold on Ctrl-C
 if TYPE_CHECKING:
     from pipeline.api import check, exact, load, run, simulate
+    from pipeline.dice.die import Die
+    from pipeline.errors import InputError, PipelineWarning
+    from pipeline.games.own.interface import End, Play, Rules, strategy
 
 __all__ = [
     "Die",
@@ -25,14 +26,20 @@ __all__ = [
     "strategy",
 ]
 
+_MODULES = {
+    "Die": "dice.die",
+    **dict.fromkeys(("InputError", "PipelineWarning"), "errors"),
+    **dict.fromkeys(("End", "Play", "Rules", "strategy"), "games.own.interface"),
+}
 
-def __getattr__(name: str) -> Any:
-    """Import the functions on first use, so that `Die` and `--help` need no heavy library."""
+
+def __getattr__(name: str) -> object:
+    """Import each name on first use, so that a game's file and `--help` need no heavy library."""
     if name not in __all__:
         raise AttributeError(f"module 'pipeline' has no attribute {name!r}")
-    from pipeline import api
-
-    return getattr(api, name)
+    found = getattr(importlib.import_module(f"pipeline.{_MODULES.get(name, 'api')}"), name)
+    globals()[name] = found  # a step may look `pipeline.End` up millions of times
+    return found
 
 
 def __dir__() -> list[str]:

@@ -31,9 +31,10 @@ def quote(text: str, limit: int = 60) -> str:
 
 def unknown(kind: str, word: str, known: Iterable[str]) -> InputError:
     """The error for a word that is not among the known ones, naming the nearest."""
-    known = list(known)
-    nearest = difflib.get_close_matches(word[:100].lower(), known, n=1, cutoff=0.65)
-    remedy = f"did you mean {nearest[0]}?" if nearest else f"use one of {', '.join(known)}"
+    names = {name.lower(): name for name in known}
+    nearest = difflib.get_close_matches(word[:100].lower(), names, n=1, cutoff=0.65)
+    every = ", ".join(names.values())
+    remedy = f"did you mean {names[nearest[0]]}?" if nearest else f"use one of {every}"
     return InputError(f"unknown {kind} {quote(word)}; {remedy}")
 
 

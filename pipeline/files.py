@@ -4,12 +4,14 @@ import contextlib
 import errno
 import os
 import shutil
-from collections.abc import Iterator, Mapping
+import time
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from pipeline.errors import InputError, OutsideError
 
 CACHE = ".cache"  # inside the results folder
+TRIES, PAUSE_SECONDS = 10, 0.2
 
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_be", "utf_16_le", "utf_32", "cp1252"]
 
@@ -66,14 +68,73 @@ def locked(folder: Path, name: str) -> Iterator[Path]:
         lock.release()
 
 
-def publish(finished: Mapping[Path, Path]) -> None:
-    """Move finished files to their places. Whatever can fail is tried before the first move."""
+def publish(finished: Mapping[Path, Path], obsolete: Iterable[Path] = ()) -> None:
+    """Move finished files to their places, and delete the obsolete: all of that, or none.
+
+    Windows cannot replace a file that another program has open, and only trying tells.
+    """
     for draft, place in finished.items():
         with writing(place), draft.open("rb+") as file:
             os.fsync(file.fileno())
             place.parent.mkdir(parents=True, exist_ok=True)
             if place.is_dir() or not os.access(place.parent, os.W_OK):
                 raise PermissionError(errno.EACCES, "")
-    for draft, place in finished.items():
-        with writing(place):
-            draft.replace(place)
+    changes = {place: draft for draft, place in finished.items()}
+    workspace = next(iter(finished)).parent
+    with contextlib.ExitStack() as undo:
+        for number, place in enumerate([*changes, *filter(Path.exists, obsolete)]):
+            with writing(place):
+                spare = _spare_copy(place, workspace / f"spare{number}")
+                _patiently(place, changes.get(place))
+            undo.callback(_put_back, place, spare)
+        undo.pop_all()
+    for folder in {place.parent for place in changes}:
+        _sync(folder)
+
+
+def _spare_copy(place: Path, spare: Path) -> Path | None:
+    spare.unlink(missing_ok=True)
+    if not place.exists():
+        return None
+    try:
+        spare.hardlink_to(place)
+    except OSError:  # a file system without links
+        shutil.copyfile(place, spare)
+    return spare
+
+
+def _patiently(place: Path, draft: Path | None) -> None:
+    """Replace a file, or delete it. A virus scanner or an indexer lets go after a moment."""
+    for tries_left in reversed(range(TRIES)):
+        try:
+            _put(place, draft)
+            return
+        except PermissionError:
+            if not tries_left:
+                raise OutsideError(
+                    f"cannot replace {place}; close any program that has it open, or mend the "
+                    "permissions, then run the same command again"
+                ) from None
+            time.sleep(PAUSE_SECONDS)
+
+
+def _put_back(place: Path, spare: Path | None) -> None:
+    with contextlib.suppress(OSError):
+        _put(place, spare)
+
+
+def _put(place: Path, file: Path | None) -> None:
+    if file:
+        file.replace(place)
+    else:
+        place.unlink()
+
+
+def _sync(folder: Path) -> None:
+    """Make the renames in a folder survive a power cut. Windows cannot open a folder for it."""
+    with contextlib.suppress(OSError):
+        handle = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(handle)
+        finally:
+            os.close(handle)

@@ -10,6 +10,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from pipeline.version import __version__
+
 PACKAGE = Path(__file__).parent
 
 _LIBRARIES = {*sys.stdlib_module_names, "numba", "numpy", "pandas", "pipeline", "scipy"}
@@ -30,8 +32,15 @@ def of(*parts: object) -> str:
 @functools.cache
 def of_source(*patterns: str) -> str:
     """A hash of the package's files that match these patterns, whatever their line ends."""
-    paths = (path for pattern in patterns for path in sorted(PACKAGE.glob(pattern)))
+    paths = (
+        path for pattern in patterns for path in sorted(PACKAGE.glob(pattern), key=Path.as_posix)
+    )
     return of(*(path.read_text(encoding="utf-8") for path in paths))
+
+
+def of_what_plays() -> tuple[str, str]:
+    """The package's version, and a hash of all its code that a worker may run."""
+    return __version__, of_source("dice/*.py", "games/**/*.py", "runner/*.py", "records.py")
 
 
 def of_functions(*functions: object, with_containers: bool) -> str:

@@ -5,6 +5,7 @@ the old code. So the cache folder is named after a hash of every compiled source
 user's other caches, because the installed package may be read-only.
 """
 
+import contextlib
 import functools
 import hashlib
 import logging
@@ -16,6 +17,8 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+
+from pipeline.compile_cache import CheckedCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -54,12 +57,13 @@ def _compile(function: Function, **options: Any) -> Function:
 
 def jit(function: Function) -> Function:
     """Compile a function that Python calls. It releases the GIL, and is cached on disk."""
-    folder, users_folder = cache_folder(), numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(folder)
-    try:
-        return _compile(function, cache=folder is not None)
-    finally:
+    compiled: Any = _compile(function)
+    if folder := cache_folder():
+        users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+        with contextlib.suppress(RuntimeError, OSError):  # numba has found it unwritable
+            compiled._cache = CheckedCache(function)
         numba.config.CACHE_DIR = users_folder
+    return cast(Function, compiled)
 
 
 def step(function: Function) -> Function:

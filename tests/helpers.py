@@ -51,8 +51,12 @@ def series(label, seed=0, engine=Engine.VECTOR):
 
 
 def trials(label, numbers, seed=0, engine=Engine.VECTOR):
+    return rows_of(series(label, seed, engine), numbers)
+
+
+def rows_of(series, numbers):
     """Each trial's outcome and statistics."""
-    batches = series(label, seed, engine).results(numbers)
+    batches = series.results(numbers)
     return [row for batch in batches for row in zip(*(c.tolist() for c in batch), strict=True)]
 
 
@@ -69,7 +73,9 @@ def rewrite(path, change):
     pq.write_table(changed.replace_schema_metadata(metadata), path)
 
 
-def conditions(variables=("score", "opponent", "turn_total", "turn_rolls", "seat", "win_above")):
+def conditions(
+    variables=("score", "opponent", "turn_total", "turn_rolls", "seat", "win_above", "banked"),
+):
     """Conditions that use the whole language."""
     atoms = st.sampled_from(variables) | st.integers(0, 25).map(str)
     numbers = st.recursive(
@@ -78,6 +84,8 @@ def conditions(variables=("score", "opponent", "turn_total", "turn_rolls", "seat
             st.builds("({} {} {})".format, inner, st.sampled_from("+-*"), atoms)
             | st.builds("{} // {}".format, inner, st.sampled_from(["2", "turn_rolls", "(0 - 3)"]))
             | inner.map("(-{})".format)
+            | inner.map("abs({})".format)
+            | st.builds("{}({}, {})".format, st.sampled_from(["min", "max"]), inner, atoms)
         ),
         max_leaves=2,
     ).filter(lambda text: text.count("*") < 3)

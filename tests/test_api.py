@@ -5,8 +5,8 @@ from tests.helpers import python
 
 
 def test_the_public_names():
-    assert (
-        " ".join(pipeline.__all__) == "Die InputError PipelineWarning check exact load run simulate"
+    assert " ".join(pipeline.__all__) == (
+        "Die End InputError PipelineWarning Play Rules check exact load run simulate strategy"
     )
     assert all(getattr(pipeline, name).__doc__ for name in pipeline.__all__)
 

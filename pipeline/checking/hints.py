@@ -69,7 +69,8 @@ class Detective:
             none = (
                 f"none of the {len(suspects)} mistakes that were tried fits" if suspects else None
             )
-            return Hint(None, ", and ".join(filter(None, [none, note])) or None)
+            notes = ", and ".join(filter(None, [none, note]))
+            return Hint(None, notes or "this game has no other rules to try")
         alike = [fit.words for fit in fits if fit.p_value * ALIKE >= fits[0].p_value]
         noun = (
             "histogram"
@@ -99,7 +100,7 @@ class Detective:
                 else f"a mean of {figure(first['exact_mean'])}"
             )
             # Two ways to one mistake, such as those of swapping equal seats, are named once.
-            same = tuple((rule or cause).split()[:2]), shown
+            same = rule or cause.split()[0], shown
             if min(row["p_value"] for row in rows) * len(rows) >= FITS and same not in seen:
                 seen.add(same)
                 words = ": ".join(filter(None, [f"{rule or cause} ({shown})", rule and cause]))

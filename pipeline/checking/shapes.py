@@ -65,7 +65,8 @@ def _rows(sheet: Sheet, defaults: Defaults) -> list[_Row]:
         keys = ["game"]
         with contextlib.suppress(InputError):  # which comes again when the row's game is read
             keys += defaults.keys_of(given.get("game", game.get("game", "")))
-        game = {key: given[key] for key in keys if key in given} | game
+        keys += ["experiment"] * bool(game)
+        game = {key: given[key] for key in keys if key in given and key != "experiment"} | game
         if any(texts[max(at for at, name in enumerate(names) if name) + 1 :]):
             problem = "it has more cells than the header; put quotes around a cell with a comma"
         ours = {*figures.KEYS, "value", "or_more"}

@@ -3,10 +3,13 @@
 
 def main() -> None:
     """Run the command that the process's arguments name."""
-    from pipeline.cli import process
+    try:
+        from pipeline.cli import process
 
-    process.prepare()
+        process.prepare()
+    except KeyboardInterrupt:  # before the signals were ours
+        raise SystemExit(130) from None
+    with process.last_resort():
+        from pipeline.cli.commands import app
 
-    from pipeline.cli.commands import app
-
-    app(prog_name="pipeline")
+        app(prog_name="pipeline")

@@ -24,7 +24,7 @@ def show_check(checked: Checked, plot: Path | None, format: Format) -> None:
         show_data(rows, format)
     elif len(rows) == 1 and (test := checked.tests[0]):
         show(f"{rows['experiment'].item()} {rows['claim'].item()} trials={rows['trials'].item()}")
-        show_cells([*cells.keys(rows, checked.carried), *cells.measures(rows)])
+        show_cells([*cells.keys(rows, checked.carried), *_measures(rows, test)])
         show("\n".join([*_meaning(rows.iloc[0], test), *_explanations(rows.iloc[0])]))
     else:
         _show_many(checked)
@@ -35,9 +35,24 @@ def show_check(checked: Checked, plot: Path | None, format: Format) -> None:
 
         plots.write(checked, plot)
         say(f"The figure is in {plot}.")
-    for verdict, status in ((INCONSISTENT, process.INCONSISTENT), (UNREADABLE, process.BAD_INPUT)):
-        if (rows["verdict"] == verdict).any():
-            sys.exit(status)
+    if (rows["verdict"] == INCONSISTENT).any():
+        raise process.Inconsistent
+    if (rows["verdict"] == UNREADABLE).any():
+        sys.exit(process.BAD_INPUT)
+
+
+def _measures(row: pd.DataFrame, test: Test) -> list[Cells]:
+    """A figure that is rounded is shown as it was given, and not as the value that is tested."""
+    claim, measures = test.claim, cells.measures(row)
+    sums = (
+        claim.hits if isinstance(claim, Rate) else claim.totals if isinstance(claim, Mean) else [0]
+    )
+    if sums[0] == sums[-1]:
+        return measures
+    given = Cells("simulated", [claim.text.partition("=")[2]], True)
+    return [
+        given if c.heading == "simulated" else c for c in measures if c.heading != "95% interval"
+    ]
 
 
 def _show_many(checked: Checked) -> None:

@@ -9,9 +9,10 @@ import re
 import signal
 import sys
 import threading
+import traceback
 import warnings
 from collections.abc import Iterator
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from pipeline import progress
 from pipeline.cli import streams
@@ -19,31 +20,56 @@ from pipeline.cli.progress import display
 from pipeline.cli.streams import say
 from pipeline.errors import InputError, PipelineWarning
 
-INCONSISTENT, BAD_INPUT, OUTSIDE_FAULT = 1, 2, 3
+INCONSISTENT, BAD_INPUT, OUTSIDE_FAULT, OWN_FAULT = 1, 2, 3, 4
 GRACE_SECONDS = 1.2
 
-_stopped_by = signal.SIGINT
+_stopped_by: signal.Signals | None = None
+_is_working = False
+
+
+class Inconsistent(SystemExit):
+    """The one way to end with status 1."""
+
+    def __init__(self) -> None:
+        super().__init__(INCONSISTENT)
 
 
 def prepare() -> None:
-    """Take over the signals that end a run, and let any text pass the standard streams."""
+    """Take over the signals that end a run, and the standard streams."""
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, _on_signal)
     # The libraries make a million objects that live to the end. Not searching them for garbage,
     # while importing and again on exit, saves a third of a short run.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
+    # No use is made of its threads, and it ends the process if it cannot get memory for them.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     streams.prepare()
+
+
+@contextlib.contextmanager
+def last_resort() -> Iterator[None]:
+    """Keep status 1 from anything but a verdict: Python and Typer both use it for any fault."""
+    try:
+        yield
+    except SystemExit as ending:
+        if ending.code == INCONSISTENT and not isinstance(ending, Inconsistent):
+            sys.exit(OUTSIDE_FAULT)
+        raise
+    except Exception as error:
+        _end_with(error)
 
 
 @contextlib.contextmanager
 def reporting() -> Iterator[None]:
     """Turn notices, warnings and errors into lines on stderr, and errors into an exit status."""
+    global _is_working
     logger, handler = logging.getLogger("pipeline"), _Notices()
     logger.setLevel(logging.INFO)
     logger.addHandler(handler)
     silent, progress.display = progress.display, display
     try:
+        _is_working = True
         with warnings.catch_warnings():
             warnings.simplefilter("default", PipelineWarning)
             warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")
@@ -51,12 +77,14 @@ def reporting() -> Iterator[None]:
             sys.stdout.flush()
     except BrokenPipeError:
         streams.discard_output()
-    except (InputError, OSError) as error:
-        say(re.sub(r"(?m)^(?=\S)", "error: ", str(error)))
-        sys.exit(BAD_INPUT if isinstance(error, InputError) else OUTSIDE_FAULT)
     except KeyboardInterrupt:
         _leave()
+    except Exception as error:
+        if type(error).__module__.startswith(("typer", "click")):  # such as a wrong option
+            raise
+        _end_with(error)
     finally:
+        _is_working = False
         logger.removeHandler(handler)
         progress.display = silent
 
@@ -66,19 +94,46 @@ class _Notices(logging.Handler):
         say(record.getMessage())
 
 
+def _end_with(error: Exception) -> NoReturn:
+    if _stopped_by:  # a library has turned the interrupt into an error of its own
+        _leave()
+    if os.getenv("PIPELINE_TRACEBACK"):
+        traceback.print_exception(error)
+    if isinstance(error, MemoryError):
+        status, message = OUTSIDE_FAULT, "out of memory; free some, or ask for less at a time"
+    elif isinstance(error, InputError | OSError):
+        status, message = BAD_INPUT if isinstance(error, InputError) else OUTSIDE_FAULT, str(error)
+    else:
+        status, message = OWN_FAULT, f"unexpected {type(error).__name__}: {error}"
+        message += "\n  To see where, set PIPELINE_TRACEBACK=1 and run the command again."
+    with contextlib.suppress(OSError):
+        say(re.sub(r"(?m)^(?=\S)", "error: ", message))
+    sys.exit(status)
+
+
 def _on_signal(number: int, frame: object) -> NoReturn:
     """Unwind, which saves a checkpoint; and leave in time even if something swallows that."""
     global _stopped_by
     _stopped_by = signal.Signals(number)
+    if not _is_working or _is_importing(frame):
+        _leave()
+    sys.unraisablehook = lambda swallowed: None
     timer = threading.Timer(GRACE_SECONDS, _leave)
     timer.daemon = True
     timer.start()
     raise KeyboardInterrupt
 
 
+def _is_importing(frame: Any) -> bool:
+    """Some libraries print a traceback if their import is interrupted."""
+    return any(
+        "importlib._bootstrap" in own.f_code.co_filename for own, _ in traceback.walk_stack(frame)
+    )
+
+
 def _leave() -> NoReturn:
     # A normal exit would wait for the threads, and one of them may be compiling.
-    with contextlib.suppress(OSError):
+    with contextlib.suppress(OSError, RuntimeError):
         sys.stdout.flush()
         say("\nInterrupted.")
-    os._exit(128 + _stopped_by)
+    os._exit(128 + (_stopped_by or signal.SIGINT))

@@ -8,10 +8,12 @@ from pipeline.wording import printable
 
 
 def prepare() -> None:
-    """Let any text pass the standard streams."""
+    """Let any text pass the standard streams. What goes to a file or a pipe is UTF-8 everywhere."""
     for stream in (sys.stdin, sys.stdout):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
 
 
 def say(message: object) -> None:

@@ -1,6 +1,5 @@
 """Prints results: for a person game by game, and for a program as one table."""
 
-import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -49,7 +48,7 @@ def show_results(configs: Sequence[Results], asked: Asked) -> None:
         _show_config(results, asked)
     played = (results for results in configs if "trials" in results.experiments)
     if any((results.verdicts == INCONSISTENT).any() for results in played):
-        sys.exit(process.INCONSISTENT)
+        raise process.Inconsistent
 
 
 def _show_config(results: Results, asked: Asked) -> None:

@@ -54,19 +54,22 @@ def interval(hits: ArrayLike, trials: ArrayLike) -> tuple[Floats, Floats]:
     k, n = np.broadcast_arrays(np.asarray(hits, float), np.asarray(trials, float))
     mirrored, k = 2 * k > n, np.minimum(k, n - k)  # floats are finer near 0 than near 1
     rate, reach = k / n, (3 * np.sqrt(k * (n - k) / n) + 8) / n
-    low = np.where(k > 0, _root(at_least, k, n, np.maximum(rate - reach, 0), rate), 0.0)
-    high = _root(at_most, k, n, rate, np.minimum(rate + reach, 1))
+    low = np.where(k > 0, _root(at_least, k, n, np.maximum(rate - reach, 0), rate, 0.0), 0.0)
+    high = _root(at_most, k, n, rate, np.minimum(rate + reach, 1), 1.0)
     return np.where(mirrored, 1 - high, low), np.where(mirrored, 1 - low, high)
 
 
-def _root(tail: Callable[..., Floats], k: Floats, n: Floats, left: Floats, right: Floats) -> Floats:
+def _root(
+    tail: Callable[..., Floats], k: Floats, n: Floats, left: Floats, right: Floats, widest: float
+) -> Floats:
+    """The chance at which a tail is 2.5%. Where none is found, the `widest` end still covers."""
     found = find_root(
         lambda p, k, n: tail(k, n, p) - 0.025,
         (left, right),
         args=(k, n),
         tolerances={"xatol": 0, "xrtol": 1e-13},
     )
-    return np.asarray(found.x)
+    return np.where(found.success, found.x, widest)
 
 
 def trials_for(half_width: float, hit: float, miss: float) -> float:

@@ -1,7 +1,7 @@
 """Where chunks are played."""
 
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Protocol
+from typing import Any, Protocol
 
 from pipeline.machine import cores
 from pipeline.records import Tally
@@ -18,11 +18,11 @@ class Pool(Protocol):
     def workers(self) -> int:
         """How many chunks can be played at once."""
 
-    def submit(self, series: Series, trials: range) -> Played:
-        """Have a chunk played."""
+    def submit(self, series: Series, trials: range) -> Any:
+        """Have a chunk played, and return what `result` knows it by."""
 
-    def result(self, future: Played, timeout: float) -> tuple[Tally, float]:
-        """Wait for a chunk. Raises TimeoutError if it is worth waiting again."""
+    def result(self, submitted: Any, /, timeout: float) -> tuple[Tally, float]:
+        """A chunk's tally and seconds. Raises TimeoutError if it is worth waiting again."""
 
     def close(self) -> None:
         """Let the workers go, without waiting for them."""

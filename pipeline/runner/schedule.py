@@ -12,7 +12,7 @@ from pipeline.runner import chunks
 from pipeline.runner.checkpoints import Checkpoints
 from pipeline.runner.chunks import Series
 from pipeline.runner.engine import Engine
-from pipeline.runner.pool import Played, Pool
+from pipeline.runner.pool import Pool
 from pipeline.wording import counted
 
 SAVE_SECONDS = 1
@@ -68,7 +68,7 @@ def play(jobs: Sequence[Job], pool: Pool, checkpoints: Checkpoints) -> None:
     # The first chunk of every job goes first, which tells the pace of each.
     each = [job.chunks() for job in jobs]
     waiting = itertools.chain(*(itertools.islice(own, 1) for own in each), *each)
-    in_flight: deque[tuple[Job, range, range, Played]] = deque()
+    in_flight: deque[tuple[Job, range, range, object]] = deque()
     saved, played, spent, remaining = time.monotonic(), 0, 0.0, 0.0
     try:
         with progress.task() as report:

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
@@ -18,6 +19,12 @@ ARROW = {
     "bool": pa.bool_(),
     "boolean": pa.bool_(),
 }
+# Text with NaN for null: pandas 3 calls it "str", which in pandas 2 would make "nan" of a null.
+TEXT = (
+    "string[pyarrow_numpy]"
+    if pd.__version__.startswith("2.2.")
+    else pd.StringDtype(na_value=np.nan)
+)
 NULLABLE = {pa.int64(): pd.Int64Dtype(), pa.bool_(): pd.BooleanDtype()}
 
 
@@ -35,7 +42,7 @@ def conform(frame: pd.DataFrame, table: str, games: Iterable[Description]) -> pd
 def fit(frame: pd.DataFrame, layout: Layout) -> pd.DataFrame:
     """A frame with all columns of a layout, null where it had none, and then its further ones."""
     whole = frame.reindex(columns=[*layout, *(name for name in frame if name not in layout)])
-    return whole.astype({name: column.dtype for name, column in layout.items()})
+    return whole.astype({n: TEXT if c.dtype == "str" else c.dtype for n, c in layout.items()})
 
 
 def with_fields_packed(frame: pd.DataFrame, table: str) -> pd.DataFrame:
@@ -71,7 +78,9 @@ def column_of(field: pa.Field, description: str) -> Column | None:
 
 def layout_of(frame: pd.DataFrame) -> Layout:
     """The columns of a frame that have one of our types."""
-    dtypes = {name: str(dtype) for name, dtype in frame.dtypes.items()}
+    dtypes = {
+        n: "str" if isinstance(d, pd.StringDtype) else str(d) for n, d in frame.dtypes.items()
+    }
     return {name: Column(dtype, "") for name, dtype in dtypes.items() if dtype in ARROW}
 
 

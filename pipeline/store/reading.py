@@ -91,6 +91,8 @@ def joined(
     existing = columns.merged(table, *widest_first, columns.layout(table, standing), *widest_first)
     games = [game for results in configs for game in results.games.values()]
     layout = columns.layout(table, games, existing)
+    for name in set(columns.FIXED[table]).difference(*parts):  # as in exact answers alone
+        del layout[name]
     return pd.concat([frames.fit(part, layout) for part in parts], ignore_index=True)
 
 

@@ -84,15 +84,17 @@ class Writer:
             with files.writing(places[table]):
                 parquet.write(draft, self.layouts[table], note | {"table": table}, rows)
             drafts[draft] = places[table]
-        files.publish(drafts)
-        for table in places.keys() - tables.keys():
-            with files.writing(places[table]):
-                places[table].unlink(missing_ok=True)
+        files.publish(drafts, [places[table] for table in places if table not in tables])
 
 
 def _is_of_run(path: Path, run: str) -> bool:
+    """Whether a file is of that run, and every page of it is whole."""
     with contextlib.suppress(InputError):
-        return parquet.footer(path).run == run
+        footer = parquet.footer(path)
+        return (
+            footer.run == run
+            and sum(map(len, parquet.row_groups(footer))) == footer.metadata.num_rows
+        )
     return False
 
 

@@ -6,6 +6,7 @@ the back. Whatever a helper cannot do is left to this process, so helpers only e
 
 import contextlib
 import gc
+import itertools
 import os
 import pickle
 import signal
@@ -132,8 +133,10 @@ class _Work:
             sent = executor.submit(
                 _solve_batch, list(map(self.pickled, games)), packed, self.folders
             )
-            answers, warned = sent.result()
-            self.warned += warned
+            solved, warned = sent.result()
+            # Code that has travelled has lost its file's name, so a refusal is worded here.
+            answers = list(itertools.takewhile(lambda one: isinstance(one, Solution), solved))
+            self.warned += [warning for warning in warned if "<dynamic-code>" not in warning[0]]
         finally:
             with self.change:
                 self.answers.update(zip(batch, answers, strict=False))

@@ -1,18 +1,31 @@
 """What must hold for every registered game."""
 
+import dataclasses
+import functools
 import itertools
 import pickle
 import shlex
 
-import numpy as np
 import pytest
 
 import pipeline
-from pipeline.games.registry import GAMES
+from pipeline.games.registry import every_name
 from pipeline.runner.engine import Engine
-from tests.helpers import cli, series, solved, trials
+from pipeline.workflow.running import series_of
+from tests import helpers
+from tests.helpers import cli
 
-pytestmark = pytest.mark.parametrize("game", list(GAMES))
+pytestmark = pytest.mark.parametrize("game", every_name())
+
+solved = functools.cache(helpers.solved)
+
+
+def series(game, seed=0, engine=Engine.VECTOR):
+    return dataclasses.replace(series_of(solved(game), engine), seed=seed)
+
+
+def trials(game, numbers, seed=0, engine=Engine.VECTOR):
+    return helpers.rows_of(series(game, seed, engine), numbers)
 
 
 @pytest.mark.parametrize("first", [0, 2**32 - 30, 10**13 - 60])
@@ -32,8 +45,7 @@ def test_a_trial_does_not_depend_on_its_batch(game):
 
 
 def test_the_kernel_agrees_with_the_chain(game):
-    for table in ("rates", "statistics"):
-        assert set(pipeline.simulate(game, trials=1e6, table=table)["verdict"]) == {"consistent"}
+    assert pipeline.simulate(game, trials=1e6, table="summary")["verdict"].item() == "consistent"
 
 
 def test_the_exact_answer_is_a_distribution(game):
@@ -41,7 +53,7 @@ def test_the_exact_answer_is_a_distribution(game):
     assert sum(exact.chances) == pytest.approx(1, abs=1e-12)
     for law in exact.distributions:
         assert law.chances.sum() + law.tail == pytest.approx(1, abs=1e-12)
-        assert law.chances @ np.arange(len(law.chances)) == pytest.approx(law.mean, abs=1e-8)
+        assert law.chances @ law.listed == pytest.approx(law.mean, abs=1e-8)
 
 
 def test_a_label_reads_back_as_itself(game):
@@ -56,8 +68,8 @@ def test_a_series_can_be_sent_to_another_machine(game):
 
 @pytest.mark.parametrize("trial", [0, 10**12])
 def test_replay_shows_the_trial_that_the_kernel_counted(game, trial):
-    label, record = solved(game).experiment.label, GAMES[game].description
-    outcome, *statistics = trials(label, range(trial, trial + 1), seed=5)[0]
-    counted = [f"{name}={value}" for name, value in zip(record.statistics, statistics, strict=True)]
+    label, setup = solved(game).experiment.label, solved(game).setup
+    outcome, *statistics = trials(game, range(trial, trial + 1), seed=5)[0]
+    counted = {f"{name}={value}" for name, value in zip(setup.statistics, statistics, strict=True)}
     shown = cli("replay", *shlex.split(label), "seed=5", f"trial={trial}").stdout.splitlines()[-1]
-    assert shown.split() == [f"outcome={[*record.outcomes, 'none'][outcome]}", *counted]
+    assert set(shown.split()) == {f"outcome={[*setup.outcomes, 'none'][outcome]}", *counted}

@@ -26,7 +26,7 @@ def assert_same(label, seed, first, step):
     st.integers(1, 24) | st.sampled_from([100, 255, 256, 1015, 1025, 10_000]),
     st.integers(1, 30),
     st.integers(1, 25),
-    st.sampled_from(["most_common", "first_choice"]),
+    st.sampled_from(["most_common", "first_choice", "named_face"]),
     SEEDS,
     FIRSTS,
 )

@@ -124,6 +124,8 @@ def test_a_game_needs_only_one_kind_of_result(changes):
     for words in (["run", "--engine", "die"], ["run"], ["compare"]):
         assert "3 of 3 tests consistent" in cli(*words).stdout
     assert cli("exact", "mere").stdout
+    cli("report")
+    assert Path("results/report/figures/test.curves.svg").exists()
 
 
 @pytest.mark.parametrize(
@@ -144,3 +146,8 @@ def test_a_game_needs_only_one_kind_of_result(changes):
 def test_a_name_that_would_do_harm_is_refused_at_once(change, message):
     with pytest.raises(pipeline.InputError, match=message):
         edited(change)
+
+
+def test_it_can_have_the_name_of_a_game_on_the_shelf():
+    edited(('"mere"', '"craps"'))
+    assert pipeline.run(write("game: craps\ntrials: 99"))["outcome"].item() == "a_six"

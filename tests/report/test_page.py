@@ -1,6 +1,9 @@
+import html
 import itertools
+import json
 import os
 import re
+import shlex
 import shutil
 import xml.etree.ElementTree as ET
 from pathlib import Path
@@ -8,24 +11,25 @@ from pathlib import Path
 import pandas as pd
 import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.text import Text
 
-from pipeline.report import details, policies, shapes, style
-from pipeline.store import columns, reading
+from pipeline.report import contents, style
+from pipeline.report.drawings import drawings as drawings_of
 from tests.helpers import cli, write
+from tests.report.test_numbers import study
 from tests.runner.processes import command
 
 NASTY = "<script>x</script> $x$ [red]"
+LONG = "roll if score < 15 or score <= opponent and turn_rolls < {} or score > 17 and seat == 2"
+TWELVE = f"""game: two-bust
+trials: 100
+equal_turns: [true, false]
+player1: &field [hold_at_5..13, {", ".join(map(LONG.format, (2, 3, 4)))}]
+player2: *field"""
 
 
 def drawings(text):
-    cli("run", write(f"trials: 2000\n{text}" if "trials" not in text else text))
-    (results,) = reading.read(Path("results"), [*columns.COMPARED, "policy"])
-    found = shapes.drawings(results)
-    if "policy" in results.tables:
-        (game,) = results.games.values()
-        distinct = policies.distinct(results.tables["policy"], game.policy_words, game.seats)
-        found.append(details.policy_maps(distinct, game.policy_words))
-    return {drawing.name: drawing for drawing in found}
+    return {drawing.name: drawing for drawing in drawings_of(study(text))}
 
 
 def drawn_texts(figure):
@@ -56,9 +60,12 @@ def drawn_texts(figure):
             "curves heatmap",
         ),
         ("game: yahtzee\nsides: 2..20\ndice: 2..9\nrolls: 1..3", "heatmap"),
-        ("game: yahtzee\ntrials: [10, 1000, 1e5]\nseed: 1..3", "convergence"),
+        ("game: yahtzee\ntrials: [10, 1000, 1e5]\nseed: 1..3", "estimate convergence"),
+        ("game: tenzi\ndice: 2..4\nsides: [2, 3]", "curves heatmap"),
+        ("game: yahtzee\nexperiments: [{rolls: 1..9}, {sides: 2..9}]", "curves curves-2"),
+        (TWELVE, "tournament ranking tournament-2 ranking-2"),
         (
-            "game: pig\nwin_above: 40\nplayer1: [optimal, hold_at_9]\nplayer2: max_rolls_1..5",
+            "game: pig\nwin_above: 40\nplayer1: [optimal, hold_turn_9]\nplayer2: max_rolls_1..5",
             "tournament ranking policy",
         ),
         (
@@ -74,6 +81,7 @@ def test_figures_follow_the_shape_of_the_data_and_are_legible(text, names):
         with style.drawn(found[name], "A title") as figure:
             texts = drawn_texts(figure)
             assert all(axes.get_xlabel() or axes.get_ylabel() for axes in figure.axes)
+        assert any("exact" in text.get_text() for text in figure.findobj(Text))
         assert len(texts) > 5
         for (a, first), (b, second) in itertools.combinations(texts, 2):
             assert not first.padded(-1).overlaps(second.padded(-1)), (name, a, b)
@@ -91,7 +99,7 @@ def test_a_rate_of_zero_is_an_upper_bound_on_a_log_axis():
 
 
 def test_the_page_keeps_text_as_text_and_stays_in_its_folder():
-    text = f"title: '{NASTY}'\ngame: pig\ntrials: 1e4\nstrategies: {{'{NASTY}': hold_at_30}}\n"
+    text = f"title: '{NASTY}'\ngame: pig\ntrials: 1e4\nstrategies: {{'{NASTY}': hold_turn_30}}\n"
     cli("run", write(f"{text}player1: [always_pass, '{NASTY}']", "a#b?..\\c"))
     shutil.rmtree("configs")
     Path("matplotlibrc").write_text("text.usetex: True")
@@ -101,10 +109,10 @@ def test_the_page_keeps_text_as_text_and_stays_in_its_folder():
     assert page.count("<script>") == 1
     assert "<h2>&lt;script&gt;x&lt;/script&gt; $x$ [red]</h2>" in page
     assert "2 experiments, 20,000 trials" in page
-    assert "pipeline run &#39;configs/a#b?..\\c.yaml&#39;" in page
+    assert "pipeline remove &#39;a#b?..\\c&#39;" in page
     assert "http" not in page
     images = re.findall(r'<img src="(figures/[\w.-]+)\.svg" alt="[^"]{30,}"', page)
-    assert len(images) == page.count("<img") == 4
+    assert len(images) == page.count("<img") == 3
     for image in images:
         assert Path(f"results/report/{image}.png").read_bytes().startswith(b"\x89PNG")
     curves = next(Path("results/report/figures").glob("*.curves.svg"))
@@ -127,3 +135,93 @@ def test_the_page_opens_with_what_is_wrong_and_drops_old_figures():
     header = Path("results/report/index.html").read_text(encoding="utf-8").split("</header>")[0]
     assert "disagree in 1 test" in header
     assert "uninformative: needs" in header
+
+
+def test_a_large_tournament_has_every_number_and_every_name():
+    with style.drawn(drawings(TWELVE)["tournament"]) as figure:
+        axes = figure.axes[0]
+    assert len(axes.texts) == 144
+    for labels in (axes.get_xticklabels(), axes.get_yticklabels()):
+        assert len({label.get_text() for label in labels}) == 12
+
+
+def test_what_is_drawn_is_what_was_worked_out():
+    found = drawings("game: yahtzee\nsides: [4, 6]\nrolls: 1..3")
+    rates = pd.read_parquet("results/rates").query("sides == 6")
+    with style.drawn(found["curves"]) as figure:
+        drawn = [line.get_xydata().tolist() for line in figure.axes[0].lines]
+    for column in ("exact", "rate"):
+        assert rates[["rolls", column]].to_numpy(float).tolist() in drawn
+    assert [[3, rates["exact"].iloc[-1]]] in drawn  # the standard game
+    with style.drawn(found["heatmap"]) as figure:
+        written = {text.get_position(): text.get_text() for text in figure.axes[0].texts}
+        assert figure.axes[0].get_yticklabels()[0].get_text() == "6"
+        assert figure.axes[0].patches[0].get_xy() == (1.5, -0.5)
+    assert [written[x, 0] for x in range(3)] == ["0.077%", "1.3%", "4.6%"]
+
+    found = drawings("game: two-bust\nplayer1: &f [always_pass, always_roll]\nplayer2: *f")
+    with style.drawn(found["tournament"]) as figure:
+        assert [text.get_text() for text in figure.axes[0].texts] == [
+            "50.0%",
+            "70.2%",
+            "29.8%",
+            "50.0%",
+        ]
+    with style.drawn(found["ranking"]) as figure:
+        axes = figure.axes[0]
+        assert axes.get_yticklabels()[0].get_text() == "always_roll"
+        assert [bar.get_width() for bar in axes.patches] == pytest.approx(
+            [0.600965, 0.399035], abs=1e-6
+        )
+        assert axes.child_axes[0].get_yticklabels()[0].get_text() == "60.10%"
+
+
+def page_of(*words):
+    cli("report", *words)
+    return html.unescape(Path("results/report/index.html").read_text(encoding="utf-8"))
+
+
+def test_each_game_of_a_config_keeps_its_rules_and_each_row_its_command():
+    own = "strategies: {mine: roll if score < 9}, player2: mine"
+    bust = f"{{game: two-bust, player1: hold_at_10, equal_turns: false, {own}}}"
+    printed = cli(
+        "run", write(f"trials: 999\nexperiments: [{{game: yahtzee, rolls: 9}}, {bust}]")
+    ).stdout
+    page = page_of()
+    for shown in (printed, page):
+        assert "yahtzee sides=6 dice=5 rolls=9" in shown
+        assert "two-bust equal_turns=false player1=hold_at_10 player2=mine" in shown
+    assert "<dt>mine</dt><dd>rolls while score < 9</dd>" in page
+    stored = pd.read_parquet("results/rates")
+    commands = set(re.findall("<td>(pipeline simulate .*?)</td>", page))
+    again = (json.loads(cli(*shlex.split(c)[1:], "--format", "json").stdout) for c in commands)
+    assert sorted(row["hits"] for rows in again for row in rows) == sorted(stored["hits"])
+
+
+def test_no_row_is_left_out(monkeypatch):
+    monkeypatch.setattr(contents, "ROWS_IN_THE_TEXT", 3)
+    cli("run", write("game: yahtzee\ntrials: 99\nseed: 1..9"))
+    assert {int(seed) for seed in re.findall(r"seed=(\d) trials", page_of())} == set(range(1, 10))
+
+
+def test_a_config_that_is_gone_is_said_to_be_and_is_counted_once():
+    cli("run", write("game: yahtzee\ntrials: 1e5", "old"))
+    assert "is gone" not in page_of()
+    Path("configs/old.yaml").rename("configs/new.yaml")
+    assert "pipeline remove old" in cli("run").stderr
+    page = page_of()
+    assert "1 experiment, 100,000 trials: 3 of 3" in page.partition("</header>")[0]
+    assert "<code>pipeline remove old</code>" in page
+    assert "pipeline run configs/old" not in page
+    assert "old" not in re.findall('id="config-(.*)"', page_of("--config", "new"))
+    assert "old" not in cli("compare", "--config", "configs/new.yaml").stdout
+    assert "did you mean old" in cli("remove", "olde", status=2).stderr
+    cli("remove", "old")
+    assert {path.stem for path in Path("results").glob("*/*.parquet")} == {"new"}
+
+
+def test_the_command_says_what_was_found_and_gives_the_path_alone_on_stdout():
+    cli("run", write("game: yahtzee\ntrials: 1e4\nrolls: 9..10"))
+    result = cli("report")
+    assert "passes one half at rolls=10" in result.stderr
+    assert result.stdout == "results/report/index.html\n"

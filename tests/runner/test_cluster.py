@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import shutil
+import signal
 import socket
 import subprocess
 import sys
@@ -12,8 +13,9 @@ from pathlib import Path
 
 import pytest
 
-from pipeline.runner import cluster
+from pipeline.runner import cluster, schedule
 from pipeline.version import __version__
+from tests.games.own.games import RACE, save
 from tests.helpers import PIPELINE, ROOT, cli, snapshot, write
 from tests.runner.processes import command, started, wait_for_checkpoint
 
@@ -75,9 +77,90 @@ def test_a_whole_run_and_then_a_worker_of_another_version(scheduler):
         shutil.copytree(ROOT / "pipeline", "other/pipeline")
         Path("other/pipeline/version.py").write_text('__version__ = "0.1"')
         with worker(scheduler, env=os.environ | {"PYTHONPATH": "other"}):
-            run = command(*remote)
-    assert run.returncode == 3
-    assert f"is 0.1, and here it is {__version__}" in run.stderr
+            assert f"is 0.1, and here it is {__version__}" in cli(*remote, status=3).stderr
+
+        shutil.copy(ROOT / "pipeline/version.py", "other/pipeline")
+        with Path("other/pipeline/games/yahtzee/kernel.py").open("a") as kernel:
+            kernel.write("LANES = 256\n")
+        with worker(scheduler, env=os.environ | {"PYTHONPATH": "other"}):
+            assert f"{__version__} has other code than here" in cli(*remote, status=3).stderr
+
+
+def test_another_python_is_refused_by_name(scheduler):
+    Path("other").mkdir()
+    Path("other/sitecustomize.py").write_text(
+        "import platform\nplatform.python_version = lambda: '3.99.0'"
+    )
+    write("game: yahtzee")
+    with worker(scheduler, env=os.environ | {"PYTHONPATH": "other"}):
+        assert "runs Python 3.99.0" in cli("run", "--scheduler", scheduler.address, status=3).stderr
+
+
+def test_a_game_of_ones_own_goes_as_arrays_to_workers_that_lack_its_file(scheduler, monkeypatch):
+    monkeypatch.setattr(cluster, "LARGE_KERNEL", 2000)
+    save(RACE, "configs/race.py")
+    cli("run", write("game: race.py\ntarget: [3, 12]\ntrials: 1e5"))
+    local, remote = snapshot(), ["run", "--fresh", "--scheduler", scheduler.address]
+    with worker(scheduler, cwd="/"):
+        cli(*remote)
+    assert snapshot() == local
+    assert "never sent to a cluster" in cli(*remote, "--engine", "die", status=2).stderr
+
+
+@pytest.fixture
+def impatient(monkeypatch):
+    monkeypatch.setattr(cluster, "SILENT_SECONDS", 4)
+    monkeypatch.setattr(cluster, "LOOK_SECONDS", 0.2)
+
+
+def after_the_first_chunk(monkeypatch, action):
+    add, actions = schedule.Job.add, [action]
+    monkeypatch.setattr(schedule.Job, "add", lambda *a: (actions and actions.pop()(), add(*a))[1])
+
+
+def test_a_frozen_worker_is_passed_over(scheduler, impatient, monkeypatch):
+    cli("run", write("game: yahtzee\nseed: 1..60\ntrials: 1e4"))
+    local = snapshot()
+    with worker(scheduler) as frozen, worker(scheduler):
+        after_the_first_chunk(monkeypatch, lambda: frozen.send_signal(signal.SIGSTOP))
+        cli("run", "--fresh", "--scheduler", scheduler.address)
+    assert snapshot() == local
+
+
+def test_a_frozen_scheduler_ends_the_run(scheduler, impatient, monkeypatch):
+    write("game: yahtzee\ntrials: 1e12")
+    with worker(scheduler):
+        after_the_first_chunk(monkeypatch, lambda: scheduler.send_signal(signal.SIGSTOP))
+        assert "has not answered" in cli("run", "--scheduler", scheduler.address, status=3).stderr
+
+
+DEADLY = """
+import os, pathlib, sys
+def hook(event, arguments):
+    if event == "import" and arguments[0].endswith("yahtzee.game"):
+        with pathlib.Path("deaths").open("a+") as deaths:
+            if deaths.tell() < {}:
+                print(file=deaths, flush=True)
+                os._exit(9)
+sys.addaudithook(hook)
+"""
+
+
+@pytest.mark.parametrize(("deaths", "status"), [(4, 0), (99, 3)])
+def test_a_chunk_outlives_its_workers_but_not_for_ever(deaths, status, scheduler, monkeypatch):
+    monkeypatch.setattr(cluster, "LOOK_SECONDS", 0.2)
+    monkeypatch.setattr(cluster, "MAX_LOSSES", 2 if status else cluster.MAX_LOSSES)
+    save(DEADLY.format(deaths), "other/sitecustomize.py")
+    write("game: yahtzee\ntrials: 99")
+    words = ["worker", scheduler.address, *LOCAL, "--nthreads", 1]  # with a nanny, who restarts it
+    with started(
+        *DASK, *words, env=os.environ | {"PYTHONPATH": "other"}, stderr=subprocess.DEVNULL
+    ) as nanny:
+        said = cli("run", "--scheduler", scheduler.address, status=status).stderr
+        nanny.terminate()
+        nanny.wait(60)
+    assert ("workers keep dying" in said) == bool(status)
+    assert len(Path("deaths").read_text()) >= min(deaths, 2)
 
 
 def test_a_cluster_without_workers_is_not_waited_for_for_ever(scheduler, monkeypatch):

@@ -8,14 +8,15 @@ from pathlib import Path
 import pytest
 
 import pipeline
+from tests.games.own.games import CRAPS, save
 from tests.helpers import PIPELINE, cli, python, snapshot, write
 from tests.runner.processes import command, started, wait_for_checkpoint
 
-ENDLESS = "game: yahtzee\ntrials: 1e13"
 
-
-def test_a_run_that_is_stopped_again_and_again_ends_with_the_counts_of_an_unbroken_one():
-    write(ENDLESS)
+@pytest.mark.parametrize("game", ["yahtzee", "game.py"])
+def test_a_run_that_is_stopped_again_and_again_ends_with_the_counts_of_an_unbroken_one(game):
+    save(CRAPS, "configs/game.py")
+    write(f"game: {game}\ntrials: 1e13")
     done = 0
     for number, status in ((signal.SIGINT, 130), (signal.SIGKILL, -9), (signal.SIGTERM, 143)):
         with started(*PIPELINE, "run", "--workers", 1) as run:
@@ -31,7 +32,7 @@ def test_a_run_that_is_stopped_again_and_again_ends_with_the_counts_of_an_unbrok
         assert int(listed.strip().rpartition(",")[2]) >= done
         done = int(listed.strip().rpartition(",")[2])
 
-    write(f"game: yahtzee\ntrials: {done + 1000}")
+    write(f"game: {game}\ntrials: {done + 1000}")
     assert re.search(rf"Playing 1,000 trials; {done:,} are done", cli("run").stderr)
     resumed = snapshot()
     cli("run", "--fresh")

@@ -186,3 +186,6 @@ class _Throw(tuple[Any, ...]):
         return equal if equal is NotImplemented else not equal
 
     __hash__ = tuple.__hash__
+
+
+_Throw.__name__ = "tuple"  # as Python's own messages should call it

@@ -1,18 +1,22 @@
 """Plays some steps again, to catch one that depends on more than its position and its dice."""
 
+import contextlib
+import io
 import itertools
 import random
 from typing import Any
 
 import numpy as np
 
+from pipeline.games.own import questions
+from pipeline.games.own.interface import End
 from pipeline.games.own.mistakes import Misuse, shown
 from pipeline.games.own.probing import NOT_REPEATABLE, Play, WatchfulPlay
 from pipeline.games.own.seats import Seated
 
 FIRST_POSITIONS, ONE_IN = 100, 997  # those are played again, and after them one in so many
 RESULTS_COMPARED = 200  # of each
-LEAST_RESULTS = 2000  # in all, so that a tiny game is repeated many times
+LEAST_RESULTS = 1000  # in all, so that a tiny game is repeated many times
 
 USES_RANDOM = (
     "a step uses the module random, whose chances cannot be explored; use play.roll for all "
@@ -45,7 +49,7 @@ class Repeater:
     def finish(self) -> None:
         """Play the noted steps once more, now that all others have been played."""
         rounds = max(LEAST_RESULTS // max(self._compared, 1), 1)
-        for position, results in self._noted[: 3 * FIRST_POSITIONS] * min(rounds, 200):
+        for position, results in self._noted[: 3 * FIRST_POSITIONS] * rounds:
             self._compare(position, results)
         if any(self._start() != self._noted[0][0] for _ in range(20)):
             raise Misuse(
@@ -55,8 +59,12 @@ class Repeater:
 
     def _results(self, position: Any) -> list[Any]:
         play = self.playing = self._play
-        some = itertools.islice(play.results(position), RESULTS_COMPARED)
-        results = [(result, play.counts, [q.kind for q in play.script]) for result in some]
+        results = []
+        with contextlib.redirect_stdout(io.StringIO()):  # what a step prints is seen once
+            for result in itertools.islice(play.results(position), RESULTS_COMPARED):
+                if not isinstance(result, End):
+                    questions.position(result)
+                results.append((result, play.counts, [question.kind for question in play.script]))
         self.playing = None
         return results
 

@@ -9,6 +9,7 @@ import pipeline
 from pipeline import InputError
 from pipeline.games.two_bust import conditions
 from pipeline.games.two_bust.conditions import Situation
+from pipeline.games.two_bust.game import SEATS
 from tests import helpers
 
 
@@ -16,7 +17,9 @@ from tests import helpers
 @given(helpers.conditions(), st.tuples(*[st.integers(1, 30)] * 6))
 def test_a_condition_means_what_it_means_in_python(text, numbers):
     parsed, seen = conditions.parse(text), Situation(*numbers)
-    assert conditions.value(parsed, seen) == eval(text, {}, seen._asdict())
+    assert conditions.value(parsed, seen) == eval(
+        text, {}, seen._asdict() | {"banked": numbers[0] - numbers[2]}
+    )
     assert conditions.parse(conditions.spell(parsed)) == parsed
 
 
@@ -33,7 +36,10 @@ def test_any_text_is_a_condition_or_is_refused(pieces):
     ("condition", "cause", "place"),
     [
         ("score < 9 or scor < 15", "did you mean score", "scor"),
-        ("score < max(1, 2)", "cannot call", "max(1, 2)"),
+        ("score < round(1, 2)", "cannot call", "round(1, 2)"),
+        ("score < max(1)", "two numbers or more", "max(1)"),
+        ("score < abs(1, 2)", "one number", "abs(1, 2)"),
+        ("9 // banked < 2", "divide by zero", "9 // banked"),
         ("score.real < 2", "not allowed", "score.real"),
         ("score < 9 ** 9 ** 9", "not allowed", "9 ** 9 ** 9"),
         ("score < 99999999", "limit", "99999999"),
@@ -119,3 +125,19 @@ def test_two_names_for_one_rule_run_once_and_are_warned_of():
         assert set(pipeline.simulate("two-bust", strategies=names, player1="a,b")["player1"]) == {
             "a"
         }
+
+
+def test_keep_pace_and_end_race():
+    """Neller and Presser's rule, which gives away little to perfect play."""
+    rule = "roll if max(banked, opponent) >= 71 or turn_total < 21 + (opponent - banked + 4) // 8"
+    first, second = (
+        pipeline.exact("pig", **{a: rule, b: "optimal"})["exact"] for a, b in (SEATS, SEATS[::-1])
+    )
+    assert 0.495 < (first[0] + second[1]) / 2 < 0.5
+
+
+def test_hold_at_is_warned_of_where_a_bust_loses_only_the_turn():
+    with pytest.warns(pipeline.PipelineWarning, match="write hold_turn_20") as caught:
+        assert round(pipeline.exact("pig", player1="hold at 20..22")["exact"][0], 3) == 0.016
+    assert len(caught) == 1
+    pipeline.exact("two-bust", player1="hold at 20")

@@ -56,7 +56,7 @@ def test_the_published_mean_of_rolls_in_fractions_and_in_floats(monkeypatch):
     assert chain.mean_rolls(Params(6, 5, 3)) == pytest.approx(191283 / 17248, rel=1e-13)
 
 
-@pytest.mark.parametrize("keep", ["most_common", "first_choice"])
+@pytest.mark.parametrize("keep", ["most_common", "first_choice", "named_face"])
 @pytest.mark.parametrize(("sides", "dice", "rolls"), [(2, 4, 3), (3, 3, 3), (3, 4, 2), (5, 6, 1)])
 def test_against_every_possible_throw(sides, dice, rolls, keep):
     groups, used = Counter(), Counter()
@@ -89,3 +89,11 @@ def test_a_near_certainty_keeps_its_chance_of_a_miss():
     hit, miss = chain.solve(Params(6, 2, 1000)).hit_and_miss(0)
     assert 1 - 1e-15 < hit < 1
     assert miss == pytest.approx((5 / 6) ** 1000, rel=1e-11, abs=0)
+
+
+def test_going_for_a_face_that_is_named_beforehand():
+    groups = chain.solve(Params(6, 5, 3, "named_face")).distributions[0].chances
+    assert groups[5] == pytest.approx((91 / 216) ** 5, rel=1e-13)
+    assert round(groups[3:].sum(), 5) == 0.35485
+    assert chain.mean_rolls(Params(6, 1, 3, "named_face")) == 6
+    assert chain.mean_rolls(Params(6, 10, 3, "named_face")) == pytest.approx(16.564849, abs=5e-7)

@@ -50,3 +50,18 @@ def test_play_marks_the_dice_that_are_set_aside():
         "Yahtzee! All dice match after 1 roll.",
     ]
     assert cli("play", "yahtzee", "seed=4").stdout == cli("play", "yahtzee", "seed=4").stdout
+
+
+@pytest.mark.parametrize("unrolled", [0, None])
+def test_a_die_needs_only_roll_and_get_value(unrolled):
+    class Plain:
+        def __init__(self, *faces):
+            self.faces, self.value = iter(faces), unrolled
+
+        def roll(self):
+            self.value = next(self.faces)
+
+        def get_value(self):
+            return self.value
+
+    assert rules.simulate([Plain(3), Plain(3), Plain(1, 2, 3)]) is True

@@ -1,0 +1,77 @@
+"""What check says has gone wrong."""
+
+import pytest
+
+import pipeline
+from pipeline import End
+from pipeline.checking import hints
+from tests.checking.planted import FAULTS, first_hints
+from tests.games.own.games import game
+
+
+def first(hint):
+    return hint.split(";")[0]
+
+
+@pytest.mark.parametrize(
+    ("label", "hits", "trials", "cause"),
+    [
+        ("yahtzee", 13_301, 1e6, "went for one face, named beforehand"),
+        ("yahtzee", 77, 1e5, "never rerolled"),
+        ("yahtzee", 23, 1e4, "never set dice aside"),
+        ("yahtzee", 10_203, 1e5, "four dice"),
+        ("yahtzee", 780, 1e4, "a die with five faces"),
+        ("yahtzee", 290, 1e4, "sides=7"),
+        ("yahtzee rolls=1", 416, 1e6, "seven faces"),
+        ("yahtzee", 0, 1e4, "the dice or the flag were not reset"),
+        ("yahtzee", 1e4, 1e4, "the dice or the flag were not reset"),
+    ],
+)
+def test_the_cause_of_a_count_of_yahtzees(label, hits, trials, cause):
+    assert cause in first(pipeline.check(label, hits=hits, trials=trials)["hint"].item())
+
+
+@pytest.mark.parametrize("fault", FAULTS, ids=lambda fault: f"{fault.claimed}: {fault.cause}")
+def test_a_planted_fault_is_among_the_hints(fault):
+    (hint,) = first_hints(fault, 10**7, seeds=1)
+    assert fault.cause in hint
+
+
+def test_a_game_that_ends_at_18_is_caught_by_its_scores():
+    rows = pipeline.simulate("two-bust win_above=17", trials=1e4, table="distributions")
+    scores = rows.query("statistic == 'player1_score'")[["statistic", "value", "hits"]]
+    assert "ends at 18, and not above it" in first(
+        pipeline.check("two-bust", data=scores)["hint"].item()
+    )
+
+
+def test_hints_are_honest():
+    def said(label, **keys):
+        return pipeline.check(label, **keys)[["hint", "note"]].fillna("").iloc[0].tolist()
+
+    assert said("pig", hits=0, trials=10) == [
+        "",
+        "nearly any mistake would fit 10 trials; play more",
+    ]
+    assert said("yahtzee", hits=700, trials=1000) == [
+        "",
+        "none of the 10 mistakes that were tried fits",
+    ]
+    assert "several alike" in said("yahtzee", hits=10_203, trials=1e5)[0]
+    assert "several" not in said("yahtzee", hits=1_020_300, trials=1e7)[0]
+
+
+def test_a_neighbour_that_never_ends_is_given_up_in_time(monkeypatch):
+    def step(self, at, play):
+        return End("win" if play.roll(1, 2) == (1,) else None) if at == self.stop else at + 2
+
+    monkeypatch.setattr(hints, "SECONDS", 0.2)
+    kind = type(
+        "Even",
+        (game(None, outcomes=["win"]),),
+        {"step": step, "stop": 4, "__annotations__": {"stop": int}},
+    )
+    assert (
+        pipeline.check(kind, hits=100, trials=1000)["note"].item()
+        == "there was no time to try 2 other rules"
+    )

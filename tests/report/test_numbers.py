@@ -1,0 +1,204 @@
+"""The numbers behind every figure and sentence, against values that are worked out apart."""
+
+import math
+import re
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from scipy.stats import binomtest
+
+import pipeline
+from pipeline.report import cells, charts, contents, duels, findings
+from pipeline.report.study import studies
+from pipeline.store import columns, reading
+from tests.games.own.games import save, source
+from tests.helpers import cli, write
+
+# From a separately written solver: always_roll's wins against always_pass, and their ties.
+WINS, TIES = 0.697378705934, 0.009103913731
+PAIR = "game: two-bust\nplayer1: &f [always_pass, always_roll]\nplayer2: *f"
+
+
+def stored():
+    return reading.read(Path("results"), [*columns.COMPARED, "policy"], slim=True)
+
+
+def study(text):
+    cli("run", write(text if "trials" in text else f"trials: 2000\n{text}"))
+    return studies(stored()[0])[0]
+
+
+def chart(kind, text):
+    return next(found for found in charts.charts(study(text)) if isinstance(found, kind))
+
+
+def test_curves_pool_the_longest_run_of_each_seed():
+    curves = chart(charts.Curves, "game: yahtzee\nrolls: [3, 9]\nseed: 1..3\ntrials: [50, 200]")
+    chance, groups = (lines[""].iloc[-1] for lines in list(curves.panels.values())[:2])
+    hits = pd.read_parquet("results/rates").query("rolls == 9 and trials == 200")["hits"]
+    assert hits.nunique() > 1
+    assert chance["simulated"] == hits.sum() / 600
+    assert (chance["low"], chance["high"]) == pytest.approx(
+        binomtest(hits.sum(), 600).proportion_ci()
+    )
+    assert (chance["x"], chance["is_standard"]) == (9, False)
+    means = pd.read_parquet("results/statistics").query("rolls == 9 and trials == 200")[::2]
+    assert groups["simulated"] == pytest.approx(means["mean"].mean())
+    half = 1.96 * math.hypot(*means["std_error"]) / 3
+    assert groups["high"] - groups["simulated"] == pytest.approx(half, rel=1e-4)
+    assert studies(stored()[0])[0].pooling == "pooled over 3 seeds"
+
+
+def test_a_heatmap_has_the_exact_values_in_their_places():
+    heatmaps = chart(charts.Heatmaps, "game: yahtzee\nsides: [6, 2]\nrolls: [3, 1, 2]")
+    (grid,) = heatmaps.grids.values()
+    assert (grid.index.tolist(), grid.columns.tolist()) == ([2, 6], [1, 2, 3])
+    assert grid.loc[6].tolist() == pytest.approx([1 / 1296, 221 / 17496, 347897 / 7558272])
+    assert grid.loc[2, 3] == 83 / 128
+    assert heatmaps.standard == {"": [(6, 3)]}
+
+
+def test_a_tournament_and_its_ranking():
+    tournament, share = chart(duels.Tournament, PAIR), WINS + TIES / 2
+    assert charts.matrix(tournament).to_numpy().ravel() == pytest.approx(
+        [0.5, share, 1 - share, 0.5]
+    )
+    best = tournament.ranking().iloc[0]
+    assert (best["strategy"], best["exact"]) == ("always_roll", pytest.approx((share + 0.5) / 2))
+    rates = pd.read_parquet("results/rates").set_index(["player1", "player2", "outcome"])["rate"]
+    as_first, as_second = rates["always_roll", "always_pass"], rates["always_pass", "always_roll"]
+    points = (
+        as_first["player1_wins"] + as_second["player2_wins"] + (as_first + as_second)["tie"] / 2
+    )
+    assert best["simulated"] == pytest.approx((points + 1) / 4)
+
+
+def test_two_rules_under_one_name_stay_apart():
+    entry = "- {{strategies: {{mine: {}}}, player1: [mine, optimal], player2: [mine, optimal]}}\n"
+    entries = entry.format("always_pass") + entry.format("hold_at_15")
+    grid = charts.matrix(chart(duels.Tournament, f"game: two-bust\nexperiments:\n{entries}"))
+    assert list(grid) == ["optimal", "mine (hold_at_15)", "mine (always_pass)"]
+    assert grid.loc["optimal", "mine (always_pass)"] == pytest.approx(WINS + TIES / 2)
+
+
+def test_seats_that_play_for_statistics_are_ranked_by_their_lead():
+    step = "return End(a=position, b=play.choose([1, 5], 2)) if position else play.choose([1, 3])"
+    save(source(step, 'outcomes = ()\ngoals = ("max a", "min b")'), "configs/game.py")
+    tournament = chart(
+        duels.Tournament, "game: game.py\nplayer1: &f [optimal, random]\nplayer2: *f"
+    )
+    assert charts.matrix(tournament).loc["optimal", ["optimal", "random"]].tolist() == [4, 6]
+    assert pipeline.load(table="ranking")["lead"].tolist() == [0.75, -0.75]
+
+
+def test_the_estimate_and_its_band():
+    found = chart(charts.Convergence, "game: yahtzee\nrolls: 1\nsides: 2\ntrials: [100, 1e4]")
+    (rows,) = found.runs.values()
+    rates = pd.read_parquet("results/rates")["rate"]
+    assert rows["band"].tolist() == pytest.approx(
+        [1.96 * 15**0.5 / 16 / n for n in (10, 100)], rel=1e-4
+    )
+    assert rows["simulated"].tolist() == rates.tolist()
+    assert rows["error"].tolist() == (rates - 1 / 16).abs().tolist()
+
+
+def test_agreement_and_z_scores():
+    (row,) = chart(charts.Agreement, "game: yahtzee\ntrials: [500, 9000]").rows.to_dict("records")
+    rates = pd.read_parquet("results/rates")
+    longest = rates.iloc[-1]
+    errors = [longest[name] - 347897 / 7558272 for name in ("rate", "ci_low", "ci_high")]
+    assert [row["error"], row["error_low"], row["error_high"]] == pytest.approx(errors)
+    assert charts.z_scores(rates).tolist() == [longest["z"]]
+
+
+def test_bars_are_pooled_shares_beside_exact_chances_with_negative_values():
+    bars = chart(charts.Distributions, "game: chuck-a-luck\nseed: [1, 2]").bars["chuck-a-luck"][
+        "gain"
+    ]
+    hits = pd.read_parquet("results/distributions").groupby("value")["hits"].sum()
+    assert bars.rows["value"].tolist() == [-1, 1, 2, 3]
+    assert bars.rows["exact"].tolist() == pytest.approx([125 / 216, 75 / 216, 15 / 216, 1 / 216])
+    assert bars.rows["simulated"].tolist() == (hits / 4000).tolist()
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        (
+            "game: yahtzee",
+            "The chance of yahtzee is 4.6029% (1 in 21.73) and the mean largest_group is 3.07922.",
+        ),
+        (
+            "game: yahtzee\nsides: [6, 20]\nrolls: 8..34",
+            "passes one half at rolls=10 for sides=6; at rolls=33 for sides=20.",
+        ),
+        (
+            "game: yahtzee\nrolls: 1..3",
+            "runs from 0.077160% (rolls=1) to 4.6029% (rolls=3). In the standard game it is "
+            "4.6029%.",
+        ),
+        (
+            PAIR,
+            "best of 2 strategies is always_roll, with a mean share of the games of 60.097%; "
+            "the worst is always_pass, with 39.903%.",
+        ),
+        (
+            "game: two-bust\nplayer2: [hold_at_15, always_pass, always_roll]",
+            "the best in the second seat is always_roll, with an edge of +0.000%; the worst "
+            "is always_pass, with -40.386%.",
+        ),
+        (
+            "game: two-bust",
+            "going first is worth +0.000% (49.245% against 49.245%, and 1.5108% ties).",
+        ),
+        ("game: pig", "going first is worth +6.940% (53.470% against 46.530%, and no ties)."),
+        (
+            "game: two-bust\nequal_turns: [yes, no]",
+            "matters most with equal_turns=false: +18.522% (59.261% against 40.739%, and no "
+            "ties). It matters least with equal_turns=true: +0.000%",
+        ),
+        (
+            "game: two-bust\nplayer1: &f [optimal, always_roll]\nplayer2: *f",
+            "The 2 strategies are equally good.",
+        ),
+        (
+            "game: tenzi\ndice: 1..2\nkeep: named_face",
+            "The mean rolls runs from 6.00000 (dice=1) to 8.72727 (dice=2).",
+        ),
+    ],
+)
+def test_findings(text, said):
+    assert said in " ".join(findings.findings(study(text)))
+
+
+@pytest.mark.parametrize(
+    ("text", "headline"),
+    [
+        (
+            "game: yahtzee\ntrials: 20",
+            "There were too few trials to tell whether the simulations agree.",
+        ),
+        (
+            "game: pig\ntrials: 2",
+            "There were too few trials to tell whether the simulations agree.",
+        ),
+        ("game: yahtzee\ntrials: 500", "No simulation disagrees"),
+        ("game: yahtzee\ntrials: 230", "to tell whether the simulations agree, in 2 of 3 tests."),
+        ("game: yahtzee\ntrials: 1e5", "No simulation disagrees with its exact answer."),
+    ],
+)
+def test_the_banner(text, headline):
+    study(text)
+    assert headline in contents.banner(stored()).headline
+
+
+def test_a_column_has_one_unit():
+    rates = study("game: yahtzee\nrolls: 1\ndice: [5, 9, 30]\ntrials: 2e6").tables["rates"]
+    for column in cells.measures(rates)[1:4]:
+        assert all(re.fullmatch(r"[\d.e-]+%( to [\d.e-]+%)?", text) for text in column.texts)
+
+
+def test_how_many_rolls_is_on_a_linear_scale_and_vanishing_chances_are_not():
+    assert not charts.wants_log(pipeline.exact("yahtzee", sides=[4, 6, 20], rolls="1..36")["exact"])
+    assert charts.wants_log(pipeline.exact("yahtzee", dice="2..20")["exact"])
