@@ -99,15 +99,15 @@ def generator_alone(sides: int, dice: int, rolls: int) -> None:
     (trial, pair), faces = vector.rows(2, np.uint32), vector.rows(1, np.uint8)[0]
     trial[:] = range(vector.LANES)
     words, source = vector.word_rows(dice, sides), vector.source((1, 2), sides)
-    _make_faces(faces, words, trial, pair, source, dice, rolls // (2 * vector.LANES))
+    parts, times = vector.part_rows(source), rolls // (2 * vector.LANES)
+    _make_faces(faces, parts, words, trial, pair, source, dice, times)
 
 
 @numba.njit(nogil=True, error_model="numpy", _nrt=False)
-def _make_faces(faces, words, trial, pair, source, dice, times):
+def _make_faces(faces, parts, words, trial, pair, source, dice, times):
     for time in range(times):
         vector.fill(pair, time << 12, vector.LANES)
         vector.draw_all(words, trial, pair, source, vector.LANES)
         for half in range(2):
             for die in range(dice):
-                row = words[half, die // source.per_word]
-                vector.deal(faces, row, source.sides, vector.LANES)
+                vector.deal(faces, words[half], die, parts, source, vector.LANES)

@@ -2,6 +2,7 @@
 
    usage:  scalar yahtzee SIDES DICE ROLLS TRIALS     (at most 256 sides)
            scalar bust HOLD_FIRST HOLD_SECOND TRIALS  (each player holds at that score)
+           scalar craps TRIALS
    prints: the rate of Yahtzees or of the first player's wins, and millions of trials a second */
 #include <stdint.h>
 #include <stdio.h>
@@ -61,16 +62,30 @@ static int bust(int hold_first, int hold_second) {
     return first > second;
 }
 
+static int craps(void) {
+    int point = face(6) + face(6) + 2;
+    if (point == 7 || point == 11) return 1;
+    if (point == 2 || point == 3 || point == 12) return 0;
+    for (;;) {
+        int total = face(6) + face(6) + 2;
+        if (total == point) return 1;
+        if (total == 7) return 0;
+    }
+}
+
 int main(int argc, char **argv) {
-    if (argc < 5) {
-        fputs("usage: scalar yahtzee SIDES DICE ROLLS TRIALS | bust HOLD HOLD TRIALS\n", stderr);
+    char game = argc > 1 ? argv[1][0] : 0;
+    if (argc != (game == 'y' ? 6 : game == 'b' ? 5 : 3)) {
+        fputs("usage: scalar (yahtzee SIDES DICE ROLLS | bust HOLD HOLD | craps) TRIALS\n", stderr);
         return 2;
     }
     long trials = atof(argv[argc - 1]), hits = 0;
-    int x = atoi(argv[2]), y = atoi(argv[3]), z = atoi(argv[4]);
+    int x = atoi(argv[2]), y = argc > 3 ? atoi(argv[3]) : 0, z = argc > 4 ? atoi(argv[4]) : 0;
     clock_t start = clock();
-    if (argv[1][0] == 'y')
+    if (game == 'y')
         for (long t = 0; t < trials; t++) hits += yahtzee(x, y, z);
+    else if (game == 'c')
+        for (long t = 0; t < trials; t++) hits += craps();
     else
         for (long t = 0; t < trials; t++) hits += bust(x, y);
     double seconds = (double)(clock() - start) / CLOCKS_PER_SEC;

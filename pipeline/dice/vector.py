@@ -9,6 +9,7 @@ import math
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy import uint16 as u16
 from numpy import uint32 as u32
 from numpy import uint64 as u64
 from numpy.typing import DTypeLike, NDArray
@@ -28,7 +29,7 @@ from pipeline.jit import jit, step
 Lanes = NDArray[Any]
 
 LANES = 512
-BATCH = 2**17  # trials at a time: their results stay in the processor's cache
+BATCH = 2**19  # trials at a time: Python's share is small, and the results fit the last cache
 CACHE_LINE = 64
 
 
@@ -41,13 +42,17 @@ class Source(NamedTuple):
     per_word: int
     span: u32  # how many combinations of faces a word stands for
     floor: u32  # a word is rejected when its product with `span` wraps to less than this
+    per_part: int  # so many dice fit in 16 bits, with `part_span` combinations
+    part_span: u32
 
 
 def source(key: Key, sides: int) -> Source:
     """The `Source` of dice with so many sides."""
     per_word = faces_per_word(sides)
     span = sides**per_word
-    return Source(u32(key[0]), u32(key[1]), u32(sides), per_word, u32(span), u32(WORD % span))
+    per_part = max(count for count in range(per_word + 1) if sides**count <= 2**16)
+    words = u32(key[0]), u32(key[1]), u32(sides), per_word, u32(span), u32(WORD % span)
+    return Source(*words, per_part, u32(sides**per_part))
 
 
 def aligned(size: int) -> Lanes:
@@ -65,6 +70,16 @@ def rows(count: int, dtype: DTypeLike) -> Lanes:
 def word_rows(dice: int, sides: int) -> Lanes:
     """Zeroed room for the words of a pair of rolls, indexed `[half, group, lane]`."""
     return rows(2 * math.ceil(dice / faces_per_word(sides)), u32).reshape(2, -1, LANES)
+
+
+def part_rows(dice: Source) -> Lanes:
+    """Room for `deal`: two rows to work in, and two of the numbers by which it multiplies.
+
+    LLVM finds the instruction for the high half of a product only if both factors are in rows.
+    """
+    parts = rows(4, u16)
+    parts[2], parts[3] = dice.sides, int(dice.part_span) % 2**16
+    return parts
 
 
 @step
@@ -133,18 +148,37 @@ def draw_all(words: Lanes, trial: Lanes, pair: Lanes, dice: Source, n: int) -> N
 
 
 @step
-def next_face(word: u32, sides: u32) -> tuple[u32, u32]:
-    """The next face in a word, and what is left of it for the next die. Up to 65,536 sides."""
-    # The top of word * sides, by halves: a 64-bit product would fill twice the vectors.
-    low = u32(u32(word & u32(0xFFFF)) * sides)
-    high = u32(u32(u32(word >> u32(16)) * sides) + u32(low >> u32(16)))
-    return u32(u32(high >> u32(16)) + u32(1)), u32(word * sides)
+def high_half(a: u16, b: u16) -> u16:
+    return u16(u32(u32(a) * u32(b)) >> u32(16))
 
 
 @step
-def deal(faces: Lanes, words: Lanes, sides: u32, n: int) -> None:
+def take_parts(parts: Lanes, words: Lanes, n: int) -> None:
+    """Keep 16 bits of each word that give the same next `per_part` faces as the whole.
+
+    They are its top half, plus 1 if its lower half carries into those faces.
+    """
+    part, lower, _, span = parts[0], parts[1], parts[2], parts[3]
     for i in range(n):
-        faces[i], words[i] = next_face(words[i], sides)
+        part[i], lower[i] = u16(words[i] >> u32(16)), u16(words[i])
+    for i in range(n):
+        carried = high_half(lower[i], span[i])
+        part[i] = u16(part[i] + u16(u16(u16(part[i] * span[i]) + carried) < carried))
+
+
+@step
+def deal(faces: Lanes, words: Lanes, die: int, parts: Lanes, dice: Source, n: int) -> None:
+    """The faces of a die, after those of the dice before it. `words` is by group.
+
+    It deals from parts of 16 bits, which put twice as many lanes in a vector as words do.
+    """
+    row, place, part, sides = words[die // dice.per_word], die % dice.per_word, parts[0], parts[2]
+    if place % dice.per_part == 0:
+        for i in range(n if place else 0):
+            row[i] = u32(row[i] * dice.part_span)
+        take_parts(parts, row, n)
+    for i in range(n):
+        faces[i], part[i] = u16(high_half(part[i], sides[i]) + u16(1)), u16(part[i] * sides[i])
 
 
 @step

@@ -148,7 +148,7 @@ class Cluster:
 
     def _look(self) -> None:
         """Find the workers that can be used. If any is gone, hand out the chunks again."""
-        every = self._ask(lambda: self._client.scheduler_info(n_workers=-1))["workers"]
+        every = self._ask(lambda: self._client.scheduler_info(n_workers=-1)["workers"])
         now = time.monotonic()
         for worker, facts in every.items():
             if self._heard.get(worker, (None,))[0] != facts["last_seen"]:

@@ -37,28 +37,49 @@ def test_every_throw_has_equally_many_words_of_16_bits(sides, count):
 
 
 @numba.njit
-def count_every_word(counts, dice):
-    faces = np.empty(4096, np.uint32)
-    for start in range(0, 2**32, 4096):
-        for i in range(4096):
-            word = np.uint32(start + i)
-            first, rest = vector.next_face(word, dice.sides)
-            throw = (first - 1) * dice.sides + vector.next_face(rest, dice.sides)[0] - 1
-            faces[i] = len(counts) - 1 if vector.rejected(word, dice) else throw
-        low = faces.min()  # words come in order, so a stretch holds at most a few throws
-        for throw in range(low, min(low + 3, len(counts) - 1)):
+def count_every_word(counts, parts, dice):
+    n = vector.LANES
+    words, throws = np.empty((1, n), np.uint32), np.empty(n, np.uint32)
+    fair, first, second = np.empty(n, np.bool_), np.empty(n, np.uint16), np.empty(n, np.uint16)
+    for start in range(0, 2**32, n):
+        for i in range(n):
+            words[0, i] = start + i
+            fair[i] = not vector.rejected(np.uint32(start + i), dice)
+        vector.deal(first, words, 0, parts, dice, n)
+        vector.deal(second, words, 1, parts, dice, n)
+        for i in range(n):
+            throws[i] = (first[i] - 1) * dice.sides + second[i] - 1
+        for throw in range(throws[0], throws[-1] + 1):  # words come in order, and so do throws
             found = np.uint32(0)
-            for i in range(4096):
-                found += faces[i] == throw
+            for i in range(n):
+                found += fair[i] & (throws[i] == throw)
             counts[throw] += found
 
 
 def test_every_throw_has_equally_many_of_all_2_to_the_32_words():
     dice = vector.source((0, 0), 1000)
     assert dice.per_word == 2
-    counts = np.zeros(1000**2 + 1, np.int64)
-    count_every_word(counts, dice)
-    assert set(counts[:-1]) == {2**32 // 1000**2}
+    counts = np.zeros(1000**2, np.int64)
+    count_every_word(counts, vector.part_rows(dice), dice)
+    assert set(counts) == {2**32 // 1000**2}
+
+
+@numba.njit
+def deal_a_word(faces, words, parts, dice):
+    for die in range(len(faces)):
+        vector.deal(faces[die], words, die, parts, dice, words.shape[1])
+
+
+@pytest.mark.parametrize("sides", [1, 2, 3, 6, 16, 20, 255, 256, 257, 10_000])
+def test_parts_of_16_bits_give_the_digits_of_a_word_even_where_those_change(sides):
+    dice = vector.source((0, 0), sides)
+    span = int(dice.part_span)
+    throws = [0, 1, span - 1, *np.random.default_rng(0).integers(0, span, 200).tolist()]
+    words = [(-(-throw * 2**32 // span) + step) % 2**32 for throw in throws for step in (-1, 0)]
+    faces = np.empty((dice.per_word, len(words)), np.uint16)
+    deal_a_word(faces, np.array([words], np.uint32), vector.part_rows(dice), dice)
+    places = range(1, dice.per_word + 1)
+    assert faces.tolist() == [[(w * sides**p >> 32) % sides + 1 for w in words] for p in places]
 
 
 def test_the_key_depends_on_seed_label_and_block_of_trials():

@@ -17,6 +17,7 @@ from pipeline.workflow import recording
 from tests.helpers import cli, rewrite, snapshot, write
 
 PARAMETERS = "sides dice rolls keep bust_faces win_above bust_loses equal_turns player1 player2"
+TABLES = [*columns.COMPARED, "trials", "policy"]
 RATES = Path("results/rates/a.parquet")
 
 
@@ -29,7 +30,7 @@ def results():
     cli("run")
 
 
-@pytest.mark.parametrize("table", columns.TABLES)
+@pytest.mark.parametrize("table", TABLES)
 def test_tables_open_in_pandas_polars_and_duckdb(table):
     folder, ours = Path("results", table), pipeline.load(table=table)
     pd.testing.assert_frame_equal(pd.read_parquet(folder), ours)
@@ -59,7 +60,7 @@ def test_the_columns_of_rates():
     assert rates["bust_faces"].dropna().unique().tolist() == ["1,2"]
 
 
-@pytest.mark.parametrize("table", columns.TABLES)
+@pytest.mark.parametrize("table", TABLES)
 def test_the_metadata_describes_the_file_and_not_the_machine(table, tmp_path):
     file = pq.ParquetFile(f"results/{table}/b.parquet")
     text = file.metadata.metadata[b"dice-pipeline"].decode()

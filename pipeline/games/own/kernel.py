@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+from numpy import int32 as i32
 from numpy import uint32 as u32
 from numpy import uint64 as u64
 
@@ -14,17 +15,16 @@ from pipeline.dice.histogram import Counting
 from pipeline.dice.stream import GROUP_SHIFT, PAIR_SHIFT, Key
 from pipeline.dice.vector import BATCH, LANES, Lanes, Source, aligned, draw, rows, source, threefry
 from pipeline.errors import InputError
-from pipeline.games.own.kernel_input import KernelInput, in_the_word, kernel_input
+from pipeline.games.own.kernel_input import KernelInput, kernel_input
 from pipeline.games.own.questions import TOO_MANY_ROLLS
 from pipeline.games.own.walk import Walk
 from pipeline.jit import jit, step
 from pipeline.records import Histogram, Tally
 
-# The trials in play. `word` has the state in its lower half, and perhaps a counter in its upper.
-# `even` and `odd` hold the stream's words for a pair of rolls, and then the cells that they pick.
+# The trials in play. `at` is a trial's place in the results. `even` and `odd` hold the stream's
+# words for a pair of rolls, and then the cells that those pick.
 BLOCK = np.dtype(
-    [("word", u64, LANES + 8)]
-    + [(name, u32, LANES + 16) for name in ("at", "trial", "pair", "even", "odd", "offered")],
+    [(name, u32, LANES + 16) for name in ("word", "at", "trial", "pair", "even", "odd", "offered")],
     align=True,
 )
 Block = Any
@@ -32,7 +32,7 @@ Block = Any
 
 def play(walk: Walk, key: Key, first: int, count: int) -> list[Lanes]:
     """The outcome and the statistics of each of `count` trials."""
-    batches = [[row.copy() for row in batch] for batch in _batches(walk, key, first, count)]
+    batches = list(_batches(walk, key, first, count))
     ending, *counted = (np.concatenate(column) for column in zip(*batches, strict=True))
     pairs = zip(counted, walk.counted_before, strict=True)
     counters = [row.astype(np.int64) + before for row, before in pairs]
@@ -57,21 +57,31 @@ def tally(walk: Walk, key: Key, first: int, count: int) -> Tally:
 
 
 def _batches(walk: Walk, key: Key, first: int, count: int) -> Iterator[list[Lanes]]:
-    """Each trial's ending and counters, in arrays that the next batch uses again."""
-    given, size = kernel_input(walk), min(count, BATCH)
+    """Each trial's ending and counters."""
+    size = BATCH // max(len(walk.counters), 1)
+    for start in range(0, count, size):
+        where = key, first + start, min(size, count - start)
+        # A trial that is too long for a riding counter is rare, and its batch is played again.
+        batch = _batch(kernel_input(walk, True), *where) or _batch(
+            kernel_input(walk, False), *where
+        )
+        if not batch:
+            raise InputError(TOO_MANY_ROLLS)
+        yield batch
+
+
+def _batch(given: KernelInput, key: Key, first: int, count: int) -> list[Lanes] | None:
     kind = given.kinds[0]
     alike = len(given.kinds) == 1 and kind["throws"] > 0
     dice = source(key, int(kind["sides"]) if alike else 1)  # one side: no word is rejected
-    words, others = np.empty(size + 1, u64), np.empty((len(given.gains), size + 1), u64)
-    ending, riding = np.empty((2, size), u32)
+    words, others = np.empty(count + 1, u32), np.empty((len(given.gains), count + 1), u64)
     faces = np.empty(2 * int(given.kinds["count"].max()), u32)
-    for start in range(0, count, size):
-        n, block = min(size, count - start), aligned(BLOCK.itemsize).view(BLOCK)
-        room = block, rows(len(others), u64), faces
-        if not play_all(words[: n + 1], others, first + start, given, alike, dice, *room):
-            raise InputError(TOO_MANY_ROLLS)
-        split(ending, riding, words[:n], given.idle)
-        yield [ending[:n], *[riding[:n]][: in_the_word(walk)], *others[:, :n]]
+    room = aligned(BLOCK.itemsize).view(BLOCK), rows(len(others), u64), faces
+    if not play_all(words, others, first, given, alike, dice, *room):
+        return None
+    ending = np.empty(count, np.min_scalar_type(given.endings))
+    split(ending, words[:count], given)
+    return [ending, *([words[:count]] if given.shift else []), *others[:, :count]]
 
 
 @jit
@@ -90,37 +100,63 @@ def play_all(
 
     Lanes that are left over play on, and write to the spare place at the end of the results.
     """
-    block, count, begun = blocks[0], u32(len(words) - 1), u32(LANES)
+    block, count, begun, pairs = blocks[0], u32(len(words) - 1), u32(LANES), 0
+    ended = u32(given.idle << given.shift)  # the lowest word of a trial that is over
     for i in range(LANES):
         block.word[i], block.at[i], block.trial[i] = given.start, min(i, count), first + i
     while True:
         draw(block.even, block.odd, block.trial, block.pair, 0, dice, LANES)
-        if alike:
+        if len(given.double_moves):
+            move_twice(block, given)
+        elif alike:
             move_alike(block, given)
         else:
             move_each(block, block.even, 0, given, dice, faces)
             move_each(block, block.odd, 1, given, dice, faces)
         for counter in range(len(counters)):
-            count_gains(block, counters[counter], others[counter], given.gains[counter], given.idle)
-        begun = record(block, words, given.idle, begun, count)
-        playing, overdue = next_pair(block, given, u32(first), count)
-        if overdue or not playing:
-            return not overdue
+            count_gains(block, counters[counter], others[counter], given.gains[counter], ended)
+        if pairs >= given.last_pair >> PAIR_SHIFT and runs_over(block, given, ended):
+            return False
+        begun, pairs = record(block, words, ended, min(begun, count)), pairs + 1
+        if next_pair(block, given, u32(first), count) == count:
+            return True
+
+
+@step
+def state_in(word: u32, given: KernelInput) -> u32:
+    return u32(word >> (given.shift & 31))  # the mask lets LLVM keep to 32 bits
+
+
+@step
+def digits(word: u32, throws: u32) -> u32:
+    """The first faces of a word, as the digits of a number."""
+    return u32(u64(word) * u64(throws) >> u64(32))
+
+
+@step
+def move_twice(block: Block, given: KernelInput) -> None:
+    """Both rolls in one look-up."""
+    throws = given.kinds[0].throws
+    for i in range(LANES):
+        row = u32(u32(state_in(block.word[i], given) * throws) + digits(block.even[i], throws))
+        block.even[i] = u32(u32(row * throws) + digits(block.odd[i], throws))
+    for i in range(LANES):
+        block.word[i] += given.double_moves[block.even[i]]
 
 
 @step
 def move_alike(block: Block, given: KernelInput) -> None:
-    """Both rolls, where all rolls are of the same few dice: one product and one look-up each."""
-    throws = u64(given.kinds[0].throws)
+    """Both rolls, where all rolls are of the same few dice."""
+    throws = given.kinds[0].throws
     for i in range(LANES):
-        block.even[i] = u32(u64(block.even[i]) * throws >> u64(32))
-        block.odd[i] = u32(u64(block.odd[i]) * throws >> u64(32))
-    for i in range(LANES):
-        word = block.word[i]
-        even = u32(u32(word) + u32(given.by_digits[block.even[i]]))
-        word += given.moves[even]
-        odd = min(u32(u32(word) + u32(given.by_digits[block.odd[i]])), given.idle)
-        block.word[i], block.even[i], block.odd[i] = word + given.moves[odd], even, odd
+        block.even[i], block.odd[i] = digits(block.even[i], throws), digits(block.odd[i], throws)
+    for cells in (block.even, block.odd):
+        for i in range(LANES):
+            cells[i] = given.by_digits[cells[i]]
+        for i in range(LANES):
+            cells[i] = min(u32(state_in(block.word[i], given) + cells[i]), given.idle)
+        for i in range(LANES):
+            block.word[i] += given.moves[cells[i]]
 
 
 @step
@@ -129,11 +165,10 @@ def move_each(
 ) -> None:
     """One roll, of whichever dice each lane's state asks for."""
     for i in range(LANES):
-        state, word = min(u32(block.word[i]), given.idle), words[i]
+        state, word = min(state_in(block.word[i], given), given.idle), words[i]
         kind = given.kinds[given.kind_at[state] if len(given.kind_at) else 0]
         if kind.throws and u32(word * kind.span) >= kind.floor:
-            digits = u32(u64(word) * u64(kind.throws) >> u64(32))
-            column = u32(given.by_digits[kind.by_digits + digits])
+            column = u32(given.by_digits[kind.by_digits + digits(word, kind.throws)])
         elif state == given.idle:
             column = u32(0)
         else:
@@ -207,44 +242,55 @@ def rank(faces: Lanes, kind: Any, given: KernelInput) -> int:
 
 
 @step
-def count_gains(block: Block, counter: Lanes, results: Lanes, gains: Lanes, idle: u32) -> None:
+def count_gains(block: Block, counter: Lanes, results: Lanes, gains: Lanes, ended: u32) -> None:
     for i in range(LANES):
         total = counter[i] + gains[block.even[i]] + gains[block.odd[i]]
         results[block.at[i]] = total
-        counter[i] = total * u64(u32(block.word[i]) < idle)
+        counter[i] = total * u64(block.word[i] < ended)
 
 
 @step
-def record(block: Block, words: Lanes, idle: u32, begun: u32, count: u32) -> u32:
+def record(block: Block, words: Lanes, ended: u32, begun: u32) -> u32:
     """Write down every lane, over or not, which needs no branch. Offer each the next trial."""
-    begun = min(begun, count)
     for i in range(LANES):
-        words[block.at[i]], block.offered[i] = block.word[i], begun
-        begun = u32(begun + u32(u32(block.word[i]) >= idle))
+        word = block.word[i]
+        words[block.at[i]], block.offered[i] = word, begun
+        begun = u32(begun + u32(word >= ended))
     return begun
 
 
 @step
-def next_pair(block: Block, given: KernelInput, first: u32, count: u32) -> tuple[bool, bool]:
+def next_pair(block: Block, given: KernelInput, first: u32, count: u32) -> u32:
     """Go on to the next two rolls; where a trial is over, to the first two of the one on offer.
 
-    Returns whether any real trial is still in play, and whether one has used up the stream.
+    Returns the place of the first trial still in play.
     """
-    playing = overdue = u32(0)
+    first_in_play = count
     for i in range(LANES):
-        word = block.word[i]
-        over = u32(word) >= given.idle
-        at = min(block.offered[i], count) if over else block.at[i]
-        pair = u32(block.pair[i] + u32(1 << PAIR_SHIFT))
-        block.word[i] = u64(given.start) if over else word
+        word, at, offered = block.word[i], block.at[i], block.offered[i]
+        # A mask by arithmetic, and `min` last: plain selects compile to slow masked stores.
+        goes_on = u32(i32(state_in(word, given) - given.idle) >> 31)
+        at = min(u32(u32(at & goes_on) | u32(offered & ~goes_on)), count)
+        block.word[i] = u32(word & goes_on) | u32(given.start & ~goes_on)
+        block.pair[i] = u32(block.pair[i] + u32(1 << PAIR_SHIFT)) & goes_on
         block.at[i], block.trial[i] = at, u32(first + at)
-        block.pair[i] = u32(0) if over else pair
-        playing = u32(playing | u32(at < count))
-        overdue = u32(overdue | u32((at < count) & (pair == 0) & (not over)))
-    return bool(playing), bool(overdue)
+        first_in_play = min(first_in_play, at)
+    return first_in_play
+
+
+@step
+def runs_over(block: Block, given: KernelInput, ended: u32) -> bool:
+    """Whether a trial is not over after the last pair of rolls that it may have."""
+    found = False
+    for i in range(LANES):
+        found |= (block.pair[i] == given.last_pair) & (block.word[i] < ended)
+    return found
 
 
 @jit
-def split(ending: Lanes, counter: Lanes, words: Lanes, idle: u32) -> None:
+def split(ending: Lanes, words: Lanes, given: KernelInput) -> None:
+    """Take the ending out of each word, which leaves the riding counter."""
+    shift, idle = given.shift, given.idle
     for i in range(len(words)):
-        ending[i], counter[i] = u32(u32(words[i]) - idle), u32(words[i] >> u64(32))
+        state = u32(words[i] >> shift)
+        ending[i], words[i] = state - idle, u32(words[i] - u32(state << shift))

@@ -13,12 +13,14 @@ from numpy import uint16 as u16
 from numpy import uint32 as u32
 from numpy import uint64 as u64
 
-from pipeline.dice.stream import ROLLS_PER_TRIAL, WORD, faces_per_word
+from pipeline.dice.stream import PAIR_SHIFT, ROLLS_PER_TRIAL, WORD, faces_per_word
 from pipeline.dice.vector import Lanes
 from pipeline.games.own.dice import Dice
 from pipeline.games.own.walk import Block, Walk
 
 MAX_LOOK_UPS = 2**23  # entries of `by_digits`, for all kinds of dice together
+MAX_DOUBLE_MOVES = 2**19
+MIN_ROLLS_RIDING = 1000  # a counter rides if there is room for so many rolls
 
 KIND = np.dtype(
     [
@@ -26,9 +28,8 @@ KIND = np.dtype(
         ("throws", u32),  # sides ** count if `by_digits` has them, and otherwise 0
         ("span", u32),  # these two are as in a `Source`
         ("floor", u32),
-        *(
-            (name, u32) for name in ("by_digits", "by_rank", "bounds", "above")
-        ),  # where its part begins
+        # Where its part begins in each of these arrays:
+        *((name, u32) for name in ("by_digits", "by_rank", "bounds", "above")),
     ]
 )
 
@@ -36,11 +37,14 @@ KIND = np.dtype(
 class KernelInput(NamedTuple):
     """A walk, as numbers and arrays."""
 
-    start: u32
+    start: u32  # as a lane's word, which has the state above `shift` bits of the riding counter
+    shift: u32
     idle: u32  # the cell that does nothing
-    # By cell: what it adds to a lane's word, which has the state below and a counter above.
-    moves: Lanes
-    gains: Lanes  # [counter, cell], for the counters that are not in that word
+    endings: u32  # how many there are
+    last_pair: u32  # of rolls, up to which neither that counter nor the stream runs over
+    moves: Lanes  # by cell: what it adds to the word
+    double_moves: Lanes  # for a tiny walk: the same for two rolls, by state and by their digits
+    gains: Lanes  # [counter, cell], for the counters that do not ride
     kind_at: Lanes  # by a state's first cell; empty if there is one kind
     kinds: Lanes
     by_digits: Lanes  # the column for the faces of a word, read as the digits of a number
@@ -49,32 +53,61 @@ class KernelInput(NamedTuple):
     above: Lanes  # see `_throws_from`
 
 
-def in_the_word(walk: Walk) -> int:
-    """How many counters ride in a lane's word: the first, if it cannot overflow there."""
-    if not walk.counters:
-        return 0
-    return int(max(int(b.gains[0].max()) for b in walk.blocks) * ROLLS_PER_TRIAL < WORD)
-
-
 @functools.lru_cache(maxsize=3)
-def kernel_input(walk: Walk) -> KernelInput:
-    """The `KernelInput` of a walk."""
-    blocks, riding = walk.blocks, in_the_word(walk)
+def kernel_input(walk: Walk, may_ride: bool) -> KernelInput:
+    """The `KernelInput` of a walk. If it may and there is room, the first counter rides."""
+    blocks = walk.blocks
     widths = np.concatenate([np.full(len(b.target), b.target.shape[1]) for b in blocks])
-    cell_of = np.concatenate([[0], widths, np.ones(len(walk.outcome), int)]).cumsum().astype(u64)
-    idle = int(cell_of[walk.states])
-    moves, gains = np.zeros(idle + 1, u64), np.zeros((len(walk.counters) - riding, idle + 1), u64)
+    cell_of = np.concatenate([[0], widths, np.ones(len(walk.outcome), int)]).cumsum().astype(u32)
+    idle, spare_bits = int(cell_of[walk.states]), 32 - int(cell_of[-1]).bit_length()
+    most = max(int(block.gains[:1].max(initial=1)) for block in blocks)
+    riding = int(may_ride and bool(walk.counters) and 2**spare_bits > MIN_ROLLS_RIDING * most)
+    shift, pairs = spare_bits * riding, ROLLS_PER_TRIAL // 2
+    if riding:
+        pairs = min(pairs, (2**shift - 1) // (2 * most))
+
+    moves, gains = np.zeros(idle + 1, u32), np.zeros((len(walk.counters) - riding, idle + 1), u64)
     kind_at, begin = np.zeros((idle + 1) * (len(blocks) > 1), u32), 0
     for number, block in enumerate(blocks):
-        cells = slice(begin, begin := begin + block.target.size)
-        own = moves[cells].reshape(block.target.shape)
-        np.take(cell_of, block.target, out=own)
-        own -= np.arange(cells.start, cells.stop, block.target.shape[1], dtype=u64)[:, None]
-        if riding:
-            own += block.gains[0].astype(u64) << u64(32)
+        cells = slice(begin, begin + block.target.size)
+        states = np.arange(cells.start, cells.stop, block.target.shape[1], dtype=u32)
+        onward = (cell_of[block.target] - states[:, None]) << u32(shift)
+        moves[cells] = np.ravel(onward + block.gains[:riding].sum(axis=0, dtype=u32))
         gains[:, cells] = block.gains[riding:].reshape(len(gains), block.target.size)
-        kind_at[cells] = number
-    return KernelInput(u32(cell_of[walk.start]), u32(idle), moves, gains, kind_at, *_dice(blocks))
+        kind_at[cells], begin = number, cells.stop
+
+    kinds, by_digits, by_rank, bounds, above = _dice(blocks)
+    double_moves = moves[:0]
+    if len(blocks) == 1 and not len(gains) and 0 < idle * len(by_digits) ** 2 <= MAX_DOUBLE_MOVES:
+        double_moves = _doubled(moves, shift, blocks[0].target.shape[1], by_digits)
+    return KernelInput(
+        start=cell_of[walk.start] << u32(shift),
+        shift=u32(shift),
+        idle=u32(idle),
+        endings=u32(len(walk.outcome)),
+        last_pair=u32((pairs - 1) << PAIR_SHIFT),
+        moves=moves,
+        double_moves=double_moves,
+        gains=gains,
+        kind_at=kind_at,
+        kinds=kinds,
+        by_digits=by_digits,
+        by_rank=by_rank,
+        bounds=bounds,
+        above=above,
+    )
+
+
+def _doubled(moves: Lanes, shift: int, width: int, by_digits: Lanes) -> Lanes:
+    """Two moves in one, at (first cell × throws + first digits) × throws + second digits.
+
+    Only the rows of the states' first cells are ever read, so few of them are in the cache.
+    """
+    idle = len(moves) - 1
+    cells = np.arange(idle, dtype=u32) // u32(width) * u32(width)
+    first = moves[cells[:, None] + by_digits]
+    halfway = ((cells << u32(shift))[:, None] + first) >> u32(shift)
+    return np.ravel(first[..., None] + moves[np.minimum(halfway[..., None] + by_digits, idle)])
 
 
 def _dice(blocks: Sequence[Block]) -> tuple[Lanes, ...]:

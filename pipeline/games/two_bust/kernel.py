@@ -13,9 +13,10 @@ from pipeline.dice.vector import (
     Lanes,
     Source,
     aligned,
+    deal,
     draw,
     draw_all,
-    next_face,
+    part_rows,
     rows,
     source,
     whole_vectors,
@@ -31,9 +32,10 @@ BUST = 0x8000  # a flag in `gain` and `turn_total`, far above any sum of faces
 # one record the rows lie at fixed distances, so LLVM can see that they never overlap. The padding
 # keeps them from competing for the same cache sets.
 BLOCK = np.dtype(
-    [(name, u32, LANES + 16) for name in ("trial", "pair", "turns", "scores", "sums", "cell")]
+    [(name, u32, LANES + 16) for name in ("trial", "pair", "turns", "scores", "cell")]
     + [(name, u16, LANES + 32) for name in ("score", "opponent", "turn_total", "turn_rolls")]
-    + [(name, u16, LANES + 32) for name in ("seat", "over", "new_turns", "gain", "again", "order")],
+    + [(name, u16, LANES + 32) for name in ("seat", "over", "new_turns", "gain", "again", "order")]
+    + [("face", u16, LANES + 32)],
     align=True,
 )
 Block = Any
@@ -46,7 +48,7 @@ def play(pairing: Pairing, key: Key, first: int, count: int) -> tuple[Lanes, ...
     outcomes, (score1, score2) = np.empty(count, u8), np.empty((2, count), u16)
     dice, luck = source(key, params.sides), source(key, LUCK_SIDES)
     room = aligned(BLOCK.itemsize).view(BLOCK), word_rows(params.dice, params.sides), rows(2, u32)
-    play_all(rounds, scores, first, kernel_input(pairing), dice, luck, *room)
+    play_all(rounds, scores, first, kernel_input(pairing), dice, luck, *room, part_rows(dice))
     conclude(outcomes, rounds, score1, score2, scores)
     return outcomes, rounds, score1, score2
 
@@ -62,6 +64,7 @@ def play_all(
     blocks: Block,
     words: Lanes,
     lucks: Lanes,
+    parts: Lanes,
 ) -> None:
     """Play every trial. Its two scores go into one word, which halves the scattered stores."""
     block, uses_luck = blocks[0], min(given.luckiest[0], given.luckiest[1]) < WORD - 1
@@ -74,7 +77,7 @@ def play_all(
         if uses_luck:
             draw(lucks[0], lucks[1], block.trial, block.pair, LUCK_GROUP, luck, width)
         for half in range(2):
-            roll_dice(block, words[half], given, dice, width)
+            roll_dice(block, words[half], parts, given, dice, width)
             add_to_score(block, given, width)
             if len(given.limits):
                 ask_limits(block, given, width)
@@ -88,19 +91,20 @@ def play_all(
 
 
 @step
-def roll_dice(block: Block, words: Lanes, given: KernelInput, dice: Source, n: int) -> None:
+def roll_dice(
+    block: Block, words: Lanes, parts: Lanes, given: KernelInput, dice: Source, n: int
+) -> None:
     """Leave the sum of the faces in `gain`, with the flag BUST if one of them busts."""
-    busts = given.bust_faces[0]
+    busts, faces = u16(given.bust_faces[0]), block.face
     for die in range(given.dice):
-        row = words[die // dice.per_word]
+        deal(faces, words, die, parts, dice, n)
+        so_far = mask(die > 0)
+        for i in range(n):
+            flag = u16(BUST) if faces[i] == busts else u16(0)
+            block.gain[i] = u16(u16(block.gain[i] & so_far) + faces[i]) | flag
         for other in given.bust_faces[1:]:
             for i in range(n):
-                block.sums[i] |= u32(BUST) if next_face(row[i], dice.sides)[0] == other else u32(0)
-        for i in range(n):
-            face, row[i] = next_face(row[i], dice.sides)
-            block.sums[i] = u32(block.sums[i] + face) | (u32(BUST) if face == busts else u32(0))
-    for i in range(n):  # narrowed here, so that the later loops fill their vectors
-        block.gain[i], block.sums[i] = block.sums[i], 0
+                block.gain[i] |= u16(BUST) if faces[i] == u16(other) else u16(0)
 
 
 @step

@@ -1,5 +1,10 @@
-"""Yahtzee in vector lanes. A block of trials rolls in step, and sheds those that finish early."""
+"""Yahtzee in vector lanes.
 
+Where most attempts use all their rolls, a block of them rolls in step. Otherwise each lane takes
+the next trial when its own is over.
+"""
+
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -15,13 +20,15 @@ from pipeline.dice.vector import (
     deal,
     draw_all,
     fill,
+    part_rows,
     rows,
     source,
-    whole_vectors,
     word_rows,
 )
 from pipeline.games.yahtzee.params import Params
 from pipeline.jit import jit, step
+
+MOST_COMMON, FIRST_CHOICE, NAMED_FACE = range(3)
 
 
 class Block(NamedTuple):
@@ -31,13 +38,15 @@ class Block(NamedTuple):
     used: Lanes  # rolls so far
     held: Lanes  # how many dice are set aside
     kept: Lanes  # the face that they show, 0 before the first roll
+    rolling: Lanes  # 1 until the attempt is over
     table: Lanes  # a row of faces for each die
     # The rest is working room.
     face: Lanes
     matches: Lanes
     pair: Lanes
     words: Lanes
-    order: Lanes
+    over: Lanes
+    parts: Lanes
 
 
 def play(params: Params, key: Key, first: int, count: int) -> tuple[Lanes, ...]:
@@ -45,40 +54,52 @@ def play(params: Params, key: Key, first: int, count: int) -> tuple[Lanes, ...]:
     face_type = u8 if params.sides < 256 else u16
     table, (kept, face) = rows(params.dice, face_type), rows(2, face_type)
     table[:] = 1
-    (trial, pair), (used, order), (held, matches) = rows(2, u32), rows(2, u16), rows(2, u8)
-    words = word_rows(params.dice, params.sides)
-    block = Block(trial, used, held, kept, table, face, matches, pair, words, order)
-    groups, rolls_used = np.empty(count, u8), np.empty(count, u16)
-    choices = {"most_common": params.rolls, "first_choice": 1, "named_face": 0}[params.keep]
-    play_all(groups, rolls_used, first, params.rolls, choices, source(key, params.sides), block)
-    return (groups != params.dice).view(u8), groups, rolls_used
+    (trial, pair), (used, over) = rows(2, u32), rows(2, u16)
+    (held, rolling, matches), words = rows(3, u8), word_rows(params.dice, params.sides)
+    dice = source(key, params.sides)
+    room = face, matches, pair, words, over, part_rows(dice)
+    block = Block(trial, used, held, kept, rolling, table, *room)
+    groups, rolls_used = np.empty(count + LANES, u8), np.empty(count + LANES, u16)
+    keep = ("most_common", "first_choice", "named_face").index(params.keep)
+    # Roughly the rolls that a Yahtzee takes. A wrong guess costs only time.
+    in_step = params.rolls <= params.sides * (math.log(params.dice) + 0.5) + 2
+    play_all(groups, rolls_used, first, count, params.rolls, keep, in_step, dice, block)
+    return (groups[:count] != params.dice).view(u8), groups[:count], rolls_used[:count]
 
 
 @jit
 def play_all(
-    groups: Lanes, used: Lanes, first: int, rolls: int, choices: int, dice: Source, block: Block
+    groups: Lanes,
+    used: Lanes,
+    first: int,
+    count: int,
+    rolls: int,
+    keep: int,
+    in_step: bool,
+    dice: Source,
+    block: Block,
 ) -> None:
-    """Play every trial. The face to keep is chosen afresh after the first `choices` rolls.
-
-    With none, it is the top face.
-    """
-    for start in range(0, len(groups), LANES):
-        n = min(LANES, len(groups) - start)
-        begin(block, first + start)
-        for roll in range(rolls):
-            if roll % 2 == 0:
-                if rolls - roll > 2 and 2 * unfinished(block, n) <= n:
-                    record(groups[start:], used[start:], first + start, block, n)
-                    n = shed_finished(block, n)
-                    if n == 0:
-                        break
-                fill(block.pair, roll // 2 << PAIR_SHIFT, whole_vectors(n))
-                draw_all(block.words, block.trial, block.pair, dice, whole_vectors(n))
-            roll_dice(block, block.words[roll % 2], dice, whole_vectors(n))
-            if roll == choices == 0:
-                fill(block.kept, dice.sides, whole_vectors(n))
-            set_aside(block, dice.sides, roll < choices, whole_vectors(n))
-        record(groups[start:], used[start:], first + start, block, n)
+    """Play `count` trials. Lanes that are left over play on, into the spare end of the results."""
+    begun = done = roll = 0
+    while done < count:
+        if roll == 0 and (in_step or not begun):
+            begin(block, first + begun)
+            begun += LANES
+        if roll % 2 == 0:
+            for i in range(LANES):
+                block.pair[i] = u32(u32(block.used[i] >> u16(1)) << u32(PAIR_SHIFT))
+            draw_all(block.words, block.trial, block.pair, dice, LANES)
+        roll_dice(block, block.words[roll % 2], dice)
+        set_aside(block, dice.sides, keep, roll == 0)
+        count_roll(block, u16(rolls))
+        roll += 1
+        if roll == (rolls if in_step else 2):
+            roll = 0
+            if in_step:
+                record(groups[done:], used[done:], block)
+                done += LANES
+            else:
+                begun, done = replace_finished(groups, used, first, count, begun, done, block)
 
 
 @step
@@ -86,94 +107,91 @@ def begin(block: Block, first: int) -> None:
     for i in range(LANES):
         block.trial[i] = u32(first + i)
     for i in range(LANES):
-        block.used[i], block.held[i], block.kept[i] = 0, 0, 0
+        block.used[i], block.held[i], block.kept[i], block.rolling[i] = 0, 0, 0, 1
 
 
 @step
-def roll_dice(block: Block, words: Lanes, dice: Source, n: int) -> None:
-    every_die = u8(len(block.table))
-    for i in range(n):
-        block.used[i] = u16(block.used[i] + u16(block.held[i] != every_die))
+def roll_dice(block: Block, words: Lanes, dice: Source) -> None:
     for die in range(len(block.table)):
-        deal(block.face, words[die // dice.per_word], dice.sides, n)
-        lay_down(block.table[die], block.face, block.kept, n)
+        deal(block.face, words, die, block.parts, dice, LANES)
+        lay_down(block.table[die], block.face, block.kept, block.rolling)
 
 
 @step
-def lay_down(showing: Lanes, fresh: Lanes, kept: Lanes, n: int) -> None:
-    for i in range(n):
+def lay_down(showing: Lanes, fresh: Lanes, kept: Lanes, rolling: Lanes) -> None:
+    for i in range(LANES):
         old, new = showing[i], fresh[i]
-        showing[i] = old if old == kept[i] else new
+        showing[i] = new if (old != kept[i]) & (rolling[i] != 0) else old
 
 
 @step
-def set_aside(block: Block, sides: u32, choose: bool, n: int) -> None:
+def count_roll(block: Block, rolls: u16) -> None:
+    every_die = u8(len(block.table))
+    for i in range(LANES):
+        block.used[i] = used = u16(block.used[i] + block.rolling[i])
+        block.rolling[i] = u8((used < rolls) & (block.held[i] != every_die))
+
+
+@step
+def set_aside(block: Block, sides: u32, keep: int, some_begin: bool) -> None:
     """Update `kept` and `held`. Count by face or by die, whichever takes fewer comparisons."""
     table = block.table
-    if not choose:
-        count_matches(block.held, block.kept, table, n)
-    elif 2 * sides < len(table):
-        for face in range(1, sides + 1):
-            fill(block.face, face, n)
-            count_matches(block.matches, block.face, table, n)
-            keep_better(block.kept, block.held, block.face, block.matches, n)
-    else:
-        for die in range(len(table)):
-            count_matches(block.matches, table[die], table[die:], n)
-            keep_better(block.kept, block.held, table[die], block.matches, n)
+    if keep == NAMED_FACE:
+        fill(block.kept, sides, LANES)
+    elif keep == MOST_COMMON or some_begin:
+        by_face = 2 * sides < len(table)
+        for candidate in range(sides if by_face else len(table)):
+            if by_face:
+                fill(block.face, candidate + 1, LANES)
+            face = block.face if by_face else table[candidate]
+            count_matches(block.matches, face, table if by_face else table[candidate:])
+            if keep == FIRST_CHOICE:  # only on an attempt's first roll can a face be better
+                for i in range(LANES):
+                    block.matches[i] *= u8(block.used[i] == 0)
+            keep_better(block.kept, block.held, face, block.matches)
+    if keep != MOST_COMMON:
+        count_matches(block.held, block.kept, table)
 
 
 @step
-def count_matches(count: Lanes, face: Lanes, table: Lanes, n: int) -> None:
+def count_matches(count: Lanes, face: Lanes, table: Lanes) -> None:
     """How many dice show `face`. Taking two dice at a time halves the stores."""
     odd = len(table) % 2
-    for i in range(n):
+    for i in range(LANES):
         count[i] = u8(odd) & u8(table[0, i] == face[i])
     for die in range(odd, len(table), 2):
         a, b = table[die], table[die + 1]
-        for i in range(n):
+        for i in range(LANES):
             count[i] = u8(u8(count[i] + u8(a[i] == face[i])) + u8(b[i] == face[i]))
 
 
 @step
-def keep_better(kept: Lanes, held: Lanes, face: Lanes, count: Lanes, n: int) -> None:
-    for i in range(n):
+def keep_better(kept: Lanes, held: Lanes, face: Lanes, count: Lanes) -> None:
+    for i in range(LANES):
         k, h, f, c = kept[i], held[i], face[i], count[i]
         better = (c > h) | ((c == h) & (f < k))
         kept[i], held[i] = f if better else k, c if better else h
 
 
 @step
-def unfinished(block: Block, n: int) -> u16:
-    every_die, total = u8(len(block.table)), u16(0)
-    for i in range(n):
-        total = u16(total + u16(block.held[i] != every_die))
-    return total
+def record(groups: Lanes, used: Lanes, block: Block) -> None:
+    for i in range(LANES):
+        groups[i], used[i] = block.held[i], block.used[i]
 
 
 @step
-def shed_finished(block: Block, n: int) -> int:
-    """Move the unfinished trials to the front, and return how many they are."""
-    left = 0
-    for i in range(n):
-        block.order[left] = i
-        left += block.held[i] != len(block.table)
-    for to in range(left):
-        i = block.order[to]
-        block.trial[to], block.used[to] = block.trial[i], block.used[i]
-        block.held[to], block.kept[to] = block.held[i], block.kept[i]
-    for showing in block.table:
-        for to in range(left):
-            showing[to] = showing[block.order[to]]
-    return left
-
-
-@step
-def record(groups: Lanes, used: Lanes, first: int, block: Block, n: int) -> None:
-    if n == LANES:  # no lane has moved, so this is a plain copy, which vectorises
-        for i in range(n):
-            groups[i], used[i] = block.held[i], block.used[i]
-    else:
-        for i in range(n):
-            at = u32(block.trial[i] - first)
-            groups[at], used[at] = block.held[i], block.used[i]
+def replace_finished(
+    groups: Lanes, used: Lanes, first: int, count: int, begun: int, done: int, block: Block
+) -> tuple[int, int]:
+    """Record the attempts that are over, and give their lanes new ones. Return the new totals."""
+    over = u32(0)
+    for i in range(LANES):
+        block.over[over] = i
+        over = u32(over + u32(1) - block.rolling[i])
+    for i in block.over[:over]:
+        at = u32(block.trial[i] - first)
+        groups[at], used[at] = block.held[i], block.used[i]
+        block.trial[i] = first + min(begun, count)
+        block.used[i], block.held[i], block.kept[i], block.rolling[i] = 0, 0, 0, 1
+        begun, done = begun + 1, done + int(at < count)
+    return begun, done

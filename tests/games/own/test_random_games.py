@@ -172,9 +172,10 @@ def test_a_large_tangled_component_is_iterated(monkeypatch):
 
 
 def test_a_trial_that_would_use_up_the_stream_is_refused():
-    slow = game(
-        lambda at, play: End("win") if play.roll(faces={0: 10**8, 1: 1})[0] else 0, outcomes=["win"]
-    )
+    def step(at, play):
+        return End("win") if at == 8 else at + 1 if play.roll(1, 8) == (1,) else 0
+
+    slow = game(step, outcomes=["win"])
     assert pipeline.exact(slow)["exact"].item() == 1
     with pytest.raises(InputError, match="its dice would repeat"):
         pipeline.simulate(slow, trials=5)
