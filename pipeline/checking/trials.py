@@ -58,7 +58,7 @@ def known_columns(setup: Setup) -> list[str]:
     """The columns of a game's trials. A game with one outcome may have it as yes or no."""
     alone = setup.outcomes if len(setup.outcomes) == 1 else ()
     return list(
-        dict.fromkeys(map(word, [*["outcome"] * bool(setup.outcomes), *setup.statistics, *alone]))
+        dict.fromkeys(map(word, [*["outcome"] * bool(setup.outcomes), *alone, *setup.statistics]))
     )
 
 

@@ -145,7 +145,9 @@ def _untested(answers: Sequence[Answered]) -> Tables:
         for n, outcome in enumerate(answer.outcomes):
             rates.append((at, outcome, hits[n], *exact.hit_and_miss(n), exact.fraction(n)))
         for name, histogram, law in answer.by_statistic():
-            counted = *mean_and_error(histogram), *tested_histogram(histogram, law)
+            counted = (0.0, 0.0, 1.0, 0.0)  # where only the exact columns are wanted
+            if histogram:
+                counted = *mean_and_error(histogram), *tested_histogram(histogram, law)
             fraction = None if law.mean_fraction is None else str(law.mean_fraction)
             statistics.append((at, name, law.mean, fraction, *counted))
     keys = _keys(answers)

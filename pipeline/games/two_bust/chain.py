@@ -14,10 +14,11 @@ output too, and GMRES solves z = flow(sweep(z)).
 Chances over states are indexed `[opponent, own score]`, from the side of the player to move.
 """
 
+import functools
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import solve_triangular
+from scipy.linalg.blas import dtrsv
 
 from pipeline.errors import InputError
 from pipeline.games.two_bust import turns
@@ -68,11 +69,20 @@ def solve(pairing: Pairing, list_rounds: bool = True) -> Exact:
 
 
 def _mover(policy: Policy, params: BaseParams) -> Mover:
+    """A tournament seats each strategy many times, so small ones are remembered."""
+    is_small = policy.shape[1] == 1 and params.win_above < 200
+    return (_remembered if is_small else _new_mover)(policy, params)
+
+
+def _new_mover(policy: Policy, params: BaseParams) -> Mover:
     turn, roll = turns.turn(policy, params), turns.one_roll(params)
     opponents = np.arange(params.win_above + 1)
     length = turns.rows_for(turn.rolls.sum(axis=1), opponents)
     finishes = turns.rows_for(roll.above.sum(axis=1) @ turn.rolls, opponents)
     return Mover(turn, length, length * roll.bust, finishes)
+
+
+_remembered = functools.lru_cache(maxsize=256)(_new_mover)
 
 
 def _spread(chances: Array, states: Array, first: int = 0) -> Array:
@@ -114,39 +124,52 @@ def _sweep(movers: list[Mover], at_zero: Array, busts_stay: bool) -> tuple[Array
     """The visits, given each seat's arrivals at states in which the opponent has 0."""
     one, two = movers
     size = len(at_zero) // 2
-    first, second = np.zeros((2, size, size))
-    for a in range(size):  # player 1's score; the vectors run over player 2's
-        handed_over = (one.turn.passes[:size, a, :a] * first[:, :a]).sum(axis=1)
+    first, second = np.zeros((2, size, size))  # both by player 1's score, then player 2's
+    returns = _Returns(movers) if busts_stay and one.busts.any() else None
+    for a in range(size):
+        if len(one.turn.passes) == 1:
+            handed_over = one.turn.passes[0, a, :a] @ first[:a]
+        else:
+            handed_over = np.einsum("bs,sb->b", one.turn.passes[:size, a, :a], first[:a])
         if a == 0:
             handed_over += at_zero[size:]
-        replies = two.turn.passes[min(a, len(two.turn.passes) - 1)]
-        first[:, a] = replies @ handed_over
-        first[0, a] += at_zero[a]
-        second[a] = handed_over
-        if busts_stay:
-            first[:, a] = _with_returns(
-                first[:, a] + two.busts[a] * handed_over, a, replies, movers
+        arrivals = two.turn.passes[min(a, len(two.turn.passes) - 1)] @ handed_over
+        arrivals[0] += at_zero[a]
+        if returns:
+            busts = returns.busts(a, arrivals + two.busts[a] * handed_over)
+            first[a], second[a] = busts / one.busts[:, a], handed_over + busts
+        else:
+            first[a], second[a] = arrivals, handed_over
+    return first.T, second
+
+
+class _Returns:
+    """Counts player 1's returns to a score after a bust that loses only the turn.
+
+    With B₁ and B₂ the chances of a bust and R player 2's passes, player 1's mean busts y = B₁ u at
+    one score solve the triangular system ((1 − B₁ B₂) / B₁ − R) y = arrivals.
+    """
+
+    def __init__(self, movers: list[Mover]) -> None:
+        one, two = movers
+        leaves = 1 - one.busts.T * two.busts
+        self._passes, self._system = two.turn.passes, np.empty(leaves.shape)
+        self._diagonals = leaves.clip(min=1e-12) / one.busts.T  # clipped where never reached
+        self._stuck = one.length.T + two.length > MAX_STAY * leaves
+        self._may_stick = np.asarray(self._stuck.any(axis=1))
+
+    def busts(self, a: int, arrivals: Array) -> Array:
+        """The mean busts with the score a, by player 2's. Call it for each a in turn."""
+        if a < len(self._passes):
+            np.negative(self._passes[a], out=self._system)
+        self._system.flat[:: len(arrivals) + 1] = self._diagonals[a]
+        busts: Array = dtrsv(self._system.T, arrivals, trans=1)
+        if self._may_stick[a] and (stuck := self._stuck[a] & (busts > 0)).any():
+            raise InputError(
+                f"a game would last too long: at {a} to {stuck.argmax()} these players need over "
+                f"{MAX_STAY:,} rolls on average to score; lower win_above, or let them pass sooner"
             )
-            second[a] += first[:, a] * one.busts[:, a]
-    return first, second
-
-
-def _with_returns(arrivals: Array, a: int, replies: Array, movers: list[Mover]) -> Array:
-    """Player 1's visits with score a, counting the returns to it after each bust."""
-    one, two = movers
-    leaves = 1 - one.busts[:, a] * two.busts[a]
-    system = -replies * one.busts[:, a]
-    np.fill_diagonal(
-        system, leaves.clip(min=1e-12)
-    )  # the clip is for states that are never reached
-    visits: Array = solve_triangular(system, arrivals, lower=True, check_finite=False)
-    stuck = (visits > 0) & (one.length[:, a] + two.length[a] > MAX_STAY * leaves)
-    if stuck.any():
-        raise InputError(
-            f"a game would last too long: at {a} to {stuck.argmax()} these players need over "
-            f"{MAX_STAY:,} rolls on average to score; lower win_above, or let them pass sooner"
-        )
-    return visits
+        return busts
 
 
 def _final_scores(

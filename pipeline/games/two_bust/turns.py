@@ -93,6 +93,7 @@ def rows_for(array: Array, opponents: NDArray[np.int_]) -> Array:
     return array[np.minimum(opponents, len(array) - 1)]
 
 
+@functools.lru_cache(maxsize=16)
 def refuse_hopeless(params: BaseParams) -> None:
     """Refuse rules that last too long however they are played, before any solver sees them."""
     roll, size = one_roll(params), params.win_above + 1
