@@ -7,16 +7,21 @@ from pathlib import Path
 
 from llvmlite import binding
 
-from benchmarks import commands, kernels, solvers
+from benchmarks import commands, kernels, own_games, solvers
 from pipeline.machine import cores
 
 PARTS = {
     "peers": kernels.against_peers,
     "strategies": kernels.strategies,
+    "rules": kernels.written_as_rules,
     "workers": kernels.workers,
     "icepool": solvers.against_icepool,
     "corners": solvers.corners,
+    "bulk": solvers.in_bulk,
+    "graphs": own_games.commands,
+    "others": own_games.against_peers,
     "runs": commands.whole_runs,
+    "check": commands.checking,
 }
 
 

@@ -1,11 +1,15 @@
 """`make calibration`: how often the verdicts cry wolf, and what it takes to catch a real fault."""
 
+import math
 from collections.abc import Iterator
 
 import pipeline
 from benchmarks.measuring import table
+from pipeline.comparison import means
 from pipeline.limits import DEFAULT_ALPHA
+from tests.checking import planted as mistakes
 from tests.comparison.planted import BUST, FAULTS, alarms, coverage, simulated
+from tests.helpers import solved
 
 LEVELS = (0.05, 0.01, 0.001)
 
@@ -51,6 +55,39 @@ def _trials_to_catch(seeds: int) -> Iterator[list[str]]:
         yield [fault, *found]
 
 
+def _means(seeds: int) -> Iterator[list[str]]:
+    """At the fewest trials that get a verdict, where the test is least exact, and at 100,000."""
+    for label, statistic in (
+        ("craps", "rolls"),
+        ("chuck-a-luck", "gain"),
+        ("yahtzee", "rolls_used"),
+        ("yahtzee rolls=200", "rolls_used"),
+    ):
+        one = solved(label)
+        law = one.exact.distributions[list(one.setup.statistics).index(statistic)]
+        for trials in (math.ceil(means.shape(law).trials_needed), 10**5):
+            rows = simulated(label, [trials], seeds)["statistics"]
+            totals = (rows.loc[rows["statistic"] == statistic, "mean"] * trials).round().astype(int)
+            p_values = totals.map({n: means.p_value(n, trials, law) for n in set(totals)})
+            shares = " / ".join(f"{(p_values < level).mean():.2%}" for level in LEVELS)
+            yield [f"`{label}`: `{statistic}`", f"{trials:,}", shares]
+
+
+def _hints(seeds: int) -> Iterator[list[str]]:
+    for trials in (10**3, 10**4, 10**5, 10**6):
+        hints = [
+            (fault.cause, hint)
+            for fault in mistakes.FAULTS
+            for hint in mistakes.first_hints(fault, trials, seeds)
+        ]
+        caught = [(cause, hint) for cause, hint in hints if hint is not None]
+        first = sum(cause in hint.split("; ")[0] for cause, hint in caught)
+        named = sum(cause in hint for cause, hint in caught)
+        wrong = sum(bool(hint) for _, hint in caught) - named
+        shares = (f"{n / len(caught):.0%}" for n in (first, named, wrong))
+        yield [f"{trials:,}", f"{len(caught) / len(hints):.0%}", *shares]
+
+
 if __name__ == "__main__":
     print(f"dice-pipeline {pipeline.__version__}; 20,000 seeds a row; levels {LEVELS}")
     heading = [
@@ -63,3 +100,6 @@ if __name__ == "__main__":
     ]
     table(heading, _false_alarms(20_000))
     table(["fault", "by the rates alone", "by all tests"], _trials_to_catch(200))
+    table(["mean of", "trials", "p below"], _means(20_000))
+    heading = ["trials", "caught", "first hint right", "cause among the hints", "only wrong hints"]
+    table(heading, _hints(20))

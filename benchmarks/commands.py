@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
+from pyarrow import csv
 
 from benchmarks.measuring import PIPELINE, process, seconds, table
 
@@ -44,6 +45,19 @@ def _rows(folder: Path):
     recorded = _run(folder, f"trials: {RECORDED}, record_trials: all")
     alone = _pyarrow_alone(folder / "results/trials/bench.parquet", folder / "alone.parquet")
     yield row("1e8 trials, all recorded", recorded, f"{alone / recorded[0]:.0%} of pyarrow's speed")
+
+
+def checking() -> None:
+    """Print the cost of checking a file with a row for each of ten million trials."""
+    with tempfile.TemporaryDirectory() as name:
+        folder, rows = Path(name), []
+        _run(folder, "trials: 1e7, record_trials: all")
+        parquet, sheet = folder / "results/trials/bench.parquet", folder / "trials.csv"
+        csv.write_csv(pq.read_table(parquet, columns=["largest_group", "rolls_used"]), sheet)
+        for kind, file in (("Parquet", parquet), ("CSV", sheet)):
+            taken, peak = process(*PIPELINE, "check", "yahtzee", "--file", str(file))
+            rows.append([kind, f"{taken:.1f}", f"{peak:,.0f}"])
+    table(["`pipeline check --file`, 1e7 trials", "seconds", "MB"], rows)
 
 
 def _pyarrow_alone(source: Path, target: Path) -> float:

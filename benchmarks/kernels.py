@@ -1,5 +1,6 @@
 """Trials a second on one core, beside other ways of playing the same games."""
 
+import contextlib
 import math
 import shutil
 import statistics
@@ -11,8 +12,9 @@ from pathlib import Path
 
 from benchmarks import peers
 from benchmarks.measuring import player, seconds, table
+from benchmarks.own_games import BIG_PIG
 from pipeline.machine import cores
-from tests.helpers import solved
+from tests.helpers import ROOT, solved
 
 ROUNDS = 40  # the contestants take turns, so that a busy moment slows them all
 SECONDS = 0.05
@@ -24,11 +26,45 @@ BUST = "two-bust player1=always_roll player2=hold_at_15"
 def against_peers() -> None:
     """Print the product's speed, and its ratio to each peer's."""
     heading = ["game", "million trials/s", "× Python", "× NumPy", "× scalar C", "of the ceiling"]
+    with _scalar_c() as program:
+        table(heading, (_row(shape, program) for shape in SHAPES))
+
+
+def written_as_rules() -> None:
+    """Print the speed of the one kernel that plays all `Rules`."""
+    with _scalar_c() as program:
+        heading = ["as `Rules`", "million trials/s", "× Python", "× scalar C", "× built-in kernel"]
+        table(heading, _rules_rows(program))
+
+
+@contextlib.contextmanager
+def _scalar_c() -> Iterator[Path]:
     with tempfile.TemporaryDirectory() as folder:
         program, source = Path(folder, "scalar"), Path(__file__).with_name("scalar_baseline.c")
         if shutil.which("cc"):
             subprocess.run(["cc", "-O3", "-march=native", source, "-o", program], check=True)
-        table(heading, (_row(shape, program) for shape in SHAPES))
+        yield program
+
+
+def _in_c(program: Path, words: list[object], trials: int) -> float:
+    printed = subprocess.check_output([program, *map(str, words), str(trials)])
+    return float(printed.split()[0]) * trials
+
+
+def _rules_rows(program: Path) -> Iterator[list[str]]:
+    bust = f"{ROOT}/pipeline/games/starters/two_bust.py player1=always_roll player2=cautious"
+    for name, label, python, words, built_in in (
+        ("craps", "craps", peers.python_craps, ["craps"], None),
+        ("2-bust", bust, partial(peers.python_bust, 19, 15), ["bust", 19, 15], BUST),
+        ("Pig to 100, perfect play", BIG_PIG, None, None, "pig players=optimal"),
+    ):
+        in_c = partial(_in_c, program, words) if words and program.exists() else None
+        others = [python, in_c, built_in and player(built_in)]
+        exact = solved(built_in or label).exact.chances[0]
+        speeds = iter(_speeds([player(label), *filter(None, others)], exact))
+        ours = next(speeds)
+        ratios = [ours / next(speeds) if other else 0 for other in others]
+        yield [name, f"{ours / 1e6:.3g}", *(f"{r:.3g}" if r else "" for r in ratios)]
 
 
 def _row(shape: tuple[int, int, int] | None, program: Path) -> list[str]:
@@ -45,9 +81,7 @@ def _row(shape: tuple[int, int, int] | None, program: Path) -> list[str]:
     params, exact = one.experiment.params, one.exact.hit_and_miss(0)[0]
     rolls = one.exact.work / (params.dice + 4)
 
-    def in_c(trials: int) -> float:
-        printed = subprocess.check_output([program, *map(str, words), str(trials)])
-        return float(printed.split()[0]) * trials
+    in_c = partial(_in_c, program, words)
 
     def ceiling(trials: int) -> float:
         peers.generator_alone(params.sides, params.dice, round(trials * rolls))

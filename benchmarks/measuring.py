@@ -39,14 +39,16 @@ def seconds(work: Callable[..., object], *arguments: object) -> float:
 _LAUNCHER = """
 import resource, subprocess, sys, time
 start = time.perf_counter()
-subprocess.run(sys.argv[1:], check=True, capture_output=True)
+done = subprocess.run(sys.argv[2:], capture_output=True)
+assert done.returncode == int(sys.argv[1]), done.stderr
 print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
 """
 
 
-def process(*command: str, cwd: Path | None = None) -> tuple[float, float]:
+def process(*command: str, cwd: Path | None = None, status: int = 0) -> tuple[float, float]:
     """The seconds and the peak megabytes of a command."""
-    printed = subprocess.check_output([sys.executable, "-c", _LAUNCHER, *command], cwd=cwd)
+    launcher = sys.executable, "-c", _LAUNCHER, str(status)
+    printed = subprocess.check_output([*launcher, *command], cwd=cwd)
     taken, peak = map(float, printed.split())
     return taken, peak / (1e6 if sys.platform == "darwin" else 1e3)
 

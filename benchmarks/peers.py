@@ -45,6 +45,24 @@ def python_bust(first_hold: int, second_hold: int, trials: int) -> int:
     return hits
 
 
+def python_craps(trials: int) -> int:
+    """The textbook loop."""
+
+    def roll() -> int:
+        return random.randint(1, 6) + random.randint(1, 6)
+
+    hits = 0
+    for _ in range(trials):
+        point = total = roll()
+        if point in (7, 11):
+            hits += 1
+        elif point not in (2, 3, 12):
+            while (total := roll()) not in (point, 7):
+                pass
+            hits += total == point
+    return hits
+
+
 def numpy_yahtzee(sides: int, dice: int, rolls: int, trials: int) -> int:
     """Batches that fit the cache, in bytes, with finished trials dropped when that pays."""
     rng, hits = np.random.Generator(np.random.SFC64(1)), 0

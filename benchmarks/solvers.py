@@ -42,6 +42,17 @@ def _icepool_rows() -> Iterator[list[str]]:
         yield ["{1}d{0}×{2}".format(*shape), f"{1000 * taken:.1f}", f"{theirs / taken:,.0f}"]
 
 
+def in_bulk() -> None:
+    """Print the cost of a tournament's exact rates."""
+    rows = []
+    for size in (30, 100):
+        seats = [f"player{seat}=hold_turn_1..{size}" for seat in (1, 2)]
+        taken, peak = process(*PIPELINE, "exact", "pig", *seats, "--table", "rates")
+        each = f"{1000 * taken / size**2:.1f}"
+        rows.append([f"{size} × {size}", f"{taken:.1f}", f"{peak:,.0f}", each])
+    table(["Pig, `hold_turn_N` in both seats", "seconds", "MB", "ms a pairing"], rows)
+
+
 def corners() -> None:
     """Print the whole command's cost for the hardest settings known."""
     process(*PIPELINE, "exact", "pig players=optimal win_above=9")  # compiles

@@ -1,0 +1,33 @@
+"""Games of any size, for measuring how the explorer and the solver grow."""
+
+from pipeline import End, Rules
+
+
+class Track(Rules):
+    """A walk along a track, with a position for each square and a move for each face."""
+
+    squares: int = 1000
+    sides: int = 6
+
+    outcomes = ("exactly", "beyond")
+
+    def start(self):
+        return 0
+
+    def step(self, square, play):
+        (face,) = play.roll(1, self.sides)
+        if face == 1:
+            return square - square % 8  # back to the last rest, so that the graph has cycles
+        if square + face < self.squares:
+            return square + face
+        return End("exactly" if square + face == self.squares else "beyond")
+
+
+class Endless(Rules):
+    """The commonest mistake: the number of rolls is kept in the position."""
+
+    def start(self):
+        return 0
+
+    def step(self, rolls, play):
+        return End(rolls=rolls) if play.roll() == (6,) else rolls + 1
