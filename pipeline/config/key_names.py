@@ -18,7 +18,10 @@ SEAT = re.compile(r"player\d+")
 def of_game(game: Definition) -> list[str]:
     """The keys that an entry for this game can have."""
     parameters = (word(parameter.name) for parameter in game.parameters)
-    return [*parameters, *(SEAT_KEYS if game.seats else ()), *COMMON]
+    for_seats = [key for key in SEAT_KEYS if game.seats]
+    if game.seats and game.description.written_once:
+        for_seats.remove("strategies")
+    return [*parameters, *for_seats, *COMMON]
 
 
 def advice(typed: str, games: list[Definition], known: list[str]) -> str:
@@ -31,7 +34,7 @@ def advice(typed: str, games: list[Definition], known: list[str]) -> str:
     if SEAT.fullmatch(key) and game.seats:
         seats = f"{counted(len(game.seats), 'seat')}, {listing(game.seats)}"
         return f"there is no {key[:60]}: {game.name} has {seats}"
-    if SEAT.fullmatch(key) or key in SEAT_KEYS:
+    if (SEAT.fullmatch(key) or key in SEAT_KEYS) and not game.seats:
         return f"{key[:60]} is for games with choices, and {game.name} has none; {_use(known)}"
     if key in game.extras.key_advice:
         return f"unknown key {quote(typed)}; {game.extras.key_advice[key]}"

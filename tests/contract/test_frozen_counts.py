@@ -18,6 +18,18 @@ COUNTS = {
     "two-bust sides=8 dice=2 bust_faces=1,2 win_above=30 bust_loses=turn equal_turns=false "
     "player1=max_rolls_2 player2=until_ahead": [587540, 412460, 0],
     "pig player1=optimal player2=hold_turn_20": [570965, 429035, 0],
+    "yahtzee sides=6 dice=5 rolls=3 keep=named_face": [13217],
+    "yahtzee sides=6 dice=5 rolls=20": [916528],
+    "craps": [492513, 507487],
+    "chuck-a-luck dice=12": [888254, 111746],
+    "risk attackers=4 defenders=3": [641344, 358656],
+    "shut-the-box player1=optimal": [71950],
+    "yahtzee-turn pattern=full_house rolls=2 player1=optimal": [191278],
+    "pig-party seats=3 target=10 player1=best_response player2=random player3=steady": [
+        680955,
+        99801,
+        219244,
+    ],
 }
 
 

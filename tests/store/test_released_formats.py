@@ -1,31 +1,54 @@
 """Results stored by a release open, whole, in every later one. Never write these files again."""
 
+import json
 import shutil
 
+import duckdb
+import pandas as pd
+import polars as pl
 import pyarrow.parquet as pq
 import pytest
 
 import pipeline
 from tests.helpers import ROOT, cli
 
-FORMAT_1 = ROOT / "tests/fixtures/format-1"
+FORMAT_1, FORMAT_2 = (ROOT / f"tests/fixtures/format-{number}" for number in (1, 2))
+FILES = [path for folder in (FORMAT_1, FORMAT_2) for path in sorted(folder.glob("*/*.parquet"))]
 
 
-@pytest.mark.parametrize("table", ["rates", "statistics", "distributions", "trials", "policy"])
-def test_every_cell_of_format_1_is_read(table):
-    stored = pq.read_table(FORMAT_1 / table / "sample.parquet").to_pydict()
-    loaded = pipeline.load(FORMAT_1, table=table)
+def test_no_table_is_missing():
+    assert len(FILES) == 5 + 6
+
+
+@pytest.mark.parametrize("path", FILES, ids=lambda path: "/".join(path.parts[-3:-1]))
+def test_every_cell_is_read(path):
+    loaded = pipeline.load(path.parent.parent, table=path.parent.name)
+    stored = pq.read_table(path).to_pydict()
+    if fields := [json.loads(text) for text in stored.pop("fields", [])]:
+        stored |= pd.DataFrame(fields).to_dict("list")
     for name, values in stored.items():
         assert loaded[name].astype(object).where(loaded[name].notna(), None).tolist() == values
 
 
-def test_format_1_can_be_compared_and_reported():
-    shutil.copytree(FORMAT_1, "results")
-    assert "15 of 15 tests consistent" in cli("compare").stdout
+@pytest.mark.parametrize(("folder", "tests"), [(FORMAT_1, "15 of 15"), (FORMAT_2, "25 of 26")])
+def test_it_can_be_compared_and_reported(folder, tests):
+    shutil.copytree(folder, "results", ignore=shutil.ignore_patterns("*.py"))
+    assert f"{tests} tests consistent" in cli("compare").stdout
     assert cli("report").stdout.strip() == "results/report/index.html"
 
 
-def test_its_config_still_gives_its_counts():
-    again = pipeline.run(FORMAT_1 / "sample.yaml", table="distributions")
+def test_a_positions_fields_are_columns_for_every_reader():
+    choices = pipeline.load(FORMAT_2, table="choices")
+    stops = choices.query("chosen and option == 'stop' and experiment == 'climb player1=optimal'")
+    assert stops[["height", "hurt"]].values.tolist()[0] == [3, True]
+    files = f"{FORMAT_2}/choices/*.parquet"
+    assert len(pl.read_parquet(files)) == len(pd.read_parquet(FORMAT_2 / "choices")) == len(choices)
+    heights = duckdb.sql(f"select (fields->>'height')::int as height from '{files}'").df()
+    assert heights["height"].tolist() == choices["height"].tolist()
+
+
+@pytest.mark.parametrize("folder", [FORMAT_1, FORMAT_2])
+def test_its_config_still_gives_its_counts(folder):
+    again = pipeline.run(folder / "sample.yaml", table="distributions")
     key = ["experiment", "statistic", "value", "hits"]
-    assert again[key].equals(pipeline.load(FORMAT_1, table="distributions")[key])
+    assert again[key].equals(pipeline.load(folder, table="distributions")[key])

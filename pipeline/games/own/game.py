@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from pipeline.games.own.walk import Walk
     from pipeline.records import Exact, Tally
 
+_NO_NAMED_RULES = "this game's strategies are methods of its class, under @pipeline.strategy"
 # Keys of a command that a parameter would hide.
 _ALSO_TAKEN = (*names.SEAT_KEYS, "table", "trial", *(f"player{n}" for n in range(1, 100)))
 
@@ -53,11 +54,10 @@ def define(kind: type[Rules], origin: Origin = Origin.USER, file: str = "") -> D
         strategies=BUILT_IN | declaring.strategies(kind) if game.seats else {},
     )
     extras = Extras(
-        define=_no_definitions,
         perfect=game.perfect if game.seats else None,
         policies=game.policies,
         play=game.play,
-        key_advice=declaring.constants(kind),
+        key_advice=declaring.constants(kind) | {"strategies": _NO_NAMED_RULES},
         narrate=game.narrate,
         modules=[
             m for m in {base.__module__ for base in kind.__mro__} if not fingerprint.is_library(m)
@@ -193,10 +193,6 @@ class _Game:
         computers = [RANDOM if n in people else p for n, p in enumerate(players, 1)]
         dice = TrialDice(random.getrandbits(63) if seed is None else seed, "play", 0)
         console.play(self.seated(params, computers), people, dice, adviser)
-
-
-def _no_definitions(name: str, rule: str) -> Any:
-    raise InputError("this game's strategies are methods of its class, under @pipeline.strategy")
 
 
 def _play(walk: Walk, key: Key, first: int, count: int) -> Sequence[Any]:

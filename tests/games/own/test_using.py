@@ -231,3 +231,13 @@ def test_play_shows_positions_rolls_and_options_and_can_judge_a_choice():
     assert "The game is over: player" in played
     assert "input has ended" in cli(*words, input="").stdout
     assert "The game is over" in cli("play", "craps").stdout
+
+
+def test_named_rules_apply_only_to_the_games_that_take_them():
+    named = "trials: 100\nstrategies: {bold: roll if score < 17}\nexperiments:\n"
+    ours = "- {game: craps}\n- {game: pig-party, target: 5}\n"
+    cli("run", write(named + ours + "- {game: two-bust, players: bold}"))
+    assert set(pipeline.load()["game"]) == {"craps", "pig-party", "two-bust"}
+    refused = cli("run", write(named + "- {game: pig-party}"), status=2).stderr
+    assert "test.yaml:2: " in refused
+    assert "methods of its class" in refused
