@@ -2,20 +2,16 @@
 
 import doctest
 import re
-import shlex
 import shutil
-import subprocess
 
 import pandas as pd
 import pytest
-from typer.testing import CliRunner
 
-from pipeline.cli.commands import app
 from pipeline.games import registry
 from pipeline.store import columns
 from pipeline.wording import percent
 from tests.helpers import ROOT, cli, write
-from tests.manual import PAGES, blocks, pages_with
+from tests.manual import PAGES, blocks, commands, output_of, pages_with
 
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 
@@ -26,15 +22,8 @@ def on(pages):
 
 @on(pages_with("console"))
 def test_commands(page):
-    for command, wanted in re.findall(
-        r"^\$ (.*)\n((?:[^$].*\n|\n)*?)(?=^\$ |\Z)", "".join(blocks(page, "console")), re.M
-    ):
-        program, *words = shlex.split(command)
-        if program == "pipeline":
-            printed = CliRunner().invoke(app, words, catch_exceptions=False).output
-            printed = re.sub(r"Compiling for this machine.*\n", "", printed)
-        else:
-            printed = subprocess.check_output(command, shell=True, text=True)
+    for command, wanted in commands(page):
+        printed = output_of(command)
         assert doctest.OutputChecker().check_output(wanted, printed, FLAGS), printed
 
 
