@@ -121,7 +121,7 @@ class _Explorer:
             raise mistakes.refusal(step, str(error)) from None
         except CAUGHT as error:
             play = self.repeater.playing or self.play
-            after = f", having {play.told()}" if play.told() else ""
+            after = f", where the step {play.told()}" if play.told() else ""
             way = self.positions.way_to(self.positions.numbers.get(play.position, 0))
             details = [f"At the position {shown(play.position)}{after}.", *way]
             if play.position in self.game.outcomes:

@@ -31,7 +31,7 @@ def test_an_exception_has_the_users_frames_the_position_and_the_way_there():
         "    return face if share(9 - position - face) < 12 else End()",
         "  game.py, line 3, in share",
         "    return 12 // n",
-        "  At the position 3, having rolled (6,).",
+        "  At the position 3, where the step rolled (6,).",
         "  The shortest way there:",
         "    from 0: rolled (3,), to 3",
     ]
@@ -45,7 +45,7 @@ def test_an_exception_has_the_users_frames_the_position_and_the_way_there():
         ("return (1, {2: 3})", "", r"cannot be or hold a dict.*NamedTuple"),
         (COIN, "def start(self): return [0]", r"game.py:7: .*a list"),
         ("play.roll()", "", r"game.py:4: step returns None, so a `return` is missing"),
-        ("if play.roll() == (6,):\n    return End()", ZERO, r"returns None.*having rolled \(1,\)"),
+        ("if play.roll() == (6,):\n    return End()", ZERO, r"returns None.*where the step rolled \(1,\)"),
         ("return End", "", "without brackets"),
         ("yield End()", "", "use return and not yield"),
         ('return End("win"), 3', "", "return the End alone"),
