@@ -12,7 +12,7 @@ from pipeline.comparison import binomial, fit, means, verdicts
 from pipeline.comparison.tables import mean_and_error, tested_histogram
 from pipeline.config.experiment import Experiment
 from pipeline.description import NO_OUTCOME
-from pipeline.errors import InputError, unknown
+from pipeline.errors import InputError, quote, unknown
 from pipeline.games.definition import Setup
 from pipeline.notation import word
 from pipeline.records import Distribution, Exact, Histogram
@@ -127,9 +127,7 @@ class Outcomes:
         """An outcome that is not listed has no hits."""
         names, counts = [*setup.outcomes, NO_OUTCOME], Counter[int]()
         for text, hits in self.hits.items():
-            if len(names) == 2 and word(text) in _YES_OR_NO and word(text) not in map(word, names):
-                text = names[_YES_OR_NO[word(text)]]
-            counts[place_of("outcome", text or NO_OUTCOME, names)] += hits
+            counts[place_of_outcome(text, setup)] += hits
         none = len(setup.outcomes)
         if self.is_listed and exact.chances[none] > 0 and none not in counts:
             raise InputError(
@@ -164,6 +162,16 @@ def place_of(kind: str, text: str, names: Sequence[str]) -> int:
     if word(text) not in (words := [word(name) for name in names]):
         raise unknown(kind, text, names)
     return words.index(word(text))
+
+
+def place_of_outcome(text: str, setup: Setup) -> int:
+    """Which outcome a cell names. No outcome comes last; a single one may be a yes or a no."""
+    names = [*setup.outcomes, NO_OUTCOME]
+    if len(names) > 2 or word(text) in map(word, names) or not text:
+        return place_of("outcome", text or NO_OUTCOME, names)
+    if word(text) not in _YES_OR_NO or len(names) == 1:
+        raise InputError(f"unknown outcome {quote(text)}; write {' or '.join(names)}")
+    return _YES_OR_NO[word(text)]
 
 
 def _statistic(text: str | None, setup: Setup, exact: Exact) -> tuple[str, Distribution]:

@@ -1,6 +1,7 @@
 """The three shapes of a sheet, which its columns tell apart: claims, histograms, and trials."""
 
 import contextlib
+import logging
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -8,9 +9,10 @@ from typing import Any, NamedTuple
 
 from pipeline.checking import figures, sheets, trials
 from pipeline.checking.asking import Defaults
-from pipeline.checking.claims import Claim, Counted, Outcomes, Sample
+from pipeline.checking.claims import Claim, Counted, Outcomes, Sample, place_of, place_of_outcome
 from pipeline.checking.sheets import Sheet
 from pipeline.errors import InputError, quote
+from pipeline.games.definition import Setup
 from pipeline.limits import MAX_TRIALS
 from pipeline.notation import word
 from pipeline.store import columns
@@ -18,7 +20,10 @@ from pipeline.workflow.solving import Solver
 
 TELLING = (*figures.KEYS, "value", "game", "experiment", "trial")
 MAX_ROWS = 100_000  # of claims or of histograms
+_TOTALS = ("total", "totals", "grand_total", "sum")
 _OR_MORE = re.compile(r"(?:>=|≥)\s*(.+)|(.+?)\s*(?:\+|or more)", re.IGNORECASE)
+
+log = logging.getLogger(__name__)
 
 
 class _Row(NamedTuple):
@@ -29,13 +34,21 @@ class _Row(NamedTuple):
     problem: str | None = None
 
 
+class _BadRow(InputError):
+    """A fault in one row of a histogram."""
+
+    def __init__(self, message: str, line: int) -> None:
+        super().__init__(message)
+        self.line = line
+
+
 def samples(sheet: Sheet, defaults: Defaults, solver: Solver) -> list[Sample]:
     """What a sheet claims."""
     sheets.refuse_twins(sheet)
     names = set(sheet.names)
     has_trials = "trials" in names or "trials" in defaults.figures
     if {"value", "hits"} <= names or ({"outcome", "hits"} <= names and not has_trials):
-        found = list(_histograms(_rows(sheet, defaults), defaults, sheet.decimal_commas))
+        found = list(_histograms(_rows(sheet, defaults), defaults, solver, sheet.decimal_commas))
     elif names & {"hits", "rate", "mean"}:
         if not has_trials:
             raise InputError(f"{sheet.source} has no column trials; add it, or give trials=N")
@@ -77,6 +90,8 @@ def _rows(sheet: Sheet, defaults: Defaults) -> list[_Row]:
         }
         own = {name: text for name, text in given.items() if name in ours}
         found.append(_Row(line, defaults.figures | own, game, carried, problem))
+    if len(found) > 1 and _is_total(found[-1]) and not any(map(_is_total, found[:-1])):
+        log.info("Line %d is a total, and is left out.", found.pop().line)
     parameters = {key for row in found for key in row.game}
     return [
         r._replace(
@@ -88,6 +103,12 @@ def _rows(sheet: Sheet, defaults: Defaults) -> list[_Row]:
         )
         for r in found
     ]
+
+
+def _is_total(row: _Row) -> bool:
+    """Whether a row is called Total. A statistic or an outcome may be called so in earnest."""
+    cells = [row.figures.get("value"), *row.carried.values()]
+    return any(word(sheets.text(cell)).rstrip(":") in _TOTALS for cell in cells)
 
 
 def _claims(row: _Row, defaults: Defaults, decimal_commas: bool) -> Sample:
@@ -108,7 +129,9 @@ def _missing(row: _Row) -> str | None:
     return None if "trials" in row.figures else "trials"
 
 
-def _histograms(rows: list[_Row], defaults: Defaults, decimal_commas: bool) -> Iterator[Sample]:
+def _histograms(
+    rows: list[_Row], defaults: Defaults, solver: Solver, decimal_commas: bool
+) -> Iterator[Sample]:
     """Rows are one sample, unless a value comes twice: then other columns must tell whose it is."""
     telling: list[str] = []
     for heading in [*dict.fromkeys(heading for row in rows for heading in row.carried), None]:
@@ -130,11 +153,12 @@ def _histograms(rows: list[_Row], defaults: Defaults, decimal_commas: bool) -> I
             if all(sheets.text(r.carried.get(h)) == sheets.text(c) for r in own)
         }
         try:
-            yield Sample(
-                defaults.experiment(first.game), _counted(own, decimal_commas), same, first.line
-            )
+            experiment = defaults.experiment(first.game)
+            claims = _counted(own, solver.solve_one(experiment).setup, decimal_commas)
+            yield Sample(experiment, claims, same, first.line)
         except InputError as error:
-            yield Sample(carried=same, line=first.line, problem=str(error))
+            line = error.line if isinstance(error, _BadRow) else first.line
+            yield Sample(carried=same, line=line, problem=str(error))
 
 
 def _bin(row: _Row) -> tuple[str, ...]:
@@ -144,7 +168,7 @@ def _bin(row: _Row) -> tuple[str, ...]:
     return "", row.figures.get("outcome", "")
 
 
-def _counted(rows: Sequence[_Row], decimal_commas: bool) -> list[Claim | Outcomes]:
+def _counted(rows: Sequence[_Row], setup: Setup, decimal_commas: bool) -> list[Claim | Outcomes]:
     counts: dict[str, Counter[Any]] = defaultdict(Counter)
     open_ended = set()
     for row in rows:
@@ -154,7 +178,11 @@ def _counted(rows: Sequence[_Row], decimal_commas: bool) -> list[Claim | Outcome
                 raise InputError(row.problem or "it has no value")
             hits = figures.count(row.figures.get("hits", ""), 0, MAX_TRIALS, decimal_commas)
             value: Any = word(text)
-            if statistic:
+            if not statistic:
+                place_of_outcome(text, setup)
+            else:
+                if statistic != "?" and setup.statistics:
+                    place_of("statistic", row.figures["statistic"], setup.statistics)
                 found = _OR_MORE.fullmatch(text)
                 value = figures.value((found[1] or found[2]) if found else text, decimal_commas)
                 if found or word(row.figures.get("or_more", "")) == "true":
@@ -162,7 +190,7 @@ def _counted(rows: Sequence[_Row], decimal_commas: bool) -> list[Claim | Outcome
             if value in counts[statistic]:
                 raise InputError(f"{quote(text)} is counted twice; add a column that says whose")
         except InputError as error:
-            raise InputError(f"in line {row.line}: {error}") from None
+            raise _BadRow(str(error), row.line) from None
         counts[statistic][value] = hits
     claims: list[Claim | Outcomes] = []
     for statistic, own in counts.items():

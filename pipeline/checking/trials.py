@@ -9,7 +9,7 @@ import pandas as pd
 
 from pipeline.checking import figures, sheets
 from pipeline.checking.asking import Defaults
-from pipeline.checking.claims import Claim, Counted, Outcomes, Sample
+from pipeline.checking.claims import Claim, Counted, Outcomes, Sample, place_of_outcome
 from pipeline.checking.sheets import Sheet
 from pipeline.errors import InputError
 from pipeline.games.definition import Setup
@@ -76,24 +76,23 @@ def _claims(counts: dict[str, Counter[str]], setup: Setup, sheet: Sheet) -> list
         own -= Counter({"": blank})
         if not own:
             raise InputError(f"{sheet.source} has no rows under its header")
-        if name not in map(word, setup.statistics):
-            if len(counts) == 1 and blank and len(own) == 1:
-                raise InputError(
-                    f"{sheet.source}: {name} has empty cells; write none for no outcome"
-                )
-            claims.append(Outcomes(own))
-            continue
-        histogram = Histogram()
+        is_statistic, histogram = name in map(word, setup.statistics), Histogram()
+        if not is_statistic and len(counts) == 1 and blank and len(own) == 1:
+            raise InputError(f"{sheet.source}: {name} has empty cells; write none for no outcome")
         for text, times in own.items():
             try:
-                histogram[figures.value(text, sheet.decimal_commas)] += times
+                if is_statistic:
+                    histogram[figures.value(text, sheet.decimal_commas)] += times
+                else:
+                    place_of_outcome(text, setup)
             except InputError as error:
-                at = sheet.names.index(name)
-                lines = (
-                    n
-                    for n, row in sheet.rows()
-                    if any(map(sheets.text, row)) and sheets.text(row[at]) == text
-                )
-                raise InputError(f"{sheet.source}:{next(lines, '')}: {name}: {error}") from None
-        claims.append(Counted(name, histogram))
+                line = _first_line(sheet, name, text)
+                raise InputError(f"{sheet.source}:{line}: {name}: {error}") from None
+        claims.append(Counted(name, histogram) if is_statistic else Outcomes(own))
     return claims
+
+
+def _first_line(sheet: Sheet, column: str, text: str) -> int | str:
+    at = sheet.names.index(column)
+    filled = ((n, row) for n, row in sheet.rows() if any(map(sheets.text, row)))
+    return next((n for n, row in filled if sheets.text(row[at]) == text), "")

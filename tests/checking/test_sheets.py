@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 from pathlib import Path
 
 import pandas as pd
@@ -185,12 +186,23 @@ def test_a_students_own_trials():
         ("trials,wins\n9,4", "a.csv", "no column hits, rate or mean"),
         ("trials,hits,Hits\n9,4,4", "a.csv", "two columns are called hits"),
         ("trial,won\n1,0", "a.csv", "none of the columns that check knows"),
+        ("outcome\nyahtzee\nno_yahtzee", "a.csv", "a.csv:3: outcome: .* write yahtzee or none"),
+        ("outcome,hits\nyahtzee,4\nmiss,9", "a.csv", "a.csv:3: unknown outcome 'miss'"),
+        ("statistic,value,hits\nrolls_used,1,4\nRols,2,9", "a.csv", "a.csv:3: unknown .*'Rols'"),
+        ("statistic,value,hits\nrolls_used,1,4\nrolls_used,x,9", "a.csv", "a.csv:3: 'x' is not"),
         ("not a workbook", "a.xlsx", "cannot be read"),
         ("not Parquet", "a.parquet", "cannot be read"),
     ],
 )
 def test_a_file_that_cannot_be_used(content, name, message):
-    assert message in checked(content, "yahtzee", name=name, status=2).stderr
+    assert re.search(message, checked(content, "yahtzee", name=name, status=2).stderr)
+
+
+def test_a_total_under_the_rows_is_no_claim():
+    rows = rows_of("name,trials,rate\nA,1000,4.6%\nB,1000,4.7%\nTotal:,2000,9.3%", "yahtzee")
+    assert rows["name"].tolist() == ["A", "B"]
+    bars = "value,hits\n1,8\n2,119\n3,9873\nTOTAL,10000"
+    assert rows_of(bars, "yahtzee", "statistic=rolls_used")["trials"].tolist() == [10000]
 
 
 def test_plots():

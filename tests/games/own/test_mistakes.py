@@ -45,7 +45,11 @@ def test_an_exception_has_the_users_frames_the_position_and_the_way_there():
         ("return (1, {2: 3})", "", r"cannot be or hold a dict.*NamedTuple"),
         (COIN, "def start(self): return [0]", r"game.py:7: .*a list"),
         ("play.roll()", "", r"game.py:4: step returns None, so a `return` is missing"),
-        ("if play.roll() == (6,):\n    return End()", ZERO, r"returns None.*where the step rolled \(1,\)"),
+        (
+            "if play.roll() == (6,):\n    return End()",
+            ZERO,
+            r"returns None.*where the step rolled \(1,\)",
+        ),
         ("return End", "", "without brackets"),
         ("yield End()", "", "use return and not yield"),
         ('return End("win"), 3', "", "return the End alone"),
