@@ -1,9 +1,10 @@
 """What a simulation can claim, and the test of each kind of claim against an exact answer."""
 
 import math
+import warnings
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from pipeline.comparison import binomial, fit, means, verdicts
 from pipeline.comparison.tables import mean_and_error, tested_histogram
 from pipeline.config.experiment import Experiment
 from pipeline.description import NO_OUTCOME
-from pipeline.errors import InputError, quote, unknown
+from pipeline.errors import InputError, PipelineWarning, quote, unknown
 from pipeline.games.definition import Setup
 from pipeline.notation import word
 from pipeline.records import Distribution, Exact, Histogram
@@ -28,6 +29,15 @@ class Rate:
     hits: range
     trials: int
     text: str
+
+    @property
+    def sums(self) -> range:
+        """All that the claim stands for."""
+        return self.hits
+
+    def unrounded(self) -> "Rate":
+        """The claim, had its figure been exact."""
+        return replace(self, hits=_middle(self.hits))
 
     def tested(self, setup: Setup, exact: Exact) -> Row:
         """The test of the count in the range that is nearest to what is expected."""
@@ -54,6 +64,15 @@ class Mean:
     totals: range
     trials: int
     text: str
+
+    @property
+    def sums(self) -> range:
+        """All that the claim stands for."""
+        return self.totals
+
+    def unrounded(self) -> "Mean":
+        """The claim, had its figure been exact."""
+        return replace(self, totals=_middle(self.totals))
 
     def tested(self, setup: Setup, exact: Exact) -> Row:
         """The test of the sum in the range that is nearest to what is expected."""
@@ -129,10 +148,15 @@ class Outcomes:
         for text, hits in self.hits.items():
             counts[place_of_outcome(text, setup)] += hits
         none = len(setup.outcomes)
-        if self.is_listed and exact.chances[none] > 0 and none not in counts:
+        possible = (at for at, chance in enumerate(exact.chances) if chance > 0)
+        unlisted = [at for at in possible if self.is_listed and at not in counts]
+        if none in unlisted:
             raise InputError(
                 f"some games end in none of the outcomes; add trials, or a row for {NO_OUTCOME}"
             )
+        for at in unlisted:
+            message = f"there is no row for {names[at]}, so it counts as never having happened"
+            warnings.warn(f"{message}; if it did, add one", PipelineWarning, stacklevel=2)
         shown = range(none + (none > 1 and counts[none] > 0))
         trials = self.hits.total()
         return [
@@ -185,3 +209,8 @@ def _statistic(text: str | None, setup: Setup, exact: Exact) -> tuple[str, Distr
 
 def _nearest(counts: range, expected: float) -> int:
     return min(max(round(expected), counts.start), counts.stop - 1)
+
+
+def _middle(counts: range) -> range:
+    middle = (counts[0] + counts[-1]) // 2
+    return range(middle, middle + 1)

@@ -10,14 +10,14 @@ from pipeline import commas, notation
 from pipeline.checking.claims import Mean, Rate
 from pipeline.errors import InputError, naming, quote
 from pipeline.limits import MAX_TRIALS
-from pipeline.wording import counted
+from pipeline.wording import counted, percent
 
 KEYS = ("trials", "hits", "rate", "mean", "outcome", "statistic")
 FLOAT_ERROR = Fraction(1, 10**14)  # as a share of a number that a program has worked out
 
 
 def claims(texts: Mapping[str, str], decimal_commas: bool = False) -> list[Rate | Mean]:
-    """What the values of the `KEYS` claim. Of hits and a rate, the hits count."""
+    """What the values of the `KEYS` claim. Hits and a rate must agree."""
     if "trials" not in texts or not texts.keys() & {"hits", "rate", "mean"}:
         raise InputError(
             "check needs hits and trials, as in hits=4603 trials=1e5; or trials with rate=4.6%, "
@@ -33,6 +33,11 @@ def claims(texts: Mapping[str, str], decimal_commas: bool = False) -> list[Rate 
                 raise InputError(
                     f"{hits:,} is more than the {trials:,} trials; use 0 to {trials:,}"
                 )
+        if "rate" in texts and not _agree(hits, texts["rate"], trials):
+            raise InputError(
+                f"{hits:,} hits of {trials:,} are {percent(hits / trials)}, and not the rate "
+                f"{quote(texts['rate'])}; correct one, or leave it out"
+            )
         found.append(Rate(texts.get("outcome"), range(hits, hits + 1), trials, f"hits={hits}"))
     elif "rate" in texts:
         with naming("rate"):
@@ -61,6 +66,16 @@ def count(text: str, low: int, high: int, decimal_commas: bool = False) -> int:
 def value(text: str, decimal_commas: bool) -> int:
     """A value of a statistic."""
     return count(text.replace("−", "-"), -(10**18), 10**18, decimal_commas)
+
+
+def _agree(hits: int, rate: str, trials: int) -> bool:
+    """Beside hits, a rate may be cut off and not rounded, and may lack its percent sign."""
+    plain = commas.with_a_point(rate.strip("%\u202f\xa0 "), comma_is_decimal=True)
+    with naming("rate"):
+        number = _number(plain)
+    unit = max(Fraction(10) ** int(number.as_tuple().exponent), abs(Fraction(number)) * FLOAT_ERROR)
+    scales = (100,) if "%" in rate else (1, 100)
+    return any(abs(Fraction(scale * hits, trials) - Fraction(number)) < unit for scale in scales)
 
 
 def _hits(text: str, trials: int) -> range:

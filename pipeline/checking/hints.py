@@ -24,6 +24,7 @@ FITS = 0.01  # a mistake is named only if it fits well, and not if it merely esc
 ALIKE = 10  # a fit is nearly as good as the best if its p-value is within this factor
 MIN_TRIALS = 100  # nearly anything fits fewer
 MAX_NAMED = 4
+NOT_RESET = "all or none of the trials had this result, as if the dice or the flag were not reset"
 
 
 class Hint(NamedTuple):
@@ -57,14 +58,17 @@ class Detective:
     def hint(self, experiment: Experiment, claims: Sequence[Claim], rows: Sequence[Row]) -> Hint:
         """The best explanations of all that one simulation claims."""
         first, trials = claims[0], min(claim.trials for claim in claims)
-        if all(map(_is_all_or_none, claims, rows)):
-            return Hint("every trial came out alike, so the dice or the flag were not reset", None)
+        is_stuck = all(map(_is_all_or_none, claims, rows))
         if trials < MIN_TRIALS:
-            return Hint(None, f"nearly any mistake would fit {counted(trials, 'trial')}; play more")
+            few = f"nearly any mistake would fit {counted(trials, 'trial')}; play more"
+            return Hint(NOT_RESET, None) if is_stuck else Hint(None, few)
         suspects = self._suspects(experiment)
         fits = sorted(self._fits(suspects, claims), key=lambda fit: -fit.p_value)
         untried = self._untried[experiment.game, experiment.label]
         note = f"there was no time to try {counted(untried, 'other rule')}" if untried else None
+        # Where a game has three outcomes, trials can differ although one of them never comes.
+        if is_stuck and not (fits and len(experiment.game.description.outcomes) > 2):
+            return Hint(NOT_RESET + (f"; it also fits {fits[0].words}" if fits else ""), None)
         if not fits:
             none = (
                 f"none of the {len(suspects)} mistakes that were tried fits" if suspects else None
@@ -93,6 +97,11 @@ class Detective:
                 rows = [claim.tested(setup, exact) for claim in claims]
             except InputError:  # the other game lacks what is claimed
                 continue
+            if all(
+                isinstance(claim, Counted) and claim.trials < row["trials_needed"]
+                for claim, row in zip(claims, rows, strict=True)
+            ):
+                continue  # such a test passes anything
             first = rows[0]
             shown = (
                 percent(first["exact"])

@@ -2,16 +2,16 @@
 
 import dataclasses
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
 
 from pipeline.checking import figures, shapes, sheets, trials
 from pipeline.checking.asking import Defaults
-from pipeline.checking.claims import Claim, Outcomes, Rate, Row, Sample
+from pipeline.checking.claims import Claim, Counted, Outcomes, Rate, Row, Sample
 from pipeline.checking.hints import Detective
 from pipeline.comparison import power
 from pipeline.comparison.tables import judge, tested_rates
@@ -21,6 +21,7 @@ from pipeline.errors import InputError, PipelineWarning
 from pipeline.games import registry
 from pipeline.store import columns, frames
 from pipeline.store.columns import Column
+from pipeline.wording import figure, percent
 from pipeline.workflow import tabulating
 from pipeline.workflow.solutions import Depth
 from pipeline.workflow.solving import Solved, Solver
@@ -30,6 +31,7 @@ MAX_POWERS = 1000  # rows for which it is worked out what would have passed
 
 _OF_RATES = {"pass_low": "int64", "pass_high": "int64", "detectable_error": "Float64"}
 _OF_ALL = {"hint": "str", "note": "str", "claim": "str", "line": "int64"}
+_GIVING_WAY = ("note", "claim", "line")
 _ABSENT = ("config", "seed", "line", "exact_fraction")  # unless the rows have them
 
 
@@ -48,6 +50,13 @@ class Checked:
     tests: Sequence[Test | None]
     carried: list[str]  # the columns that are the user's own
     alpha: float
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """The rows for others to read, where a parameter keeps its name if we have it too."""
+        shared = [name for name in _GIVING_WAY if f"parameter_{name}" in self.rows]
+        ours = {name: f"check_{name}" for name in shared}
+        return self.rows.rename(columns=ours | {f"parameter_{name}": name for name in shared})
 
 
 def check(keys: Keys, data: Path | pd.DataFrame | None = None) -> Checked:
@@ -98,7 +107,7 @@ def _tested(sample: Sample, solver: Solver, depth: Depth) -> _Group:
             claims += (
                 claim.rates(solved.setup, solved.exact) if isinstance(claim, Outcomes) else [claim]
             )
-        about = tabulating.game_columns(sample.experiment)
+        about = _apart(tabulating.game_columns(sample.experiment))
         rows = [
             about | {"trials": c.trials, "claim": c.text} | c.tested(solved.setup, solved.exact)
             for c in claims
@@ -124,6 +133,9 @@ def _judged(groups: Sequence[_Group], alpha: float, detective: Detective) -> Che
             hint = detective.hint(sample.experiment, [test.claim for test in own_tests], own)
             for row in own:
                 row |= hint._asdict() if row["verdict"] == INCONSISTENT else {}
+        for test, row in zip(own_tests, own, strict=True):
+            if row["verdict"] != INCONSISTENT and (note := _owed_to_rounding(test, alpha)):
+                row["note"] = note
         own = own or [{"verdict": UNREADABLE, "note": sample.problem}]
         every_row += [row | ({"line": sample.line} if sample.line else {}) for row in own]
         every_test += own_tests or [None]
@@ -132,6 +144,18 @@ def _judged(groups: Sequence[_Group], alpha: float, detective: Detective) -> Che
     theirs = pd.DataFrame(carried, index=frame.index)
     theirs = theirs.rename(columns=lambda name: f"given_{name}" if name in frame else name)
     return Checked(pd.concat([theirs, frame], axis="columns"), every_test, list(theirs), alpha)
+
+
+def _owed_to_rounding(test: Test, alpha: float) -> str | None:
+    """What to say of a figure that would fail if it were exact. A float drops its last zeros."""
+    claim = test.claim
+    if isinstance(claim, Counted) or claim.sums[0] == claim.sums[-1]:
+        return None
+    if claim.unrounded().tested(test.solved.setup, test.solved.exact)["p_value"] >= alpha:
+        return None
+    show = percent if isinstance(claim, Rate) else figure
+    low, high = (show(claim.sums[at] / claim.trials) for at in (0, -1))
+    return f"it passes only as a rounded figure, for anything from {low} to {high}; add digits"
 
 
 def _complete_rates(pairs: Sequence[tuple[Test, Row]], alpha: float) -> None:
@@ -157,10 +181,15 @@ def _conformed(rows: Sequence[Row], solved: Sequence[Solved]) -> pd.DataFrame:
     frame = pd.DataFrame(rows, dtype=object)
     games = tabulating.described(solved).values()
     tables = [t for t, name in (("rates", "outcome"), ("statistics", "statistic")) if name in frame]
-    layouts = [columns.layout(table, [*registry.described(), *games]) for table in tables]
+    layouts = [_apart(columns.layout(t, [*registry.described(), *games])) for t in tables]
     dtypes = {name: column.dtype for layout in layouts for name, column in layout.items()}
     dtypes |= {"z": "float64"} | (_OF_RATES if "outcome" in frame else {}) | _OF_ALL
     frame = frame.reindex(columns=[name for name in dtypes if name in frame or name not in _ABSENT])
     for name in frame.columns[frame.isna().any()]:
         dtypes[name] = dtypes[name].replace("int64", "Int64")  # which can be null
     return frames.fit(frame, {name: Column(dtypes[name], "") for name in frame})
+
+
+def _apart(by_name: Mapping[str, Any]) -> dict[str, Any]:
+    """The same, with no parameter called like a column that a check adds."""
+    return {f"parameter_{n}" if n in _OF_ALL else n: value for n, value in by_name.items()}

@@ -32,7 +32,7 @@ class Funnel(NamedTuple):
     words: str
     is_chance: bool
     exact: float
-    points: pd.DataFrame  # `name`, `trials`, `value`, `failed`
+    points: pd.DataFrame  # `name`, `trials`, `value`, `failed`; `low` and `high`, if it is rounded
     deviation: float
 
     def band(self, trials: np.ndarray, share: float) -> tuple[np.ndarray, np.ndarray]:
@@ -46,26 +46,28 @@ class Funnel(NamedTuple):
 
 def funnels(checked: Checked) -> dict[tuple[str, str], Funnel]:
     """A funnel for each game and measure, with each claim at the middle of what it stands for."""
-    points: dict[tuple[str, str], list[tuple[str, int, float, bool]]] = {}
+    points: dict[tuple[str, str], list[tuple[str, int, float, float, float, bool]]] = {}
     found = {}
     for (_, row), test in zip(checked.rows.iterrows(), checked.tests, strict=True):
         if test is None or isinstance(claim := test.claim, Counted):
             continue
         if isinstance(claim, Rate):
-            sums, about = claim.hits, (f"rate of {row['outcome']}", True, row["exact"])
+            about = f"rate of {row['outcome']}", True, row["exact"]
             deviation = 0.0
         else:
-            sums, about = claim.totals, (f"mean {row['statistic']}", False, row["exact_mean"])
+            about = f"mean {row['statistic']}", False, row["exact_mean"]
             at = list(test.solved.setup.statistics).index(row["statistic"])
             deviation = means.shape(test.solved.exact.distributions[at]).deviation
         name = next((str(row[own]) for own in checked.carried if pd.notna(row[own])), "")
         name = name or (f"line {row['line']}" if "line" in row else "")
-        value, key = (sums[0] + sums[-1]) / 2 / claim.trials, (row["experiment"], about[0])
+        low, high = (claim.sums[at] / claim.trials for at in (0, -1))
+        value = (claim.sums[0] + claim.sums[-1]) / 2 / claim.trials
+        key = row["experiment"], about[0]
         points.setdefault(key, []).append(
-            (name, claim.trials, value, row["verdict"] == INCONSISTENT)
+            (name, claim.trials, value, low, high, row["verdict"] == INCONSISTENT)
         )
         found[key] = about, deviation
-    headings = ["name", "trials", "value", "failed"]
+    headings = ["name", "trials", "value", "low", "high", "failed"]
     return {
         k: Funnel(*about, pd.DataFrame(points[k], columns=headings), d)
         for k, (about, d) in found.items()
@@ -135,6 +137,13 @@ def _funnel(label: str, funnel: Funnel, alpha: float, axes: Axes) -> style.Entri
         if len(own := points[points["failed"] == failed]):
             entries[words] = {"marker": "D" if failed else "o", "linestyle": "", "color": color}
             axes.plot(own["trials"], own["value"], markersize=5, **entries[words])
+            axes.vlines(own["trials"], own["low"], own["high"], color, linewidth=1)
+    if (points["low"] < points["high"]).any():
+        entries["what a rounded figure stands for"] = {
+            "marker": "|",
+            "linestyle": "",
+            "markersize": 12,
+        }
     for point in points[points["failed"]].head(MAX_NAMED).itertuples():
         place, name = (point.trials, point.value), style.fitted(point.name, 16, 1)
         axes.annotate(name, place, (6, 0), textcoords="offset points", fontsize=9, va="center")

@@ -1,13 +1,16 @@
 """A table from a CSV, Excel or Parquet file or from a DataFrame, without what stands above it."""
 
+import contextlib
 import csv
 import io
 import itertools
 import logging
 import re
+import warnings
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +28,8 @@ LINES_SEARCHED = 50  # for the header
 _DELIMITERS = (",", ";", "\t", "|")
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _IN_PERCENT = re.compile(r"(?i)^rate[\s_]*(\(?\s*(in )?%\s*\)?|\[%\]|\(?percent\)?)$")
+
+_FIXED_DIGITS = re.compile(r"[#,0]*0(?:\.(0*)#*)?\\?( ?%|)(?![Ee.0%])")  # a cell's number format
 
 log = logging.getLogger(__name__)
 
@@ -131,12 +136,31 @@ def _workbook(path: Path, telling: Collection[str]) -> Sheet:
     rows, at = pages[usable[0]], headers[usable[0]][1]
     body = rows[at + 1 :]
     header = list(map(text, rows[at]))
+    rounded = [place for place, name in enumerate(map(name_of, header)) if name in ("rate", "mean")]
+    if rounded and path.suffix.lower() in (".xlsx", ".xlsm"):
+        with warnings.catch_warnings(action="ignore"):  # of features that openpyxl passes over
+            _as_shown(path, usable[0], rows, rounded)
     return Sheet(
         str(path),
         header,
         lambda: enumerate(body, at + 2),
         lambda p: pd.DataFrame(body, columns=range(len(header)))[p],
     )
+
+
+def _as_shown(path: Path, page: str, rows: list[list[Any]], places: Sequence[int]) -> None:
+    """Give numbers the zeros and percent sign of their format: 4.00% says more than 0.04."""
+    import openpyxl
+
+    with contextlib.closing(openpyxl.load_workbook(path, read_only=True, data_only=True)) as book:
+        styled = book[page].iter_rows(1, len(rows), 1, max(places) + 1)
+        for row, cells in zip(rows, styled, strict=False):
+            for at in (at for at in places if type(row[at]) in (int, float)):
+                if found := _FIXED_DIGITS.match(cells[at].number_format or ""):
+                    sign = found[2].strip()
+                    number = Decimal(f"{row[at]:.15g}").scaleb(2 if sign else 0)
+                    digits = max(len(found[1] or ""), -int(number.as_tuple().exponent))
+                    row[at] = f"{number:.{digits}f}{sign}"
 
 
 def _delimited(content: str, source: str, telling: Collection[str]) -> Sheet:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from pipeline.checking.claims import Mean, Rate
+from pipeline.checking.claims import Counted, Mean, Rate
 from pipeline.checking.judging import UNREADABLE, Checked, Test
 from pipeline.cli import process, reporting
 from pipeline.cli.options import Format
@@ -21,7 +21,7 @@ def show_check(checked: Checked, plot: Path | None, format: Format) -> None:
     """Print the tests. End with status 1 if one has failed, or else 2 if a row is unreadable."""
     rows = checked.rows
     if format is not Format.TABLE:
-        show_data(rows, format)
+        show_data(checked.table, format)
     elif len(rows) == 1 and (test := checked.tests[0]):
         show(f"{rows['experiment'].item()} {rows['claim'].item()} trials={rows['trials'].item()}")
         show_cells([*cells.keys(rows, checked.carried), *_measures(rows, test)])
@@ -44,10 +44,7 @@ def show_check(checked: Checked, plot: Path | None, format: Format) -> None:
 def _measures(row: pd.DataFrame, test: Test) -> list[Cells]:
     """A figure that is rounded is shown as it was given, and not as the value that is tested."""
     claim, measures = test.claim, cells.measures(row)
-    sums = (
-        claim.hits if isinstance(claim, Rate) else claim.totals if isinstance(claim, Mean) else [0]
-    )
-    if sums[0] == sums[-1]:
+    if isinstance(claim, Counted) or claim.sums[0] == claim.sums[-1]:
         return measures
     given = Cells("simulated", [claim.text.partition("=")[2]], True)
     return [
@@ -81,7 +78,8 @@ def _show_many(checked: Checked) -> None:
         f"{counted(len(rows), 'row')}: {listing([f'{n:,} {word}' for word, n in counts.items()])}."
     )
     told = set()
-    for _, row in rows[rows["verdict"] == INCONSISTENT].iterrows():
+    tested = rows[rows["verdict"] != UNREADABLE]
+    for _, row in tested.dropna(subset=["hint", "note"], how="all").iterrows():
         whose = [f"Line {row['line']}"] if "line" in row else []
         whose += [str(row[name]) for name in checked.carried[:1] if pd.notna(row[name])]
         for line in _explanations(row):

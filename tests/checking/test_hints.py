@@ -1,5 +1,6 @@
 """What check says has gone wrong."""
 
+import pandas as pd
 import pytest
 
 import pipeline
@@ -55,7 +56,7 @@ def test_hints_are_honest():
     ]
     assert said("yahtzee", hits=700, trials=1000) == [
         "",
-        "none of the 10 mistakes that were tried fits",
+        "none of the 12 mistakes that were tried fits",
     ]
     assert "several alike" in said("yahtzee", hits=10_203, trials=1e5)[0]
     assert "several" not in said("yahtzee", hits=1_020_300, trials=1e7)[0]
@@ -75,3 +76,17 @@ def test_a_neighbour_that_never_ends_is_given_up_in_time(monkeypatch):
         pipeline.check(kind, hits=100, trials=1000)["note"].item()
         == "there was no time to try 2 other rules"
     )
+
+
+def test_what_never_happens_need_not_be_a_flag_that_was_not_reset():
+    assert "ties given to" in first(
+        pipeline.check("two-bust", outcome="tie", hits=0, trials=1e4)["hint"].item()
+    )
+    assert "not reset" in pipeline.check("two-bust", hits=0, trials=1e4)["hint"].item()
+    always_three = pd.DataFrame({"statistic": ["rolls_used"], "value": 3, "hits": 10_000})
+    assert "went on rolling" in pipeline.check("yahtzee", data=always_three)["hint"].item()
+
+
+def test_a_mean_that_needs_more_rolls():
+    row = pipeline.check("yahtzee", statistic="rolls_used", mean=11.1, trials=1e5)
+    assert "no limit on the rolls" in row["hint"].item()

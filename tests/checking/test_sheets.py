@@ -5,6 +5,7 @@ import json
 import re
 from pathlib import Path
 
+import openpyxl
 import pandas as pd
 import pytest
 
@@ -142,6 +143,7 @@ def test_all_outcomes_together():
     rows = rows_of("outcome,hits\nPlayer 1 wins,5076\nplayer2_wins,4924\n", "two-bust", status=1)
     assert (rows["trials"].tolist(), rows["hits"].tolist()) == ([10_000] * 3, [5076, 4924, 0])
     assert "ties given to player 1" in rows["hint"][2]
+    assert "no row for tie" in cli("check", "two-bust", "--file", "sheet.csv", status=1).stderr
     assert "or a row for none" in checked("outcome,hits\nyahtzee,46\n", "yahtzee", status=2).stderr
 
 
@@ -225,3 +227,42 @@ def test_plots():
     assert (
         ".png" in cli("check", "yahtzee", "hits=1", "trials=9", "--plot", "a.doc", status=2).stderr
     )
+
+
+@pytest.mark.parametrize(
+    ("heading", "value", "style", "claim"),
+    [
+        ("rate", 0.04, "0.00%", "rate=4.00%"),
+        ("rate", 0.04, "0.00\\ %", "rate=4.00%"),
+        ("rate", 0.04, "0.0000", "rate=0.0400"),
+        ("rate", 0.04603, "0%", "rate=4.603%"),
+        ("rate", 0.04, "General", "rate=0.04"),
+        ("rate", 0.04, "0.00E+00", "rate=0.04"),
+        ("Rate (%)", 0.046, "0.0%", "rate=4.6%"),
+        ("Rate (%)", 4, "#,##0.00", "rate=4.00%"),
+    ],
+)
+def test_a_cell_has_the_digits_that_excel_shows(heading, value, style, claim):
+    book = openpyxl.Workbook()
+    book.active["B2"], book.active["C2"] = "trials", heading
+    book.active["B3"], book.active["C3"] = 100_000, value
+    book.active["C3"].number_format = style
+    book.save("class.xlsx")
+    assert pipeline.check("yahtzee", data="class.xlsx")["claim"].item() == claim
+
+
+def test_a_pass_that_is_owed_to_rounding_says_so():
+    sheet = "name,trials,rate\nAnn,1000000,5%\nBo,1000000,4.6%"
+    assert rows_of(sheet, "yahtzee")["note"].isna().tolist() == [False, True]
+    assert (
+        "Line 2, Ann: It passes only as a rounded figure, for anything from 4.5000% to 5.5000%"
+        in cli("check", "yahtzee", "--file", "sheet.csv").stdout
+    )
+
+
+def test_hits_and_a_rate_must_agree():
+    rates = ["4.59%", "4.6%", "4.5%", "4.59", "0.0459", "9.6%"]
+    sheet = "\n".join(["trials,hits,rate", *(f"10000,459,{rate}" for rate in rates)])
+    rows = rows_of(sheet, "yahtzee", status=2)
+    assert rows["verdict"].tolist() == ["consistent"] * 5 + ["unreadable"]
+    assert "are 4.5900%, and not the rate '9.6%'" in rows["note"][5]

@@ -89,9 +89,17 @@ def _suspects(params: Params) -> list[Suspect]:
         Suspect("never set dice aside", {"rolls": 1}, functools.partial(_all_again, rolls)),
         Suspect("one roll too many", {"rolls": rolls + 1}),
         Suspect("one roll too few", {"rolls": rolls - 1}),
+        Suspect("no limit on the rolls", {"rolls": MAX_ROLLS}),
+        Suspect("went on rolling after a Yahtzee", {}, functools.partial(_never_stopping, rolls)),
         *(Suspect(f"used {in_words(n)} dice", {"dice": n}) for n in (dice - 1, dice + 1)),
         *(Suspect(f"a die with {in_words(n)} faces", {"sides": n}) for n in (sides - 1, sides + 1)),
     ]
+
+
+def _never_stopping(rolls: int, exact: Exact) -> Exact:
+    from pipeline.records import Distribution, Exact
+
+    return Exact(exact.chances, (exact.distributions[0], Distribution.of([0.0] * rolls + [1.0])))
 
 
 def _all_again(rolls: int, once: Exact) -> Exact:
