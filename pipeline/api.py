@@ -28,8 +28,8 @@ GameName = Place | type[Rules]
 _PLAYED = (*columns.COMPARED, *views.NAMES)
 
 
-def exact(game: GameName, *, table: str = "rates", **keys: object) -> pd.DataFrame:
-    """Solve a game's Markov chain.
+def exact(game: GameName, *, table: str | None = None, **keys: object) -> pd.DataFrame:
+    """Solve a game's Markov chain. Without a `table`, a game with no outcomes gives `statistics`.
 
     >>> exact("yahtzee", rolls=[1, 2, 3])[["rolls", "exact", "exact_fraction"]]
        rolls     exact  exact_fraction
@@ -37,8 +37,8 @@ def exact(game: GameName, *, table: str = "rates", **keys: object) -> pd.DataFra
     1      2  0.012631       221/17496
     2      3  0.046029  347897/7558272
     """
-    _check_table(table, (*_PLAYED, *columns.POLICIES))
-    results = tabulating.exact(arguments.read(arguments.from_python(game, keys)), [table])
+    wanted = _wanted(table, (*_PLAYED, *columns.POLICIES))
+    results = tabulating.exact(arguments.read(arguments.from_python(game, keys)), wanted)
     if table in columns.POLICIES and table not in results.tables:
         other = [name for name in columns.POLICIES if name in results.tables]
         remedy = f"ask for {other[0]}" if other else "it needs a solved player"
@@ -46,7 +46,7 @@ def exact(game: GameName, *, table: str = "rates", **keys: object) -> pd.DataFra
     return _table(results, table)
 
 
-def simulate(game: GameName, *, table: str = "rates", **keys: object) -> pd.DataFrame:
+def simulate(game: GameName, *, table: str | None = None, **keys: object) -> pd.DataFrame:
     """Play a game many times, and compare the result with the exact answer. Nothing is written.
 
     >>> rates = simulate("two-bust", player2="hold_at_15", trials=1e5)
@@ -58,9 +58,9 @@ def simulate(game: GameName, *, table: str = "rates", **keys: object) -> pd.Data
     """
     from pipeline.workflow import running
 
-    _check_table(table, _PLAYED)
+    wanted = _wanted(table, _PLAYED)
     config = arguments.read(arguments.from_python(game, keys))
-    return _table(running.simulate(config, [table]), table)
+    return _table(running.simulate(config, wanted), table)
 
 
 def check(game: GameName = "", *, table: str = "rates", **keys: object) -> pd.DataFrame:
@@ -87,7 +87,7 @@ def check(game: GameName = "", *, table: str = "rates", **keys: object) -> pd.Da
         from pipeline.checking import plots
 
         plots.write(checked, _path(plot))
-    return checked.rows
+    return checked.table
 
 
 def run(
@@ -136,7 +136,16 @@ def load(results: Place = "results", table: str = "rates") -> pd.DataFrame:
     return reading.load(_path(results), table, registry.described())
 
 
-def _table(results: Results, table: str) -> pd.DataFrame:
+def _wanted(table: str | None, known: Sequence[str]) -> list[str]:
+    _check_table("rates" if table is None else table, known)
+    return [table or "rates"]
+
+
+def _table(results: Results, table: str | None) -> pd.DataFrame:
+    """By default the rates; or the statistics, for a `Rules` game that has no outcomes."""
+    if table is None:
+        only_means = all(g.written_once and not g.outcomes for g in results.games.values())
+        table = "statistics" if only_means else "rates"
     return views.table([results], table) if table in views.NAMES else results.tables[table]
 
 

@@ -56,7 +56,7 @@ class Description:
     statistics: Mapping[str, str]  # what each one counts
     seats: Sequence[str] = ()  # the parameters that hold a strategy
     strategies: Mapping[str, str] = field(default_factory=dict)  # the rule of each
-    # What each of two seats plays for: an outcome, or `max NAME` or `min NAME` of a statistic.
+    # The goal of each of two rivals, or the only goal: an outcome, `max NAME` or `min NAME`.
     goals: Sequence[str] = ()
     goals_by_label: Mapping[str, Sequence[str]] = field(default_factory=dict)  # where they differ
     policy_words: PolicyWords | None = None

@@ -2,12 +2,16 @@
 
 from collections.abc import Sequence
 
+import pandas as pd
+
 from pipeline.cli.options import Format
 from pipeline.cli.output import show_rows
 from pipeline.cli.streams import show
 from pipeline.cli.tables import Asked, show_results
 from pipeline.config.experiment import Config, Experiment
+from pipeline.description import Origin
 from pipeline.errors import InputError
+from pipeline.wording import listing
 from pipeline.workflow import tabulating
 
 MAX_NOTES = 12
@@ -19,9 +23,12 @@ def show_exact(config: Config, asked: Asked, chain: bool) -> None:
     if chain and asked.format is not Format.TABLE:
         raise InputError("--chain prints for a person; leave out --format")
     matrices = [_matrix(experiment) for experiment in games] if chain else []
-    show_results([tabulating.exact(config, asked.wanted)], asked)
+    results = tabulating.exact(config, asked.wanted)
+    show_results([results], asked)
     if asked.table is None and asked.format is Format.TABLE:
         _show_notes(games)
+        if len(games) == 1 and games[0].game.description.origin is Origin.USER:
+            _show_impossible(results.tables["rates"])
     for experiment, matrix in zip(games, matrices, strict=False):
         show(f"\nThe chain of {experiment.label}, one roll at a time:")
         show_rows(matrix, [False] + [True] * (len(matrix[0]) - 1), indent="  ")
@@ -41,3 +48,12 @@ def _show_notes(games: list[Experiment]) -> None:
         show("\n" + notes.popitem()[1])
     elif notes:
         show("\n" + "\n".join(f"{label}: {note}" for label, note in notes.items()))
+
+
+def _show_impossible(rates: pd.DataFrame) -> None:
+    """In a game that has just been written, that is mostly a slip."""
+    if never := rates.loc[rates["exact"] == 0, "outcome"].unique().tolist():
+        show(
+            f"\nNo game ends in {listing(never, 'or')}. If that is a slip, `pipeline replay` "
+            "may show it:\nplay.roll gives a tuple, in ascending order; and an End needs a return."
+        )

@@ -31,5 +31,7 @@ def write_report(folder: Path, only: Collection[str]) -> None:
             break
         lines += wrapped
     say("\n".join(["What was found:", *lines, written.banner.headline, written.banner.detail]))
+    if only:
+        say("The page now has only these configs; `pipeline report` brings back the others.")
     say("The report:")
     show(str(written.path))

@@ -1,6 +1,7 @@
 """Prints what solved players do."""
 
 import math
+import re
 from collections.abc import Sequence
 
 import pandas as pd
@@ -12,7 +13,7 @@ from pipeline.cli.streams import show
 from pipeline.config.experiment import Config
 from pipeline.description import PolicyWords
 from pipeline.errors import InputError, quote, unknown
-from pipeline.report import cells, policies
+from pipeline.report import cells, duels, policies
 from pipeline.report.study import Study, plain, studies
 from pipeline.store import columns
 from pipeline.wording import figure, percent
@@ -27,7 +28,7 @@ def show_strategy(config: Config, where: Sequence[str], format: Format) -> None:
     results = tabulating.exact(config, columns.POLICIES)
     found = [table for table in columns.POLICIES if table in results.tables]
     if not found:
-        raise InputError("both seats are given a strategy; leave one out for it to be solved")
+        raise InputError("every seat is given a strategy; leave one out for it to be solved")
     if len(found) > 1:
         raise InputError("these games keep their policies in different tables; name one of them")
     rows = narrowed(results.tables[found[0]], where)
@@ -56,6 +57,11 @@ def narrowed(rows: pd.DataFrame, where: Sequence[str]) -> pd.DataFrame:
     """The rows in which each COLUMN=VALUE holds. For numbers, a list or a range will do."""
     for condition in where:
         name, equals, wanted = condition.partition("=")
+        if re.match(r"\s*\w+\s*(<|>|!=)", condition):
+            raise InputError(
+                f"--where cannot compare, as {quote(condition)} does; give a range, as in "
+                "COLUMN=4..99"
+            )
         if not equals or "(" in name:  # a position, as it is printed
             name, wanted = "position", condition
         by_word = {notation.word(column): column for column in rows}
@@ -88,7 +94,11 @@ def _show_choices(study: Study, rows: pd.DataFrame, most: int) -> None:
         fields = list(shown.loc[:, "position":"option"])[1:-1]
         if len(rows) > most and shown["position"].nunique() > 1:
             shown = shown[shown["position"] != rows["position"].iloc[most]]
-        is_chance = rows["worth"].between(0, 1 + 1e-9).all() and study.game.outcomes
+        is_chance = (
+            rows["worth"].between(0, 1 + 1e-9).all()
+            and study.game.outcomes
+            and duels.in_shares(study)
+        )
         worth = percent if is_chance else figure
         show_cells(
             [
@@ -99,12 +109,30 @@ def _show_choices(study: Study, rows: pd.DataFrame, most: int) -> None:
                 *cells.column(shown, "chosen", lambda chosen: "yes" * chosen),
             ]
         )
+        if _has_rivals_who_can_both_miss(study, rows):
+            how = "counts a draw as half a win" if duels.in_shares(study) else "is the mean lead"
+            show(f"For a player who expects a perfect rival, worth {how}.")
     if len(shown) < len(rows):
         example = f"{shown.columns[-5 if 'option' in rows else 2]}=VALUE"
         show(
             f"These are the first {len(shown):,} of {len(rows):,} rows. --where {example} narrows "
             "them, and --format csv gives them all."
         )
+
+
+def _has_rivals_who_can_both_miss(study: Study, rows: pd.DataFrame) -> bool:
+    label = rows["experiment"].iloc[0]
+    goals = duels.goals_of(study, label)
+    if len(set(goals)) < 2:
+        return False
+    if not duels.in_shares(study):
+        return len({goal.partition(" ")[2] for goal in goals}) == 2
+    wins = (
+        m.of([label]).rows["exact"].sum()
+        for m in study.measures
+        if m.sign(goals[0]) or m.sign(goals[1])
+    )
+    return bool(sum(wins) < 1 - 1e-12)
 
 
 def _show_result(study: Study, label: str) -> None:

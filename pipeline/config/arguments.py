@@ -113,6 +113,8 @@ def _overridden(key: str, keys: Keys) -> bool:
 
 def _refuse_options(words: Sequence[str]) -> None:
     for item, following in zip(words, [*words[1:], "VALUE"], strict=True):
+        if item.partition("=")[0] in ("--engine", "--workers", "--scheduler", "--out", "--fresh"):
+            raise InputError(f"{item.partition('=')[0]} is an option of `pipeline run` only")
         if item.startswith("-"):
             pair = item.lstrip("-") if "=" in item else f"{item.lstrip('-')}={following}"
             raise InputError(

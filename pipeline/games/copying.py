@@ -3,7 +3,7 @@
 import re
 from importlib import resources
 
-from pipeline.errors import InputError
+from pipeline.errors import InputError, unknown
 from pipeline.games import registry
 from pipeline.notation import word
 
@@ -28,7 +28,9 @@ def starter_configs() -> dict[str, str]:
 
 def copy_of(name: str) -> dict[str, str]:
     """The texts of a game's `Rules` under a name of its own, and of a config that plays it."""
-    game = registry.find(name)
+    if not (game := registry.lookup(name)):
+        problem = unknown("game", name, registry.every_name())
+        raise InputError(f"{problem} (--game copies one of ours, for you to change)")
     name = _STANDS_IN.get(game.name, game.name)
     folder = "shelf" if name in registry.shelved() else "starters"
     source = resources.files(f"pipeline.games.{folder}").joinpath(f"{word(name)}.py")

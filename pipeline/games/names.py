@@ -8,7 +8,7 @@ from pipeline.errors import InputError, quote
 from pipeline.notation import word
 from pipeline.store import columns
 
-CONFIG_KEYS = ("game", "precision", "record_trials", "title", "alpha", "experiments")
+CONFIG_KEYS = ("game", "precision", "record_trials", "alpha", "experiments")
 SEAT_KEYS = ("players", "strategies")
 
 

@@ -109,6 +109,7 @@ def ranking(study: Study, rows: pd.DataFrame) -> list[Cells]:
     score, show = ("share", percent) if "share" in rows else ("lead", figure)
     return [
         *keys(rows, [f"parameter_{n}" if f"parameter_{n}" in rows else n for n in rules]),
+        *keys(rows, ["seat"] if (rows["seat"] != duels.BOTH).any() else []),
         *keys(rows, ["rank", "strategy"]),
         *column(rows, score, show),
         *column(rows, views.SIMULATED + score, show, "(simulated)"),

@@ -26,6 +26,7 @@ class Curves:
     """Measures along one parameter."""
 
     x: str
+    held: str
     is_numeric: bool
     # For each measure, each line's rows: `x`, `exact`, `simulated`, `low`, `high`, `is_standard`.
     panels: dict[Measure, dict[str, pd.DataFrame]]
@@ -39,6 +40,7 @@ class Heatmaps:
     grids: dict[str, pd.DataFrame]
     standard: dict[str, list[tuple[Any, Any]]]  # in each grid, the standard game's row and column
     every: int  # how many grids there could be
+    held: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,7 +102,7 @@ def curves(study: Study, sweep: Sweep) -> Curves:
     chances = [m for m in measures if m.kind == "chance"][:4]
     means = [m for m in measures if m.kind == "mean"][: 1 if len(chances) > 2 else 4 - len(chances)]
     panels = {}
-    for measure in (*chances, *means):
+    for measure in (m for m in measures if m in chances or m in means):
         rows = measure.rows.set_index("experiment")[["exact", "simulated", "low", "high"]]
         panels[measure] = {
             name: rows.reindex(points.index)
@@ -108,7 +110,7 @@ def curves(study: Study, sweep: Sweep) -> Curves:
             .dropna(subset="exact")
             for name, points in sweep.lines().items()
         }
-    return Curves(sweep.x, sweep.is_numeric, panels)
+    return Curves(sweep.x, sweep.held, sweep.is_numeric, panels)
 
 
 def heatmaps(study: Study, sweep: Sweep) -> Heatmaps:
@@ -124,7 +126,7 @@ def heatmaps(study: Study, sweep: Sweep) -> Heatmaps:
         grids[name] = pd.DataFrame(values, down, across)
         usual = points[points.index.isin(study.standard)]
         standard[name] = list(zip(usual[y], usual[sweep.x], strict=True))
-    return Heatmaps(measure, grids, standard, len(parts))
+    return Heatmaps(measure, grids, standard, len(parts), sweep.held)
 
 
 def _ordered(values: pd.Series) -> pd.Index:
@@ -135,8 +137,9 @@ def _ordered(values: pd.Series) -> pd.Index:
 def matrix(tournament: Tournament) -> pd.DataFrame:
     """The first seat's exact score by its strategy (down) and the other's (across), best first."""
     grid = tournament.pairings.pivot_table("exact", "first", "second")
-    order = tournament.ranking()["strategy"]
-    return grid.loc[order[order.isin(grid.index)], order[order.isin(grid.columns)]]
+    ranking = tournament.ranking()
+    down, across = (ranking["strategy"][ranking["seat"] != seat] for seat in ("second", "first"))
+    return grid.loc[down, across]
 
 
 def convergence(study: Study) -> Convergence | None:

@@ -10,9 +10,10 @@ from typing import Any
 import pandas as pd
 
 from pipeline.comparison.verdicts import INCONSISTENT, UNINFORMATIVE
+from pipeline.description import ParameterColumn
 from pipeline.report import cells, policies, views
 from pipeline.report.cells import Cells
-from pipeline.report.study import Study, plain, rule_in
+from pipeline.report.study import Study, is_unusual, plain, rule_in
 from pipeline.store.columns import KEY, RUN
 from pipeline.store.results import TESTED, Results
 from pipeline.wording import counted, printable
@@ -79,7 +80,7 @@ def banner(configs: Sequence[Results]) -> Banner:
         return Banner(INCONSISTENT, headline, detail)
     weak, uncertain = (tests["verdict"] == UNINFORMATIVE).sum(), (tests["trials_needed"] > 1).sum()
     if weak and 2 * weak >= uncertain:
-        which = "" if weak == uncertain else f", in {weak:,} of {counted(uncertain, 'test')}"
+        which = "" if weak == uncertain else f", in {counted(weak, 'test')}"
         headline = f"There were too few trials to tell whether the simulations agree{which}."
         return Banner(UNINFORMATIVE, headline, detail)
     return Banner("", "No simulation disagrees with its exact answer.", detail)
@@ -99,11 +100,25 @@ def needing_attention(configs: Sequence[Results]) -> list[Listing]:
 
 def rules_played(study: Study) -> list[tuple[str, str, str]]:
     """Each parameter but the seats: its name, its values, and its meaning."""
-    return [
-        (parameter.name, _values(study.variants[parameter.name]), parameter.meaning)
-        for parameter in study.game.parameters
-        if parameter.name not in study.game.seats
-    ]
+    found = []
+    for parameter in _rules(study):
+        values = study.variants[parameter.name]
+        usual = f"standard: {plain(parameter.default)}" if is_unusual(parameter, values) else ""
+        meaning = "; ".join(filter(None, [parameter.meaning, usual]))
+        found.append((parameter.name, _values(values), meaning))
+    return found
+
+
+def summary(study: Study) -> str:
+    """The game in a sentence, which may not be true of other parameters than the standard ones."""
+    is_changed = any(is_unusual(p, study.variants[p.name]) for p in _rules(study))
+    if study.game.summary and is_changed:
+        return f"The standard game: {study.game.summary} Played here with these rules:"
+    return study.game.summary
+
+
+def _rules(study: Study) -> list[ParameterColumn]:
+    return [p for p in study.game.parameters if p.name not in study.game.seats]
 
 
 def seats_played(study: Study) -> list[tuple[str, str]]:
@@ -118,10 +133,17 @@ def strategies_played(study: Study) -> list[tuple[str, str]]:
         for label, name in (
             study.runs.drop_duplicates("experiment")[["experiment", seat]].dropna().to_numpy()
         ):
-            rule = study.game.strategies.get(name) or rule_in(label, seat)
+            rule = study.game.strategies.get(name) or _of_family(study, rule_in(label, seat))
             if rule and rule != name:
                 found.setdefault(name, {})[rule] = None
     return [(name, "; or ".join(rules)) for name, rules in found.items()]
+
+
+def _of_family(study: Study, rule: str | None) -> str | None:
+    """A rule such as wait_12 in words, if the game describes wait_N."""
+    family, _, number = (rule or "").rpartition("_")
+    words = study.game.strategies.get(f"{family}_N")
+    return words.replace("N", number) if words else rule
 
 
 def _values(column: pd.Series) -> str:

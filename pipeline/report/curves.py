@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 
 from pipeline.report import charts, style
 from pipeline.report.charts import Curves
-from pipeline.report.study import Measure, plain
+from pipeline.report.study import Measure, given, plain
 from pipeline.report.style import MARKERS, PALETTE, Drawing
 
 MAX_NAMES = 60
@@ -36,7 +36,7 @@ def along_number(chart: Curves, pooling: str) -> Drawing:
     rows = (len(chart.panels) + 1) // 2
     return Drawing(
         "curves",
-        f"How the game changes with {chart.x}",
+        f"How the game changes with {chart.x}{given(chart.held)}",
         "Lines are exact and points are simulated. An interval is often smaller than its point.",
         1.3 + (3.4 if rows == 1 else 2.8 * rows) + 0.1 * len(names),
         draw,
@@ -79,8 +79,11 @@ def _panel(
 
 
 def along_names(chart: Curves, pooling: str) -> Drawing:
-    """The chances, or else the first mean, for each value of a parameter that is no number."""
-    measures = [m for m in chart.panels if m.kind == "chance"] or list(chart.panels)[:1]
+    """The chances, or a mean that comes first, for each value of a parameter that is no number."""
+    first = next(iter(chart.panels))
+    measures = (
+        [m for m in chart.panels if m.kind == "chance"] if first.kind == "chance" else [first]
+    )
     every = list(dict.fromkeys(x for m in measures for x in chart.panels[m][""]["x"]))
     names = charts.spread(every, MAX_NAMES)
 
@@ -113,7 +116,7 @@ def along_names(chart: Curves, pooling: str) -> Drawing:
     some = f" ({len(names)} of its values)" if len(names) < len(every) else ""
     return Drawing(
         "curves",
-        f"How the game changes with {chart.x}{some}",
+        f"How the game changes with {chart.x}{some}{given(chart.held)}",
         "Strokes are exact, and points are simulated, with their 95% intervals.",
         1.9 + 0.5 * len(names),
         draw,

@@ -107,8 +107,8 @@ def policy_maps(distinct: list[tuple[str, pd.DataFrame]], words: PolicyWords) ->
     return Drawing(
         "policy",
         f"Perfect play, solved exactly: when to {words.stop}",
-        f"Find both scores; the colour is the lowest value of {words.total} at which it is best to "
-        f"{words.stop}.{some}",
+        f"For each pair of scores, it is best to {words.stop} once {words.total} reaches the value "
+        f"of the colour.{some}",
         5.6 if len(maps) == 1 else 0.9 + 3.4 * -(-len(maps) // 2),
         draw,
     )

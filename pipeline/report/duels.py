@@ -9,6 +9,8 @@ import pandas as pd
 from pipeline.report.study import Measure, Study
 from pipeline.wording import figure, percent
 
+BOTH = "both"
+
 
 @dataclass(frozen=True, eq=False)
 class Tournament:
@@ -35,20 +37,28 @@ class Tournament:
     @property
     def is_level(self) -> bool:
         """Whether every strategy has met every other, in both seats."""
-        return len(self.pairings) == len(self.ranking()) ** 2
+        return len(self.pairings) == len({*self.pairings["first"], *self.pairings["second"]}) ** 2
 
     def show(self, score: float, digits: int = 5) -> str:
         """A score."""
         return percent(score, digits) if self.in_shares else f"{score:+z.{digits}g}"
 
     def ranking(self) -> pd.DataFrame:
-        """Each strategy's mean score over its pairings in either seat, by exact score."""
+        """Each strategy's mean score over its pairings, by exact score.
+
+        Where the seats have different lists, they meet different opponents and are ranked apart.
+        """
         scores = self.pairings.filter(["exact", "simulated"])
-        names = pd.concat([self.pairings["first"], self.pairings["second"]]).to_numpy()
-        by_name = pd.concat([scores, 2 * self.even - scores]).groupby(names, sort=False)
-        rows = by_name.mean().assign(pairings=by_name.size()).rename_axis("strategy").reset_index()
-        rank = rows["exact"].round(9).rank(method="min", ascending=False).astype(int)
-        return rows.assign(rank=rank).sort_values("rank", kind="stable", ignore_index=True)
+        seats = (BOTH, BOTH) if self.is_level else ("first", "second")
+        sides = [
+            scores.assign(seat=seats[0], strategy=self.pairings["first"]),
+            (2 * self.even - scores).assign(seat=seats[1], strategy=self.pairings["second"]),
+        ]
+        by_name = pd.concat(sides).groupby(["seat", "strategy"], sort=False)
+        rows = by_name.mean().assign(pairings=by_name.size()).reset_index()
+        rank = rows["exact"].round(9).groupby(rows["seat"]).rank(method="min", ascending=False)
+        rows = rows.assign(rank=rank.astype(int))
+        return rows.sort_values(["seat", "rank"], kind="stable", ignore_index=True)
 
 
 def goals_of(study: Study, label: str) -> Sequence[str]:
@@ -66,7 +76,7 @@ def show_edge(study: Study, edge: float) -> str:
     """An edge: in percentage points, where it is a difference of chances."""
     if in_shares(study):
         return f"{100 * edge:+z.3f}%"
-    return f"{'+' * (edge > 0)}{figure(edge)}"
+    return f"{'+' if edge > 0 else ''}{figure(edge)}"
 
 
 def edges(study: Study, measures: Sequence[Measure], key: list[str]) -> pd.DataFrame:
@@ -78,18 +88,11 @@ def edges(study: Study, measures: Sequence[Measure], key: list[str]) -> pd.DataF
     total = np.zeros((len(rows), len(columns)))
     goals = [tuple(goals_of(study, label)) for label in rows["experiment"]]
     for measure in measures if len(rows) else ():
-        weight = {pair: _sign(pair[0], measure) - _sign(pair[1], measure) for pair in set(goals)}
+        weight = {pair: measure.sign(pair[0]) - measure.sign(pair[1]) for pair in set(goals)}
         if any(weight.values()):
             values = rows.merge(measure.rows, how="left", on=key)[columns].fillna(0).to_numpy(float)
             total += values * np.array([weight[pair] for pair in goals])[:, None]
     return rows.assign(**dict(zip(columns, total.T, strict=True)))
-
-
-def _sign(goal: str, measure: Measure) -> int:
-    """1 if a goal wants a measure high, -1 if low, and 0 if it is about another."""
-    if measure.kind == "chance" and goal == measure.name:
-        return 1
-    return {f"max {measure.name}": 1, f"min {measure.name}": -1}.get(goal, 0)
 
 
 def pairings(study: Study) -> pd.DataFrame:

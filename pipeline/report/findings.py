@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from pipeline.report import duels, sweeps
+from pipeline.report import charts, duels, sweeps
 from pipeline.report.duels import Tournament
 from pipeline.report.study import Measure, Study
 from pipeline.report.sweeps import Sweep
@@ -18,29 +18,57 @@ SAME = 1e-9
 def findings(study: Study) -> list[str]:
     """The most telling first."""
     found = [
-        *map(_best_strategy, duels.tournaments(study)[:2]),
+        *_best_alone(study),
+        *map(_best_strategy, _likeliest_first(study, duels.tournaments(study))[:2]),
         *_best_reply(study),
         *_going_first(study),
         *(s for sweep in sweeps.sweeps(study, study.variants.index) for s in _half(study, sweep)),
     ]
     if len(study.variants) == 1 and not found:
-        found += [_values(study), *_closing_in(study)]
-    elif len(study.variants) > 1 and len(found) < 2:
+        found += [*_closing_in(study), _values(study)]
+    elif len(study.variants) > 1 and len(found) < 2 and not any(_best_alone(study)):
         found.append(_span(study, study.telling[0]))
     return found[:MAX_FINDINGS]
 
 
+def _likeliest_first(study: Study, tournaments: list[Tournament]) -> list[Tournament]:
+    """The tournament under the standard rules is the one that a reader looks for."""
+    return sorted(tournaments, key=lambda t: not t.pairings.index.isin(study.standard).any())
+
+
+def _best_alone(study: Study) -> Iterator[str]:
+    """For a sweep of a lone player's strategy, and of nothing else."""
+    measure = study.telling[0]
+    if (sign := measure.sign(study.lone_goal)) and study.swept == list(study.game.seats[:1]):
+        exact = _exact(measure)
+        names, worth = study.variants[study.swept[0]].reindex(exact.index), sign * exact
+        ends = worth.max(), worth.min()
+        best, worst = (names[(worth - end).abs() <= SAME * abs(end)] for end in ends)
+        high, low = (measure.show(exact[some.index[0]]) for some in (best, worst))
+        if len(best) < len(names):
+            yield (
+                f"The best of {len(names)} strategies {_are(best)}, with a {measure.words} of "
+                f"{high}; the worst {_are(worst)}, with {low}."
+            )
+
+
 def _best_strategy(tournament: Tournament) -> str:
-    ranking = tournament.ranking()
-    best, worst = (ranking[ranking["rank"] == pick(ranking["rank"])] for pick in (min, max))
-    where = f"With {tournament.rules}, the" if tournament.rules else "The"
-    if len(best) == len(ranking):
-        return f"{where} {len(ranking)} strategies are equally good."
-    high, low = (tournament.show(rows["exact"].iloc[0]) for rows in (best, worst))
-    return (
-        f"{where} best of {len(ranking)} strategies {_are(best['strategy'])}, with a mean "
-        f"{tournament.words} of {high}; the worst {_are(worst['strategy'])}, with {low}."
-    )
+    told = []
+    for seat, ranking in tournament.ranking().groupby("seat"):
+        best, worst = (ranking[ranking["rank"] == pick(ranking["rank"])] for pick in (min, max))
+        high, low = (tournament.show(rows["exact"].iloc[0]) for rows in (best, worst))
+        where = "" if seat == duels.BOTH else f" in the {seat} seat"
+        told.append(
+            f"The {len(ranking)} strategies{where} are equally good."
+            if len(best) == len(ranking)
+            else f"The best of {len(ranking)} strategies{where} {_are(best['strategy'])}, with a "
+            f"mean {tournament.words} of {high}; the worst {_are(worst['strategy'])}, with {low}."
+        )
+    return _with(tournament.rules, " ".join(told))
+
+
+def _with(rules: str, sentence: str) -> str:
+    return f"With {rules}, {sentence[0].lower()}{sentence[1:]}" if rules else sentence
 
 
 def _are(names: pd.Series) -> str:
@@ -75,7 +103,8 @@ def _going_first(study: Study) -> Iterator[str]:
     top = edge.abs().round(12).idxmax()
 
     def told(label: str) -> str:
-        return f"{duels.show_edge(study, edge[label])}{_wins_and_ties(study, label)}"
+        handicap = ", a handicap" if edge[label] < -SAME else ""
+        return f"{duels.show_edge(study, edge[label])}{handicap}{_wins_and_ties(study, label)}"
 
     if len(alike) == 1:
         yield f"When both play {alike['first'][top]}, going first is worth {told(top)}."
@@ -101,21 +130,27 @@ def _wins_and_ties(study: Study, label: str) -> str:
 
 
 def _half(study: Study, sweep: Sweep) -> Iterator[str]:
-    measure = study.telling[0]
-    if measure.kind != "chance" or not sweep.is_numeric or study.game.goals:
+    """Where each curve first crosses one half."""
+    measure, lines = study.telling[0], sweep.lines()
+    is_drawn = sweep.is_numeric and len(lines) <= charts.MAX_LINES
+    if measure.kind != "chance" or not is_drawn or len(study.game.goals) > 1:
         return
-    passes, exact, lines = [], _exact(measure), sweep.lines()
+    places, rising, unmet = [], set(), []
     for name, points in lines.items():
-        above = exact.reindex(points.index).dropna() >= 0.5
-        if len(crossed := above.index[above != above.iloc[0]] if len(above) else []):
-            at = sweeps.assignment(sweep.x, points.at[crossed[0], sweep.x])
-            passes.append(f"{at} for {name}" if name else at)
-    if passes:
-        rest = [f"in {len(passes) - MAX_NAMED} more lines"] if len(passes) > MAX_NAMED else []
-        never = len(lines) - len(passes)
-        unmet = f"; in {counted(never, 'other line')} it does not" if never else ""
-        places = [*(f"at {place}" for place in passes[:MAX_NAMED]), *rest]
-        yield f"The {measure.words} passes one half {'; '.join(places)}{unmet}."
+        above = _exact(measure).reindex(points.index).dropna() >= 0.5
+        if above.nunique() < 2:
+            unmet.append(name)
+            continue
+        at = int((above != above.iloc[0]).to_numpy().argmax())
+        before, after = points.loc[above.index[[at - 1, at]], sweep.x]
+        low, high = (sweeps.assignment(sweep.x, value) for value in (before, after))
+        place = f"at {high}" if after - before == 1 else f"between {low} and {high}"
+        places.append(f"{place} for {name}" if name else place)
+        rising.add(bool(above.iloc[at]))
+    if places:
+        verb = "crosses" if len(rising) > 1 else "passes" if True in rising else "falls below"
+        rest = f"; for {listing(unmet)} it does not" if unmet else ""
+        yield _with(sweep.held, f"The {measure.words} {verb} one half {'; '.join(places)}{rest}.")
 
 
 def _span(study: Study, measure: Measure) -> str:

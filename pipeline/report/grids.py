@@ -13,7 +13,7 @@ from matplotlib.patches import Rectangle
 from pipeline.report import charts, style
 from pipeline.report.charts import Heatmaps
 from pipeline.report.duels import Tournament
-from pipeline.report.study import plain
+from pipeline.report.study import given, plain
 from pipeline.report.style import BLUE, INK, ORANGE, WIDTH, Drawing
 
 MAX_WRITTEN, MAX_NAMED = 40, 120  # cells along a side, for each to have a number, and a name
@@ -55,7 +55,8 @@ def heatmaps(chart: Heatmaps) -> Drawing:
     some = f" These are {shown} of {chart.every:,} panels." if shown < chart.every else ""
     return Drawing(
         "heatmap",
-        f"The exact {measure.words} by {grid.columns.name} and {grid.index.name}",
+        f"The exact {measure.words} by {grid.columns.name} and {grid.index.name}"
+        + given(chart.held),
         f"Colours and numbers are exact. Grey cells were not run.{some}",
         1.1 + max(height + 0.3, 2.0) * -(-shown // across),
         draw,
@@ -78,7 +79,7 @@ def tournament(chart: Tournament) -> Drawing:
 
     return Drawing(
         "tournament",
-        f"Player 1's exact {chart.words} in each pairing{_under(chart)}",
+        f"Player 1's exact {chart.words} in each pairing{given(chart.rules)}",
         "A share is the wins plus half the ties. " * chart.in_shares
         + "Purple favours player 1, and orange player 2. Colours and numbers are exact.",
         max(height + 1.0, 3.8),
@@ -92,6 +93,8 @@ def ranking(chart: Tournament, pooling: str) -> Drawing:
     every = chart.ranking()
     best = every.head(MAX_RANKED)
     labels = style.told_apart(list(best["strategy"]), 34)
+    if not chart.is_level:
+        labels = [f"{name} ({seat})" for name, seat in zip(labels, best["seat"], strict=True)]
 
     def draw(figure: Figure) -> None:
         axes, places = figure.subplots(), range(len(best))
@@ -110,19 +113,15 @@ def ranking(chart: Tournament, pooling: str) -> Drawing:
 
     some = f" These are the best {len(best)} of {len(every)}." if len(best) < len(every) else ""
     if not chart.is_level:
-        some += " The two seats have different lists, so not all strategies met the same opponents."
+        some += " The two seats have different lists, and are ranked apart."
     score = "Wins plus half the ties" if chart.in_shares else "The lead"
     return Drawing(
         "ranking",
-        f"The strategies, ranked by their exact {chart.words}{_under(chart)}",
-        f"{score}, averaged over a strategy's pairings in either seat.{some}",
+        f"The strategies, ranked by their exact {chart.words}{given(chart.rules)}",
+        f"{score}, averaged over a strategy's pairings.{some}",
         1.7 + (0.3 + 0.12 * max(label.count("\n") for label in labels)) * len(best),
         draw,
     )
-
-
-def _under(chart: Tournament) -> str:
-    return f", with {chart.rules}" if chart.rules else ""
 
 
 def _labels(names: Sequence[object]) -> list[str]:

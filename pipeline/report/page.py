@@ -108,6 +108,7 @@ def _game(study: Study) -> dict[str, Any]:
     found, common = findings.findings(study), cells.in_common(study)
     return {
         "game": study.game,
+        "summary": contents.summary(study),
         "common": common,
         "headline": f"{re.sub(r' (seed|trials)=[0-9]+', '', common)}: {found[0]}",
         "findings": found,

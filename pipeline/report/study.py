@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from pipeline.comparison import binomial
-from pipeline.description import Description
+from pipeline.description import Description, ParameterColumn
 from pipeline.store.columns import RUN
 from pipeline.store.results import Results
 from pipeline.wording import figure, percent
@@ -35,6 +35,12 @@ class Measure:
     def show(self, value: float) -> str:
         """One of its values."""
         return percent(value) if self.kind == "chance" else figure(value)
+
+    def sign(self, goal: str) -> int:
+        """1 if a goal wants it high, -1 if low, and 0 if the goal is about something else."""
+        if self.kind == "chance":
+            return int(goal == self.name)
+        return {f"max {self.name}": 1, f"min {self.name}": -1}.get(goal, 0)
 
     def of(self, labels: Any) -> "Measure":
         """The same for only some experiments."""
@@ -129,9 +135,14 @@ class Study:
 
     @property
     def telling(self) -> list[Measure]:
-        """The `measures`, without outcomes that can never happen, unless there is nothing else."""
+        """The `measures`, without outcomes that can never happen; a lone seat's goal first."""
         possible = [m for m in self.measures if m.kind == "mean" or m.rows["exact"].any()]
-        return possible or self.measures
+        return sorted(possible or self.measures, key=lambda m: not m.sign(self.lone_goal))
+
+    @property
+    def lone_goal(self) -> str:
+        """What the player wants, if there is only one."""
+        return self.game.goals[0] if len(self.game.goals) == 1 else ""
 
     @property
     def pooling(self) -> str:
@@ -181,6 +192,16 @@ def plain(value: Any) -> str:
     if pd.isna(value):
         return ""
     return str(value).lower() if pd.api.types.is_bool(value) else str(value)
+
+
+def is_unusual(parameter: ParameterColumn, values: pd.Series) -> bool:
+    """Whether a parameter has a default, and some value other than that."""
+    return parameter.default is not None and bool((values.dropna() != parameter.default).any())
+
+
+def given(rules: str) -> str:
+    """The end of a title that holds only under some rules."""
+    return f", given {rules}" if rules else ""
 
 
 def _with_normal_interval(rows: pd.DataFrame) -> pd.DataFrame:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from pipeline.report.study import Study, plain
+from pipeline.report.study import Study, is_unusual, plain
 
 MIN_FILL = 0.7  # of a grid's points; with fewer, the variants are several sweeps or a mere list
 MIN_POINTS = 3  # of a line among such variants
@@ -20,6 +20,7 @@ class Sweep:
     points: pd.DataFrame  # by label: a column for x, and for each of the others
     x: str
     others: list[str]
+    held: str  # the values that it keeps, and that a reader would not assume
 
     @property
     def is_numeric(self) -> bool:
@@ -56,7 +57,7 @@ def sweeps(study: Study, labels: pd.Index) -> list[Sweep]:
     sizes = {name: points[name].nunique(dropna=False) for name in points}
     if len(points) >= MIN_FILL * math.prod(sizes.values()):
         x, *others = sorted(sizes, key=lambda name: (not is_number(points[name]), -sizes[name]))
-        return [Sweep(points, x, others)]
+        return [Sweep(points, x, others, _held(study, labels))]
     on_a_line = {}
     for x in points:
         by = [name for name in points if name != x]
@@ -72,9 +73,21 @@ def sweeps(study: Study, labels: pd.Index) -> list[Sweep]:
         along = next(
             (name for name in own if name == x or name.startswith(f"N in {x}=")), own.columns[0]
         )
-        found.append(Sweep(own, along, [name for name in own if name != along]))
+        others = [name for name in own if name != along]
+        found.append(Sweep(own, along, others, _held(study, own.index)))
         left = left.difference(on_a_line[x])
     return found
+
+
+def _held(study: Study, labels: pd.Index) -> str:
+    variants = study.variants.loc[labels]
+    names = [
+        parameter.name
+        for parameter in study.game.parameters
+        if (values := variants[parameter.name]).nunique(dropna=False) == 1
+        and (parameter.name in study.swept or is_unusual(parameter, values))
+    ]
+    return study.describe(labels[0], names)
 
 
 def _axes(study: Study, variants: pd.DataFrame) -> pd.DataFrame:

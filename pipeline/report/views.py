@@ -83,7 +83,7 @@ def ranking(study: Study) -> pd.DataFrame:
     parts = []
     for tournament in duels.tournaments(study):
         score, rows = "share" if tournament.in_shares else "lead", tournament.ranking()
-        rows = rows[["rank", "strategy", *rows.filter(["exact", "simulated"]), "pairings"]]
+        rows = rows[["seat", "rank", "strategy", *rows.filter(["exact", "simulated"]), "pairings"]]
         rows = rows.rename(columns={"exact": score, "simulated": SIMULATED + score})
         run = study.runs[study.runs["experiment"] == tournament.pairings.index[0]]
         shared = run.drop(columns=[*columns.RUN, *study.game.seats], errors="ignore")

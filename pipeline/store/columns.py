@@ -51,7 +51,7 @@ COLUMNS = {
     "player": Column("int64", "the seat that chooses, from 1"),
     "position": Column("str", "the position, as Python writes it"),
     "option": Column("str", "one of the options there"),
-    "worth": Column("float64", "the chance or the further mean of the player's goal, after it"),
+    "worth": Column("float64", "what the player plays for, after it: a chance or a further mean"),
     "cost": Column("float64", "what it gives up against the best option"),
     "chosen": Column("bool", "true for the option that is taken"),
     "fields": Column("str", "the position's named fields, as JSON"),

@@ -21,7 +21,7 @@ def with_perfect_players(keys: Keys) -> Config:
     first = arguments.read(keys).experiments[0]
     if not (perfect := first.game.extras.perfect):
         raise InputError(
-            f"{first.game.name} gives a player no choices; `pipeline games` shows which games do"
+            f"{first.game.name} gives a player no choices; for its odds use `pipeline exact`"
         )
     seated = perfect(first.params, _empty_seats(first, keys))
     return arguments.read(keys | {seat: Node(name, key=seat) for seat, name in seated.items()})

@@ -102,7 +102,10 @@ def _describe(game: Definition, solved: list[Solved]) -> Description:
                 empty_seats.discard(seat.name)
     statistics = (name for one in solved for name in one.setup.statistics)
     duels = {s.experiment.label: list(s.setup.goals) for s in solved if len(s.setup.goals) == 2}
-    goals = next(iter(duels.values()), [])
+    goals = next((pair for pair in duels.values() if pair[0] != pair[1]), [])
+    if not goals:  # then there may be a single goal, of one seat or of partners
+        wanted = {goal for one in solved for goal in one.setup.goals}
+        goals, duels = list(wanted) if len(wanted) == 1 else [], {}
     return dataclasses.replace(
         whole,
         parameters=[column for column in whole.parameters if column.name not in empty_seats],

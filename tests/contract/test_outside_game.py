@@ -151,3 +151,11 @@ def test_a_name_that_would_do_harm_is_refused_at_once(change, message):
 def test_it_can_have_the_name_of_a_game_on_the_shelf():
     edited(('"mere"', '"craps"'))
     assert pipeline.run(write("game: craps\ntrials: 99"))["outcome"].item() == "a_six"
+
+
+@pytest.mark.parametrize("name", ["title", "line", "note", "claim"])
+def test_a_parameter_may_be_called_like_a_key_or_a_column_that_is_seldom_used(example, name):
+    exec(example.replace("throws", name).replace('"mere"', '"other"'), {"__name__": __name__})
+    assert pipeline.simulate("other", trials=10, **{name: 3})[name].item() == 3
+    assert pipeline.check("other", hits=421, trials=1000, **{name: 3})[name].item() == 3
+    assert "hits=421" in cli("check", "other", f"{name}=3", "hits=421", "trials=1000").stdout

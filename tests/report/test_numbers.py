@@ -9,7 +9,7 @@ import pytest
 from scipy.stats import binomtest
 
 import pipeline
-from pipeline.report import cells, charts, contents, duels, findings
+from pipeline.report import cells, charts, contents, drawings, duels, findings
 from pipeline.report.study import studies
 from pipeline.store import columns, reading
 from tests.games.own.games import save, source
@@ -90,6 +90,7 @@ def test_seats_that_play_for_statistics_are_ranked_by_their_lead():
     )
     assert charts.matrix(tournament).loc["optimal", ["optimal", "random"]].tolist() == [4, 6]
     assert pipeline.load(table="ranking")["lead"].tolist() == [0.75, -0.75]
+    assert "with a mean lead of +0.75" in cli("report").stderr
 
 
 def test_the_estimate_and_its_band():
@@ -132,6 +133,23 @@ def test_bars_are_pooled_shares_beside_exact_chances_with_negative_values():
         (
             "game: yahtzee\nsides: [6, 20]\nrolls: 8..34",
             "passes one half at rolls=10 for sides=6; at rolls=33 for sides=20.",
+        ),
+        ("game: yahtzee\nrolls: [1, 5, 20]", "passes one half between rolls=5 and rolls=20."),
+        ("game: yahtzee\nsides: 2..5", "falls below one half at sides=3."),
+        (
+            "game: yahtzee\n"
+            "experiments: [{sides: 8, dice: 4, rolls: 1..15}, {rolls: 9, sides: 2..9}]",
+            "With sides=8, dice=4, the chance of yahtzee passes one half at rolls=11. "
+            "With dice=5, rolls=9, the chance of yahtzee falls below one half at sides=6.",
+        ),
+        (
+            "game: two-bust\nplayer1: [always_roll, always_pass]\n"
+            "player2: [hold_at_10, hold_at_12]",
+            "The best of 2 strategies in the second seat is hold_at_12",
+        ),
+        (
+            "game: pig-party\nseats: 1\ntarget: 9\nplayer1: [random, optimal]",
+            "The best of 2 strategies is optimal, with a mean turns of",
         ),
         (
             "game: yahtzee\nrolls: 1..3",
@@ -184,7 +202,7 @@ def test_findings(text, said):
             "There were too few trials to tell whether the simulations agree.",
         ),
         ("game: yahtzee\ntrials: 500", "No simulation disagrees"),
-        ("game: yahtzee\ntrials: 230", "to tell whether the simulations agree, in 2 of 3 tests."),
+        ("game: yahtzee\ntrials: 230", "to tell whether the simulations agree, in 2 tests."),
         ("game: yahtzee\ntrials: 1e5", "No simulation disagrees with its exact answer."),
     ],
 )
@@ -202,3 +220,35 @@ def test_a_column_has_one_unit():
 def test_how_many_rolls_is_on_a_linear_scale_and_vanishing_chances_are_not():
     assert not charts.wants_log(pipeline.exact("yahtzee", sides=[4, 6, 20], rolls="1..36")["exact"])
     assert charts.wants_log(pipeline.exact("yahtzee", dice="2..20")["exact"])
+
+
+def test_how_far_off_a_simulation_is():
+    said = findings.findings(study("game: yahtzee\ntrials: [100, 1e4]\nseed: 1..3"))[0]
+    rates = pd.read_parquet("results/rates")
+    few, many = (100 * (rates["rate"] - rates["exact"]).abs()).groupby(rates["trials"]).mean()
+    assert f"{few:.2g} points after 100 trials and by {many:.2g} points after 10,000" in said
+
+
+def test_seats_with_different_lists_are_ranked_apart():
+    lists = "player1: [always_roll, always_pass]\nplayer2: [always_pass, hold_at_10]"
+    tournament = chart(duels.Tournament, f"game: two-bust\n{lists}")
+    rows, grid = tournament.ranking(), charts.matrix(tournament)
+    assert rows[["seat", "rank", "strategy"]].to_numpy().tolist() == [
+        ["first", 1, "always_roll"],
+        ["first", 2, "always_pass"],
+        ["second", 1, "hold_at_10"],
+        ["second", 2, "always_pass"],
+    ]
+    assert rows["exact"].tolist() == pytest.approx([*grid.mean(axis=1), *(1 - grid.mean())])
+
+
+def test_a_figure_names_the_values_that_it_holds_fixed():
+    drawn = drawings.drawings(study("game: yahtzee\nsides: 8\nrolls: 1..3"))
+    assert drawn[0].title == "How the game changes with rolls, given sides=8"
+
+
+def test_changed_rules_are_not_told_as_the_standard_ones():
+    changed = study("game: two-bust\ndice: 1")
+    assert contents.summary(changed).startswith("The standard game: Two players")
+    assert ("dice", "1", "number of dice; standard: 3") in contents.rules_played(changed)
+    assert contents.summary(study("game: two-bust")).startswith("Two players")

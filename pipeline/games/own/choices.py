@@ -5,7 +5,7 @@ import dataclasses
 import sys
 import warnings
 from collections.abc import Mapping, Sequence
-from typing import Any, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 
@@ -44,24 +44,49 @@ def rows(solved: Mapping[int, Solution], players: Sequence[str], most: int | Non
     return table
 
 
-def worths(solution: Solution, seat: int, nodes: Indices) -> tuple[Vector, Vector]:
-    """For each option of these choices: the worth of the seat's own goal, and what it gives up.
+class Scale(NamedTuple):
+    """What a seat plays for, as `offset + factor × V`. See `perfect` for V."""
 
-    With two open seats, what is given up is half of the loss in the difference of their goals.
-    """
-    graph, values = solution.explored.graph, solution.perfect.values
+    words: str
+    is_chance: bool
+    factor: float = 1.0
+    offset: float = 0.0
+
+
+def scale_of(solution: Solution, seat: int) -> Scale:
+    """A seat's own goal; or, where a rival's gain need not be its loss, what it sets against it."""
+    graph, goal = solution.explored.graph, solution.goals[seat]
+    rival = next((other for other in solution.goals.values() if other != goal), None)
+    side, (direction, _, name) = _side(solution, seat), goal.partition(" ")
+    if goal in graph.outcomes and rival is None:
+        return Scale(f"chance of {goal}", True)
+    if goal in graph.outcomes and rival in graph.outcomes:
+        wins = [graph.outcomes.index(outcome) for outcome in solution.goals.values()]
+        draws = "" if np.isin(graph.outcome, wins).all() else ", and half that of a draw"
+        return Scale(f"chance of {goal}{draws}", True, side / 2, 0.5)
+    if rival is None or (goal not in graph.outcomes and rival.partition(" ")[2] == name):
+        factor = side * (1 if direction == "max" else -1) / (2 if rival else 1)
+        return Scale(f"mean {name} from here", False, factor)
+    return Scale("mean lead over the other player from here", False, side)
+
+
+def _side(solution: Solution, seat: int) -> int:
+    return 1 if solution.goals[seat] == next(iter(solution.goals.values())) else -1
+
+
+def worths(solution: Solution, seat: int, nodes: Indices) -> tuple[Vector, Vector]:
+    """For each option of these choices: its worth on the seat's `Scale`, and what it gives up."""
+    graph, scale = solution.explored.graph, scale_of(solution, seat)
     edges, owner = graph.edges_of(nodes)
-    on_the_way = perfect.objectives(graph, solution.goals)[1]
-    after = on_the_way[:, graph.gain[edges]] + values[:, graph.target[edges]]
-    aim, own = after[0], after[-1]
-    if len(after) == 2:
-        aim, own = (aim / 2, own) if seat == 1 else (-aim / 2, own - aim)
-    best = np.full(len(nodes), -np.inf)
+    on_the_way = perfect.objective(graph, solution.goals)[1]
+    after = on_the_way[graph.gain[edges]] + solution.perfect.values[graph.target[edges]]
+    aim, best = _side(solution, seat) * after, np.full(len(nodes), -np.inf)
     np.maximum.at(best, owner, aim)
-    goal = solution.goals[seat]
-    is_lowered = goal not in graph.outcomes and goal.startswith("min ")
-    cost = best[owner] - aim
-    return (-own if is_lowered else own) + 0.0, np.where(cost > 1e-12 * np.abs(aim), cost, 0.0)
+    short = best[owner] - aim
+    worth = scale.offset + scale.factor * after
+    if scale.offset:  # to which rounding errors are relative
+        worth = worth.round(15).clip(0, 1)
+    return worth + 0.0, np.where(short > 1e-12 * np.abs(aim), short * abs(scale.factor), 0.0)
 
 
 def _rows(seat: int, strategy: str, solution: Solution, numbers: Indices) -> dict[str, Any]:

@@ -60,16 +60,14 @@ class _Coach:
         solution = self.adviser(seat)
         node = solution.explored.roots[solution.explored.positions.numbers[position]]
         worth, cost = choices.worths(solution, seat, np.array([node]))
-        goal, best = solution.goals[seat], int(solution.perfect.taken[node])
-        is_chance = goal in solution.explored.graph.outcomes
-        said = percent if is_chance else figure
-        of = f"chance of {goal}" if is_chance else f"mean {goal.partition(' ')[2]} from here"
+        scale, best = choices.scale_of(solution, seat), int(solution.perfect.taken[node])
+        said = percent if scale.is_chance else figure
         verdict = (
             "That is a best choice"
             if cost[taken] <= 1e-9
             else (f"The best was {choices.text(options[best])}, worth {said(worth[best])}")
         )
-        _say(f"  {verdict}; yours is worth {said(worth[taken])} ({of}).")
+        _say(f"  {verdict}; yours is worth {said(worth[taken])} ({scale.words}).")
 
 
 @dataclasses.dataclass

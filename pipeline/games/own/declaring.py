@@ -80,7 +80,11 @@ class Seat(ListedWord):
                 f"{' or '.join(self.choices)}. How many play is up to the game's goals and "
                 "parameters"
             )
-        return super().read(text, named)
+        try:
+            return super().read(text, named)
+        except InputError as error:
+            remedy = "" if str(error).endswith("?") else " (a method of your own needs @strategy)"
+            raise InputError(f"{error}{remedy}") from None
 
     def cell(self, value: str | None) -> str | None:
         return value

@@ -17,6 +17,7 @@ from pipeline.games.own.interface import End
 from pipeline.games.own.mistakes import CAUGHT, Misuse, shown
 from pipeline.games.own.probing import Play, Question
 from pipeline.games.own.seats import Seated
+from pipeline.wording import counted
 
 MOVES_BETWEEN_LOOKS = 20_000  # at the limits, and at the progress
 SHARED_EDGES = 2_000_000  # sub-trees are remembered up to this size, to be stored only once
@@ -208,22 +209,23 @@ class _Explorer:
     def look(self) -> None:
         growth.check_positions(self.positions.listed, len(self.endings))
         growth.check_moves(self.positions.listed, self.moves, len(self.kind), self.play.script)
-        self.report(f"Exploring: {len(self.positions.listed):,} positions", None)
+        found = counted(len(self.positions.listed), "position")
+        self.report(f"Exploring: {found}, {self.moves:,} moves", None)
 
     def graph(self) -> Graph:
         target, roots = np.frombuffer(self.target, np.int32), np.array(self.roots)
         for part in np.array_split(target, 1 + len(target) // 2**20):
             part[:] = np.where(part < 0, ~part, roots[part.clip(0)])
         outcomes = [*self.game.outcomes, None]
-        counted = [list(zip(row[::2], row[1::2], strict=True)) for row in self.gain_rows]
+        gains = [list(zip(row[::2], row[1::2], strict=True)) for row in self.gain_rows]
         return Graph(
             int(roots[0]),
             np.array(self.kind),
             np.array(self.first),
             target,
-            np.frombuffer(self.gain, np.int32).astype(np.min_scalar_type(len(counted))),
+            np.frombuffer(self.gain, np.int32).astype(np.min_scalar_type(len(gains))),
             list(self.play.dice),
-            *_by_name(counted),
+            *_by_name(gains),
             self.game.outcomes,
             np.array([outcomes.index(key[0]) for key in self.endings], np.int32),
             *_by_name([key[1:] for key in self.endings]),

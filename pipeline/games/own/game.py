@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 _NO_NAMED_RULES = "this game's strategies are methods of its class, under @pipeline.strategy"
 # Keys of a command that a parameter would hide.
-_ALSO_TAKEN = (*names.SEAT_KEYS, "table", "trial", *(f"player{n}" for n in range(1, 100)))
+_ALSO_TAKEN = ("title", *names.SEAT_KEYS, "table", "trial", *(f"player{n}" for n in range(1, 100)))
 
 
 def define(kind: type[Rules], origin: Origin = Origin.USER, file: str = "") -> Definition:

@@ -36,19 +36,23 @@ def check_positions(positions: Sequence[Any], endings: int) -> None:
 
 def check_moves(positions: Sequence[Any], moves: int, nodes: int, script: list[Question]) -> None:
     """Refuse too many moves, and a step that is plainly on its way there."""
-    if moves > MAX_MOVES or nodes > MAX_NODES:
-        limit = f"{MAX_MOVES:,} moves" if moves > MAX_MOVES else f"{MAX_NODES:,} rolls and choices"
-        raise TooLarge(f"the game has over {limit}, which is the limit. {_remedy(positions)}")
+    rolls = [question for question in script if question.kind != GO]
     # The later questions of this step have branched fully, and the earlier ones have yet to.
     done, whole = 0, 1
-    for question in reversed([question for question in script if question.kind != GO]):
+    for question in reversed(rolls):
         done, whole = done + question.at * whole, whole * len(question.answers)
-    if moves >= done > 100_000 and whole > 30 * MAX_MOVES:
+    # They may branch less than these have, so a near thing needs more evidence.
+    evidence = 100_000 if whole > 30 * MAX_MOVES else 1_000_000
+    is_over = moves > MAX_MOVES or nodes > MAX_NODES
+    if (whole > MAX_MOVES and moves >= done > evidence) or (is_over and len(positions) < 100):
         raise TooLarge(
-            f"the {len(script)} rolls of one step can fall in over {MAX_MOVES:,} ways, which is "
-            "the limit. Roll dice that need not be told apart together, as in play.roll(12); or "
-            "return a position, and roll again in the next step."
+            f"the {len(rolls)} rolls of one step can fall in too many ways (a game can have "
+            f"{MAX_MOVES:,} moves). Roll dice that need not be told apart together, as in "
+            "play.roll(12); or return a position, and roll again in the next step."
         )
+    if is_over:
+        limit = f"{MAX_MOVES:,} moves" if moves > MAX_MOVES else f"{MAX_NODES:,} rolls and choices"
+        raise TooLarge(f"the game has over {limit}, which is the limit. {_remedy(positions)}")
 
 
 def check_statistics(names: Sequence[str]) -> None:

@@ -127,6 +127,10 @@ def _hints(error: BaseException) -> list[str]:
         return [f"Start the file with: from pipeline import {error.name}"]
     if isinstance(error, TypeError | AttributeError) and "NoneType" in text:
         return ["The first position is None, unless a method start(self) returns another."]
+    if isinstance(error, ValueError) and "values to unpack" in text:
+        return ["If this is a roll: play.roll(2) is two dice, and play.roll(1, 20) is one d20."]
+    if isinstance(error, EOFError):
+        return ["A step does not ask with input(): offer the options with play.choose."]
     if isinstance(error, RecursionError):
         return ["A step does not call itself: it returns the next position."]
     return []
@@ -148,4 +152,6 @@ def _is_users(filename: str) -> bool:
 
 def _short(filename: str) -> str:
     path = Path(filename)
+    if path.is_relative_to(PACKAGE):  # a game from the shelf
+        return path.name
     return str(path.relative_to(Path.cwd())) if path.is_relative_to(Path.cwd()) else filename

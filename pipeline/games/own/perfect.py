@@ -1,7 +1,7 @@
 """Perfect play on a graph with open choices.
 
 Let r be what an edge or an ending is worth to the first open seat: its goal, less the other's if
-two seats are open. The value V of a node is
+two rivals are open. The value V of a node is
 
     at an ending   r
     at a roll      Σ chance × (r + V(target))
@@ -11,6 +11,7 @@ Components are solved from the endings back, by policy iteration: solve the line
 policy, change every choice that has a better option, and repeat. With two seats the second first
 makes its best reply, which always converges (Hoffman and Karp). A game that never ends is worth 0
 to both. A single open seat must end the game, and so takes the best of the policies that do.
+Two seats with the same goal are partners, and are solved as one.
 """
 
 from collections.abc import Mapping
@@ -36,7 +37,7 @@ class Perfect(NamedTuple):
     """A solution, by node."""
 
     taken: Indices  # the option, at a choice
-    values: Vector  # [0] is V; with two open seats, [1] is the worth of the first one's goal alone
+    values: Vector  # V
 
 
 class Boundless(Exception):
@@ -62,29 +63,26 @@ def worth_of(graph: Graph, goal: str) -> tuple[Vector, Vector]:
     return sign * at_end, sign * on_the_way
 
 
-def objectives(graph: Graph, goals: Mapping[int, str]) -> tuple[Vector, Vector]:
-    """The rows of `Perfect.values` at the endings, and what the gains add to each."""
-    first, *second = (worth_of(graph, goal) for goal in goals.values())
-    rows = (
-        [tuple(a - b for a, b in zip(first, second[0], strict=True)), first] if second else [first]
-    )
-    return np.array([row[0] for row in rows]), np.array([row[1] for row in rows])
+def objective(graph: Graph, goals: Mapping[int, str]) -> tuple[Vector, Vector]:
+    """r at each ending, and for each row of gains."""
+    first, *second = (worth_of(graph, goal) for goal in dict.fromkeys(goals.values()))
+    return (first[0] - second[0][0], first[1] - second[0][1]) if second else first
 
 
 def solve(graph: Graph, goals: Mapping[int, str]) -> Perfect:
     """The best option at every choice. `goals` has the goal of each open seat."""
-    at_end, on_the_way = objectives(graph, goals)
-    perfect = Perfect(np.zeros(len(graph.kind), np.int32), np.zeros((len(at_end), len(graph.kind))))
-    perfect.values[:, graph.endings] = at_end
+    (at_end, on_the_way), duel = objective(graph, goals), len(set(goals.values())) == 2
+    perfect = Perfect(np.zeros(len(graph.kind), np.int32), np.zeros(len(graph.kind)))
+    perfect.values[graph.endings] = at_end
     component, place, done = components(graph.links()), np.full(len(graph.kind), -1, np.int32), 0
-    rewards = np.append(at_end[0], on_the_way[0])
-    one_sign = len(goals) == 1 and (rewards.min() >= 0 or rewards.max() <= 0)
+    rewards = np.append(at_end, on_the_way)
+    one_sign = not duel and (rewards.min() >= 0 or rewards.max() <= 0)
     floor = 0.0 if one_sign else float(np.abs(rewards).max())
     with progress.task() as report:
         for nodes in stages(component):
             if len(playing := nodes[graph.kind[nodes] != END]):
-                stage = Stage(graph, playing, place, on_the_way[0])
-                search = _Search(stage, perfect.values, on_the_way, len(goals) == 2, floor)
+                stage = Stage(graph, playing, place, on_the_way)
+                search = _Search(stage, perfect.values, duel, floor)
                 taken = search.settle(search.improve(stage.likeliest_way_out(component)))
                 perfect.taken[playing[stage.choices]] = taken - stage.first_option
             if (done := done + len(nodes)) > 10 * STAGE:
@@ -95,15 +93,14 @@ def solve(graph: Graph, goals: Mapping[int, str]) -> Perfect:
 class _Search:
     """Policy iteration in one stage. It leaves the values of the policy that it last evaluated."""
 
-    def __init__(self, stage: Stage, values: Vector, on_the_way: Vector, duel: bool, floor: float):
+    def __init__(self, stage: Stage, values: Vector, duel: bool, floor: float):
         """Rounding errors are as large as if no value were smaller than `floor`."""
-        self.stage, self.values, self.on_the_way = stage, values, on_the_way
-        self.duel, self.floor = duel, floor
+        self.stage, self.values, self.duel, self.floor = stage, values, duel, floor
         self.side = np.where(duel & (stage.seat == 2), -1.0, 1.0)  # of each choice
 
     @property
     def worth(self) -> Vector:
-        return np.asarray(self.values[0, self.stage.nodes])
+        return np.asarray(self.values[self.stage.nodes])
 
     def evaluate(self, taken: Indices) -> Vector:
         """Value a policy, and return what each option is then worth to its player."""
@@ -112,16 +109,15 @@ class _Search:
         source = stage.source[moves]
         if stage.reward[moves][closed[source]].any():
             raise Boundless(stage.nodes[closed])
-        for values, on_the_way in zip(self.values, self.on_the_way, strict=True):
-            values[stage.nodes] = 0
-            known = on_the_way[stage.gain[moves]] + values[stage.node_reached[moves]]
-            b = np.bincount(source, stage.chance[moves] * known, stage.size)
-            values[stage.nodes] = system.solve(np.where(closed, 0.0, b))
+        self.values[stage.nodes] = 0
+        known = stage.reward[moves] + self.values[stage.node_reached[moves]]
+        b = np.bincount(source, stage.chance[moves] * known, stage.size)
+        self.values[stage.nodes] = system.solve(np.where(closed, 0.0, b))
         return self.option_worths()
 
     def option_worths(self) -> Vector:
         stage = self.stage
-        after = stage.reward[stage.options] + self.values[0, stage.node_reached[stage.options]]
+        after = stage.reward[stage.options] + self.values[stage.node_reached[stage.options]]
         return np.asarray(self.side[stage.choice_of] * after)
 
     def noise(self, worth: Vector) -> Vector:

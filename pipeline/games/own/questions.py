@@ -94,6 +94,8 @@ def options(given: Any, player: Any, seats: int) -> Sequence[Any]:
             'a game with choices needs goals, one for each player, as in goals = ("win",) or '
             'goals = ("max score",)'
         )
+    if isinstance(player, str):
+        raise Misuse(f"play.choose takes its options as one list, as in {shown([given, player])}")
     if player not in range(1, seats + 1):
         raise Misuse(
             f"there is no player {shown(player)}: players count from 1, and goals has {seats}"

@@ -19,8 +19,8 @@ RESULTS_COMPARED = 200  # of each
 LEAST_RESULTS = 1000  # in all, so that a tiny game is repeated many times
 
 USES_RANDOM = (
-    "a step uses the module random, whose chances cannot be explored; use play.roll for all "
-    "chance, as in play.roll(faces={True: 3, False: 7})"
+    "a step uses the module random, or a Die, whose chances cannot be explored; use play.roll for "
+    "all chance, as in play.roll(faces={True: 3, False: 7})"
 )
 
 

@@ -29,8 +29,7 @@ class Stage:
         self.target = np.where(place[self.node_reached] < 0, self.size, place[self.node_reached])
         place[nodes] = -1
         self.chance = graph.chances(nodes[self.source], self.edges)
-        self.gain = graph.gain[self.edges]
-        self.reward = gain_worth[self.gain]
+        self.reward = gain_worth[graph.gain[self.edges]]
         is_choice = graph.kind[nodes] < GO
         self.choices, self.options = is_choice.nonzero()[0], is_choice[self.source].nonzero()[0]
         self.seat = GO - graph.kind[nodes[self.choices]]

@@ -13,7 +13,7 @@ class PigParty(Rules):
     """Pig for one to three: roll as often as you dare, but a 1 loses the turn's points."""
 
     seats: Literal[1, 2, 3] = 2
-    target: int = 30
+    target: int = 30  # small enough for three; between two, holding pays only from about 40
     head_start: int = 0  # for each seat after the first
     hold: int = 20  # for the strategy steady
 

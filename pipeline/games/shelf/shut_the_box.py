@@ -1,7 +1,7 @@
 from itertools import combinations
 from typing import NamedTuple
 
-from pipeline import End, Play, Rules, strategy
+from pipeline import End, InputError, Play, Rules, strategy
 
 Tiles = tuple[int, ...]
 
@@ -27,6 +27,8 @@ class ShutTheBox(Rules):
     goals = ("shut",)
 
     def start(self) -> Box:
+        if self.tiles < 1:
+            raise InputError("there is nothing to shut; use tiles from 1 up")
         return Box(tuple(range(1, self.tiles + 1)))
 
     def step(self, box: Box, play: Play) -> Box | End:

@@ -1,6 +1,6 @@
 from typing import Literal
 
-from pipeline import End, Play, Rules
+from pipeline import End, InputError, Play, Rules
 
 
 class Tenzi(Rules):
@@ -12,6 +12,8 @@ class Tenzi(Rules):
     keep: Literal["named_face", "first_choice", "most_common"] = "most_common"
 
     def start(self) -> int:
+        if self.dice < 1:
+            raise InputError("there are no dice to roll; use dice from 1 up")
         return 0  # dice set aside; their face is called 1, whichever it is
 
     def step(self, aside: int, play: Play) -> int | End:

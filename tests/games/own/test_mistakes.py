@@ -91,6 +91,9 @@ def test_an_exception_has_the_users_frames_the_position_and_the_way_there():
         ),
         ("while play.roll(1, 2) == (2,):\n    pass\nreturn End()", "", "a loop that need not end"),
         ("return End(n=sum(play.roll()[0] for _ in range(30)))", "", "Roll dice .* together"),
+        ("return End(n=sum(play.roll()[0] for _ in range(10)))", "", "Roll dice .* together"),
+        ("(face,) = play.roll(6)", "", r"play.roll\(1, 20\) is one d20"),
+        ('play.choose("hit", "stand")', GOAL, r"one list, as in \['hit', 'stand'\]"),
         ("return End(n=sum(play.roll(30, 100)))", "", "too many ways"),
         (
             "(face,) = play.roll(1, 3)\n"
@@ -224,3 +227,10 @@ def test_what_a_game_prints_stays_out_of_the_results():
 def test_a_fault_is_told_once_in_a_sweep():
     save(source("return 1 / 0", "n: int = 1"))
     assert cli("exact", "game.py", "n=1..9", status=2).stderr.count("error:") == 1
+
+
+def test_an_outcome_that_never_comes_is_pointed_out():
+    save(source('a, b = play.roll(2)\nreturn End("win" if a > b else "lose")'))
+    assert "No game ends in win." in cli("exact", "game.py").stdout
+    save(source(COIN))
+    assert "No game ends" not in cli("exact", "game.py").stdout

@@ -214,3 +214,43 @@ def test_three_seats():
         solved("pig-party", **party, players="best_response")
     with pytest.raises(InputError, match="there is no player3"):
         solved("pig-party", player3="random")
+
+
+@pytest.mark.parametrize("seat", [1, 2])
+@pytest.mark.parametrize(
+    ("goals", "worths"),
+    [
+        (["mine", "theirs"], [1 / 2, 1 / 3]),  # a draw counts half
+        (["max own", "max other"], [1, 0]),  # the lead
+        (["min other", "max other"], [1, 3]),
+    ],
+)
+def test_a_rivals_worth_is_what_its_choice_is_made_for(seat, goals, worths):
+    def step(at, play):
+        if play.choose(["draw", "risk"], seat) == "draw":
+            return End(own=2, other=1)
+        return End("mine" if play.roll(1, 3) == (1,) else "theirs", own=3, other=3)
+
+    kind = game(step, outcomes=["mine", "theirs"], goals=goals[:: 1 if seat == 1 else -1])
+    rows = pipeline.exact(kind, table="choices")
+    assert rows["worth"].tolist() == pytest.approx(worths)
+    assert rows["cost"].tolist() == pytest.approx([0, abs(worths[0] - worths[1])])
+    assert rows["chosen"].tolist() == [True, False]
+
+
+def test_seats_with_one_goal_play_together():
+    def step(at, play):
+        if play.choose(["shirk", "help"], at + 1) == "shirk":
+            return End("lose")
+        return End("win") if at else 1
+
+    kind = game(step, outcomes=["win", "lose"], goals=["win", "win"])
+    summary = pipeline.exact(kind, table="summary")
+    assert (summary["win"].item(), "edge" in summary) == (1, False)
+    assert pipeline.exact(kind, table="choices")["worth"].tolist() == [0, 1, 0, 1]
+
+
+def test_a_game_without_outcomes_gives_its_statistics():
+    assert pipeline.exact("tenzi", dice=1)["exact_mean"].tolist() == [1]
+    assert pipeline.simulate("tenzi", dice=1, trials=10)["mean"].tolist() == [1]
+    assert pipeline.exact("tenzi", dice=1, table="rates").empty
