@@ -1,6 +1,7 @@
 """`make calibration`: how often the verdicts cry wolf, and what it takes to catch a real fault."""
 
 import math
+import warnings
 from collections.abc import Iterator
 
 import pipeline
@@ -89,6 +90,7 @@ def _hints(seeds: int) -> Iterator[list[str]]:
 
 
 if __name__ == "__main__":
+    warnings.filterwarnings("ignore", ".*counts the whole score")  # which a planted fault does
     print(f"dice-pipeline {pipeline.__version__}; 20,000 seeds a row; levels {LEVELS}")
     heading = [
         "game",
