@@ -5,6 +5,8 @@ import itertools
 import re
 import sys
 import types
+from importlib.machinery import ModuleSpec, SourceFileLoader
+from importlib.util import module_from_spec
 from pathlib import Path
 
 from pipeline.errors import InputError, unknown
@@ -71,9 +73,9 @@ def _run(path: Path) -> types.ModuleType:
             "the file asks for its own game while it is being run; put that line under "
             'if __name__ == "__main__":'
         )
-    module = types.ModuleType(f"_pipeline_game_{next(_numbers)}")
-    module.__file__ = str(whole)
-    sys.modules[module.__name__] = module
+    name = f"_pipeline_game_{next(_numbers)}"
+    module = module_from_spec(ModuleSpec(name, SourceFileLoader(name, str(whole))))
+    module.__file__, sys.modules[name] = str(whole), module
     if str(whole.parent) not in sys.path:
         sys.path.append(str(whole.parent))
     _running.add(whole)
