@@ -93,7 +93,7 @@ def check(game: GameName = "", *, table: str = "rates", **keys: object) -> pd.Da
 def run(
     config: Place | Iterable[Place],
     out: Place = "results",
-    table: str = "rates",
+    table: str | None = None,
     *,
     fresh: bool = False,
     workers: int | None = None,
@@ -109,7 +109,7 @@ def run(
     """
     from pipeline.workflow import running
 
-    _check_table(table, _PLAYED)
+    wanted = _wanted(table, _PLAYED)
     several = isinstance(config, Iterable) and not isinstance(config, str | bytes | dict)
     places = [_path(place) for place in (config if several else [config])]  # type: ignore[union-attr]
     if not places:
@@ -117,7 +117,8 @@ def run(
     if workers is not None and (type(workers) is bool or workers not in range(1, MAX_WORKERS + 1)):
         raise InputError(f"workers: use a whole number from 1 to {MAX_WORKERS:,}, not {workers!r}")
     options = running.Options(workers and int(workers), fresh=bool(fresh))
-    return views.table(running.run(places, _path(out), options, [table]), table)
+    results = running.run(places, _path(out), options, wanted)
+    return views.table(results, table or _usual(results))
 
 
 def load(results: Place = "results", table: str = "rates") -> pd.DataFrame:
@@ -142,11 +143,14 @@ def _wanted(table: str | None, known: Sequence[str]) -> list[str]:
 
 
 def _table(results: Results, table: str | None) -> pd.DataFrame:
-    """By default the rates; or the statistics, for a `Rules` game that has no outcomes."""
-    if table is None:
-        only_means = all(g.written_once and not g.outcomes for g in results.games.values())
-        table = "statistics" if only_means else "rates"
+    table = table or _usual([results])
     return views.table([results], table) if table in views.NAMES else results.tables[table]
+
+
+def _usual(configs: Sequence[Results]) -> str:
+    """The rates; or the statistics, for `Rules` games that have no outcomes."""
+    games = (game for results in configs for game in results.games.values())
+    return "statistics" if all(g.written_once and not g.outcomes for g in games) else "rates"
 
 
 def _check_table(table: object, known: Sequence[str]) -> None:

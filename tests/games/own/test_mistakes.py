@@ -23,14 +23,14 @@ def refusal(text, command="exact"):
 
 
 def test_an_exception_has_the_users_frames_the_position_and_the_way_there():
-    helper = "def share(n):\n    return 12 // n"
+    helper = "def share(n):\n    return 12 / n"
     step = "(face,) = play.roll()\nreturn face if share(9 - position - face) < 12 else End()"
     assert refusal(source(step, ZERO, helper)).splitlines() == [
-        "error: game: game.py:3: ZeroDivisionError: integer division or modulo by zero",
+        "error: game: game.py:3: ZeroDivisionError: division by zero",
         "  game.py, line 7, in step",
         "    return face if share(9 - position - face) < 12 else End()",
         "  game.py, line 3, in share",
-        "    return 12 // n",
+        "    return 12 / n",
         "  At the position 3, where the step rolled (6,).",
         "  The shortest way there:",
         "    from 0: rolled (3,), to 3",

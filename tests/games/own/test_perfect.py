@@ -12,6 +12,7 @@ import pipeline
 from pipeline import End, InputError
 from pipeline.games.own import perfect
 from tests.games.own.games import RACE, assert_engines_agree, game, policy_value, save, solved
+from tests.helpers import write
 
 POSITIONS, OPTIONS = 4, 3
 
@@ -253,4 +254,5 @@ def test_seats_with_one_goal_play_together():
 def test_a_game_without_outcomes_gives_its_statistics():
     assert pipeline.exact("tenzi", dice=1)["exact_mean"].tolist() == [1]
     assert pipeline.simulate("tenzi", dice=1, trials=10)["mean"].tolist() == [1]
+    assert pipeline.run(write("{game: tenzi, dice: 1, trials: 10}"))["mean"].tolist() == [1]
     assert pipeline.exact("tenzi", dice=1, table="rates").empty
