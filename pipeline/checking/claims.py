@@ -5,7 +5,7 @@ import warnings
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -22,30 +22,40 @@ Row = dict[str, Any]  # some columns of the result, with `p_value` among them
 
 
 @dataclass(frozen=True)
-class Rate:
-    """So many hits of an outcome. A rounded rate stands for a range of them."""
+class Average:
+    """A sum over some trials. A figure that is rounded stands for a range of sums."""
 
-    outcome: str | None  # None for the game's first
-    hits: range
+    about: str | None  # an outcome or a statistic; None for the first outcome, or only statistic
+    sums: range
     trials: int
     text: str
 
     @property
-    def sums(self) -> range:
-        """All that the claim stands for."""
-        return self.hits
+    def is_rounded(self) -> bool:
+        """Whether it stands for several sums."""
+        return self.sums[0] < self.sums[-1]
 
-    def unrounded(self) -> "Rate":
+    @property
+    def bounds(self) -> tuple[float, float]:
+        """The lowest and the highest average that it stands for."""
+        return self.sums[0] / self.trials, self.sums[-1] / self.trials
+
+    def unrounded(self) -> Self:
         """The claim, had its figure been exact."""
-        return replace(self, hits=_middle(self.hits))
+        middle = (self.sums[0] + self.sums[-1]) // 2
+        return replace(self, sums=range(middle, middle + 1))
+
+
+class Rate(Average):
+    """The hits of an outcome."""
 
     def tested(self, setup: Setup, exact: Exact) -> Row:
         """The test of the count in the range that is nearest to what is expected."""
         if not setup.outcomes:
             raise InputError("this game has no outcomes; give a statistic and its mean")
-        at = place_of("outcome", self.outcome, [*setup.outcomes, NO_OUTCOME]) if self.outcome else 0
+        at = place_of("outcome", self.about, [*setup.outcomes, NO_OUTCOME]) if self.about else 0
         hit, miss = exact.hit_and_miss(at)
-        hits = _nearest(self.hits, self.trials * hit)
+        hits = _nearest(self.sums, self.trials * hit)
         return {
             "outcome": [*setup.outcomes, NO_OUTCOME][at],
             "hits": hits,
@@ -56,28 +66,13 @@ class Rate:
         }
 
 
-@dataclass(frozen=True)
-class Mean:
-    """A statistic's mean. A rounded one stands for a range of sums."""
-
-    statistic: str | None  # None if the game has only one
-    totals: range
-    trials: int
-    text: str
-
-    @property
-    def sums(self) -> range:
-        """All that the claim stands for."""
-        return self.totals
-
-    def unrounded(self) -> "Mean":
-        """The claim, had its figure been exact."""
-        return replace(self, totals=_middle(self.totals))
+class Mean(Average):
+    """A statistic's mean."""
 
     def tested(self, setup: Setup, exact: Exact) -> Row:
         """The test of the sum in the range that is nearest to what is expected."""
-        name, law = _statistic(self.statistic, setup, exact)
-        total, shape = _nearest(self.totals, self.trials * law.mean), means.shape(law)
+        name, law = _statistic(self.about, setup, exact)
+        total, shape = _nearest(self.sums, self.trials * law.mean), means.shape(law)
         error = shape.deviation / math.sqrt(self.trials)
         excess = total / self.trials - law.mean
         return {
@@ -209,8 +204,3 @@ def _statistic(text: str | None, setup: Setup, exact: Exact) -> tuple[str, Distr
 
 def _nearest(counts: range, expected: float) -> int:
     return min(max(round(expected), counts.start), counts.stop - 1)
-
-
-def _middle(counts: range) -> range:
-    middle = (counts[0] + counts[-1]) // 2
-    return range(middle, middle + 1)

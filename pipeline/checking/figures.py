@@ -70,17 +70,17 @@ def value(text: str, decimal_commas: bool) -> int:
 
 def _agree(hits: int, rate: str, trials: int) -> bool:
     """Beside hits, a rate may be cut off and not rounded, and may lack its percent sign."""
-    plain = commas.with_a_point(rate.strip("%\u202f\xa0 "), comma_is_decimal=True)
+    plain = _bare_rate(rate)
     with naming("rate"):
         number = _number(plain)
-    unit = max(Fraction(10) ** int(number.as_tuple().exponent), abs(Fraction(number)) * FLOAT_ERROR)
+    unit = max(_last_place(number), abs(Fraction(number)) * FLOAT_ERROR)
     scales = (100,) if "%" in rate else (1, 100)
     return any(abs(Fraction(scale * hits, trials) - Fraction(number)) < unit for scale in scales)
 
 
 def _hits(text: str, trials: int) -> range:
     is_percentage = "%" in text
-    plain = commas.with_a_point(text.strip("%\u202f\xa0 "), comma_is_decimal=True)
+    plain = _bare_rate(text)
     number = _number(plain)
     rate = number.scaleb(-2) if is_percentage else number
     if not 0 <= rate <= 1:
@@ -94,6 +94,14 @@ def _hits(text: str, trials: int) -> range:
     return range(max(counts.start, 0), min(counts.stop, trials + 1))
 
 
+def _bare_rate(text: str) -> str:
+    return commas.with_a_point(text.strip("%\u202f\xa0 "), comma_is_decimal=True)
+
+
+def _last_place(number: Decimal) -> Fraction:
+    return Fraction(10) ** int(number.as_tuple().exponent)
+
+
 def _number(text: str) -> Decimal:
     number = notation.number(text.replace("−", "-"))
     if number and not -330 < number.adjusted() < 18:
@@ -103,7 +111,7 @@ def _number(text: str) -> Decimal:
 
 def _rounding_to(number: Decimal, trials: int, text: str) -> range:
     """The sums that, over the trials, round to a number; or failing that, are cut off to it."""
-    middle, unit = Fraction(number), Fraction(10) ** int(number.as_tuple().exponent)
+    middle, unit = Fraction(number), _last_place(number)
     half = max(unit / 2, abs(middle) * FLOAT_ERROR)
     cut_off = sorted((middle, middle + (unit if middle >= 0 else -unit) * Fraction(999, 1000)))
     for low, high in ((middle - half, middle + half), cut_off):

@@ -169,5 +169,5 @@ def _is_all_or_none(claim: Claim, row: Row) -> bool:
         return (
             isinstance(claim, Counted) and len(+claim.histogram) == 1 and claim.trials >= MIN_TRIALS
         )
-    at_an_end = claim.hits.start == 0 or claim.hits.stop > claim.trials
+    at_an_end = claim.sums.start == 0 or claim.sums.stop > claim.trials
     return at_an_end and (row["p_value"] < 1e-9 or row["exact"] == 0)

@@ -149,12 +149,12 @@ def _judged(groups: Sequence[_Group], alpha: float, detective: Detective) -> Che
 def _owed_to_rounding(test: Test, alpha: float) -> str | None:
     """What to say of a figure that would fail if it were exact. A float drops its last zeros."""
     claim = test.claim
-    if isinstance(claim, Counted) or claim.sums[0] == claim.sums[-1]:
+    if isinstance(claim, Counted) or not claim.is_rounded:
         return None
     if claim.unrounded().tested(test.solved.setup, test.solved.exact)["p_value"] >= alpha:
         return None
     show = percent if isinstance(claim, Rate) else figure
-    low, high = (show(claim.sums[at] / claim.trials) for at in (0, -1))
+    low, high = map(show, claim.bounds)
     return f"it passes only as a rounded figure, for anything from {low} to {high}; add digits"
 
 
@@ -171,7 +171,7 @@ def _complete_rates(pairs: Sequence[tuple[Test, Row]], alpha: float) -> None:
             powers[asked] = power.passing(*asked, alpha), power.detectable(*asked, alpha)
         if asked in powers:
             assert isinstance(test.claim, Rate)
-            (passing, error), rounding = powers[asked], (len(test.claim.hits) - 1) / row["trials"]
+            (passing, error), rounding = powers[asked], (len(test.claim.sums) - 1) / row["trials"]
             row |= {"pass_low": passing.start, "pass_high": passing.stop - 1}
             row["detectable_error"] = None if error is None else error + rounding
 

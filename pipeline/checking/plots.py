@@ -60,11 +60,10 @@ def funnels(checked: Checked) -> dict[tuple[str, str], Funnel]:
             deviation = means.shape(test.solved.exact.distributions[at]).deviation
         name = next((str(row[own]) for own in checked.carried if pd.notna(row[own])), "")
         name = name or (f"line {row['line']}" if "line" in row else "")
-        low, high = (claim.sums[at] / claim.trials for at in (0, -1))
         value = (claim.sums[0] + claim.sums[-1]) / 2 / claim.trials
         key = row["experiment"], about[0]
         points.setdefault(key, []).append(
-            (name, claim.trials, value, low, high, row["verdict"] == INCONSISTENT)
+            (name, claim.trials, value, *claim.bounds, row["verdict"] == INCONSISTENT)
         )
         found[key] = about, deviation
     headings = ["name", "trials", "value", "low", "high", "failed"]

@@ -78,15 +78,15 @@ def _rows(sheet: Sheet, defaults: Defaults) -> list[_Row]:
         keys = ["game"]
         with contextlib.suppress(InputError):  # which comes again when the row's game is read
             keys += defaults.keys_of(given.get("game", game.get("game", "")))
-        keys += ["experiment"] * bool(game)
-        game = {key: given[key] for key in keys if key in given and key != "experiment"} | game
+        ours = {*figures.KEYS, "value", "or_more"}
+        not_carried = {*ours, *keys, *["experiment"] * bool(game)}
+        game = {key: given[key] for key in keys if key in given} | game
         if any(texts[max(at for at, name in enumerate(names) if name) + 1 :]):
             problem = "it has more cells than the header; put quotes around a cell with a comma"
-        ours = {*figures.KEYS, "value", "or_more"}
         carried = {
             heading: cell if not isinstance(cell, str) else text or None
             for heading, name, cell, text in zip(sheet.header, names, cells, texts, strict=False)
-            if name and name not in ours and name not in keys
+            if name and name not in not_carried
         }
         own = {name: text for name, text in given.items() if name in ours}
         found.append(_Row(line, defaults.figures | own, game, carried, problem))

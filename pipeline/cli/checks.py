@@ -44,7 +44,7 @@ def show_check(checked: Checked, plot: Path | None, format: Format) -> None:
 def _measures(row: pd.DataFrame, test: Test) -> list[Cells]:
     """A figure that is rounded is shown as it was given, and not as the value that is tested."""
     claim, measures = test.claim, cells.measures(row)
-    if isinstance(claim, Counted) or claim.sums[0] == claim.sums[-1]:
+    if isinstance(claim, Counted) or not claim.is_rounded:
         return measures
     given = Cells("simulated", [claim.text.partition("=")[2]], True)
     return [
@@ -101,14 +101,14 @@ def _explanations(row: pd.Series) -> list[str]:
 
 def _meaning(row: pd.Series, test: Test) -> list[str]:
     claim, lines = test.claim, []
-    if isinstance(claim, Mean) and claim.totals[0] < claim.totals[-1]:
-        low, high = (figure(claim.totals[at] / claim.trials) for at in (0, -1))
+    if isinstance(claim, Mean) and claim.is_rounded:
+        low, high = map(figure, claim.bounds)
         lines.append(f"That stands for any mean from {low} to {high}; the nearest is tested.")
     if not isinstance(claim, Rate):
         weak = f"So few trials say little of {row['statistic']}."
         return lines + [weak] * (row["verdict"] == UNINFORMATIVE)
-    if len(claim.hits) > 1:
-        low, high = (amount(claim.hits[at]) for at in (0, -1))
+    if claim.is_rounded:
+        low, high = (amount(claim.sums[at]) for at in (0, -1))
         lines.append(f"That stands for {low} to {high} hits; the nearest is tested.")
     low, high, error = amount(row["pass_low"]), amount(row["pass_high"]), row["detectable_error"]
     lines += [

@@ -16,7 +16,7 @@ from pipeline.report.sweeps import Sweep
 
 Item = TypeVar("Item")
 
-MAX_LINES, MAX_PANELS, MAX_TOURNAMENTS = 7, 6, 4
+MAX_PANELS, MAX_TOURNAMENTS = 6, 4
 MAX_CONVERGING, MAX_DISTRIBUTED = 4, 2
 SHOWN_MASS = 0.9995
 
@@ -89,7 +89,7 @@ def charts(study: Study) -> Iterator[Chart]:
     yield from spread(tournaments, MAX_TOURNAMENTS)
     in_one = [label for tournament in tournaments for label in tournament.pairings.index]
     for sweep in sweeps.sweeps(study, study.variants.index.difference(in_one, sort=False)):
-        if len(sweep.lines()) <= (MAX_LINES if sweep.is_numeric else 1):
+        if sweep.fits_curves:
             yield curves(study, sweep)
         if sweep.others:
             yield heatmaps(study, sweep)
@@ -108,7 +108,7 @@ def curves(study: Study, sweep: Sweep) -> Curves:
             name: rows.reindex(points.index)
             .assign(x=points[sweep.x], is_standard=points.index.isin(study.standard))
             .dropna(subset="exact")
-            for name, points in sweep.lines().items()
+            for name, points in sweep.lines.items()
         }
     return Curves(sweep.x, sweep.held, sweep.is_numeric, panels)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from pipeline.report import charts, duels, sweeps
+from pipeline.report import duels, sweeps
 from pipeline.report.duels import Tournament
 from pipeline.report.study import Measure, Study
 from pipeline.report.sweeps import Sweep
@@ -17,8 +17,9 @@ SAME = 1e-9
 
 def findings(study: Study) -> list[str]:
     """The most telling first."""
+    alone = list(_best_alone(study))
     found = [
-        *_best_alone(study),
+        *alone,
         *map(_best_strategy, _likeliest_first(study, duels.tournaments(study))[:2]),
         *_best_reply(study),
         *_going_first(study),
@@ -26,7 +27,7 @@ def findings(study: Study) -> list[str]:
     ]
     if len(study.variants) == 1 and not found:
         found += [*_closing_in(study), _values(study)]
-    elif len(study.variants) > 1 and len(found) < 2 and not any(_best_alone(study)):
+    elif len(study.variants) > 1 and len(found) < 2 and not alone:
         found.append(_span(study, study.telling[0]))
     return found[:MAX_FINDINGS]
 
@@ -131,13 +132,16 @@ def _wins_and_ties(study: Study, label: str) -> str:
 
 def _half(study: Study, sweep: Sweep) -> Iterator[str]:
     """Where each curve first crosses one half."""
-    measure, lines = study.telling[0], sweep.lines()
-    is_drawn = sweep.is_numeric and len(lines) <= charts.MAX_LINES
-    if measure.kind != "chance" or not is_drawn or len(study.game.goals) > 1:
+    measure = study.telling[0]
+    if (
+        measure.kind != "chance"
+        or not (sweep.is_numeric and sweep.fits_curves)
+        or len(study.game.goals) > 1
+    ):
         return
-    places, rising, unmet = [], set(), []
-    for name, points in lines.items():
-        above = _exact(measure).reindex(points.index).dropna() >= 0.5
+    exact, places, rising, unmet = _exact(measure), [], set(), []
+    for name, points in sweep.lines.items():
+        above = exact.reindex(points.index).dropna() >= 0.5
         if above.nunique() < 2:
             unmet.append(name)
             continue

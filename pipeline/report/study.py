@@ -81,7 +81,7 @@ class Study:
             )
         return rows
 
-    @property
+    @functools.cached_property
     def swept(self) -> list[str]:
         """The parameters that differ between the variants."""
         return [name for name in self.variants if self.variants[name].nunique(dropna=False) > 1]

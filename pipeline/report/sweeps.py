@@ -1,5 +1,6 @@
 """Finds the sweeps in a study, from its data alone."""
 
+import functools
 import math
 import re
 from dataclasses import dataclass
@@ -10,7 +11,7 @@ from pipeline.report.study import Study, is_unusual, plain
 
 MIN_FILL = 0.7  # of a grid's points; with fewer, the variants are several sweeps or a mere list
 MIN_POINTS = 3  # of a line among such variants
-MAX_SWEEPS = 6
+MAX_SWEEPS, MAX_LINES = 6, 7
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +28,11 @@ class Sweep:
         """Whether x is a number."""
         return is_number(self.points[self.x])
 
+    @property
+    def fits_curves(self) -> bool:
+        """Whether its lines are few enough for one panel."""
+        return len(self.lines) <= (MAX_LINES if self.is_numeric else 1)
+
     def split(self, names: list[str]) -> dict[str, pd.DataFrame]:
         """The points for each mix of some parameters, under words that say which it is."""
         if not names:
@@ -34,6 +40,7 @@ class Sweep:
         groups = self.points.groupby(names, sort=False, dropna=False)
         return {_words(names, values): rows for values, rows in groups}
 
+    @functools.cached_property
     def lines(self) -> dict[str, pd.DataFrame]:
         """The points of each line, in order along x."""
         lines = self.split(self.others)

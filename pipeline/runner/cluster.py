@@ -84,7 +84,7 @@ class Cluster:
             played: tuple[Tally, float] = _in_time(chunk.future.result, SILENT_SECONDS)
         except (InputError, MemoryError):
             raise
-        except (Exception, KilledWorker) as error:
+        except Exception as error:
             had_failed = chunk.future.status == "error" and not isinstance(error, KilledWorker)
             self._look()  # which may know the cause
             if had_failed:

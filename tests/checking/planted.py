@@ -6,8 +6,7 @@ from typing import NamedTuple
 import pandas as pd
 
 import pipeline
-
-BUST = "two-bust player2=hold_at_15"
+from tests.comparison.planted import BUST
 
 
 class Fault(NamedTuple):
