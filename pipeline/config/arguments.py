@@ -111,10 +111,13 @@ def _overridden(key: str, keys: Keys) -> bool:
     return "players" in keys and bool(key_names.SEAT.fullmatch(key))
 
 
+_OPTIONS_OF_RUN = ("--engine", "--workers", "--scheduler", "--out", "--fresh")
+
+
 def _refuse_options(words: Sequence[str]) -> None:
     for item, following in zip(words, [*words[1:], "VALUE"], strict=True):
-        if item.partition("=")[0] in ("--engine", "--workers", "--scheduler", "--out", "--fresh"):
-            raise InputError(f"{item.partition('=')[0]} is an option of `pipeline run` only")
+        if (option := item.partition("=")[0]) in _OPTIONS_OF_RUN:
+            raise InputError(f"{option} is an option of `pipeline run`, and not of this command")
         if item.startswith("-"):
             pair = item.lstrip("-") if "=" in item else f"{item.lstrip('-')}={following}"
             raise InputError(

@@ -38,8 +38,8 @@ class Measure:
 
     def sign(self, goal: str) -> int:
         """1 if a goal wants it high, -1 if low, and 0 if the goal is about something else."""
-        if self.kind == "chance":
-            return int(goal == self.name)
+        if self.kind == "chance" and goal == self.name:
+            return 1
         return {f"max {self.name}": 1, f"min {self.name}": -1}.get(goal, 0)
 
     def of(self, labels: Any) -> "Measure":

@@ -70,6 +70,9 @@ def test_a_series_can_be_sent_to_another_machine(game):
 def test_replay_shows_the_trial_that_the_kernel_counted(game, trial):
     label, setup = solved(game).experiment.label, solved(game).setup
     outcome, *statistics = trials(game, range(trial, trial + 1), seed=5)[0]
-    counted = {f"{name}={value}" for name, value in zip(setup.statistics, statistics, strict=True)}
+    counted = [f"{name}={value}" for name, value in zip(setup.statistics, statistics, strict=True)]
     shown = cli("replay", *shlex.split(label), "seed=5", f"trial={trial}").stdout.splitlines()[-1]
-    assert set(shown.split()) == {f"outcome={[*setup.outcomes, 'none'][outcome]}", *counted}
+    # Without its graph, a game written once knows its statistics only as they come up.
+    ordered = sorted if solved(game).experiment.game.is_written_once else list
+    expected = [f"outcome={[*setup.outcomes, 'none'][outcome]}", *counted]
+    assert ordered(shown.split()) == ordered(expected)

@@ -79,3 +79,12 @@ def test_a_tournament_prints_its_ranking():
         "needs a game of two seats"
         in cli("exact", "yahtzee", "--table", "ranking", status=2).stderr
     )
+
+
+def test_a_goal_can_name_an_outcome_after_max():
+    def step(at, play):
+        return End("a" if play.roll(1, play.choose([4, 2])) == (1,) else "b")
+
+    kind = game(step, outcomes=["a", "b"], goals=["max a", "max b"])
+    row = pipeline.exact(kind, player1="random", table="summary").iloc[0]
+    assert (row["a"], row["edge"]) == (3 / 8, -1 / 4)
