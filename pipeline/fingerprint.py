@@ -32,9 +32,11 @@ def of(*parts: object) -> str:
 @functools.cache
 def of_source(*patterns: str) -> str:
     """A hash of the package's files that match these patterns, whatever their line ends."""
-    paths = (
-        path for pattern in patterns for path in sorted(PACKAGE.glob(pattern), key=Path.as_posix)
-    )
+    paths: list[Path] = []
+    for pattern in patterns:
+        if not (matches := sorted(PACKAGE.glob(pattern), key=Path.as_posix)):
+            raise FileNotFoundError(f"no file of the package matches {pattern}")
+        paths += matches
     return of(*(path.read_text(encoding="utf-8") for path in paths))
 
 
