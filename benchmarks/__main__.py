@@ -6,9 +6,9 @@ import sys
 from pathlib import Path
 
 from llvmlite import binding
+from loky import cpu_count
 
 from benchmarks import commands, kernels, own_games, solvers
-from pipeline.machine import cores
 
 PARTS = {
     "peers": kernels.against_peers,
@@ -32,7 +32,7 @@ def machine() -> str:
     widths = {"avx512f": "AVX-512", "avx2": "AVX2 (256 bits)", "neon": "NEON (128 bits)"}
     width = next((name for key, name in widths.items() if features.get(key)), "128-bit vectors")
     name = f"{model[1] if model else platform.processor()} ({binding.get_host_cpu_name()})"
-    return f"{name}, {width}, {cores()} cores, Python {platform.python_version()}"
+    return f"{name}, {width}, {cpu_count()} cores, Python {platform.python_version()}"
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import pipeline
 from benchmarks.measuring import table
 from pipeline.comparison import means
-from pipeline.limits import DEFAULT_ALPHA
+from pipeline.support.limits import DEFAULT_ALPHA
 from tests.checking import planted as mistakes
 from tests.comparison.planted import BUST, FAULTS, alarms, coverage, simulated
 from tests.helpers import solved

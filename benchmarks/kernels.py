@@ -10,10 +10,11 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
+from loky import cpu_count
+
 from benchmarks import peers
 from benchmarks.measuring import player, seconds, table
 from benchmarks.own_games import BIG_PIG
-from pipeline.machine import cores
 from tests.helpers import ROOT, solved
 
 ROUNDS = 40  # the contestants take turns, so that a busy moment slows them all
@@ -146,7 +147,7 @@ def _strategy_rows() -> Iterator[list[str]]:
 
 def workers() -> None:
     """Print what a second core adds."""
-    if cores() < 2:
+    if cpu_count() < 2:
         return
     rows = []
     for label, trials in (("yahtzee", 2 * 10**8), (BUST, 10**8)):

@@ -22,7 +22,7 @@ def player(label: str) -> Callable[..., int]:
         job, pool = schedule.Job(played, [trials], {}), Threads(workers)
         schedule.play([job], pool, Checkpoints())
         pool.close()
-        return job.tallies[trials].histograms[0][0]
+        return job.tallies[trials].outcomes[0]
 
     play(1)  # compiles
     return play

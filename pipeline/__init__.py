@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from pipeline.api import check, exact, load, run, simulate
     from pipeline.dice.die import Die
     from pipeline.errors import InputError, PipelineWarning
-    from pipeline.games.own.interface import End, Play, Rules, strategy
+    from pipeline.rules.interface import End, Play, Rules, strategy
 
 __all__ = [
     "Die",
@@ -29,7 +29,7 @@ __all__ = [
 _MODULES = {
     "Die": "dice.die",
     **dict.fromkeys(("InputError", "PipelineWarning"), "errors"),
-    **dict.fromkeys(("End", "Play", "Rules", "strategy"), "games.own.interface"),
+    **dict.fromkeys(("End", "Play", "Rules", "strategy"), "rules.interface"),
 }
 
 

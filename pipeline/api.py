@@ -11,16 +11,16 @@ from pathlib import Path
 
 import pandas as pd
 
-from pipeline.checking import judging
+from pipeline.analysis import views
+from pipeline.checking import checks
 from pipeline.config import arguments
 from pipeline.errors import InputError, quote, unknown
 from pipeline.games import registry
-from pipeline.games.own.interface import Rules
-from pipeline.limits import MAX_WORKERS
-from pipeline.report import views
-from pipeline.store import columns, reading
+from pipeline.rules.interface import Rules
+from pipeline.store import columns, reader
 from pipeline.store.results import TESTED, Results
-from pipeline.workflow import tabulating
+from pipeline.support.limits import MAX_WORKERS
+from pipeline.workflow import result_tables
 
 Place = str | os.PathLike[str]
 GameName = Place | type[Rules]
@@ -38,7 +38,7 @@ def exact(game: GameName, *, table: str | None = None, **keys: object) -> pd.Dat
     2      3  0.046029  347897/7558272
     """
     wanted = _wanted(table, (*_PLAYED, *columns.POLICIES))
-    results = tabulating.exact(arguments.read(arguments.from_python(game, keys)), wanted)
+    results = result_tables.exact(arguments.read(arguments.from_python(game, keys)), wanted)
     if table in columns.POLICIES and table not in results.tables:
         other = [name for name in columns.POLICIES if name in results.tables]
         remedy = f"ask for {other[0]}" if other else "it needs a solved player"
@@ -56,11 +56,11 @@ def simulate(game: GameName, *, table: str | None = None, **keys: object) -> pd.
     1  player2_wins  0.439603  consistent
     2           tie  0.013856  consistent
     """
-    from pipeline.workflow import running
+    from pipeline.workflow import runs
 
     wanted = _wanted(table, _PLAYED)
     config = arguments.read(arguments.from_python(game, keys))
-    return _table(running.simulate(config, wanted), table)
+    return _table(runs.simulate(config, wanted), table)
 
 
 def check(game: GameName = "", *, table: str = "rates", **keys: object) -> pd.DataFrame:
@@ -82,7 +82,7 @@ def check(game: GameName = "", *, table: str = "rates", **keys: object) -> pd.Da
     data, plot = (None if name in own else keys.pop(name, None) for name in ("data", "plot"))
     if data is not None and not isinstance(data, pd.DataFrame):
         data = _path(data)
-    checked = judging.check(arguments.from_python(game, keys), data)
+    checked = checks.check(arguments.from_python(game, keys), data)
     if plot is not None:
         from pipeline.checking import plots
 
@@ -107,7 +107,7 @@ def run(
     >>> run("odds.yaml")["dice"].tolist()
     [2, 3, 4]
     """
-    from pipeline.workflow import running
+    from pipeline.workflow import runs
 
     wanted = _wanted(table, _PLAYED)
     several = isinstance(config, Iterable) and not isinstance(config, str | bytes | dict)
@@ -116,9 +116,9 @@ def run(
         raise InputError("no config is given; name a file or a folder")
     if workers is not None and (type(workers) is bool or workers not in range(1, MAX_WORKERS + 1)):
         raise InputError(f"workers: use a whole number from 1 to {MAX_WORKERS:,}, not {workers!r}")
-    options = running.Options(workers and int(workers), fresh=bool(fresh))
-    results = running.run(places, _path(out), options, wanted)
-    return views.table(results, table or _usual(results))
+    options = runs.Options(workers and int(workers), fresh=bool(fresh))
+    results = runs.run(places, _path(out), options, wanted)
+    return views.table(results, table or views.usual(results))
 
 
 def load(results: Place = "results", table: str = "rates") -> pd.DataFrame:
@@ -133,8 +133,8 @@ def load(results: Place = "results", table: str = "rates") -> pd.DataFrame:
     """
     _check_table(table, (*columns.TABLES, *views.NAMES))
     if table in views.NAMES:
-        return views.table(reading.read(_path(results), TESTED), table)
-    return reading.load(_path(results), table, registry.described())
+        return views.table(reader.read(_path(results), TESTED), table)
+    return reader.load(_path(results), table, registry.described())
 
 
 def _wanted(table: str | None, known: Sequence[str]) -> list[str]:
@@ -143,14 +143,8 @@ def _wanted(table: str | None, known: Sequence[str]) -> list[str]:
 
 
 def _table(results: Results, table: str | None) -> pd.DataFrame:
-    table = table or _usual([results])
+    table = table or views.usual([results])
     return views.table([results], table) if table in views.NAMES else results.tables[table]
-
-
-def _usual(configs: Sequence[Results]) -> str:
-    """The rates; or the statistics, for `Rules` games that have no outcomes."""
-    games = (game for results in configs for game in results.games.values())
-    return "statistics" if all(g.written_once and not g.outcomes for g in games) else "rates"
 
 
 def _check_table(table: object, known: Sequence[str]) -> None:

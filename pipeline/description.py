@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 
 NO_OUTCOME = "none"  # of a trial that ends in none of its game's outcomes
+_FROM_RULES = "written_once"  # its key in stored files
 
 
 class Origin(enum.StrEnum):
@@ -28,24 +29,6 @@ class ParameterColumn:
 
 
 @dataclass(frozen=True)
-class PolicyWords:
-    """The words of a game in which a turn builds up a total, until the player stops.
-
-    A row of its `policy` table gives the action for a range of totals, at one pair of scores.
-    """
-
-    # The meaning of five columns, in this order: the other's score, one's own, the lowest and the
-    # highest total, and the action.
-    columns: Mapping[str, str]
-    go: str  # the two actions
-    stop: str
-    other: str  # what to call the two scores, the total, and the total with one's own score
-    own: str
-    total: str
-    total_and_own: str
-
-
-@dataclass(frozen=True)
 class Description:
     """A game without its code."""
 
@@ -59,22 +42,25 @@ class Description:
     # The goal of each of two rivals, or the only goal: an outcome, `max NAME` or `min NAME`.
     goals: Sequence[str] = ()
     goals_by_label: Mapping[str, Sequence[str]] = field(default_factory=dict)  # where they differ
-    policy_words: PolicyWords | None = None
-    written_once: bool = False  # as a Rules class, so that its kernel and its chain share a graph
+    # For a game with a `policy` table: the meaning of its `columns`, and the words to tell it in.
+    policy_words: Mapping[str, Any] | None = None
+    from_rules: bool = (
+        False  # if it is a Rules class, so that its kernel and its chain share a graph
+    )
     origin: Origin = Origin.PACKAGE
     file: str = ""  # as a command would name it
 
     def to_json(self) -> dict[str, Any]:
         """The form that is stored."""
-        return dataclasses.asdict(self)
+        stored = dataclasses.asdict(self)
+        return {_FROM_RULES if key == "from_rules" else key: v for key, v in stored.items()}
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> Self:
         """Read the stored form. Keys that a later release has added are passed over."""
-        words = stored.get("policy_words")
         nested = {
             "parameters": [_record(ParameterColumn, column) for column in stored["parameters"]],
-            "policy_words": words and _record(PolicyWords, words),
+            "from_rules": stored.get(_FROM_RULES, False),
             "origin": Origin(stored.get("origin", Origin.PACKAGE)),
         }
         described: Self = _record(cls, {**stored, **nested})

@@ -1,9 +1,8 @@
-"""The two answers that every experiment gets: one counted, one solved."""
+"""The two answers that an experiment can get: one counted, one solved. Neither needs the other."""
 
-import itertools
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Self
 
@@ -20,18 +19,29 @@ TINY, NEARLY_ONE = float(np.finfo(float).tiny), 1 - 2**-53
 
 @dataclass(frozen=True)
 class Tally:
-    """What happened in some trials. Tallies add up with `+`.
-
-    The first histogram is of the outcomes' numbers, in which one past the last stands for none of
-    them. The others are those of the statistics.
-    """
+    """What happened in some trials. Tallies add up with `+`."""
 
     trials: int = 0
-    histograms: tuple[Histogram, ...] = ()
+    # By the outcome's number, where one past the last stands for none of them.
+    outcomes: Histogram = field(default_factory=Histogram)
+    statistics: Mapping[str, Histogram] = field(default_factory=dict)
+
+    def histogram(self, name: str) -> Histogram:
+        """That of a statistic. One that no trial has mentioned is 0 in all of them."""
+        return self.statistics[name] if name in self.statistics else +Histogram({0: self.trials})
+
+    @property
+    def counts(self) -> tuple[object, ...]:
+        """All of it but the trials, as plain lists in a fixed order."""
+        statistics = {name: sorted(own.items()) for name, own in self.statistics.items()}
+        return sorted(self.outcomes.items()), statistics
 
     def __add__(self, other: Self) -> "Tally":
-        pairs = itertools.zip_longest(self.histograms, other.histograms, fillvalue=Counter[int]())
-        return Tally(self.trials + other.trials, tuple(a + b for a, b in pairs))
+        if not self.trials:
+            return other
+        names = {**self.statistics, **other.statistics}
+        statistics = {name: self.histogram(name) + other.histogram(name) for name in names}
+        return Tally(self.trials + other.trials, self.outcomes + other.outcomes, statistics)
 
 
 @dataclass(frozen=True, eq=False)

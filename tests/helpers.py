@@ -14,8 +14,8 @@ from typer.testing import CliRunner
 from pipeline.cli.commands import app
 from pipeline.config import arguments
 from pipeline.runner.engine import Engine
-from pipeline.workflow.running import series_of
-from pipeline.workflow.solving import solve
+from pipeline.workflow.runs import series_of
+from pipeline.workflow.solver import solve
 
 ROOT = Path(__file__).parent.parent
 PIPELINE = [sys.executable, "-m", "pipeline"]

@@ -9,7 +9,7 @@ import pytest
 
 from pipeline.games import registry
 from pipeline.store import columns
-from pipeline.wording import percent
+from pipeline.support.wording import percent
 from tests.helpers import ROOT, cli, write
 from tests.manual import PAGES, blocks, commands, output_of, pages_with
 

@@ -10,13 +10,14 @@ from typing import Any, Self
 import numpy as np
 
 from pipeline.comparison import binomial, fit, means, verdicts
-from pipeline.comparison.tables import mean_and_error, tested_histogram
+from pipeline.comparison.estimates import mean_and_error
+from pipeline.comparison.tables import tested_histogram
 from pipeline.config.experiment import Experiment
 from pipeline.description import NO_OUTCOME
 from pipeline.errors import InputError, PipelineWarning, quote, unknown
 from pipeline.games.definition import Setup
-from pipeline.notation import word
 from pipeline.records import Distribution, Exact, Histogram
+from pipeline.support.notation import word
 
 Row = dict[str, Any]  # some columns of the result, with `p_value` among them
 

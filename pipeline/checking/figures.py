@@ -6,11 +6,11 @@ from collections.abc import Mapping
 from decimal import Decimal
 from fractions import Fraction
 
-from pipeline import commas, notation
 from pipeline.checking.claims import Mean, Rate
 from pipeline.errors import InputError, naming, quote
-from pipeline.limits import MAX_TRIALS
-from pipeline.wording import counted, percent
+from pipeline.support import commas, notation
+from pipeline.support.limits import MAX_TRIALS
+from pipeline.support.wording import counted, percent
 
 KEYS = ("trials", "hits", "rate", "mean", "outcome", "statistic")
 FLOAT_ERROR = Fraction(1, 10**14)  # as a share of a number that a program has worked out

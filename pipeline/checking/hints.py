@@ -8,16 +8,16 @@ import warnings
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from pipeline import progress
 from pipeline.checking.claims import Claim, Counted, Rate, Row
 from pipeline.config.experiment import Experiment
 from pipeline.errors import InputError
 from pipeline.games.definition import Definition, Params, Setup, Suspect
 from pipeline.games.parameters import Whole
 from pipeline.records import Exact
-from pipeline.wording import counted, figure, percent
+from pipeline.support import progress
+from pipeline.support.wording import counted, figure, percent
 from pipeline.workflow.solutions import Depth
-from pipeline.workflow.solving import Solver
+from pipeline.workflow.solver import Solver
 
 SECONDS = 10  # for all hints of one check; a game that is being explored then is given up
 FITS = 0.01  # a mistake is named only if it fits well, and not if it merely escapes an alarm

@@ -11,15 +11,16 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from scipy.stats import binom, norm
 
-from pipeline import files
+from pipeline.analysis import charts
+from pipeline.checking.checks import Checked
 from pipeline.checking.claims import Counted, Rate
-from pipeline.checking.judging import Checked
 from pipeline.comparison import means
 from pipeline.comparison.tables import lined_up
 from pipeline.comparison.verdicts import INCONSISTENT
 from pipeline.errors import InputError
-from pipeline.report import charts, details, style
+from pipeline.report import details, style
 from pipeline.report.style import BLUE, INK, ORANGE, Drawing
+from pipeline.support import files
 
 SUFFIXES = (".png", ".svg", ".pdf")
 MAX_PANELS, MAX_NAMED = 6, 12
@@ -79,8 +80,9 @@ def histograms(checked: Checked) -> list[tuple[str, str, charts.Bars]]:
     for (_, row), test in zip(checked.rows.iterrows(), checked.tests, strict=True):
         if test and isinstance(claim := test.claim, Counted):
             name, law = claim.law(test.solved.setup, test.solved.exact)
-            values, hits, chances = lined_up(claim.histogram, law)
-            or_more = (values == values[-1]) & (law.tail > 0)
+            values, or_more, hits, chances = lined_up(claim.histogram, law)
+            if claim.or_more:  # its last value is no single one
+                or_more, chances = values == values[-1], np.nan_to_num(chances, nan=law.tail)
             rows = pd.DataFrame(
                 {"value": values, "hits": hits, "exact": chances, "or_more": or_more}
             )

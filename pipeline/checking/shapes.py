@@ -8,15 +8,15 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from pipeline.checking import figures, sheets, trials
-from pipeline.checking.asking import Defaults
 from pipeline.checking.claims import Claim, Counted, Outcomes, Sample, place_of, place_of_outcome
+from pipeline.checking.defaults import Defaults
 from pipeline.checking.sheets import Sheet
 from pipeline.errors import InputError, quote
 from pipeline.games.definition import Setup
-from pipeline.limits import MAX_TRIALS
-from pipeline.notation import word
 from pipeline.store import columns
-from pipeline.workflow.solving import Solver
+from pipeline.support.limits import MAX_TRIALS
+from pipeline.support.notation import word
+from pipeline.workflow.solver import Solver
 
 TELLING = (*figures.KEYS, "value", "game", "experiment", "trial")
 MAX_ROWS = 100_000  # of claims or of histograms

@@ -19,9 +19,9 @@ import pyarrow as pa
 import pyarrow.csv
 import pyarrow.parquet as pq
 
-from pipeline import files
 from pipeline.errors import InputError, quote
-from pipeline.notation import word
+from pipeline.support import files
+from pipeline.support.notation import word
 
 MAX_BYTES = 2_000_000_000
 LINES_SEARCHED = 50  # for the header

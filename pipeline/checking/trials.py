@@ -8,16 +8,16 @@ from typing import Any
 import pandas as pd
 
 from pipeline.checking import figures, sheets
-from pipeline.checking.asking import Defaults
 from pipeline.checking.claims import Claim, Counted, Outcomes, Sample, place_of_outcome
+from pipeline.checking.defaults import Defaults
 from pipeline.checking.sheets import Sheet
 from pipeline.errors import InputError
 from pipeline.games.definition import Setup
-from pipeline.notation import word
 from pipeline.records import Histogram
 from pipeline.store import columns
-from pipeline.wording import listing
-from pipeline.workflow.solving import Solver
+from pipeline.support.notation import word
+from pipeline.support.wording import listing
+from pipeline.workflow.solver import Solver
 
 log = logging.getLogger(__name__)
 

@@ -11,8 +11,8 @@ from pipeline.cli.tables import Asked, show_results
 from pipeline.config.experiment import Config, Experiment
 from pipeline.description import Origin
 from pipeline.errors import InputError
-from pipeline.wording import listing
-from pipeline.workflow import tabulating
+from pipeline.support.wording import listing
+from pipeline.workflow import result_tables
 
 MAX_NOTES = 12
 
@@ -22,8 +22,8 @@ def show_exact(config: Config, asked: Asked, chain: bool) -> None:
     games = list({experiment.label: experiment for experiment in config.experiments}.values())
     if chain and asked.format is not Format.TABLE:
         raise InputError("--chain prints for a person; leave out --format")
-    matrices = [_matrix(experiment) for experiment in games] if chain else []
-    results = tabulating.exact(config, asked.wanted)
+    matrices = [_chain(experiment) for experiment in games] if chain else []
+    results = result_tables.exact(config, asked.wanted)
     show_results([results], asked)
     if asked.table is None and asked.format is Format.TABLE:
         _show_notes(games)
@@ -34,16 +34,18 @@ def show_exact(config: Config, asked: Asked, chain: bool) -> None:
         show_rows(matrix, [False] + [True] * (len(matrix[0]) - 1), indent="  ")
 
 
-def _matrix(experiment: Experiment) -> Sequence[Sequence[str]]:
-    if experiment.game.extras.matrix is None:
+def _chain(experiment: Experiment) -> Sequence[Sequence[str]]:
+    notes = experiment.game.extras.notes
+    if not (notes and (chain := notes(experiment.params, True).chain)):
         raise InputError(f"the chain of {experiment.game.name} is too large to print; omit --chain")
-    return experiment.game.extras.matrix(experiment.params)
+    return chain
 
 
 def _show_notes(games: list[Experiment]) -> None:
     if len(games) > MAX_NOTES:
         return
-    notes = {e.label: " ".join(tell(e.params)) for e in games if (tell := e.game.extras.notes)}
+    every = {e.label: tell(e.params, False) for e in games if (tell := e.game.extras.notes)}
+    notes = {label: " ".join(own.sentences) for label, own in every.items() if own.sentences}
     if len(set(notes.values())) == 1:
         show("\n" + notes.popitem()[1])
     elif notes:

@@ -6,7 +6,7 @@ from pipeline.cli.output import show_rows
 from pipeline.cli.streams import show
 from pipeline.games import registry
 from pipeline.games.definition import Definition
-from pipeline.wording import listing
+from pipeline.support.wording import listing
 
 
 def show_games() -> None:
@@ -25,7 +25,7 @@ def show_games() -> None:
 
 
 def _show_game(game: Definition) -> None:
-    about, aliases = game.description, game.extras.aliases
+    about, aliases = game.description, game.aliases
     show(f"{game.name}{f' (also {listing(aliases)})' if aliases else ''}: {about.summary}")
     parameters = (parameter for parameter in game.parameters if parameter.default is not None)
     rows = [(f"{p.name}={p.spell(p.default)}", p.allowed, p.help) for p in parameters]

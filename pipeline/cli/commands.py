@@ -22,10 +22,10 @@ from pipeline.cli.options import (
 )
 from pipeline.cli.streams import say, show
 from pipeline.errors import InputError
-from pipeline.limits import MAX_WORKERS
 from pipeline.runner.engine import Engine
+from pipeline.support.limits import MAX_WORKERS
+from pipeline.support.wording import printable
 from pipeline.version import __version__
-from pipeline.wording import printable
 
 if TYPE_CHECKING:
     from pipeline.config.experiment import Config
@@ -116,14 +116,14 @@ def run(
 ) -> None:
     """Simulate configs, write Parquet, and print the comparison."""
     from pipeline.cli import plans, tables
-    from pipeline.workflow import running
+    from pipeline.workflow import runs
 
-    places, options = configs or [CONFIGS], running.Options(workers, engine, fresh, scheduler)
+    places, options = configs or [CONFIGS], runs.Options(workers, engine, fresh, scheduler)
     if dry_run:
-        plans.show_plan(*running.dry_run(places, out, options), format)
+        plans.show_plan(*runs.dry_run(places, out, options), format)
         return
     try:
-        results = running.run(places, out, options, [table] if table else [])
+        results = runs.run(places, out, options, [table] if table else [])
     except KeyboardInterrupt:
         say(f"\nTo go on from here, run the same command{' without --fresh' * fresh}.")
         raise
@@ -140,21 +140,21 @@ def compare(
     sort: SortOption = None,
 ) -> None:
     """Solve the chains again, and test the stored counts."""
-    from pipeline.audit import retesting
     from pipeline.cli import tables
-    from pipeline.workflow import storing
+    from pipeline.workflow import storage
+    from pipeline.workflow.audit import retest
 
-    found = retesting.compare(results, _names(config), table is View.DISTRIBUTIONS)
-    storing.mention_orphans(results, (one.name for one in found))
+    found = retest.compare(results, _names(config), table is View.DISTRIBUTIONS)
+    storage.mention_orphans(results, (one.name for one in found))
     tables.show_results(found, tables.Asked(table, format, sort, _most_rows(found)))
 
 
 @app.command(epilog="Example: pipeline report results")
 def report(results: ResultsFolder = RESULTS, config: ConfigOption = None) -> None:
     """Draw the results as one page, RESULTS/report/index.html, and say what was found."""
-    from pipeline.cli import reporting
+    from pipeline.cli import reports
 
-    reporting.write_report(results, _names(config))
+    reports.write_report(results, _names(config))
 
 
 @app.command(epilog="Example: pipeline remove old-name")
@@ -203,10 +203,10 @@ def simulate(
     config = _config(game, pairs)
 
     from pipeline.cli import tables
-    from pipeline.workflow import running
+    from pipeline.workflow import runs
 
     asked = tables.Asked(table, format, sort)
-    tables.show_results([running.simulate(config, asked.wanted)], asked)
+    tables.show_results([runs.simulate(config, asked.wanted)], asked)
 
 
 @app.command(
@@ -226,14 +226,14 @@ def check(
 
     A count or a rate is about the game's first outcome, unless outcome= names another.
     """
-    from pipeline.checking import judging
-    from pipeline.cli import checks
+    from pipeline.checking import checks
+    from pipeline.cli import verdicts
 
     if table not in (None, View.RATES):
         raise InputError(f"a check has no {table}; leave out --table")
     if file and re.match(r"\w+=", game):  # the file names the games, so this is the first key
         game, pairs = "", [game, *(pairs or ())]
-    checks.show_check(judging.check(_keys(game, pairs), file), plot, format)
+    verdicts.show_check(checks.check(_keys(game, pairs), file), plot, format)
 
 
 @app.command(
@@ -241,9 +241,9 @@ def check(
 )
 def replay(game: GameName, pairs: Pairs = None) -> None:
     """Show one trial roll by roll: seed=S trial=N, counting from 0."""
-    from pipeline.workflow import replaying
+    from pipeline.workflow import replays
 
-    for line in replaying.replay(_keys(game, pairs)):
+    for line in replays.replay(_keys(game, pairs)):
         print(printable(line))
 
 
@@ -252,9 +252,9 @@ def replay(game: GameName, pairs: Pairs = None) -> None:
 )
 def play(game: GameName, pairs: Pairs = None) -> None:
     """Play at the terminal. A seat with no strategy is a person."""
-    from pipeline.workflow import seating
+    from pipeline.workflow import empty_seats
 
-    seating.play(_keys(game, pairs))
+    empty_seats.play(_keys(game, pairs))
 
 
 @app.command(context_settings=TAKES_PAIRS, epilog="Example: pipeline strategy pig win_above=49")
@@ -269,9 +269,11 @@ def strategy(
 ) -> None:
     """Show what a perfect player does."""
     from pipeline.cli import strategies
-    from pipeline.workflow import seating
+    from pipeline.workflow import empty_seats
 
-    strategies.show_strategy(seating.with_perfect_players(_keys(game, pairs)), where or [], format)
+    strategies.show_strategy(
+        empty_seats.with_perfect_players(_keys(game, pairs)), where or [], format
+    )
 
 
 @app.command(epilog="Example: pipeline games")

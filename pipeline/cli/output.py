@@ -11,12 +11,12 @@ from rich.cells import cell_len
 
 from pipeline.cli.options import Format
 from pipeline.cli.streams import show
-from pipeline.wording import printable
+from pipeline.support.wording import printable
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from pipeline.report.cells import Cells
+    from pipeline.analysis.cells import Cells
 
 ROWS_AT_ONCE = 100_000
 _FORMULA = re.compile(r"[=+\-@\t\r]")

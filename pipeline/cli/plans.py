@@ -2,11 +2,11 @@
 
 import pandas as pd
 
+from pipeline.analysis.cells import Cells
 from pipeline.cli.options import Format
 from pipeline.cli.output import show_cells, show_data
 from pipeline.cli.streams import say, show
-from pipeline.report.cells import Cells
-from pipeline.wording import amount, counted, duration
+from pipeline.support.wording import amount, counted, duration
 
 MAX_PLANNED = 50
 

@@ -14,11 +14,11 @@ import warnings
 from collections.abc import Iterator
 from typing import Any, NoReturn
 
-from pipeline import progress
 from pipeline.cli import streams
 from pipeline.cli.progress import display
 from pipeline.cli.streams import say
 from pipeline.errors import InputError, PipelineWarning
+from pipeline.support import progress
 
 INCONSISTENT, BAD_INPUT, OUTSIDE_FAULT, OWN_FAULT = 1, 2, 3, 4
 GRACE_SECONDS = 1.2

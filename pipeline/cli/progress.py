@@ -9,8 +9,8 @@ from contextlib import AbstractContextManager
 from typing import Any
 
 from pipeline.cli import streams
-from pipeline.progress import Report
-from pipeline.wording import printable
+from pipeline.support.progress import Report
+from pipeline.support.wording import printable
 
 LINE_SECONDS = 10
 

@@ -3,15 +3,15 @@
 import shlex
 from pathlib import Path
 
-from pipeline import files
 from pipeline.cli.streams import show
-from pipeline.games import copying
+from pipeline.games import templates
+from pipeline.support import files
 
 
 def write_starters(folder: Path, game: str | None) -> None:
     """Copy the starter configs into a folder, or else one game with its config."""
     for name, text in (
-        copying.starter_configs() if game is None else copying.copy_of(game)
+        templates.starter_configs() if game is None else templates.copy_of(game)
     ).items():
         _write_new(folder / name, text)
     place = "" if folder == Path("configs") else f" {shlex.quote(str(folder))}"

@@ -6,18 +6,17 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from pipeline import commas, notation
+from pipeline.analysis import cells, duels, policies
+from pipeline.analysis.study import Study, plain, studies
 from pipeline.cli.options import Format
 from pipeline.cli.output import show_cells, show_data, show_rows
 from pipeline.cli.streams import show
 from pipeline.config.experiment import Config
-from pipeline.description import PolicyWords
 from pipeline.errors import InputError, quote, unknown
-from pipeline.report import cells, duels, policies
-from pipeline.report.study import Study, plain, studies
 from pipeline.store import columns
-from pipeline.wording import figure, percent
-from pipeline.workflow import tabulating
+from pipeline.support import commas, notation
+from pipeline.support.wording import figure, percent
+from pipeline.workflow import result_tables
 
 GRID_STEPS = 10
 MAX_ROWS, MAX_NARROWED = 40, 400
@@ -25,7 +24,7 @@ MAX_ROWS, MAX_NARROWED = 40, 400
 
 def show_strategy(config: Config, where: Sequence[str], format: Format) -> None:
     """Print the policies of a config's solved players, or their rows that fit `where`."""
-    results = tabulating.exact(config, columns.POLICIES)
+    results = result_tables.exact(config, columns.POLICIES)
     found = [table for table in columns.POLICIES if table in results.tables]
     if not found:
         raise InputError("every seat is given a strategy; leave one out for it to be solved")
@@ -38,16 +37,16 @@ def show_strategy(config: Config, where: Sequence[str], format: Format) -> None:
     variants = [(study, label) for study in studies(results) for label in study.variants.index]
     for number, (study, label) in enumerate(variants):
         show("\n" * bool(number) + label)
-        own, words = rows[rows["experiment"] == label], study.game.policy_words
+        own = rows[rows["experiment"] == label]
         if own.empty:
             show(
                 "No choice fits --where."
                 if where
                 else "No solved player ever has a choice to make."
             )
-        elif words and not where:
-            for players, seat_rows in policies.by_player(own, words):
-                _show_thresholds(players, seat_rows, words)
+        elif found == ["policy"] and not where:
+            for policy in policies.by_player(own, study.game):
+                _show_thresholds(policy)
         else:
             _show_choices(study, own, MAX_NARROWED if where else MAX_ROWS)
         _show_result(study, label)
@@ -137,7 +136,7 @@ def _has_rivals_who_can_both_miss(study: Study, rows: pd.DataFrame) -> bool:
 
 def _show_result(study: Study, label: str) -> None:
     values = [(m, m.of([label]).rows["exact"]) for m in study.measures]
-    for kind in ("chance", "mean")[: 2 if study.game.written_once else 1]:
+    for kind in ("chance", "mean")[: 2 if study.game.from_rules else 1]:
         told = [
             f"{m.name} {m.show(own.item())}" for m, own in values if m.kind == kind and len(own)
         ]
@@ -145,11 +144,12 @@ def _show_result(study: Study, label: str) -> None:
             show(f"Exact {kind}s: {', '.join(told)}.")
 
 
-def _show_thresholds(players: str, rows: pd.DataFrame, words: PolicyWords) -> None:
-    if sentence := policies.in_a_sentence(rows, words):
+def _show_thresholds(policy: policies.Thresholds) -> None:
+    players, words = policy.players, policy.words
+    if sentence := policy.sentence:
         show(f"{players}: {sentence}.")
         return
-    sample, stop = _sample(policies.first_stop(rows, words)), words.stop
+    sample, stop = _sample(policy.first_stop), words.stop
     show(f"{players}: {stop} when {words.total} reaches this (- means never {stop}).")
     heading = [f"{sample.index.name} \\ {sample.columns.name}", *map(str, sample.columns)]
     body = [

@@ -4,7 +4,7 @@ import io
 import os
 import sys
 
-from pipeline.wording import printable
+from pipeline.support.wording import printable
 
 
 def prepare() -> None:

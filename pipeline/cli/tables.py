@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from pipeline.analysis import cells, views
+from pipeline.analysis.study import Study, studies
 from pipeline.cli import process
 from pipeline.cli.options import Format, View
 from pipeline.cli.output import show_cells, show_data
 from pipeline.cli.streams import show
 from pipeline.comparison.verdicts import INCONSISTENT
-from pipeline.report import cells, views
-from pipeline.report.study import Study, studies
 from pipeline.store.results import TESTED, Results
 
 MAX_FLAGGED = 5
@@ -36,9 +36,7 @@ def show_results(configs: Sequence[Results], asked: Asked) -> None:
     """Print results, and end with status 1 if any test has failed."""
     for_program = asked.format is not Format.TABLE
     if for_program or asked.sort or asked.table is View.RANKING:
-        has_rates = any(len(results.tables["rates"]) for results in configs)
-        usual = View.RATES if has_rates else View.STATISTICS
-        name = asked.table or (usual if for_program else View.SUMMARY)
+        name = asked.table or (views.usual(configs) if for_program else View.SUMMARY)
         rows = views.in_order(views.table(configs, name), asked.sort)  # may refuse
         if for_program:
             show_data(rows, asked.format)
@@ -74,7 +72,7 @@ def _usual(study: Study, is_sweep: bool, asked: Asked) -> list[str]:
         return [views.SUMMARY, views.RANKING]
     return (
         ["rates"]
-        if study.is_played and not study.game.written_once and study.game.outcomes
+        if study.is_played and not study.game.from_rules and study.game.outcomes
         else list(TESTED)
     )
 

@@ -7,9 +7,9 @@ from scipy.optimize import brentq
 
 from pipeline.comparison import binomial
 from pipeline.errors import InputError
-from pipeline.limits import MAX_TRIALS
 from pipeline.records import Exact
-from pipeline.wording import amount
+from pipeline.support.limits import MAX_TRIALS
+from pipeline.support.wording import amount
 
 POWER = 0.9
 

@@ -7,42 +7,41 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from pipeline.comparison import binomial, fit, verdicts
+from pipeline.comparison import binomial, estimates, fit, verdicts
 from pipeline.records import TINY, Chances, Counts, Distribution, Exact, Histogram, Tally
 
 Tables = dict[str, pd.DataFrame]
 
 ROWS_AT_ONCE = 250_000
+_UNKNOWN = math.nan, math.nan
 _SIMULATED = ["hits", "rate", "miss", "mean", "std_error", "p_value", "trials_needed"]
 
 
 @dataclass(frozen=True)
 class Answered:
-    """An experiment with its exact answer, and its tally if it has been played."""
+    """An experiment, with its exact answer if it is solved, and its tally if it has been played."""
 
     key: Mapping[str, Any]  # the columns that start each of its rows
     outcomes: Sequence[str]
-    statistics: Sequence[str]
-    exact: Exact
+    laws: Mapping[str, Distribution]  # of the statistics that have one
+    exact: Exact | None
     tally: Tally = field(default_factory=Tally)
 
-    def histogram(self, at: int) -> Histogram:
-        """That of the outcomes at 0, and those of the statistics from 1."""
-        return self.tally.histograms[at] if self.tally.histograms else Histogram()
-
-    def by_statistic(self) -> Iterator[tuple[str, Histogram, Distribution]]:
-        """Each statistic's name, with what was counted and what is expected."""
-        for at, law in enumerate(self.exact.distributions):
-            yield self.statistics[at], self.histogram(at + 1), law
+    def by_statistic(self) -> Iterator[tuple[str, Histogram, Distribution | None]]:
+        """Each statistic that is expected or was counted: its name, histogram and distribution."""
+        for name in {**self.laws, **self.tally.statistics}:
+            yield name, self.tally.histogram(name), self.laws.get(name)
 
 
 class LinedUp(NamedTuple):
-    """Hits and chances for the same values. If there is a tail, the last value pools it."""
+    """Hits and chances for the same values."""
 
     values: Counts
+    or_more: NDArray[np.bool_]  # whether a value stands for all higher ones too
     hits: Counts
-    chances: Chances
+    chances: Chances  # NaN where it is not known
 
 
 def exact_tables(answers: Sequence[Answered]) -> Tables:
@@ -72,8 +71,7 @@ def distribution_rows(answers: Sequence[Answered]) -> Iterator[pd.DataFrame]:
             yield _long_frame(keys, parts)
             parts, size = [], 0
         for name, histogram, law in answer.by_statistic():
-            values, hits, chances = lined_up(histogram, law)
-            or_more = (values == values[-1]) & (law.tail > 0)
+            values, or_more, hits, chances = lined_up(histogram, law)
             rate = hits / max(answer.tally.trials, 1)
             shown = (hits > 0) | (chances > 0)
             parts.append((at, name, *(a[shown] for a in (values, or_more, hits, rate, chances))))
@@ -82,14 +80,9 @@ def distribution_rows(answers: Sequence[Answered]) -> Iterator[pd.DataFrame]:
 
 
 def tested_rates(rates: pd.DataFrame) -> pd.DataFrame:
-    """Add intervals and tests to rows that have `hits`, `trials`, `exact` and its `miss`."""
+    """Add estimates and tests to rows that have `hits`, `trials`, `exact` and its `miss`."""
     k, n, hit, miss = (rates[name].to_numpy(float) for name in ("hits", "trials", "exact", "miss"))
-    low, high = binomial.interval(k, n)
-    return rates.drop(columns="miss").assign(
-        rate=k / n,
-        std_error=np.sqrt(k / n * ((n - k) / n) / n),
-        ci_low=low,
-        ci_high=high,
+    return estimates.with_rates(rates.drop(columns="miss")).assign(
         z=binomial.z_score(k, n, hit, miss),
         p_value=binomial.p_value(k, n, hit, miss),
         trials_needed=verdicts.trials_needed(np.minimum(hit, miss), verdicts.MIN_EXPECTED_HITS),
@@ -106,50 +99,56 @@ def judge(family: Sequence[pd.DataFrame], alpha: float) -> None:
         table["verdict"] = verdicts.verdict(own, alpha, trials, needed)
 
 
-def lined_up(histogram: Histogram, law: Distribution) -> LinedUp:
-    """Set what was counted beside what is expected, for every value that either has."""
+def lined_up(histogram: Histogram, law: Distribution | None) -> LinedUp:
+    """Set what was counted beside what is expected, for every value that either has.
+
+    A value that was observed keeps its own place, also beyond the end of the exact listing. If none
+    was observed there, a last value stands for that whole tail.
+
+    >>> lined_up(Histogram([3, 9, 40]), Distribution.unlisted(mean=17)).values
+    array([ 3,  9, 40])
+    """
+    law = law or Distribution.unlisted(math.nan)
     seen, counts = (np.fromiter(part, np.int64) for part in (histogram, histogram.values()))
     listed, chances = law.listed, law.chances
-    if law.tail > 0:
-        beyond = listed[-1] + 1 if len(listed) else 0
-        listed, chances = np.append(listed, beyond), np.append(chances, law.tail)
-        seen = np.minimum(seen, beyond)
+    last = listed[-1] if len(listed) else -math.inf
+    is_pooled = law.tail > 0 and not (seen > last).any()
+    if is_pooled:
+        listed = np.append(listed, listed[-1] + 1 if len(listed) else 0)
+        chances = np.append(chances, law.tail)
     values = np.union1d(listed, seen)
-    row = LinedUp(values, np.zeros(len(values), np.int64), np.zeros(len(values)))
-    np.add.at(row.hits, values.searchsorted(seen), counts)
+    size = len(values)
+    row = LinedUp(values, np.zeros(size, bool), np.zeros(size, np.int64), np.zeros(size))
+    row.or_more[-1:], row.hits[values.searchsorted(seen)] = is_pooled, counts
+    if law.tail > 0:
+        row.chances[values > last] = math.nan
     row.chances[values.searchsorted(listed)] = chances
     return row
 
 
 def tested_histogram(histogram: Histogram, law: Distribution) -> tuple[float, float]:
     """The p-value of a histogram, and the chance of the rarer side in its test's most even cut."""
-    _, hits, chances = lined_up(histogram, law)
+    _, _, hits, chances = lined_up(histogram, law)
+    if (unlisted := np.isnan(chances)).any():  # they are one cell
+        hits = np.append(hits[~unlisted], hits[unlisted].sum())
+        chances = np.append(chances[~unlisted], law.tail)
     # A distribution that is all pooled tail has one cell, but is no certainty.
     rarer = max(fit.rarer_side(chances), TINY * (law.tail > 0))
     return fit.p_value(hits, chances), rarer
 
 
-def mean_and_error(histogram: Histogram) -> tuple[float, float]:
-    """The mean of what was counted, and its standard error."""
-    values, counts = (np.fromiter(part, float) for part in (histogram, histogram.values()))
-    trials = max(float(counts.sum()), 1.0)
-    mean = math.fsum(counts * values) / trials  # fsum, so that no digit depends on the machine
-    variance = math.fsum(counts * (values - mean) ** 2) / max(trials - 1, 1)
-    return mean, math.sqrt(variance / trials)
-
-
 def _untested(answers: Sequence[Answered]) -> Tables:
     rates, statistics = [], []
     for at, answer in enumerate(answers):
-        exact, hits = answer.exact, answer.histogram(0)
+        exact, hits = answer.exact, answer.tally.outcomes
         for n, outcome in enumerate(answer.outcomes):
-            rates.append((at, outcome, hits[n], *exact.hit_and_miss(n), exact.fraction(n)))
+            known = (*exact.hit_and_miss(n), exact.fraction(n)) if exact else (*_UNKNOWN, None)
+            rates.append((at, outcome, hits[n], *known))
         for name, histogram, law in answer.by_statistic():
-            counted = (0.0, 0.0, 1.0, 0.0)  # where only the exact columns are wanted
-            if histogram:
-                counted = *mean_and_error(histogram), *tested_histogram(histogram, law)
-            fraction = None if law.mean_fraction is None else str(law.mean_fraction)
-            statistics.append((at, name, law.mean, fraction, *counted))
+            test = tested_histogram(histogram, law) if histogram and law else _UNKNOWN
+            fraction = str(law.mean_fraction) if law and law.mean_fraction is not None else None
+            estimate = estimates.mean_and_error(histogram)
+            statistics.append((at, name, law.mean if law else math.nan, fraction, *estimate, *test))
     keys = _keys(answers)
     by_statistic = _frame(
         keys, statistics, "statistic exact_mean exact_fraction mean std_error p_value rarer"

@@ -7,17 +7,21 @@ from pipeline.comparison.binomial import Floats
 
 CONSISTENT, UNINFORMATIVE, INCONSISTENT = "consistent", "uninformative", "inconsistent"
 
+UNSOLVED = "unsolved"  # there is no exact answer to test against
+WORST_FIRST = [INCONSISTENT, UNSOLVED, UNINFORMATIVE, CONSISTENT]
 MIN_EXPECTED_HITS = 10
 
 
 def holm(p_values: Floats) -> Floats:
     """Adjust p-values so that the chance of any false alarm among them is at most alpha.
 
-    >>> holm(np.array([0.04, 0.01, 0.03]))
-    array([0.06, 0.03, 0.06])
+    A NaN is no test, and stays NaN.
+
+    >>> holm(np.array([0.04, 0.01, np.nan, 0.03]))
+    array([0.06, 0.03,  nan, 0.06])
     """
-    order = np.argsort(p_values, kind="stable")
-    adjusted = np.empty_like(p_values)
+    order = np.argsort(p_values, kind="stable")[: np.count_nonzero(~np.isnan(p_values))]
+    adjusted = np.full_like(p_values, np.nan)
     adjusted[order] = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1))
     return np.minimum(adjusted, 1)
 
@@ -32,6 +36,5 @@ def verdict(
     p_adjusted: Floats, alpha: float, trials: ArrayLike, needed: Floats
 ) -> NDArray[np.str_]:
     """The verdict of each test."""
-    return np.select(
-        [p_adjusted < alpha, np.less(trials, needed)], [INCONSISTENT, UNINFORMATIVE], CONSISTENT
-    )
+    cases = [np.isnan(p_adjusted), p_adjusted < alpha, np.less(trials, needed)]
+    return np.select(cases, [UNSOLVED, INCONSISTENT, UNINFORMATIVE], CONSISTENT)

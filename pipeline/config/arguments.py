@@ -13,8 +13,8 @@ from pipeline.config.files import SUFFIXES
 from pipeline.config.grid import Keys
 from pipeline.errors import InputError, naming, quote
 from pipeline.games import registry
-from pipeline.limits import MAX_EXPERIMENTS
-from pipeline.notation import word
+from pipeline.support.limits import MAX_EXPERIMENTS
+from pipeline.support.notation import word
 
 
 def from_words(game: str, words: Sequence[str]) -> Keys:

@@ -13,11 +13,11 @@ from ruamel.yaml import YAML, nodes
 from ruamel.yaml.composer import Composer, ComposerError
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
-from pipeline import commas
 from pipeline.config.experiment import Faults
 from pipeline.errors import InputError, quote
 from pipeline.games.definition import Definition
-from pipeline.notation import word
+from pipeline.support import commas
+from pipeline.support.notation import word
 
 MAX_DEPTH = 20
 MAX_EXPANDED = 4_000_000

@@ -7,7 +7,7 @@ from typing import Any
 
 from pipeline.errors import InputError
 from pipeline.games.definition import Definition, Params
-from pipeline.limits import DEFAULT_ALPHA, DEFAULT_TRIALS
+from pipeline.support.limits import DEFAULT_ALPHA, DEFAULT_TRIALS
 
 MAX_FAULTS_SHOWN = 30
 

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from pipeline.config import document, grid, text
 from pipeline.config.experiment import Config, Faults
-from pipeline.config.naming import as_named
+from pipeline.config.game_names import as_named
 from pipeline.errors import InputError, PipelineWarning
 from pipeline.games import registry
-from pipeline.wording import printable
+from pipeline.support.wording import printable
 
 SUFFIXES = (".yaml", ".yml", ".json")
 

@@ -13,13 +13,13 @@ from typing import Any
 from pipeline.config import key_names, sweep
 from pipeline.config.document import Node
 from pipeline.config.experiment import Config, Experiment, Faults
-from pipeline.config.naming import Games
+from pipeline.config.game_names import Games
 from pipeline.errors import InputError, PipelineWarning
 from pipeline.games import registry
 from pipeline.games.definition import Definition
 from pipeline.games.parameters import Named, Parameter
-from pipeline.limits import DEFAULT_ALPHA, MAX_EXPERIMENTS
-from pipeline.notation import word
+from pipeline.support.limits import DEFAULT_ALPHA, MAX_EXPERIMENTS
+from pipeline.support.notation import word
 
 Keys = dict[str, Node]
 
@@ -172,21 +172,22 @@ class _Reader:
 
     def _named(self, game: Definition, definitions: tuple[Node, ...]) -> Named:
         named: dict[str, Any] = {}
-        for block in definitions if game.extras.define else ():
+        seat = next((p for p in game.parameters if p.takes_definitions), None)
+        for block in definitions if seat else ():
+            assert seat
             with self.at(block):
                 if not isinstance(block.value, dict):
                     raise InputError("list names with rules, as in NAME: RULE")
                 for name, node in block.value.items():
-                    named[name], self.defined[name] = self.define(game, node), node
+                    named[name], self.defined[name] = self.define(seat, node), node
         return named
 
-    def define(self, game: Definition, node: Node) -> Any:
-        assert game.extras.define
+    def define(self, seat: Parameter, node: Node) -> Any:
         with self.at(node):
             if "," in node.key or not node.key:
                 raise InputError("a strategy's name cannot be empty or hold a comma")
-            return game.extras.define(node.key, sweep.text_of(node))
-        return next(p.default for p in game.parameters if p.name in game.seats)
+            return seat.define(node.key, sweep.text_of(node))
+        return seat.default
 
     def check_seats(self, grids: list[Grid], experiments: list[Experiment]) -> None:
         """Where the parameters decide how many play, a seat must exist in some experiment."""
@@ -233,8 +234,8 @@ def _caution(experiments: list[Experiment]) -> None:
     """Warn of parameters that may not mean what is meant: once for each game."""
     warned = set()
     for one in experiments:
-        caution = one.game.extras.caution
-        if caution and one.game not in warned and (message := caution(one.params)):
+        cautions = (p.caution(one.params) for p in one.game.parameters if one.game not in warned)
+        if message := next(filter(None, cautions), None):
             warned.add(one.game)
             place = f"{one.place}: " if one.place else ""
             warnings.warn(place + message, PipelineWarning, stacklevel=2)

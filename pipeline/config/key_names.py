@@ -7,8 +7,8 @@ from pipeline.errors import quote, unknown
 from pipeline.games import registry
 from pipeline.games.definition import Definition
 from pipeline.games.names import SEAT_KEYS
-from pipeline.notation import word
-from pipeline.wording import counted, listing
+from pipeline.support.notation import word
+from pipeline.support.wording import counted, listing
 
 TOP_ONLY = ("title", "alpha", "experiments")
 COMMON = ("game", "seed", "trials", "precision", "record_trials")
@@ -19,7 +19,7 @@ def of_game(game: Definition) -> list[str]:
     """The keys that an entry for this game can have."""
     parameters = (word(parameter.name) for parameter in game.parameters)
     for_seats = [key for key in SEAT_KEYS if game.seats]
-    if game.seats and game.description.written_once:
+    if game.seats and game.description.from_rules:
         for_seats.remove("strategies")
     return [*parameters, *for_seats, *COMMON]
 
@@ -36,8 +36,8 @@ def advice(typed: str, games: list[Definition], known: list[str]) -> str:
         return f"there is no {key[:60]}: {game.name} has {seats}"
     if (SEAT.fullmatch(key) or key in SEAT_KEYS) and not game.seats:
         return f"{key[:60]} is for games with choices, and {game.name} has none; {_use(known)}"
-    if key in game.extras.key_advice:
-        return f"unknown key {quote(typed)}; {game.extras.key_advice[key]}"
+    if key in game.key_advice:
+        return f"unknown key {quote(typed)}; {game.key_advice[key]}"
     own_rule = f"for a rule of your own, start from `pipeline init --game {game.name}`"
     if game.description.origin is not Origin.PACKAGE:
         return str(unknown("key", typed, known))

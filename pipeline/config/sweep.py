@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from pipeline import commas, notation
 from pipeline.config.document import Node
 from pipeline.config.experiment import Precision
 from pipeline.errors import InputError, quote
 from pipeline.games.parameters import Named, Parameter, Whole
-from pipeline.limits import DEFAULT_TRIALS, MAX_EXPERIMENTS, MAX_TRIALS
+from pipeline.support import commas, notation
+from pipeline.support.limits import DEFAULT_TRIALS, MAX_EXPERIMENTS, MAX_TRIALS
 
 NO_VALUE = "has no value; give it one, or remove the key"
 TOO_MANY = f"over the limit of {MAX_EXPERIMENTS:,} experiments; sweep fewer values, or split it"

@@ -3,9 +3,9 @@
 import re
 from pathlib import Path
 
-from pipeline import files
 from pipeline.config.experiment import Faults
 from pipeline.errors import InputError
+from pipeline.support import files
 
 MAX_BYTES = 1_048_576
 

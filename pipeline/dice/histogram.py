@@ -5,8 +5,8 @@ from numpy import uint8 as u8
 from numpy import uint16 as u16
 
 from pipeline.dice.vector import Lanes
-from pipeline.jit import jit
 from pipeline.records import Counts, Histogram
+from pipeline.support.jit import jit
 
 FEW_VALUES, MANY_VALUES = 16, 2**16
 COPIES = 8

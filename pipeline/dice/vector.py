@@ -24,7 +24,7 @@ from pipeline.dice.stream import (
     faces_per_word,
 )
 from pipeline.errors import InputError
-from pipeline.jit import jit, step
+from pipeline.support.jit import jit, step
 
 Lanes = NDArray[Any]
 

@@ -1,1 +1,1 @@
-"""The games. Each is written three times over: as rules, as a kernel and as a chain."""
+"""The games: hand-written ones with their own rules, kernel and chain, and `Rules` classes."""

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import shlex
 from collections import deque
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -29,11 +29,21 @@ class Ending:
     """The last event of every trial."""
 
     outcome: str  # one of the game's outcomes, or NO_OUTCOME
-    statistics: tuple[int, ...]
+    statistics: tuple[int, ...] | Mapping[str, int]  # in the order of the game's, or by name
     text: str
 
     def __str__(self) -> str:
         return self.text
+
+    def by_name(self, names: Iterable[str]) -> Mapping[str, int]:
+        """The statistics, given the names of the game's."""
+        if isinstance(self.statistics, Mapping):
+            return self.statistics
+        return dict(zip(names, self.statistics, strict=True))
+
+
+# The rules, which give one trial's events. Those print themselves, and the last is an Ending.
+Events = Callable[[TrialDice], Iterator[object]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,27 +70,24 @@ class Suspect:
 
 
 @dataclass(frozen=True)
+class Notes:
+    """Further exact facts about a game."""
+
+    sentences: Sequence[str] = ()
+    chain: Sequence[Sequence[str]] = ()  # the transition matrix, with headings
+
+
+@dataclass(frozen=True)
 class Extras:
     """What only some games offer."""
 
-    aliases: Sequence[str] = ()
-    define: Callable[[str, str], Any] | None = None  # a user's strategy, from its name and rule
-    # Given the seats that have no strategy, names the one that each needs to play perfectly.
-    perfect: Callable[[Params, Sequence[str]], Mapping[str, str]] | None = None
-    # What the solved players do, as rows for the table of each name; if it can, at most so many.
-    policies: Callable[[Params, Setup, int | None], Mapping[str, Columns]] | None = None
     # Plays at the terminal: (params, the seats that people take, seed).
     play: Callable[[Params, Sequence[str], int | None], None] | None = None
+    # What the solved players do, as rows for the table of each name; if it can, at most so many.
+    policies: Callable[[Params, Setup, int | None], Mapping[str, Columns]] | None = None
     # Beside each parameter's neighbouring values, which `check` tries for any game.
     suspects: Callable[[Params], Sequence[Suspect]] | None = None
-    caution: Callable[[Params], str | None] | None = None  # if they may not mean what is meant
-    key_advice: Mapping[str, str] = field(default_factory=dict)  # for keys that people wrongly try
-    # A trial's events with no Setup. The last is its outcome and statistics, by name.
-    narrate: Callable[[Params, TrialDice], Iterator[object]] | None = None
-    # If it can be solved in another process: the user's modules, which have to go with it.
-    modules: Sequence[str] | None = None
-    notes: Callable[[Params], Sequence[str]] | None = None  # further exact facts, as sentences
-    matrix: Callable[[Params], Sequence[Sequence[str]]] | None = None  # the chain, with headings
+    notes: Callable[[Params, bool], Notes] | None = None  # given True, with the chain
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,9 +98,12 @@ class Definition:
     parameters: Sequence[Parameter]
     make: Callable[..., Params]  # takes a keyword for each parameter, and may refuse them
     prepare: Callable[[Params], Setup]  # it may refuse too
-    # The rules: one trial's events, which print themselves. The last is an Ending.
-    events: Callable[[Params, Setup, TrialDice], Iterator[object]]
+    events: Callable[[Params], Events]  # needs no solution, unless a player does
     extras: Extras = field(default_factory=Extras)
+    aliases: Sequence[str] = ()
+    key_advice: Mapping[str, str] = field(default_factory=dict)  # for keys that people wrongly try
+    # If it can be solved in another process: the user's modules, which have to go with it.
+    modules: Sequence[str] | None = ()
 
     @property
     def name(self) -> str:
@@ -104,11 +114,6 @@ class Definition:
     def seats(self) -> Sequence[str]:
         """The parameters that hold a strategy."""
         return self.description.seats
-
-    @property
-    def is_written_once(self) -> bool:
-        """Whether it comes from a `Rules` class, so that its kernel and its chain share a graph."""
-        return self.description.written_once
 
     def values(self, params: Params) -> dict[str, Any]:
         """The parameters by name."""
@@ -122,11 +127,15 @@ class Definition:
         """The name of the game that is played. With the seed, it decides the dice."""
         return label(self.name, self.parameters, params)
 
-    def by_the_rules(self, params: Params, setup: Setup, trial: TrialDice) -> tuple[int, ...]:
-        """Play a trial on `Die` objects, and return the outcome's number and the statistics."""
-        (ending,) = deque(self.events(params, setup, trial), maxlen=1)
-        assert isinstance(ending, Ending)
-        return [*setup.outcomes, NO_OUTCOME].index(ending.outcome), *ending.statistics
+
+def by_the_rules(
+    events: Events, outcomes: Sequence[str], statistics: Sequence[str], trial: TrialDice
+) -> tuple[int, ...]:
+    """Play a trial on `Die` objects, and return the outcome's number and the statistics."""
+    (ending,) = deque(events(trial), maxlen=1)
+    assert isinstance(ending, Ending)
+    values = ending.by_name(statistics)
+    return [*outcomes, NO_OUTCOME].index(ending.outcome), *(values.get(n, 0) for n in statistics)
 
 
 def label(name: str, parameters: Sequence[Parameter], params: Params) -> str:

@@ -3,15 +3,20 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Iterator
 
-from pipeline import fingerprint
 from pipeline.description import Description, Origin
 from pipeline.dice.kernel import Kernel
-from pipeline.dice.stream import TrialDice
-from pipeline.games.definition import Columns, Definition, Extras, Params, Setup, Suspect
+from pipeline.games.definition import (
+    Definition,
+    Events,
+    Extras,
+    Notes,
+    Params,
+    Setup,
+    Suspect,
+)
 from pipeline.games.protocol import Game
-from pipeline.games.two_bust.game import POLICY_WORDS, perfect
+from pipeline.support import fingerprint
 
 
 def define(game: Game) -> Definition:
@@ -26,22 +31,15 @@ def define(game: Game) -> Definition:
         seats=list(game.seats),
         strategies=dict(game.strategies),
         goals=wins if set(wins) <= set(game.outcomes) else [],
-        policy_words=POLICY_WORDS if game.policy else None,
         origin=Origin.REGISTERED,
     )
-    extras = Extras(
-        aliases=game.aliases,
-        define=game.define,
-        perfect=perfect if game.policy else None,
-        policies=functools.partial(_policies, game) if game.policy else None,
-        play=game.play,
-        suspects=functools.partial(_suspects, game),
-        notes=game.notes,
-        matrix=game.matrix,
-    )
+    suspects, notes = functools.partial(_suspects, game), functools.partial(_notes, game)
+    extras = Extras(play=game.play, suspects=suspects, notes=notes)
     prepare = functools.partial(_prepare, game, description, _code(game, with_containers=True))
     events = functools.partial(_events, game)
-    return Definition(description, game.parameters, game.make, prepare, events, extras)
+    return Definition(
+        description, game.parameters, game.make, prepare, events, extras, game.aliases, modules=None
+    )
 
 
 def _code(game: Game, with_containers: bool) -> str:
@@ -63,13 +61,12 @@ def _prepare(game: Game, described: Description, registered_code: str, params: P
     )
 
 
-def _events(game: Game, params: Params, setup: Setup, trial: TrialDice) -> Iterator[object]:
-    return game.events(setup.kernel.data, trial)
+def _events(game: Game, params: Params) -> Events:
+    return functools.partial(game.events, game.prepare(params))
 
 
-def _policies(game: Game, params: Params, setup: Setup, most: int | None) -> dict[str, Columns]:
-    assert game.policy
-    return {"policy": game.policy(setup.kernel.data)}
+def _notes(game: Game, params: Params, with_chain: bool) -> Notes:
+    return Notes(game.notes(params) if game.notes else ())
 
 
 def _suspects(game: Game, params: Params) -> list[Suspect]:

@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterable
 
 from pipeline.description import NO_OUTCOME, Description
 from pipeline.errors import InputError, quote
-from pipeline.notation import word
 from pipeline.store import columns
+from pipeline.support.notation import word
 
 CONFIG_KEYS = ("game", "precision", "record_trials", "alpha", "experiments")
 SEAT_KEYS = ("players", "strategies")

@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
-from pipeline import commas, notation
 from pipeline.description import ParameterColumn
 from pipeline.errors import InputError, quote, unknown
+from pipeline.support import commas, notation
 
 Named = Mapping[str, Any]  # the strategies that the user has defined, by `notation.word`
 
@@ -23,6 +23,7 @@ class Parameter:
 
     stored_as: ClassVar[type] = str
     takes_list: ClassVar[bool] = False  # a list is one value, and a list of lists a sweep
+    takes_definitions: ClassVar[bool] = False  # from the key `strategies`
 
     def split(self, text: str) -> list[str]:
         """The items of a list that is written without brackets."""
@@ -47,6 +48,14 @@ class Parameter:
     def explain(self, value: Any) -> str:
         """What a strategy does, for a parameter that holds one."""
         return self.spell(value)
+
+    def define(self, name: str, rule: str) -> Any:
+        """A value under a name of the user's own, for a parameter that `takes_definitions`."""
+        raise InputError(f"{self.name} takes no definitions")
+
+    def caution(self, params: Any) -> str | None:
+        """A warning, if beside the other parameters its value may not mean what is meant."""
+        return None
 
     @property
     def column(self) -> ParameterColumn:

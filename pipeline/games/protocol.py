@@ -49,11 +49,8 @@ class Game:
     aliases: Sequence[str] = ()
     seats: Sequence[str] = ()  # the parameters that hold a strategy; `players` sets them all
     strategies: Mapping[str, str] = field(default_factory=dict)  # the built-in ones, described
-    define: Callable[[str, str], Any] | None = None  # a user's strategy, from its name and rule
-    policy: Callable[[Prepared], Mapping[str, NDArray[Any]]] | None = None  # of solved strategies
     # Plays at the terminal: (params, the seats that people take, seed).
     play: Callable[[Params, Sequence[str], int | None], None] | None = None
     # Rules that somebody may have simulated by mistake, as changes to the parameters.
     neighbours: Callable[[Params], Sequence[Mapping[str, Any]]] | None = None
     notes: Callable[[Params], Sequence[str]] | None = None  # further exact facts, as sentences
-    matrix: Callable[[Params], Sequence[Sequence[str]]] | None = None  # the chain, with headings

@@ -9,15 +9,15 @@ from pipeline.description import Description, Origin
 from pipeline.errors import InputError, quote, unknown
 from pipeline.games import handwritten, names, shelf
 from pipeline.games.definition import Definition
-from pipeline.games.own.interface import Rules
 from pipeline.games.protocol import Game
 from pipeline.games.two_bust.game import PIG, TWO_BUST
 from pipeline.games.yahtzee.game import YAHTZEE
-from pipeline.notation import word
+from pipeline.rules.interface import Rules
 from pipeline.store import columns
+from pipeline.support.notation import word
 
 BUILT_IN = (YAHTZEE, TWO_BUST, PIG)
-GAMES: dict[str, Definition] = {game.name: game for game in BUILT_IN}
+GAMES: dict[str, Definition] = {adapter.name: adapter for adapter in BUILT_IN}
 
 
 def register(game: Game | type[Rules]) -> None:
@@ -34,7 +34,7 @@ def register(game: Game | type[Rules]) -> None:
         definition = of_class(game, Origin.REGISTERED)
     others = dict(GAMES)
     if other := _registered(definition.name):
-        if not (other.is_written_once and definition.is_written_once):
+        if not (other.description.from_rules and definition.description.from_rules):
             raise InputError(f"there is a game called {other.name} already; choose another name")
         del others[other.name]
     if isinstance(game, Game):
@@ -45,7 +45,7 @@ def register(game: Game | type[Rules]) -> None:
 
 def of_class(kind: object, origin: Origin = Origin.USER, file: str = "") -> Definition:
     """The game that a `Rules` class describes."""
-    from pipeline.games.own import game
+    from pipeline.games.from_rules import adapter
 
     if isinstance(kind, Rules):
         raise InputError(f"give the class {type(kind).__name__} itself, without brackets")
@@ -54,7 +54,7 @@ def of_class(kind: object, origin: Origin = Origin.USER, file: str = "") -> Defi
             f"{quote(repr(kind))} is no game; give a name from `pipeline games`, a .py file, or a "
             "subclass of pipeline.Rules"
         )
-    return game.define(kind, origin, file)
+    return adapter.define(kind, origin, file)
 
 
 def lookup(name: str) -> Definition | None:
@@ -82,7 +82,7 @@ def every_name() -> list[str]:
 
 def described() -> list[Description]:
     """The games whose columns every table has, whether or not it has rows of them."""
-    return [game.description for game in GAMES.values() if not game.is_written_once]
+    return [game.description for game in GAMES.values() if not game.description.from_rules]
 
 
 @functools.cache
@@ -99,7 +99,7 @@ def _from_shelf(name: str) -> Definition:
 
 def _registered(name: str) -> Definition | None:
     for game in GAMES.values():
-        if _letters(name) in map(_letters, (game.name, *game.extras.aliases)):
+        if _letters(name) in map(_letters, (game.name, *game.aliases)):
             return game
     return None
 

@@ -1,1 +1,1 @@
-"""Presents results: as cells of text, as figures, and as one HTML page."""
+"""Draws what the analysis has worked out: the figures, and one HTML page."""

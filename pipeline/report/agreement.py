@@ -7,11 +7,12 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from pipeline.analysis import charts
+from pipeline.analysis.charts import Agreement, Convergence
 from pipeline.comparison.verdicts import INCONSISTENT
-from pipeline.report import charts, style
-from pipeline.report.charts import Agreement, Convergence
+from pipeline.report import style
 from pipeline.report.style import BLUE, INK, ORANGE, PALE, Drawing
-from pipeline.wording import counted, figure, percent
+from pipeline.support.wording import counted, figure, percent
 
 MAX_LISTED, MAX_SEEDS = 18, 40
 Z_RANGE = 5

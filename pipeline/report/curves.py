@@ -4,9 +4,10 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from pipeline.report import charts, style
-from pipeline.report.charts import Curves
-from pipeline.report.study import Measure, given, plain
+from pipeline.analysis import charts
+from pipeline.analysis.charts import Curves
+from pipeline.analysis.study import Measure, given, plain
+from pipeline.report import style
 from pipeline.report.style import MARKERS, PALETTE, Drawing
 
 MAX_NAMES = 60

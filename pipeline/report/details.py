@@ -1,15 +1,14 @@
 """Draws the inside of single experiments: distributions, and solved policies."""
 
 import numpy as np
-import pandas as pd
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 
-from pipeline.description import PolicyWords
-from pipeline.report import charts, policies, style
-from pipeline.report.charts import SHOWN_MASS, Bars, Distributions
+from pipeline.analysis import charts, policies
+from pipeline.analysis.charts import SHOWN_MASS, Bars, Distributions
+from pipeline.report import style
 from pipeline.report.style import INK, PALE, Drawing
 
 MAX_MAPS, MAX_STATISTICS = 4, 6
@@ -73,13 +72,13 @@ def bars_key(simulated: str) -> style.Entries:
     return {simulated: {"color": BAR_COLOR, "linewidth": 8}, "exact": exact}
 
 
-def policy_maps(distinct: list[tuple[str, pd.DataFrame]], words: PolicyWords) -> Drawing | None:
+def policy_maps(distinct: list[policies.Thresholds]) -> Drawing | None:
     """Where the solved players stop, for those who ever do."""
-    *_, action = words.columns
-    stopping = [(name, rows) for name, rows in distinct if (rows[action] == words.stop).any()]
-    maps = [(n, policies.first_stop(rows, words)) for n, rows in charts.spread(stopping, MAX_MAPS)]
+    stopping = [one for one in distinct if one.ever_stops]
+    maps = [(one.players, one.first_stop) for one in charts.spread(stopping, MAX_MAPS)]
     if not maps:
         return None
+    words = stopping[0].words
 
     def draw(figure: Figure) -> None:
         grid, colors = (

@@ -4,9 +4,10 @@ import dataclasses
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from pipeline.report import agreement, charts, curves, details, grids, policies
-from pipeline.report.duels import Tournament
-from pipeline.report.study import Study
+from pipeline.analysis import charts, policies
+from pipeline.analysis.duels import Tournament
+from pipeline.analysis.study import Study
+from pipeline.report import agreement, curves, details, grids
 from pipeline.report.style import Drawing
 
 
@@ -26,9 +27,8 @@ def drawings(study: Study, with_game: bool = False) -> list[Drawing]:
 def _drawings(study: Study) -> Iterator[Drawing]:
     for chart in charts.charts(study):
         yield from _of_chart(chart, study.pooling)
-    if (words := study.game.policy_words) and "policy" in study.tables:
-        distinct = policies.distinct(study.tables["policy"], words, study.game.seats)
-        yield from filter(None, [details.policy_maps(distinct, words)])
+    distinct = policies.distinct(study.tables.get("policy"), study.game)
+    yield from filter(None, [details.policy_maps(distinct)])
 
 
 def _of_chart(chart: charts.Chart, pooling: str) -> Sequence[Drawing]:

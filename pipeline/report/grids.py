@@ -10,10 +10,11 @@ from matplotlib.figure import Figure
 from matplotlib.image import AxesImage
 from matplotlib.patches import Rectangle
 
-from pipeline.report import charts, style
-from pipeline.report.charts import Heatmaps
-from pipeline.report.duels import Tournament
-from pipeline.report.study import given, plain
+from pipeline.analysis import charts
+from pipeline.analysis.charts import Heatmaps
+from pipeline.analysis.duels import Tournament
+from pipeline.analysis.study import given, plain
+from pipeline.report import style
 from pipeline.report.style import BLUE, INK, ORANGE, WIDTH, Drawing
 
 MAX_WRITTEN, MAX_NAMED = 40, 120  # cells along a side, for each to have a number, and a name

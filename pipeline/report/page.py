@@ -11,14 +11,15 @@ from typing import Any
 
 import jinja2
 
-from pipeline import files
+from pipeline.analysis import cells, charts, contents, findings
+from pipeline.analysis.study import Study, studies
 from pipeline.errors import InputError
-from pipeline.report import agreement, cells, charts, contents, drawings, findings
-from pipeline.report.study import Study, studies
+from pipeline.report import agreement, drawings
 from pipeline.report.style import Drawing
-from pipeline.store import columns, orphans, reading
+from pipeline.store import columns, orphans, reader
 from pipeline.store.results import Results
-from pipeline.wording import counted, printable
+from pipeline.support import files
+from pipeline.support.wording import counted, printable
 
 FIGURES = "figures"
 MIN_Z_SCORES = 20
@@ -36,7 +37,7 @@ class Written:
 
 def write(folder: Path, only: Collection[str] = ()) -> Written:
     """Write the report of the results in a folder, or of `only` some configs."""
-    configs = reading.read(folder, [*columns.COMPARED, "policy"], only, slim=True)
+    configs = reader.read(folder, [*columns.COMPARED, "policy"], only, slim=True)
     configs = [config for config in configs if "rates" in config.tables]
     if not configs:
         raise InputError(f"there are no rates in {folder}; make some with `pipeline run`")

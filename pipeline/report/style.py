@@ -20,7 +20,7 @@ from matplotlib.axis import Axis
 from matplotlib.figure import Figure, FigureBase
 from matplotlib.lines import Line2D
 
-from pipeline.wording import printable
+from pipeline.support.wording import printable
 
 # Okabe and Ito's palette, which stays distinct under colour blindness, without its yellow.
 PALETTE = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")

@@ -13,13 +13,14 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from pipeline import fingerprint
 from pipeline.dice.stream import STREAM_VERSION
 from pipeline.errors import OutsideError, PipelineWarning
 from pipeline.records import Tally
 from pipeline.runner.chunks import Series
+from pipeline.support import fingerprint
 
 FILE = "checkpoints.sqlite"
+LAYOUT = 2  # of a row's counts; rows of another layout are never asked for
 
 _NOT_DAMAGE = (
     sqlite3.SQLITE_BUSY,
@@ -34,7 +35,7 @@ _CREATE = """CREATE TABLE IF NOT EXISTS tallies (
 
 def identity(series: Series) -> str:
     """A name for all that decides the counts: the dice, then the code and engine that play."""
-    return _dice(series) + fingerprint.of(series.fingerprint, series.engine.value)
+    return _dice(series) + fingerprint.of(series.fingerprint, series.engine.value, LAYOUT)
 
 
 def _dice(series: Series) -> str:
@@ -141,8 +142,7 @@ def _open(path: Path) -> Iterator[sqlite3.Connection]:
 
 
 def _write(database: sqlite3.Connection, series: str, tally: Tally, passing: bool) -> None:
-    pairs = [sorted(histogram.items()) for histogram in tally.histograms]
-    counts = json.dumps(pairs, separators=(",", ":")).encode()
+    counts = json.dumps(tally.counts, separators=(",", ":")).encode()
     row = (series, tally.trials, passing, counts, _checksum(series, tally.trials, counts))
     database.execute("DELETE FROM tallies WHERE series = ? AND trials < ? AND passing", row[:2])
     database.execute(
@@ -158,4 +158,6 @@ def _checksum(series: object, trials: object, counts: object) -> int:
 
 
 def _decode(trials: int, counts: bytes) -> Tally:
-    return Tally(trials, tuple(Counter(dict(pairs)) for pairs in json.loads(counts)))
+    outcomes, statistics = json.loads(counts)
+    histograms = {name: Counter(dict(pairs)) for name, pairs in statistics.items()}
+    return Tally(trials, Counter(dict(outcomes)), histograms)

@@ -34,6 +34,7 @@ class Series:
     seed: int
     fingerprint: str  # of the code and data that play
     kernel: Kernel
+    statistics: Sequence[str]  # in the order of the kernel's arrays
     # For the die engine: plays one trial by the rules, and gives a row like the kernel's.
     by_the_rules: Callable[[TrialDice], Sequence[int]] | None = None
 
@@ -61,7 +62,8 @@ class Series:
             countings = countings or [Counting() for _ in batch]
             for counting, values in zip(countings, batch, strict=True):
                 counting.add(values)
-        return Tally(len(trials), tuple(counting.histogram() for counting in countings))
+        outcomes, *others = (counting.histogram() for counting in countings)
+        return Tally(len(trials), outcomes, dict(zip(self.statistics, others, strict=True)))
 
     def _address(self, trials: range) -> tuple[Key, int, int]:
         key = key_for(self.seed, self.label, trials.start)

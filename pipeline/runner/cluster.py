@@ -20,12 +20,12 @@ from typing import Any
 
 import cloudpickle
 
-from pipeline import fingerprint
 from pipeline.dice.kernel import Kernel
 from pipeline.errors import InputError, OutsideError
 from pipeline.records import Tally
 from pipeline.runner import chunks
 from pipeline.runner.chunks import Series
+from pipeline.support import fingerprint
 from pipeline.version import __version__
 
 CONNECT_SECONDS = 10

@@ -3,7 +3,8 @@
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, Protocol
 
-from pipeline.machine import cores
+from loky import cpu_count
+
 from pipeline.records import Tally
 from pipeline.runner import chunks
 from pipeline.runner.chunks import Series
@@ -32,7 +33,7 @@ class Threads:
     """This machine's cores. Kernels release the GIL, so threads are enough."""
 
     def __init__(self, workers: int | None = None) -> None:
-        self.workers = workers or cores()
+        self.workers = workers or cpu_count()
         self._executor = ThreadPoolExecutor(self.workers)
 
     def submit(self, series: Series, trials: range) -> Played:

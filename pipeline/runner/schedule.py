@@ -6,14 +6,14 @@ import time
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
 
-from pipeline import progress
 from pipeline.records import Tally
 from pipeline.runner import chunks
 from pipeline.runner.checkpoints import Checkpoints
 from pipeline.runner.chunks import Series
 from pipeline.runner.engine import Engine
 from pipeline.runner.pool import Pool
-from pipeline.wording import counted
+from pipeline.support import progress
+from pipeline.support.wording import counted
 
 SAVE_SECONDS = 1
 CHUNKS_PER_WORKER = 8  # in flight at once

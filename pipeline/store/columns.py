@@ -122,7 +122,8 @@ def of_game(table: str, game: Description) -> Iterator[tuple[str, Column]]:
             yield name, Column("Int64", meaning)
     elif table == "policy" and game.policy_words:
         dtypes = ("int64", "int64", "int64", "int64", "str")
-        for (name, meaning), dtype in zip(game.policy_words.columns.items(), dtypes, strict=True):
+        meanings = game.policy_words["columns"]
+        for (name, meaning), dtype in zip(meanings.items(), dtypes, strict=True):
             yield name, Column(dtype, meaning)
 
 

@@ -4,9 +4,9 @@ import contextlib
 from collections.abc import Iterable
 from pathlib import Path
 
-from pipeline import files
 from pipeline.errors import InputError
-from pipeline.store import parquet, reading
+from pipeline.store import parquet, reader
+from pipeline.support import files
 
 
 def is_gone(folder: Path, name: str) -> bool:
@@ -21,7 +21,7 @@ def is_gone(folder: Path, name: str) -> bool:
 
 def remove(folder: Path, names: Iterable[str]) -> list[Path]:
     """Delete the tables of some configs, and return their files. Checkpoints stay."""
-    doomed = reading.stored_files(folder, list(names))
+    doomed = reader.stored_files(folder, list(names))
     paths = [path for tables in doomed.values() for path in tables.values()]
     with files.locked(folder, "run"):
         for path in paths:

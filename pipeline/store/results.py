@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import pandas as pd
 
 from pipeline.description import Description
-from pipeline.limits import DEFAULT_ALPHA
 from pipeline.store import columns
+from pipeline.support.limits import DEFAULT_ALPHA
 
 TESTED = ("rates", "statistics")  # the tables with verdicts
 

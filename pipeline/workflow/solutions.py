@@ -6,11 +6,11 @@ from fractions import Fraction
 
 import numpy as np
 
-from pipeline import keeping
 from pipeline.errors import InputError
 from pipeline.games.definition import Columns, Definition, Params, Setup
-from pipeline.keeping import Arrays
 from pipeline.records import Distribution, Exact
+from pipeline.support import solution_cache
+from pipeline.support.solution_cache import Arrays
 
 
 @dataclass(frozen=True)
@@ -40,10 +40,10 @@ def solve(game: Definition, params: Params, depth: Depth) -> Solution | InputErr
         setup = game.prepare(params)
         policies = game.extras.policies if depth.policies else None
         rows = policies(params, setup, depth.policy_rows) if policies else {}
-        if keeping.folders() == keeping.Folders():
+        if solution_cache.folders() == solution_cache.Folders():
             return Solution(setup, setup.solve(depth.distributions), rows)
         identity = setup.fingerprint, game.label(params), depth.distributions
-        arrays = keeping.solution(
+        arrays = solution_cache.solution(
             lambda: identity, lambda: _packed(setup.solve(depth.distributions))
         )
         return Solution(setup, _unpacked(arrays), rows)

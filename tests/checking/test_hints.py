@@ -7,7 +7,7 @@ import pipeline
 from pipeline import End
 from pipeline.checking import hints
 from tests.checking.planted import FAULTS, first_hints
-from tests.games.own.games import game
+from tests.rules.games import game
 
 
 def first(hint):

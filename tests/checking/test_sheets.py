@@ -10,10 +10,10 @@ import pandas as pd
 import pytest
 
 import pipeline
-from pipeline.checking import judging, plots
+from pipeline.checking import checks, plots
 from pipeline.config import arguments
-from tests.games.own.games import CRAPS, save
 from tests.helpers import cli, write
+from tests.rules.games import CRAPS, save
 
 CLASS = """name,trials,hits,rate,mean,statistic,rolls
 Zoë,10000,459,,,,
@@ -209,7 +209,7 @@ def test_a_total_under_the_rows_is_no_claim():
 
 def test_plots():
     Path("class.csv").write_text(CLASS, encoding="utf-8")
-    found = judging.check(arguments.from_words("yahtzee", []), Path("class.csv"))
+    found = checks.check(arguments.from_words("yahtzee", []), Path("class.csv"))
     rates, mean = plots.funnels(found).values()
     assert rates.points["value"].tolist() == [0.0459, 0.0133, 0.046]
     assert rates.points["failed"].tolist() == [False, True, False]
@@ -221,7 +221,7 @@ def test_plots():
     pipeline.check("chuck-a-luck", data=bars, plot="bars.png")
     assert Path("bars.png").read_bytes().startswith(b"\x89PNG")
     ((_, _, drawn),) = plots.histograms(
-        judging.check(arguments.from_words("chuck-a-luck", []), bars)
+        checks.check(arguments.from_words("chuck-a-luck", []), bars)
     )
     assert drawn.rows["simulated"].tolist() == [0.6, 0.4, 0, 0]
     assert (

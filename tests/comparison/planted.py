@@ -8,7 +8,7 @@ import pandas as pd
 from pipeline.comparison.verdicts import holm
 from pipeline.config.experiment import Config
 from pipeline.dice.kernel import Kernel
-from pipeline.workflow import running
+from pipeline.workflow import runs
 from tests.helpers import solved
 
 BUST = "two-bust player2=hold_at_15"
@@ -43,12 +43,12 @@ def simulated(label: str, trials: list[int], seeds: int, plant=lambda kernel: ke
     experiment, setup = solved(label).experiment, solved(label).setup
     faulty = dataclasses.replace(setup, kernel=plant(setup.kernel))
     game = dataclasses.replace(experiment.game, prepare=lambda params: faulty)
-    runs = [
+    experiments = [
         dataclasses.replace(experiment, game=game, seed=seed, trials=size)
         for seed in range(seeds)
         for size in trials
     ]
-    return running.simulate(Config(runs)).tables
+    return runs.simulate(Config(experiments)).tables
 
 
 def alarms(tests: list[pd.DataFrame], by: list[str], alpha: float) -> pd.Series:

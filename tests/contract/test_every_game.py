@@ -11,7 +11,7 @@ import pytest
 import pipeline
 from pipeline.games.registry import every_name
 from pipeline.runner.engine import Engine
-from pipeline.workflow.running import series_of
+from pipeline.workflow.runs import series_of
 from tests import helpers
 from tests.helpers import cli
 
@@ -73,6 +73,6 @@ def test_replay_shows_the_trial_that_the_kernel_counted(game, trial):
     counted = [f"{name}={value}" for name, value in zip(setup.statistics, statistics, strict=True)]
     shown = cli("replay", *shlex.split(label), "seed=5", f"trial={trial}").stdout.splitlines()[-1]
     # Without its graph, a game written once knows its statistics only as they come up.
-    ordered = sorted if solved(game).experiment.game.is_written_once else list
+    ordered = sorted if solved(game).experiment.game.description.from_rules else list
     expected = [f"outcome={[*setup.outcomes, 'none'][outcome]}", *counted]
     assert ordered(shown.split()) == ordered(expected)

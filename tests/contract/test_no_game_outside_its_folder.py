@@ -14,7 +14,7 @@ EVERYDAY_WORDS = {"sides", "dice", "rolls", "keep", "rounds", "action", "roll"}
 def words_of_the_games():
     words = set()
     for game in described():
-        policy = game.policy_words.columns if game.policy_words else ()
+        policy = game.policy_words["columns"] if game.policy_words else ()
         parameters = (parameter.name for parameter in game.parameters)
         strategies = (re.sub(r"_[\d.]+$| .*", "", name) for name in game.strategies)
         words |= {game.name, *parameters, *game.outcomes, *game.statistics, *policy, *strategies}

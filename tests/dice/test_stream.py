@@ -6,7 +6,7 @@ import pytest
 
 from pipeline import InputError
 from pipeline.dice import stream, vector
-from pipeline.jit import source_hash
+from pipeline.support.jit import source_hash
 
 # Random123's known answers for Threefry-2x32 with 20 rounds: counter, key, output.
 KNOWN = [
@@ -93,13 +93,13 @@ def test_no_die_within_the_limits_shares_the_luck_dies_group():
 
 
 def test_the_compile_cache_notices_an_edit_to_any_compiled_source(tmp_path):
-    (tmp_path / "kernel.py").write_text("from pipeline.jit import jit")
+    (tmp_path / "kernel.py").write_text("from pipeline.support.jit import jit")
     (tmp_path / "dice").mkdir()
     hashes = set()
     for constant in (1, 2):
         (tmp_path / "dice" / "stream.py").write_text(f"SHIFT = {constant}")
         hashes.add(source_hash(tmp_path))
-    (tmp_path / "kernel.py").write_text("from pipeline.jit import jit, step")
+    (tmp_path / "kernel.py").write_text("from pipeline.support.jit import jit, step")
     assert len(hashes | {source_hash(tmp_path)}) == 3
 
 

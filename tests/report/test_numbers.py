@@ -9,11 +9,12 @@ import pytest
 from scipy.stats import binomtest
 
 import pipeline
-from pipeline.report import cells, charts, contents, drawings, duels, findings
-from pipeline.report.study import studies
-from pipeline.store import columns, reading
-from tests.games.own.games import save, source
+from pipeline.analysis import cells, charts, contents, duels, findings
+from pipeline.analysis.study import studies
+from pipeline.report import drawings
+from pipeline.store import columns, reader
 from tests.helpers import cli, write
+from tests.rules.games import save, source
 
 # From a separately written solver: always_roll's wins against always_pass, and their ties.
 WINS, TIES = 0.697378705934, 0.009103913731
@@ -21,7 +22,7 @@ PAIR = "game: two-bust\nplayer1: &f [always_pass, always_roll]\nplayer2: *f"
 
 
 def stored():
-    return reading.read(Path("results"), [*columns.COMPARED, "policy"], slim=True)
+    return reader.read(Path("results"), [*columns.COMPARED, "policy"], slim=True)
 
 
 def study(text):

@@ -13,7 +13,8 @@ import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.text import Text
 
-from pipeline.report import contents, style
+from pipeline.analysis import contents
+from pipeline.report import style
 from pipeline.report.drawings import drawings as drawings_of
 from tests.helpers import cli, write
 from tests.report.test_numbers import study

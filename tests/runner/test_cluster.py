@@ -15,8 +15,8 @@ import pytest
 
 from pipeline.runner import cluster, schedule
 from pipeline.version import __version__
-from tests.games.own.games import RACE, save
 from tests.helpers import PIPELINE, ROOT, cli, snapshot, write
+from tests.rules.games import RACE, save
 from tests.runner.processes import command, started, wait_for_checkpoint
 
 DASK = [sys.executable, "-m", "dask"]

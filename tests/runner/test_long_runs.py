@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 import pipeline
-from tests.games.own.games import CRAPS, save
 from tests.helpers import PIPELINE, cli, python, snapshot, write
+from tests.rules.games import CRAPS, save
 from tests.runner.processes import command, started, wait_for_checkpoint
 
 

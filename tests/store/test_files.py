@@ -13,7 +13,7 @@ import pytest
 import pipeline
 from pipeline import InputError, PipelineWarning
 from pipeline.store import columns
-from pipeline.workflow import recording
+from pipeline.workflow import trial_rows
 from tests.helpers import cli, rewrite, snapshot, write
 
 PARAMETERS = "sides dice rolls keep bust_faces win_above bust_loses equal_turns player1 player2"
@@ -71,8 +71,8 @@ def test_the_metadata_describes_the_file_and_not_the_machine(table, tmp_path):
     assert str(tmp_path) not in text
 
 
-def test_recorded_trials_add_up_to_the_tallies_and_are_written_once(monkeypatch):
-    monkeypatch.setattr(recording, "ROW_GROUP", 700)
+def test_recorded_trials_add_up_to_the_tallies_and_are_from_rules(monkeypatch):
+    monkeypatch.setattr(trial_rows, "ROW_GROUP", 700)
     write("game: [pig, yahtzee]\ntrials: [1000, 3000]\nrecord_trials: all", "c")
     cli("run", "configs/c.yaml", "--out", "other")
     trials = pipeline.load("other", table="trials")

@@ -10,9 +10,9 @@ import pyarrow.parquet as pq
 import pytest
 
 import pipeline
-from pipeline.report import contents
-from pipeline.report.study import studies
-from pipeline.store import columns, reading
+from pipeline.analysis import contents
+from pipeline.analysis.study import studies
+from pipeline.store import columns, reader
 from tests.helpers import ROOT, cli
 
 FORMAT_1, FORMAT_2 = (ROOT / f"tests/fixtures/format-{number}" for number in (1, 2))
@@ -58,7 +58,7 @@ def test_its_config_still_gives_its_counts(folder):
 
 
 def test_format_1_has_the_rule_of_each_strategy():
-    (results,) = reading.read(FORMAT_1, columns.COMPARED)
+    (results,) = reader.read(FORMAT_1, columns.COMPARED)
     told = {name: rule for s in studies(results) for name, rule in contents.strategies_played(s)}
     assert told["cautious"] == "roll if score < 15 or score <= opponent"
     assert told["hold_turn_20"] == "rolls while turn_total < 20"

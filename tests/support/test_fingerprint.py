@@ -1,6 +1,6 @@
 import pytest
 
-from pipeline import fingerprint
+from pipeline.support import fingerprint
 
 
 def test_a_pattern_that_matches_no_source_is_refused():

@@ -25,7 +25,7 @@ from pipeline.games.two_bust import turns
 from pipeline.games.two_bust.params import BaseParams
 from pipeline.games.two_bust.policy import Pairing, Policy
 from pipeline.games.two_bust.turns import Array
-from pipeline.markov import UNSOLVABLE, fixed_point
+from pipeline.markov.dense import UNSOLVABLE, fixed_point
 from pipeline.records import Distribution, Exact
 
 MAX_STAY = 100_000  # rolls in one position; a trial's dice repeat after two million

@@ -8,7 +8,7 @@ from pipeline.dice.stream import LUCK_SIDES
 from pipeline.games.two_bust.conditions import Situation
 from pipeline.games.two_bust.params import BaseParams
 from pipeline.games.two_bust.rules import Chose, Player, Rolled, ending, is_over, turn
-from pipeline.wording import printable
+from pipeline.support.wording import printable
 
 
 @dataclass

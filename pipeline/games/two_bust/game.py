@@ -6,16 +6,16 @@ import functools
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from pipeline import fingerprint
-from pipeline.description import Description, PolicyWords
+from pipeline.description import Description
 from pipeline.dice.die import Die
 from pipeline.dice.kernel import Kernel
 from pipeline.dice.stream import Key, TrialDice
 from pipeline.errors import InputError
-from pipeline.games.definition import Columns, Definition, Extras, Setup
+from pipeline.games.definition import Columns, Definition, Events, Extras, Setup
 from pipeline.games.parameters import Choice, Faces, Flag, Parameter, Whole
 from pipeline.games.two_bust import console, mistakes, rules, strategies
 from pipeline.games.two_bust.params import BaseParams, Params
+from pipeline.support import fingerprint
 
 if TYPE_CHECKING:
     from pipeline.dice.vector import Lanes
@@ -31,21 +31,21 @@ STATISTICS = {
     "player1_score": "the first player's final score",
     "player2_score": "the second player's final score",
 }
-POLICY_WORDS = PolicyWords(
-    columns={
+POLICY_WORDS = {
+    "columns": {
         "opponent": "the other player's score",
         "banked": "the player's score when the turn began",
         "turn_total_from": "the lowest turn total that the row is about",
         "turn_total_to": "the highest turn total that the row is about",
         "action": "roll or pass",
     },
-    go="roll",
-    stop="pass",
-    other="opponent's score",
-    own="own score before the turn",
-    total="the turn's total",
-    total_and_own="the score",
-)
+    "go": "roll",
+    "stop": "pass",
+    "other": "opponent's score",
+    "own": "own score before the turn",
+    "total": "the turn's total",
+    "total_and_own": "the score",
+}
 
 
 def _prepare(params: Params) -> Setup:
@@ -90,8 +90,12 @@ def _player(pairing: Pairing, seat: int) -> rules.Player:
     return rules.Player(f"Player {seat + 1}", seat + 1, choose)
 
 
-def _events(params: Params, setup: Setup, trial: TrialDice) -> Iterator[object]:
-    players = [_player(setup.kernel.data, seat) for seat in (0, 1)]
+def _events(params: Params) -> Events:
+    pairing = _pairing(params)
+    return functools.partial(_trial, params, [_player(pairing, seat) for seat in (0, 1)])
+
+
+def _trial(params: Params, players: list[rules.Player], trial: TrialDice) -> Iterator[object]:
     return rules.game(params, trial.dice(params.dice, params.sides), trial.luck(), players)
 
 
@@ -111,11 +115,6 @@ def _policies(params: Params, setup: Setup, most: int | None) -> dict[str, Colum
     from pipeline.games.two_bust import thresholds
 
     return {"policy": thresholds.columns(setup.kernel.data)}
-
-
-def perfect(params: object, empty: Sequence[str]) -> dict[str, str]:
-    """The strategy that lets each of these seats play perfectly."""
-    return dict.fromkeys(empty, "optimal")
 
 
 def _play(params: Params, people: Sequence[str], seed: int | None) -> None:
@@ -163,18 +162,10 @@ def _game(
         goals=GOALS,
         policy_words=POLICY_WORDS,
     )
-    extras = Extras(
-        aliases=aliases,
-        define=strategies.define,
-        perfect=perfect,
-        policies=_policies,
-        play=_play,
-        suspects=mistakes.suspects,
-        caution=mistakes.caution,
-        key_advice=mistakes.KEY_ADVICE,
-        modules=(),
+    extras = Extras(play=_play, policies=_policies, suspects=mistakes.suspects)
+    return Definition(
+        description, parameters, Params, _prepare, _events, extras, aliases, mistakes.KEY_ADVICE
     )
-    return Definition(description, parameters, Params, _prepare, _events, extras)
 
 
 TWO_BUST = _game(

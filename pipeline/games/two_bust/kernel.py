@@ -24,7 +24,7 @@ from pipeline.dice.vector import (
 )
 from pipeline.games.two_bust.kernel_input import KernelInput, kernel_input
 from pipeline.games.two_bust.policy import Pairing
-from pipeline.jit import jit, step
+from pipeline.support.jit import jit, step
 
 BUST = 0x8000  # a flag in `gain` and `turn_total`, far above any sum of faces
 

@@ -22,18 +22,6 @@ KEY_ADVICE = dict.fromkeys(
 _THRESHOLD = re.compile(r"(hold_at|hold_turn|max_rolls)_(\d+)")
 
 
-def caution(params: Params) -> str | None:
-    """Where a bust loses only the turn, everybody means the turn's total by "hold at 20"."""
-    for player in params.players:
-        if params.bust_loses == "turn" and player.rule.startswith("hold_at_"):
-            points = player.rule.removeprefix("hold_at_")
-            return (
-                f"{player.rule} counts the whole score, so from {points} points on it passes after "
-                f"every roll; to hold when the turn is worth {points}, write hold_turn_{points}"
-            )
-    return None
-
-
 def suspects(params: Params) -> list[Suspect]:
     """The mistakes that are often made in a simulation."""
     swapped = {"player1": params.player2, "player2": params.player1}

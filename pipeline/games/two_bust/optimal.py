@@ -22,14 +22,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pipeline import keeping
 from pipeline.errors import InputError
 from pipeline.games.two_bust import turns
 from pipeline.games.two_bust.params import BaseParams
 from pipeline.games.two_bust.policy import ALWAYS_ROLL, Choices, Policy
 from pipeline.games.two_bust.turns import Array
-from pipeline.jit import jit, step
-from pipeline.markov import fixed_point
+from pipeline.markov.dense import fixed_point
+from pipeline.support import solution_cache
+from pipeline.support.jit import jit, step
 
 # Some choices are exact ties, which rounding would settle differently on each machine.
 WORTH_PASSING = 1e-9
@@ -56,7 +56,7 @@ class Problem(NamedTuple):
     given_passes: Array  # [opponent, start, score]
 
 
-class Solution(NamedTuple):
+class Values(NamedTuple):
     """What a sweep fills in."""
 
     start: Array  # the value at the start of a turn
@@ -71,14 +71,14 @@ def perfect_play(
 ) -> tuple[Policy, Policy]:
     """The best strategy for each seat; or, with one seat's policy `given`, the best response."""
     turns.refuse_hopeless(params)
-    kept = keeping.solution(lambda: (params, given), lambda: _packed(_solve(params, given)))
+    kept = solution_cache.solution(lambda: (params, given), lambda: _packed(_solve(params, given)))
     first, second = (
         Policy(tuple(kept[f"shape{n}"].tolist()), kept[f"cells{n}"].tobytes()) for n in (0, 1)
     )
     return first, second
 
 
-def _packed(policies: tuple[Policy, Policy]) -> keeping.Arrays:
+def _packed(policies: tuple[Policy, Policy]) -> solution_cache.Arrays:
     shapes = {f"shape{n}": np.array(policy.shape) for n, policy in enumerate(policies)}
     return shapes | {f"cells{n}": np.frombuffer(p.packed, np.uint8) for n, p in enumerate(policies)}
 
@@ -87,7 +87,7 @@ def _solve(params: BaseParams, given: tuple[int, Policy] | None) -> tuple[Policy
     problem, size = _problem(params, given), params.win_above + 1
     rolls_on = np.ones((2, size, size if problem.busts_stay else 1, size), bool)
     start, choice, risk = np.zeros((3, 2, size, size))
-    solution = Solution(start, choice, risk, rolls_on)
+    solution = Values(start, choice, risk, rolls_on)
     if problem.busts_stay:
         _check_size(params)
         sweep(problem, solution, np.zeros((2, size)), True)
@@ -122,7 +122,7 @@ def _problem(params: BaseParams, given: tuple[int, Policy] | None) -> Problem:
     )
 
 
-def _iterate_policies(problem: Problem, solution: Solution) -> None:
+def _iterate_policies(problem: Problem, solution: Values) -> None:
     def evaluate(after_bust: Array, improve: bool = False) -> Array:
         sweep(problem, solution, after_bust.reshape(2, -1), improve)
         return 1 - solution.start[::-1, 0].ravel()
@@ -160,7 +160,7 @@ def _policy(rolls_on: Choices) -> Policy:
 
 
 @jit
-def sweep(problem: Problem, solution: Solution, after_bust: Array, improve: bool) -> None:
+def sweep(problem: Problem, solution: Values, after_bust: Array, improve: bool) -> None:
     """Value every state. With `improve` choose the better move, else the one in `rolls_on`."""
     start, size = solution.start, solution.start.shape[1]
     for a in range(size - 1, -1, -1):
@@ -174,7 +174,7 @@ def sweep(problem: Problem, solution: Solution, after_bust: Array, improve: bool
 
 
 @step
-def settle(problem: Problem, solution: Solution, a: int, b: int) -> None:
+def settle(problem: Problem, solution: Values, a: int, b: int) -> None:
     """Find both values of one position, by Newton's method within a shrinking bracket."""
     low, high = 0.0, 1.0
     guess = solution.start[0, min(b + 1, solution.start.shape[1] - 1), a]
@@ -193,7 +193,7 @@ def settle(problem: Problem, solution: Solution, a: int, b: int) -> None:
 @step
 def value_turn(
     problem: Problem,
-    solution: Solution,
+    solution: Values,
     seat: int,
     begin: int,
     opponent: int,
@@ -228,7 +228,7 @@ def value_turn(
 
 @step
 def value_roll(
-    problem: Problem, solution: Solution, seat: int, score: int, opponent: int, bust: float
+    problem: Problem, solution: Values, seat: int, score: int, opponent: int, bust: float
 ) -> tuple[float, float]:
     value, risk = problem.prize[seat, opponent, score] + problem.bust * bust, problem.bust
     for points in range(

@@ -12,7 +12,7 @@ from pipeline.dice.die import Die
 from pipeline.games.definition import Ending
 from pipeline.games.two_bust.conditions import Situation
 from pipeline.games.two_bust.params import BaseParams
-from pipeline.wording import listing
+from pipeline.support.wording import listing
 
 
 @dataclass(frozen=True)

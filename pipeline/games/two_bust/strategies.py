@@ -4,13 +4,14 @@ import dataclasses
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
-from pipeline import notation
 from pipeline.dice.stream import LUCK_SIDES
 from pipeline.errors import InputError, quote, unknown
 from pipeline.games.parameters import Named, Parameter
 from pipeline.games.two_bust import conditions
 from pipeline.games.two_bust.conditions import MAX_VARIABLE, Expression, Situation
+from pipeline.support import notation
 
 DESCRIPTIONS = {
     "always_roll": "never passes",
@@ -112,6 +113,22 @@ def define(name: str, rule: str) -> Strategy:
 @dataclass(frozen=True)
 class Seat(Parameter):
     """A parameter that holds a strategy."""
+
+    takes_definitions = True
+
+    def define(self, name: str, rule: str) -> Strategy:
+        return define(name, rule)
+
+    def caution(self, params: Any) -> str | None:
+        """Where a bust loses only the turn, everybody means the turn's total by "hold at 20"."""
+        rule = getattr(params, self.name).rule
+        if params.bust_loses != "turn" or not rule.startswith("hold_at_"):
+            return None
+        points = rule.removeprefix("hold_at_")
+        return (
+            f"{rule} counts the whole score, so from {points} points on it passes after "
+            f"every roll; to hold when the turn is worth {points}, write hold_turn_{points}"
+        )
 
     def read(self, text: str, named: Named) -> Sequence[Strategy]:
         return read(text, named)

@@ -20,7 +20,7 @@ from pipeline.dice.stream import LUCK_SIDES
 from pipeline.errors import InputError
 from pipeline.games.two_bust.params import BaseParams
 from pipeline.games.two_bust.policy import Policy
-from pipeline.wording import amount
+from pipeline.support.wording import amount
 
 Array = NDArray[np.float64]
 

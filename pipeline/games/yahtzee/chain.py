@@ -25,7 +25,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pipeline.games.yahtzee.params import Params
-from pipeline.markov import steps_to_end
+from pipeline.markov.dense import steps_to_end
 from pipeline.records import TINY, Distribution, Exact
 
 Array = NDArray[Any]  # of chances, or with `counting` of Python integers

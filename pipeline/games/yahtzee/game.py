@@ -7,17 +7,17 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
-from pipeline import fingerprint
 from pipeline.description import NO_OUTCOME, Description
 from pipeline.dice.die import Die
 from pipeline.dice.kernel import Kernel
 from pipeline.dice.stream import Key, TrialDice
 from pipeline.errors import InputError
-from pipeline.games.definition import Definition, Ending, Extras, Setup, Suspect
+from pipeline.games.definition import Definition, Ending, Events, Extras, Notes, Setup, Suspect
 from pipeline.games.parameters import Choice, Whole
 from pipeline.games.yahtzee import rules
 from pipeline.games.yahtzee.params import Params
-from pipeline.wording import counted, in_words
+from pipeline.support import fingerprint
+from pipeline.support.wording import counted, in_words
 
 if TYPE_CHECKING:
     from pipeline.dice.vector import Lanes
@@ -57,7 +57,11 @@ def _prepare(params: Params) -> Setup:
     return Setup(OUTCOMES, list(STATISTICS), code, Kernel(params, _kernel), solve)
 
 
-def _events(params: Params, setup: Setup, trial: TrialDice) -> Iterator[object]:
+def _events(params: Params) -> Events:
+    return functools.partial(_trial, params)
+
+
+def _trial(params: Params, trial: TrialDice) -> Iterator[object]:
     return _attempt(params, trial.dice(params.dice, params.sides))
 
 
@@ -77,7 +81,7 @@ def _play(params: Params, people: Sequence[str], seed: int | None) -> None:
     if seed is None:
         events = _attempt(params, [Die(params.sides) for _ in range(params.dice)])
     else:
-        events = _events(params, _prepare(params), TrialDice(seed, YAHTZEE.label(params), 0))
+        events = _trial(params, TrialDice(seed, YAHTZEE.label(params), 0))
     print("Dice in [brackets] are set aside.", *events, sep="\n")
 
 
@@ -113,15 +117,14 @@ def _all_again(rolls: int, once: Exact) -> Exact:
     return Exact((groups[-1], miss**rolls), (Distribution.of(groups), Distribution.of(ends_at)))
 
 
-def _notes(params: Params) -> list[str]:
+def _notes(params: Params, with_chain: bool) -> Notes:
     from pipeline.games.yahtzee import chain
 
     mean = chain.mean_rolls(params)
     short = isinstance(mean, Fraction) and mean.denominator > 1 and len(str(mean)) <= 40
     fraction = f" ({mean})" if short else ""
-    return [
-        f"With no limit, the mean number of rolls to a Yahtzee is {float(mean):,.6g}{fraction}."
-    ]
+    said = f"With no limit, the mean number of rolls to a Yahtzee is {float(mean):,.6g}{fraction}."
+    return Notes([said], _matrix(params) if with_chain else ())
 
 
 def _matrix(params: Params) -> list[list[str]]:
@@ -153,5 +156,5 @@ YAHTZEE = Definition(
     Params,
     _prepare,
     _events,
-    Extras(play=_play, suspects=_suspects, notes=_notes, matrix=_matrix, modules=()),
+    Extras(play=_play, suspects=_suspects, notes=_notes),
 )

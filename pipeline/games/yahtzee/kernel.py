@@ -26,7 +26,7 @@ from pipeline.dice.vector import (
     word_rows,
 )
 from pipeline.games.yahtzee.params import Params
-from pipeline.jit import jit, step
+from pipeline.support.jit import jit, step
 
 MOST_COMMON, FIRST_CHOICE, NAMED_FACE = range(3)
 

@@ -10,8 +10,8 @@ from pipeline.games import registry
 from pipeline.games.shelf.risk import Risk
 from pipeline.games.starters.two_bust import TwoBust
 from pipeline.games.starters.yahtzee import Yahtzee
-from tests.games.own.games import solved
 from tests.helpers import cli, python
+from tests.rules.games import solved
 
 
 def mean(label, **keys):

@@ -5,8 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import pipeline
-from pipeline import InputError, markov
+from pipeline import InputError
 from pipeline.games.two_bust import chain, turns
+from pipeline.markov import dense
 from tests.games.two_bust.enumeration import final_scores
 from tests.helpers import SCRIPTED, bust_rules, conditions, solved
 
@@ -172,4 +173,4 @@ def test_rounds_that_are_all_pooled_are_uninformative(monkeypatch):
 
 def test_an_equation_with_no_solution_is_refused():
     with pytest.raises(InputError, match="cannot be solved"):
-        markov.fixed_point(lambda x: x + 1, np.zeros(2))
+        dense.fixed_point(lambda x: x + 1, np.zeros(2))

@@ -1,0 +1,248 @@
+"""The numbers in every figure. Nothing here draws, and nothing that draws computes a result."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from pipeline.analysis import duels, sweeps
+from pipeline.analysis.duels import Tournament
+from pipeline.analysis.study import Measure, Study
+from pipeline.analysis.sweeps import Sweep
+from pipeline.comparison.binomial import Z_95
+from pipeline.comparison.verdicts import INCONSISTENT, UNINFORMATIVE
+
+Item = TypeVar("Item")
+
+MAX_PANELS, MAX_TOURNAMENTS = 6, 4
+MAX_CONVERGING, MAX_DISTRIBUTED = 4, 2
+SHOWN_MASS = 0.9995
+
+
+@dataclass(frozen=True, eq=False)
+class Curves:
+    """Measures along one parameter."""
+
+    x: str
+    held: str
+    is_numeric: bool
+    # For each measure, each line's rows: `x`, `exact`, `simulated`, `low`, `high`, `is_standard`.
+    panels: dict[Measure, dict[str, pd.DataFrame]]
+
+
+@dataclass(frozen=True, eq=False)
+class Heatmaps:
+    """A measure's exact value over two parameters, which name each grid's index and columns."""
+
+    measure: Measure
+    grids: dict[str, pd.DataFrame]
+    standard: dict[str, list[tuple[Any, Any]]]  # in each grid, the standard game's row and column
+    every: int  # how many grids there could be
+    held: str
+
+
+@dataclass(frozen=True, eq=False)
+class Convergence:
+    """A measure as the trials grow."""
+
+    measure: Measure
+    # For each label, rows of `seed`, `trials`, `simulated`, `exact`, `error`, and the half-width
+    # of the 95% `band`.
+    runs: dict[str, pd.DataFrame]
+
+
+@dataclass(frozen=True, eq=False)
+class Agreement:
+    """Simulated against exact."""
+
+    kind: str
+    # `name`, `exact`, `failed`; `simulated`, `low`, `high`; and those three less the exact value,
+    # as `error`, `error_low` and `error_high`.
+    rows: pd.DataFrame
+    only_longest: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Bars:
+    """A distribution without its far tails."""
+
+    rows: pd.DataFrame  # `value`, `simulated`, `exact`
+    pooled: float  # the chance that lies further right, unlisted
+
+
+@dataclass(frozen=True, eq=False)
+class Distributions:
+    """Each statistic of a few variants."""
+
+    bars: dict[str, dict[str, Bars]]  # by label and statistic
+    every: int  # how many variants there are
+
+
+Chart = Curves | Heatmaps | Tournament | Convergence | Agreement | Distributions
+
+
+def charts(study: Study) -> Iterator[Chart]:
+    """A study's charts: what it found, and then how well the two answers agree."""
+    tournaments = duels.tournaments(study)
+    yield from spread(tournaments, MAX_TOURNAMENTS)
+    in_one = [label for tournament in tournaments for label in tournament.pairings.index]
+    for sweep in sweeps.sweeps(study, study.variants.index.difference(in_one, sort=False)):
+        if sweep.fits_curves:
+            yield curves(study, sweep)
+        if sweep.others:
+            yield heatmaps(study, sweep)
+    yield from filter(None, [convergence(study), agreement(study), distributions(study)])
+
+
+def curves(study: Study, sweep: Sweep) -> Curves:
+    """The first few chances, and the first few means."""
+    measures = [m for m in study.telling if m.rows["experiment"].isin(sweep.points.index).any()]
+    chances = [m for m in measures if m.kind == "chance"][:4]
+    means = [m for m in measures if m.kind == "mean"][: 1 if len(chances) > 2 else 4 - len(chances)]
+    panels = {}
+    for measure in (m for m in measures if m in chances or m in means):
+        rows = measure.rows.set_index("experiment")[["exact", "simulated", "low", "high"]]
+        panels[measure] = {
+            name: rows.reindex(points.index)
+            .assign(x=points[sweep.x], is_standard=points.index.isin(study.standard))
+            .dropna(subset="exact")
+            for name, points in sweep.lines.items()
+        }
+    return Curves(sweep.x, sweep.held, sweep.is_numeric, panels)
+
+
+def heatmaps(study: Study, sweep: Sweep) -> Heatmaps:
+    """The first measure, with a grid for each mix of any further parameters."""
+    measure, (y, *rest) = study.telling[0], sweep.others
+    exact = measure.rows.set_index("experiment")["exact"]
+    down, across = (_ordered(sweep.points[name]) for name in (y, sweep.x))
+    parts, grids, standard = sweep.split(rest), {}, {}
+    for name, points in spread(list(parts.items()), MAX_PANELS):
+        values = np.full((len(down), len(across)), np.nan)
+        rows, columns = down.get_indexer(points[y]), across.get_indexer(points[sweep.x])
+        values[rows, columns] = exact.reindex(points.index)
+        grids[name] = pd.DataFrame(values, down, across)
+        usual = points[points.index.isin(study.standard)]
+        standard[name] = list(zip(usual[y], usual[sweep.x], strict=True))
+    return Heatmaps(measure, grids, standard, len(parts), sweep.held)
+
+
+def _ordered(values: pd.Series) -> pd.Index:
+    index = pd.Index(values.unique(), name=values.name)
+    return index.sort_values() if sweeps.is_number(values) else index
+
+
+def matrix(tournament: Tournament) -> pd.DataFrame:
+    """The first seat's exact score by its strategy (down) and the other's (across), best first."""
+    grid = tournament.pairings.pivot_table("exact", "first", "second")
+    ranking = tournament.ranking()
+    down, across = (ranking["strategy"][ranking["seat"] != seat] for seat in ("second", "first"))
+    return grid.loc[down, across]
+
+
+def convergence(study: Study) -> Convergence | None:
+    """The first measure that is uncertain, for variants that were played to several lengths."""
+    for measure in study.by_run:
+        rows = measure.rows
+        if measure.kind == "chance":
+            deviation = np.sqrt(rows["exact"] * (1 - rows["exact"]))
+        else:  # as the longest run has seen it
+            by_length = rows.assign(seen=rows["std_error"] * np.sqrt(rows["trials"]))
+            deviation = (
+                by_length.sort_values("trials").groupby("experiment")["seen"].transform("last")
+            )
+        rows = rows.assign(
+            error=(rows["simulated"] - rows["exact"]).abs(),
+            band=Z_95 * deviation / np.sqrt(rows["trials"]),
+        )
+        by_label = rows[rows["band"] > 1e-150].groupby("experiment", sort=False)
+        lengths = by_label["trials"].nunique()
+        if labels := spread(list(lengths.index[lengths > 1]), MAX_CONVERGING):
+            runs = {label: by_label.get_group(label).sort_values("trials") for label in labels}
+            return Convergence(measure, runs)
+    return None
+
+
+def agreement(study: Study) -> Agreement | None:
+    """Every rate that can be other than 0; or, for a game with none, every mean."""
+    kind = study.telling[0].kind
+    measures = [measure for measure in study.by_run if measure.kind == kind]
+    every = pd.concat([measure.rows.assign(measure=measure.name) for measure in measures])
+    possible = every[(every["exact"] != 0) | (every["simulated"] != 0) | (kind == "mean")]
+    rows = study.longest_runs.merge(possible)
+    if rows.empty:
+        return None
+    names = []
+    for row in rows.itertuples() if len(rows) <= 1000 else ():
+        seed = [f"seed={row.seed}"] * (rows["seed"].nunique() > 1)
+        words = [study.describe(row.experiment, study.swept), *seed]
+        words += [row.measure] * (rows["measure"].nunique() > 1 or not any(words))
+        names.append(", ".join(filter(None, words)))
+    rows = rows.assign(
+        name=names or rows["measure"],
+        failed=rows["verdict"] == INCONSISTENT,
+        error=rows["simulated"] - rows["exact"],
+        error_low=rows["low"] - rows["exact"],
+        error_high=rows["high"] - rows["exact"],
+    )
+    return Agreement(kind, rows, only_longest=len(rows) < len(possible))
+
+
+def z_scores(rates: pd.DataFrame) -> pd.Series:
+    """The z of each rate that can have one, once for each series of trials."""
+    uncertain = (rates["trials_needed"] > 1) & (rates["verdict"] != UNINFORMATIVE)
+    rows = rates[uncertain | (rates["verdict"] == INCONSISTENT)].sort_values(
+        "trials", kind="stable"
+    )
+    return rows.drop_duplicates(["experiment", "seed", "outcome"], keep="last")["z"]
+
+
+def distributions(study: Study) -> Distributions | None:
+    """Those of the standard game, or else of variants that have the most to show."""
+    statistics = study.tables["statistics"]
+    if statistics.empty:
+        return None
+    varied = (
+        statistics["trials_needed"].between(2, 1e5).groupby(statistics["experiment"], sort=False)
+    )
+    best = varied.mean().index[varied.mean() == varied.mean().max()]
+    labels = dict.fromkeys([*study.standard[:1], *spread(list(best), MAX_DISTRIBUTED)[::-1]])
+    rows, found = study.tables["distributions"], {}
+    for label in list(labels)[:MAX_DISTRIBUTED]:
+        runs = study.longest_runs[study.longest_runs["experiment"] == label]
+        own = rows[rows["experiment"] == label].merge(runs[["seed", "trials"]])
+        by_statistic = own.groupby("statistic", sort=False, observed=True)
+        found[label] = {name: bars(part, runs["trials"].sum()) for name, part in by_statistic}
+    return Distributions(found, len(study.variants))
+
+
+def bars(rows: pd.DataFrame, trials: int) -> Bars:
+    """The bars of some rows of `distributions`, which hold so many trials in all."""
+    listed = rows[~rows["or_more"]].groupby("value")
+    shares = pd.DataFrame(
+        {"simulated": listed["hits"].sum() / trials, "exact": listed["exact"].max()}
+    )
+    if len(shares) > 12:
+        up_to = shares.cumsum()
+        before = (up_to - shares).min(axis="columns")
+        shares = shares[(before < SHOWN_MASS) & (up_to.max(axis="columns") > 1 - SHOWN_MASS)]
+    return Bars(shares.reset_index(), float(rows["exact"].where(rows["or_more"], 0).max()))
+
+
+def spread(items: Sequence[Item], most: int) -> list[Item]:
+    """At most so many of the items, evenly spaced from the first to the last."""
+    places = np.linspace(0, len(items) - 1, min(most, len(items))).round().astype(int)
+    return [items[at] for at in places]
+
+
+def wants_log(chances: Any) -> bool:
+    """Whether a linear scale would flatten a good part of these chances against its floor.
+
+    >>> wants_log([0.001, 0.05, 0.3, 0.6, 0.9]), wants_log([1e-9, 1e-6, 0.001, 0.5])
+    (False, True)
+    """
+    values = np.asarray(chances, float)
+    positive = values[values > 0]
+    return len(positive) > 1 and bool((positive < positive.max() / 40).mean() >= 0.3)

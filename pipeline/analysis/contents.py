@@ -1,0 +1,193 @@
+"""What the page says, apart from its figures."""
+
+import math
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from pipeline.analysis import cells, policies, views
+from pipeline.analysis.cells import Cells
+from pipeline.analysis.study import Study, is_unusual, plain, rule_in
+from pipeline.comparison.verdicts import INCONSISTENT, UNINFORMATIVE
+from pipeline.description import ParameterColumn
+from pipeline.store.columns import KEY, RUN
+from pipeline.store.results import TESTED, Results
+from pipeline.support.wording import counted, printable
+
+ROWS_IN_THE_TEXT = 2000  # the others go with the page as data, for its script to show
+MAX_UNFOLDED, MAX_VALUES_LISTED = 12, 12
+
+
+@dataclass(frozen=True)
+class Listing:
+    """A table on the page."""
+
+    caption: str
+    columns: Sequence[Cells]
+
+    @property
+    def size(self) -> int:
+        """How many rows it has."""
+        return len(self.columns[0].texts)
+
+    @property
+    def is_long(self) -> bool:
+        """Whether it should start folded."""
+        return self.size > MAX_UNFOLDED
+
+    def rows(self, in_the_text: bool) -> list[list[Any]]:
+        """The first rows, or the others. A cell is its text, or that with a number to sort by."""
+        part = slice(ROWS_IN_THE_TEXT) if in_the_text else slice(ROWS_IN_THE_TEXT, None)
+        columns: list[list[Any]] = []
+        for column in self.columns:
+            texts = list(map(printable, column.texts[part]))
+            numbers = column.order and [
+                0 if pd.isna(n) or math.isinf(n) else n for n in column.order[part]
+            ]
+            columns.append(list(zip(texts, numbers, strict=True)) if numbers else texts)
+        return [list(row) for row in zip(*columns, strict=True)]
+
+
+@dataclass(frozen=True)
+class Banner:
+    """How all the tests came out."""
+
+    state: str  # a verdict, or nothing if all is well
+    headline: str
+    detail: str
+
+
+def every_test(configs: Sequence[Results], table: str) -> pd.DataFrame:
+    """The tests of a table in all configs. One that several have counts once, at its worst."""
+    name = "outcome" if table == "rates" else "statistic"
+    parts = [config.tables[table].drop(columns=config.parameters) for config in configs]
+    rows = pd.concat([part for part in parts if len(part)] or parts[:1], ignore_index=True)
+    failed_first = rows.sort_values("verdict", key=lambda v: v != INCONSISTENT, kind="stable")
+    return failed_first.drop_duplicates([*RUN, name, "hits" if table == "rates" else "mean"])
+
+
+def banner(configs: Sequence[Results]) -> Banner:
+    """The answer to whether the simulations agree."""
+    tests = pd.concat([every_test(configs, t)[["verdict", "trials_needed"]] for t in TESTED])
+    experiments = pd.concat([config.experiments[RUN] for config in configs])
+    detail = cells.outcome_of_tests(experiments, tests["verdict"])
+    if failed := int((tests["verdict"] == INCONSISTENT).sum()):
+        headline = f"Simulation and exact answer disagree in {counted(failed, 'test')}."
+        return Banner(INCONSISTENT, headline, detail)
+    weak, uncertain = (tests["verdict"] == UNINFORMATIVE).sum(), (tests["trials_needed"] > 1).sum()
+    if weak and 2 * weak >= uncertain:
+        which = "" if weak == uncertain else f", in {counted(weak, 'test')}"
+        headline = f"There were too few trials to tell whether the simulations agree{which}."
+        return Banner(UNINFORMATIVE, headline, detail)
+    return Banner("", "No simulation disagrees with its exact answer.", detail)
+
+
+def needing_attention(configs: Sequence[Results]) -> list[Listing]:
+    """The tests that are not consistent."""
+    found = []
+    for table in TESTED:
+        if len(rows := cells.needing_attention(every_test(configs, table))):
+            *measures, verdict = cells.measures(rows)
+            columns = [*cells.keys(rows, ["experiment"]), verdict, *measures]
+            columns += cells.keys(rows, [name for name in KEY if name != "experiment"])
+            found.append(Listing(f"{table.capitalize()} that need attention", columns))
+    return found
+
+
+def rules_played(study: Study) -> list[tuple[str, str, str]]:
+    """Each parameter but the seats: its name, its values, and its meaning."""
+    found = []
+    for parameter in _rules(study):
+        values = study.variants[parameter.name]
+        usual = f"standard: {plain(parameter.default)}" if is_unusual(parameter, values) else ""
+        meaning = "; ".join(filter(None, [parameter.meaning, usual]))
+        found.append((parameter.name, _values(values), meaning))
+    return found
+
+
+def summary(study: Study) -> str:
+    """The game in a sentence, which may not be true of other parameters than the standard ones."""
+    is_changed = any(is_unusual(p, study.variants[p.name]) for p in _rules(study))
+    if study.game.summary and is_changed:
+        return f"The standard game: {study.game.summary} Played here with these rules:"
+    return study.game.summary
+
+
+def _rules(study: Study) -> list[ParameterColumn]:
+    return [p for p in study.game.parameters if p.name not in study.game.seats]
+
+
+def seats_played(study: Study) -> list[tuple[str, str]]:
+    """Each seat with its strategies."""
+    return [(seat, _values(study.variants[seat])) for seat in study.game.seats]
+
+
+def strategies_played(study: Study) -> list[tuple[str, str]]:
+    """Each strategy with its rule. A file of format 1 has that only in the label."""
+    found: dict[str, dict[str, None]] = {}
+    for seat in study.game.seats:
+        for label, name in (
+            study.runs.drop_duplicates("experiment")[["experiment", seat]].dropna().to_numpy()
+        ):
+            rule = study.game.strategies.get(name) or _of_family(study, rule_in(label, seat))
+            if rule and rule != name:
+                found.setdefault(name, {})[rule] = None
+    return [(name, "; or ".join(rules)) for name, rules in found.items()]
+
+
+def _of_family(study: Study, rule: str | None) -> str | None:
+    """A rule such as wait_12 in words, if the game describes wait_N."""
+    family, _, number = (rule or "").rpartition("_")
+    words = study.game.strategies.get(f"{family}_N")
+    return words.replace("N", number) if words else rule
+
+
+def _values(column: pd.Series) -> str:
+    values = column.dropna().unique().tolist()
+    if column.dtype.kind == "i" and len(values) > 3:
+        values.sort()
+        if values == list(range(values[0], values[0] + len(values))):
+            return f"{values[0]}..{values[-1]}"
+    texts = list(map(plain, values))
+    if len(texts) > MAX_VALUES_LISTED:
+        texts = [*texts[:3], f"… ({len(texts):,} in all) …", texts[-1]]
+    return ", ".join(texts)
+
+
+def listings(study: Study) -> list[Listing]:
+    """A study's tables. Each row of an experiment ends with the command that plays it again."""
+
+    def with_keys(caption: str, rows: pd.DataFrame, measures: list[Cells]) -> Listing:
+        commands = [study.command(*run) for run in zip(*(rows[name] for name in RUN), strict=True)]
+        return Listing(
+            caption, [*cells.keys_in(study, rows), *measures, Cells("command", commands)]
+        )
+
+    found = []
+    if len(ranking := views.ranking(study)):
+        found.append(Listing("Ranking", cells.ranking(study, ranking)))
+    if len(study.runs) > 1:
+        rows = views.summary(study)
+        found.append(
+            with_keys("Summary, exact unless it says otherwise", rows, cells.summary(study, rows))
+        )
+    for table in TESTED:
+        if len(rows := study.tables[table]):
+            found.append(with_keys(table.capitalize(), rows, cells.measures(rows)))
+    return found
+
+
+def simple_policies(study: Study) -> list[tuple[str, str]]:
+    """The solved players whose policy fits in a sentence, each with that sentence."""
+    distinct = policies.distinct(study.tables.get("policy"), study.game)
+    return [(one.players, said) for one in distinct if (said := one.sentence)]
+
+
+def command(folder: Path, *words: str) -> str:
+    """A command that is about this folder of results."""
+    out = [] if folder == Path("results") else ["--out", str(folder)]
+    return shlex.join(["pipeline", *words, *out])

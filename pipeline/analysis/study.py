@@ -1,0 +1,231 @@
+"""The results of one game in one config, as measures that can be set side by side."""
+
+import functools
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from pipeline.comparison import binomial
+from pipeline.description import Description, ParameterColumn
+from pipeline.store.columns import RUN
+from pipeline.store.results import Results
+from pipeline.support.wording import figure, percent
+
+
+@dataclass(frozen=True, eq=False)
+class Measure:
+    """An outcome's chance, or a statistic's mean.
+
+    Its rows have `exact`, and once played `simulated`, with a 95% interval from `low` to `high`.
+    """
+
+    kind: Literal["chance", "mean"]
+    name: str
+    rows: pd.DataFrame
+
+    @property
+    def words(self) -> str:
+        """What to call it."""
+        return f"chance of {self.name}" if self.kind == "chance" else f"mean {self.name}"
+
+    def show(self, value: float) -> str:
+        """One of its values."""
+        return percent(value) if self.kind == "chance" else figure(value)
+
+    def sign(self, goal: str) -> int:
+        """1 if a goal wants it high, -1 if low, and 0 if the goal is about something else."""
+        if self.kind == "chance" and goal == self.name:
+            return 1
+        return {f"max {self.name}": 1, f"min {self.name}": -1}.get(goal, 0)
+
+    def of(self, labels: Any) -> "Measure":
+        """The same for only some experiments."""
+        return Measure(self.kind, self.name, self.rows[self.rows["experiment"].isin(labels)])
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    """One game's rows. A variant is one label, which may have been run with several seeds."""
+
+    game: Description
+    runs: pd.DataFrame  # a row for each experiment, with this game's parameters
+    tables: dict[str, pd.DataFrame]
+
+    @property
+    def is_played(self) -> bool:
+        """Whether there are counts, and not only exact answers."""
+        return "trials" in self.runs
+
+    @property
+    def key(self) -> list[str]:
+        """The columns that tell its runs apart."""
+        return RUN if self.is_played else ["experiment"]
+
+    @functools.cached_property
+    def variants(self) -> pd.DataFrame:
+        """The parameters of each variant, by label. Strategies with one name are told apart."""
+        rows = self.runs.drop_duplicates("experiment").set_index("experiment")
+        rows = rows[[parameter.name for parameter in self.game.parameters]]
+        rules = {seat: [rule_in(label, seat) for label in rows.index] for seat in self.game.seats}
+        pairs = {pair for seat in rules for pair in zip(rows[seat], rules[seat], strict=True)}
+        names = pd.Series([name for name, _ in pairs], dtype=object)
+        shared = set(names[names.duplicated()].dropna())
+        for seat, own in rules.items():
+            both = zip(rows[seat], own, strict=True)
+            rows = rows.assign(
+                **{seat: [f"{n} ({rule})" if n in shared else n for n, rule in both]}
+            )
+        return rows
+
+    @functools.cached_property
+    def swept(self) -> list[str]:
+        """The parameters that differ between the variants."""
+        return [name for name in self.variants if self.variants[name].nunique(dropna=False) > 1]
+
+    @functools.cached_property
+    def standard(self) -> pd.Index:
+        """The variants that are the game as it is usually played, whoever plays it."""
+        usual = pd.Series(True, self.variants.index)
+        for parameter in self.game.parameters:
+            is_given_seat = parameter.name in self.game.seats and (
+                parameter.default is None or parameter.name not in self.swept
+            )
+            if not is_given_seat:
+                same = self.variants[parameter.name] == parameter.default
+                usual &= same.fillna(False).astype(bool)
+        return usual.index[usual]
+
+    @functools.cached_property
+    def by_run(self) -> list[Measure]:
+        """Each outcome's chance and each statistic's mean, with a row for each experiment."""
+        rates = self.tables["rates"].rename(
+            columns={"rate": "simulated", "ci_low": "low", "ci_high": "high"}
+        )
+        means = self.tables["statistics"].rename(
+            columns={"mean": "simulated", "exact_mean": "exact"}
+        )
+        kept = [*self.key, "exact", "exact_fraction"]
+        if self.is_played:
+            means = _with_normal_interval(means)
+            kept += ["simulated", "low", "high", "std_error", "verdict"]
+        return [
+            *(
+                Measure("chance", n, rows[[*kept, *["hits"] * self.is_played]])
+                for n, rows in rates.groupby("outcome", sort=False)
+            ),
+            *(Measure("mean", n, rows[kept]) for n, rows in means.groupby("statistic", sort=False)),
+        ]
+
+    @functools.cached_property
+    def longest_runs(self) -> pd.DataFrame:
+        """The keys of the runs that are not just the start of a longer one."""
+        most = self.runs.groupby(["experiment", "seed"])["trials"].transform("max")
+        return self.runs.loc[self.runs["trials"] == most, RUN]
+
+    @functools.cached_property
+    def measures(self) -> list[Measure]:
+        """The measures with a row for each variant, in which its seeds are pooled."""
+        if not self.is_played:
+            return self.by_run
+        return [_pooled(measure, self.longest_runs) for measure in self.by_run]
+
+    @property
+    def telling(self) -> list[Measure]:
+        """The `measures`, without outcomes that can never happen; a lone seat's goal first."""
+        possible = [m for m in self.measures if m.kind == "mean" or m.rows["exact"].any()]
+        return sorted(possible or self.measures, key=lambda m: not m.sign(self.lone_goal))
+
+    @property
+    def lone_goal(self) -> str:
+        """What the player wants, if there is only one."""
+        return self.game.goals[0] if len(self.game.goals) == 1 else ""
+
+    @property
+    def pooling(self) -> str:
+        """What to say of the seeds, if several are pooled."""
+        seeds = self.longest_runs.groupby("experiment").size() if self.is_played else pd.Series([1])
+        if seeds.max() == 1:
+            return ""
+        return f"pooled over {'up to ' * (seeds.nunique() > 1)}{seeds.max():,} seeds"
+
+    def command(self, label: str, seed: int, trials: int) -> str:
+        """The command that plays one experiment again."""
+        keys = label.removeprefix(self.game.name)
+        game = shlex.quote(self.game.file or self.game.name)
+        return f"pipeline simulate {game}{keys} seed={seed} trials={trials}"
+
+    def describe(self, label: str, names: Sequence[str]) -> str:
+        """Some parameters of a variant, written as in a label."""
+        values = ((name, self.variants.at[label, name]) for name in names)
+        return ", ".join(f"{name}={plain(value)}" for name, value in values if pd.notna(value))
+
+
+def studies(results: Results) -> list[Study]:
+    """A study for each game of a config."""
+    found = []
+    for name, runs in results.experiments.groupby("game", sort=False):
+        game, labels = results.games[name], runs["experiment"].unique()
+        others = set(results.parameters) - {parameter.name for parameter in game.parameters}
+        tables = {t: rows[rows["experiment"].isin(labels)] for t, rows in results.tables.items()}
+        found.append(Study(game, runs.drop(columns=list(others)), tables))
+    return found
+
+
+def rule_in(label: str, seat: str) -> str | None:
+    """The strategy in a seat as a label has it: by its rule, and not by a name of the user's."""
+    if "'" not in label:
+        pairs = label.split()
+    else:
+        try:
+            pairs = shlex.split(label)
+        except ValueError:  # the game's own name has an apostrophe
+            pairs = label.split()
+    return next((p.removeprefix(f"{seat}=") for p in pairs if p.startswith(f"{seat}=")), None)
+
+
+def plain(value: Any) -> str:
+    """A parameter's value."""
+    if pd.isna(value):
+        return ""
+    return str(value).lower() if pd.api.types.is_bool(value) else str(value)
+
+
+def is_unusual(parameter: ParameterColumn, values: pd.Series) -> bool:
+    """Whether a parameter has a default, and some value other than that."""
+    return parameter.default is not None and bool((values.dropna() != parameter.default).any())
+
+
+def given(rules: str) -> str:
+    """The end of a title that holds only under some rules."""
+    return f", given {rules}" if rules else ""
+
+
+def _with_normal_interval(rows: pd.DataFrame) -> pd.DataFrame:
+    half = binomial.Z_95 * rows["std_error"]
+    return rows.assign(low=rows["simulated"] - half, high=rows["simulated"] + half)
+
+
+def _pooled(measure: Measure, runs: pd.DataFrame) -> Measure:
+    rows = measure.rows.merge(runs)
+    if rows["experiment"].is_unique:
+        return Measure(measure.kind, measure.name, rows)
+    trials = rows["trials"].astype(float)
+    parts = rows.assign(
+        trials=trials, total=rows["simulated"] * trials, variance=(rows["std_error"] * trials) ** 2
+    ).groupby("experiment", sort=False)
+    sums = parts[["trials", "total", "variance"]].sum()
+    pooled = parts[["exact", "exact_fraction"]].first().assign(trials=sums["trials"])
+    if measure.kind == "chance":
+        hits = parts["hits"].sum()
+        low, high = binomial.interval(hits, sums["trials"])
+        pooled = pooled.assign(hits=hits, simulated=hits / sums["trials"], low=low, high=high)
+    else:
+        error = np.sqrt(sums["variance"]) / sums["trials"]
+        pooled = _with_normal_interval(
+            pooled.assign(simulated=sums["total"] / sums["trials"], std_error=error)
+        )
+    return Measure(measure.kind, measure.name, pooled.reset_index())

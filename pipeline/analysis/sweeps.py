@@ -1,0 +1,138 @@
+"""Finds the sweeps in a study, from its data alone."""
+
+import functools
+import math
+import re
+from dataclasses import dataclass
+
+import pandas as pd
+
+from pipeline.analysis.study import Study, is_unusual, plain
+
+MIN_FILL = 0.7  # of a grid's points; with fewer, the variants are several sweeps or a mere list
+MIN_POINTS = 3  # of a line among such variants
+MAX_SWEEPS, MAX_LINES = 6, 7
+
+
+@dataclass(frozen=True, eq=False)
+class Sweep:
+    """Variants that differ along `x`, in a line for each mix of the `others`."""
+
+    points: pd.DataFrame  # by label: a column for x, and for each of the others
+    x: str
+    others: list[str]
+    held: str  # the values that it keeps, and that a reader would not assume
+
+    @property
+    def is_numeric(self) -> bool:
+        """Whether x is a number."""
+        return is_number(self.points[self.x])
+
+    @property
+    def fits_curves(self) -> bool:
+        """Whether its lines are few enough for one panel."""
+        return len(self.lines) <= (MAX_LINES if self.is_numeric else 1)
+
+    def split(self, names: list[str]) -> dict[str, pd.DataFrame]:
+        """The points for each mix of some parameters, under words that say which it is."""
+        if not names:
+            return {"": self.points}
+        groups = self.points.groupby(names, sort=False, dropna=False)
+        return {_words(names, values): rows for values, rows in groups}
+
+    @functools.cached_property
+    def lines(self) -> dict[str, pd.DataFrame]:
+        """The points of each line, in order along x."""
+        lines = self.split(self.others)
+        return (
+            {name: rows.sort_values(self.x) for name, rows in lines.items()}
+            if self.is_numeric
+            else lines
+        )
+
+
+def is_number(values: pd.Series) -> bool:
+    """Whether a parameter is a number."""
+    return values.dtype.kind in "if"
+
+
+def sweeps(study: Study, labels: pd.Index) -> list[Sweep]:
+    """The sweeps among some variants: one if they make a grid, and otherwise the longest lines."""
+    points = _axes(study, study.variants.loc[labels])
+    if not points.shape[1]:
+        return []
+    sizes = {name: points[name].nunique(dropna=False) for name in points}
+    if len(points) >= MIN_FILL * math.prod(sizes.values()):
+        x, *others = sorted(sizes, key=lambda name: (not is_number(points[name]), -sizes[name]))
+        return [Sweep(points, x, others, _held(study, labels))]
+    on_a_line = {}
+    for x in points:
+        by = [name for name in points if name != x]
+        length = points.groupby(by, sort=False, dropna=False)[x].transform("size")
+        on_a_line[x] = points.index[length >= MIN_POINTS]
+    found: list[Sweep] = []
+    left = points.index
+    while len(found) < MAX_SWEEPS:
+        x = max(on_a_line, key=lambda name: len(on_a_line[name].intersection(left)))
+        if on_a_line[x].intersection(left).empty:
+            break
+        own = _axes(study, study.variants.loc[on_a_line[x]])
+        along = next(
+            (name for name in own if name == x or name.startswith(f"N in {x}=")), own.columns[0]
+        )
+        others = [name for name in own if name != along]
+        found.append(Sweep(own, along, others, _held(study, own.index)))
+        left = left.difference(on_a_line[x])
+    return found
+
+
+def _held(study: Study, labels: pd.Index) -> str:
+    variants = study.variants.loc[labels]
+    names = [
+        parameter.name
+        for parameter in study.game.parameters
+        if (values := variants[parameter.name]).nunique(dropna=False) == 1
+        and (parameter.name in study.swept or is_unusual(parameter, values))
+    ]
+    return study.describe(labels[0], names)
+
+
+def _axes(study: Study, variants: pd.DataFrame) -> pd.DataFrame:
+    """The parameters that differ. Seats that play alike are one, and a family is its number."""
+    seats = [seat for seat in study.game.seats if variants[seat].notna().any()]
+    if len(seats) > 1 and (variants[seats].nunique(axis="columns") == 1).all():
+        variants = variants.drop(columns=seats).assign(players=variants[seats[0]])
+    else:
+        variants = variants.drop(columns=[s for s in seats if variants[s].nunique() <= 1])
+    axes = {}
+    for name, values in variants.items():
+        if values.nunique(dropna=False) > 1:
+            if family := _family(values):
+                axes[f"N in {name}={family}_N"] = pd.to_numeric(
+                    values.str.removeprefix(f"{family}_")
+                )
+            else:
+                axes[name] = values
+    return pd.DataFrame(axes, variants.index)
+
+
+def _family(values: pd.Series) -> str | None:
+    """What names such as wait_10 and wait_11 share, if they differ only in a number."""
+    found = [re.fullmatch(r"(\w+)_\d{1,9}(\.\d+)?", str(value)) for value in values.unique()]
+    families = {match[1] if match else None for match in found}
+    return families.pop() if len(families) == 1 else None
+
+
+def assignment(name: str, value: object) -> str:
+    """An axis with a value, as a command has it.
+
+    >>> assignment("rolls", 3), assignment("N in player1=wait_N", 12)
+    ('rolls=3', 'player1=wait_12')
+    """
+    if name.startswith("N in "):
+        return name.removeprefix("N in ").removesuffix("N") + plain(value)
+    return f"{name}={plain(value)}"
+
+
+def _words(names: list[str], values: tuple[object, ...]) -> str:
+    return ", ".join(assignment(n, v) for n, v in zip(names, values, strict=True) if pd.notna(v))

@@ -1,0 +1,113 @@
+"""The views `summary` and `ranking`, which are worked out from `rates` and `statistics`."""
+
+from collections.abc import Collection, Sequence
+
+import pandas as pd
+
+from pipeline.analysis import duels
+from pipeline.analysis.study import Measure, Study, studies
+from pipeline.comparison.verdicts import WORST_FIRST
+from pipeline.errors import InputError, unknown
+from pipeline.store import columns, reader
+from pipeline.store.results import Results
+from pipeline.support.notation import word
+
+SUMMARY, RANKING = "summary", "ranking"
+NAMES = (SUMMARY, RANKING)
+SIMULATED = "simulated_"
+
+
+def usual(configs: Sequence[Results]) -> str:
+    """The table that is given when none is named: the rates, unless no game has outcomes."""
+    return "rates" if any(len(results.tables["rates"]) for results in configs) else "statistics"
+
+
+def table(configs: Sequence[Results], name: str) -> pd.DataFrame:
+    """A table or a view of several configs, as one frame."""
+    if name not in NAMES:
+        return reader.joined(configs, name)
+    every = [study for results in configs for study in studies(results)]
+    taken = {name for results in configs for name in results.parameters}
+    if name == RANKING:
+        parts = [rows for study in every if len(rows := ranking(study))]
+        if not parts:
+            raise InputError("a ranking needs a game of two seats, and several strategies in each")
+    else:
+        parts = [summary(study, taken) for study in every]
+    rows = pd.concat(parts, ignore_index=True)
+    head = (*columns.KEY, "game", *(name for results in configs for name in results.parameters))
+    order = sorted(rows, key=lambda name: (name not in head, name == "verdict"))
+    return rows[order]
+
+
+def column_names(study: Study, taken: Collection[str] = ()) -> dict[Measure | str, str]:
+    """The column of each measure, and that of the edge. None is called like a parameter."""
+    used = {*columns.KEY, "game", "verdict", *study.variants, *taken}
+    names: dict[Measure | str, str] = {}
+    every: list[Measure | str] = [*study.by_run, "edge"]
+    for measure in every:
+        if isinstance(measure, str):
+            name, prefix = measure, "first_seat_"
+        else:
+            name = measure.name if measure.kind == "chance" else f"mean_{measure.name}"
+            prefix = f"{measure.kind}_"
+        while name in used or SIMULATED + name in used:
+            name = prefix + name
+        names[measure] = name
+        used |= {name, SIMULATED + name}
+    return names
+
+
+def summary(study: Study, taken: Collection[str] = ()) -> pd.DataFrame:
+    """A row for each experiment. A measure's own column is exact, with the simulated beside it."""
+    names, key = column_names(study, taken), study.key
+    parts = {names[measure]: measure.rows for measure in study.by_run}
+    if len(edges := duels.edges(study, study.by_run, key)):
+        parts[names["edge"]] = edges
+    found = {}
+    for name, rows in parts.items():
+        lined_up = study.runs[key].merge(rows, how="left", on=key)
+        found[name] = lined_up["exact"]
+        if study.is_played:
+            found[SIMULATED + name] = lined_up["simulated"]
+    if study.is_played:
+        tests = pd.concat([measure.rows[[*key, "verdict"]] for measure in study.by_run])
+        in_order = tests.sort_values(
+            "verdict", key=lambda v: v.map(WORST_FIRST.index), kind="stable"
+        )
+        found["verdict"] = study.runs[key].merge(in_order.drop_duplicates(key), how="left")[
+            "verdict"
+        ]
+    return pd.concat([study.runs.reset_index(drop=True), pd.DataFrame(found)], axis="columns")
+
+
+def ranking(study: Study) -> pd.DataFrame:
+    """A row for each strategy of each tournament."""
+    parts = []
+    for tournament in duels.tournaments(study):
+        score, rows = "share" if tournament.in_shares else "lead", tournament.ranking()
+        rows = rows[["seat", "rank", "strategy", *rows.filter(["exact", "simulated"]), "pairings"]]
+        rows = rows.rename(columns={"exact": score, "simulated": SIMULATED + score})
+        run = study.runs[study.runs["experiment"] == tournament.pairings.index[0]]
+        shared = run.drop(columns=[*columns.RUN, *study.game.seats], errors="ignore")
+        shared = shared.iloc[[0] * len(rows)].reset_index(drop=True)
+        clashing = {name: f"parameter_{name}" for name in shared if name in rows}
+        parts.append(pd.concat([shared.rename(columns=clashing), rows], axis="columns"))
+    return pd.concat(parts, ignore_index=True) if parts else pd.DataFrame()
+
+
+def column_to_sort_by(wanted: str, known: Sequence[str]) -> str:
+    """The column that `--sort` names. A statistic's name stands for its mean."""
+    by_word = {word(name): name for name in known}
+    name = word(wanted.lstrip("+-"))
+    if (found := by_word.get(name) or by_word.get(f"mean_{name}")) is None:
+        raise unknown("column to sort by", wanted.lstrip("+-"), known)
+    return found
+
+
+def in_order(rows: pd.DataFrame, wanted: str | None) -> pd.DataFrame:
+    """Rows sorted by a column: ascending, or descending after a minus."""
+    if not wanted:
+        return rows
+    name = column_to_sort_by(wanted, list(rows))
+    return rows.sort_values(name, ascending=not wanted.startswith("-"), kind="stable")

@@ -1,0 +1,84 @@
+"""Which game a claim is about: the keys of the command, under whatever a row says."""
+
+import shlex
+from collections.abc import Mapping
+
+from pipeline.checking import figures
+from pipeline.config import arguments, key_names
+from pipeline.config.document import Node
+from pipeline.config.experiment import Experiment
+from pipeline.config.grid import Keys
+from pipeline.errors import InputError, quote
+from pipeline.games import registry
+from pipeline.games.definition import Definition
+from pipeline.support.limits import DEFAULT_ALPHA
+from pipeline.support.notation import word
+
+
+class Defaults:
+    """What the command says."""
+
+    def __init__(self, keys: Keys) -> None:
+        if "precision" in keys:
+            raise InputError("check needs the trials that were played, and not a precision")
+        self.figures = {k: text for k in figures.KEYS if (text := arguments.take_text(keys, k))}
+        self.game: Definition | None = None
+        self.alpha = DEFAULT_ALPHA
+        self._keys = keys
+        self._experiments: dict[tuple[tuple[str, str], ...], Experiment] = {}
+        if "game" in keys or "alpha" in keys:
+            given = (
+                keys
+                if "game" in keys
+                else {"game": Node(next(iter(registry.GAMES))), "alpha": keys["alpha"]}
+            )
+            config = arguments.read(given, also=figures.KEYS)
+            self.alpha = config.alpha
+            if "game" in keys:
+                self._experiments[()] = arguments.only(config)
+                self.game = self._experiments[()].game
+
+    def keys_of(self, name: str = "") -> list[str]:
+        """The parameters of the game that a row names, or else of the command's."""
+        game = self._game(name) if name or self.game else None
+        own = (
+            [key for key in key_names.of_game(game) if key not in key_names.COMMON] if game else []
+        )
+        return [key for key in own if key != "strategies"]
+
+    def experiment(self, cells: Mapping[str, str]) -> Experiment:
+        """The experiment of a row, given those of its cells that name a game or a parameter."""
+        if (known := tuple(cells.items())) not in self._experiments:
+            game = self._game(cells.get("game", ""))
+            own = arguments.from_words("", [f"{k}={v}" for k, v in cells.items() if k != "game"])
+            usable = key_names.of_game(game)
+            given = {k: node for k, node in self._keys.items() if k in usable or not self.game}
+            if "players" in given and any(key in game.seats for key in own):
+                given = dict.fromkeys(game.seats[:2], given.pop("players")) | given
+            keys = arguments.overlaid(given, own) | {"game": Node(game)}
+            self._experiments[known] = arguments.only(arguments.read(keys))
+        return self._experiments[known]
+
+    def cells_of_label(self, label: str) -> dict[str, str]:
+        """The game and the parameters in a label. Other text, such as "run 1", says nothing."""
+        try:
+            name, *pairs = shlex.split(label)
+            self._game(name)
+        except ValueError:
+            return {}
+        split = [pair.partition("=") for pair in pairs]
+        return {"game": name} | {k: v for k, _, v in split} if all(e for _, e, _ in split) else {}
+
+    def _game(self, name: str) -> Definition:
+        """A sheet is only data, so a file that it names is never run."""
+        if self.game and (
+            not name or word(name) in map(word, (self.game.name, self.game.description.file))
+        ):
+            return self.game
+        if not name:
+            raise InputError("no game is named; name one in the command, or in a column game")
+        if ".py" in name.lower():
+            raise InputError(
+                f"a sheet cannot run a file such as {quote(name)}; name it in the command"
+            )
+        return registry.find(name)

@@ -1,0 +1,1 @@
+"""What explores, solves and plays any game that is written as `Rules`."""

@@ -1,0 +1,100 @@
+"""A game as a graph, in a few flat arrays.
+
+A node is a roll, a choice, a step that has neither, or an ending. A roll has an edge for each
+throw, by rank, and a choice has one for each option. Edges lead to nodes, and add to counters.
+"""
+
+import functools
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from scipy.sparse import csgraph
+
+from pipeline.records import TINY, Chances
+from pipeline.rules.throws import Dice
+
+Indices = NDArray[Any]
+
+# A node's kind is the number of its dice, or one of these, or GO - seat for that seat's choice.
+END, GO = -1, -2
+
+
+@dataclass(frozen=True, eq=False)
+class Graph:
+    """Everything that can happen in a game."""
+
+    start: int
+    kind: Indices  # of each node
+    first: Indices  # node n has the edges from first[n] up to first[n + 1]
+    target: Indices  # of each edge
+    gain: Indices  # of each edge: a row of `gains`
+    dice: Sequence[Dice]
+    counters: Sequence[str]
+    gains: NDArray[np.int64]  # [row, counter]
+    # The endings, in the order of their nodes.
+    outcomes: Sequence[str]
+    outcome: Indices  # its number, or len(outcomes) for none
+    totals: Sequence[str]  # the statistics that endings give
+    total: NDArray[np.int64]  # [ending, statistic]
+
+    @functools.cached_property
+    def endings(self) -> Indices:
+        """The nodes that are endings."""
+        return np.flatnonzero(self.kind == END)
+
+    @property
+    def has_choices(self) -> bool:
+        """Whether any choice is still open."""
+        return bool((self.kind < GO).any())
+
+    def edges_of(self, nodes: Indices) -> tuple[Indices, Indices]:
+        """All edges of some nodes, and for each the place of its node among those."""
+        sizes = self.first[nodes + 1] - self.first[nodes]
+        owner = np.repeat(np.arange(len(nodes)), sizes)
+        return (self.first[nodes] - (sizes.cumsum() - sizes))[owner] + np.arange(len(owner)), owner
+
+    def chances(self, nodes: Indices, edges: Indices) -> Chances:
+        """The chance of each edge, which belongs to the node beside it. That of an option is 1."""
+        every, begins = self._throw_chances
+        kind = self.kind[nodes]
+        return np.asarray(
+            every[np.where(kind < 0, 0, begins[kind.clip(0)] + edges - self.first[nodes])]
+        )
+
+    @functools.cached_property
+    def _throw_chances(self) -> tuple[Chances, Indices]:
+        rows = [np.ones(1), *(chances_of(dice.ways) for dice in self.dice)]
+        return np.concatenate(rows), np.cumsum([len(row) for row in rows])
+
+    def links(self, taken: Indices | None = None) -> Any:
+        """Which node leads to which, as a sparse matrix; by only the options `taken`, if given."""
+        target = self.target
+        if taken is not None:
+            (choices,) = (self.kind < GO).nonzero()
+            edges, owner = self.edges_of(choices)
+            target = target.copy()
+            target[edges] = self.target[self.first[choices] + taken[choices]][owner]
+        shape = (len(self.kind),) * 2
+        links = sparse.csr_array((np.ones(len(target), bool), target, self.first), shape, copy=True)
+        links.sum_duplicates()
+        return links
+
+    def dead_ends(self, taken: Indices | None = None) -> Indices:
+        """The nodes that the game can reach and from which it cannot end, nearest first."""
+        links = self.links(taken)
+        can_end = np.zeros(len(self.kind), bool)
+        if len(self.endings):
+            steps = csgraph.dijkstra(links.T, indices=self.endings, min_only=True, unweighted=True)
+            can_end = np.isfinite(steps)
+        reached = csgraph.breadth_first_order(links, self.start, return_predecessors=False)
+        return np.asarray(reached[~can_end[reached]])
+
+
+def chances_of(ways: Sequence[int]) -> Chances:
+    """The chances that counts of ways stand for. What is possible never rounds to 0."""
+    total = sum(ways)
+    return np.maximum([count / total for count in ways], TINY)

@@ -1,0 +1,191 @@
+"""Enumerates the branches of one step, by playing it again for every answer `play` could give."""
+
+import warnings
+from collections.abc import Iterator, Sequence
+from typing import Any, NoReturn
+
+from pipeline.engine.graph.arrays import GO
+from pipeline.errors import PipelineWarning
+from pipeline.rules import diagnostics, validation
+from pipeline.rules.diagnostics import Misuse, shown
+from pipeline.rules.seats import Seated
+from pipeline.rules.throws import MAX_FACES_LISTED, MAX_THROWS, Dice
+
+MAX_THROWS_KEPT = 3_000_000
+NOT_REPEATABLE = (
+    "the same position and the same dice give different results, so something else decides, such "
+    "as `random`, a clock or a changed attribute of self; use play.roll for all chance, and keep "
+    "all that changes in the position"
+)
+
+
+class Question:
+    """A roll or a choice within a step, with the answer that is being tried."""
+
+    __slots__ = ("answers", "at", "count", "gains", "kind", "last", "sides", "targets")
+
+    def __init__(self, kind: int, answers: Sequence[Any], count: Any, sides: Any) -> None:
+        self.kind, self.answers = kind, answers
+        self.at, self.last = 0, len(answers) - 1  # the answers from `at` to `last` are to be tried
+        self.count, self.sides = count, sides  # as they were asked; a choice has no sides
+        self.targets: list[int] = []  # where the explorer notes what each answer has led to
+        self.gains: list[int] = []
+
+
+class Play:
+    """The `play` that a step gets while its game is explored.
+
+    It repeats the answers in `script`. A new question joins the script, with its first answer.
+    """
+
+    def __init__(self, game: Seated) -> None:
+        self._step, self._seats, self._deciders = game.rules.step, len(game.goals), game.deciders
+        self.dice: dict[Dice, int] = {}  # the number of each kind
+        self._throws: dict[tuple[Any, ...], tuple[int, list[Any]]] = {}
+        self._throws_kept = 0
+        self._counters: set[str] = set()
+        self.position: Any = None
+        self.script: list[Question] = []
+        self.counts: tuple[Any, ...] = ()  # name, amount, name, amount and so on
+        self._depth = 0
+        self.misuse: BaseException | None = None  # kept, in case the step swallows it
+
+    def results(self, position: Any) -> Iterator[Any]:
+        """What the step returns for each series of answers. `script` holds those meanwhile."""
+        script: list[Question] = []
+        self.position, self.script, step = position, script, self._step
+        while True:
+            self._depth, self.counts = 0, ()
+            result = step(position, self)
+            if self.misuse or self._depth != len(script):
+                raise self.misuse or Misuse(NOT_REPEATABLE)
+            yield result
+            while script:
+                question = script[-1]
+                if question.at < question.last:
+                    question.at += 1
+                    break
+                script.pop()
+            else:
+                return
+
+    def roll(self, count: Any = 1, sides: Any = 6, *, faces: Any = None) -> Any:
+        depth = self._depth
+        self._depth = depth + 1
+        if depth == len(self.script):
+            self._ask(count, sides, faces)
+        question = self.script[depth]
+        if question.count != count or question.sides != sides:
+            self._refuse(Misuse(NOT_REPEATABLE))
+        return question.answers[question.at]
+
+    def choose(self, options: Any, player: Any = 1) -> Any:
+        if self._depth:
+            self._refuse(Misuse(validation.CHOICE_OUT_OF_TURN))
+        if not self.script or type(options) not in (list, tuple):
+            options = self._offer(options, player)
+        question, self._depth = self.script[0], 1
+        if question.sides is not None or len(question.answers) != len(options):
+            self._refuse(Misuse(NOT_REPEATABLE))
+        return options[question.at]
+
+    def count(self, name: Any, by: Any = 1) -> None:
+        if by != 1 or type(name) is not str or name not in self._counters:
+            try:
+                by = validation.counted(name, by)
+            except Misuse as misuse:
+                self._refuse(misuse)
+            self._counters.add(name)
+        self.counts += (name, by)
+
+    def told(self) -> str:
+        """The answers so far, in words."""
+        words = []
+        for question in self.script[: self._depth]:
+            verb = "chose" if question.sides is None else "rolled"
+            words.append(f"{verb} {shown(question.answers[question.at])}")
+        return ", ".join(words[:8] + ["..."] * (len(words) > 8))
+
+    def _offer(self, options: Any, player: Any) -> Sequence[Any]:
+        """List the options. A new choice joins the script: open, or decided, or as a roll."""
+        try:
+            offered = validation.options(options, player, self._seats)
+            if not self.script:
+                question = Question(GO - int(player), list(offered), player, None)
+                if callable(decider := self._deciders.get(player)):
+                    question.kind = GO
+                    question.at = question.last = decider(self.position, offered)
+                elif decider:
+                    question.kind = self._dice_for((1, len(offered)))[0]
+                self.script.append(question)
+        except (Misuse, Exception) as error:  # a strategy's own are not for the step to catch
+            self._refuse(error)
+        return offered
+
+    def _ask(self, count: Any, sides: Any, faces: Any) -> None:
+        try:
+            if len(self.script) >= validation.MAX_ROLLS_IN_A_STEP:
+                raise Misuse(validation.ROLLS_FOR_EVER)
+            plain = faces is None and type(count) is int and type(sides) is int
+            key = (count, sides) if plain else validation.roll_key(count, sides, faces)
+            kind, throws = self._throws.get(key) or self._dice_for(key)
+        except Misuse as misuse:
+            self._depth -= 1
+            self._refuse(misuse)
+        self.script.append(Question(kind, throws, count, sides))
+
+    def _dice_for(self, key: tuple[Any, ...]) -> tuple[int, list[Any]]:
+        if key not in self._throws:
+            dice, faces = validation.roll(key)
+            if dice.throws > min(MAX_THROWS, MAX_FACES_LISTED // max(dice.count, 1)):
+                raise Misuse(
+                    f"{dice.count} dice with {len(faces):,} faces can fall in too many ways to "
+                    "list; roll fewer in each step, or merge the faces that mean the same, as in "
+                    'faces={"hit": 1, "miss": 5}'
+                )
+            if (kept := self._throws_kept + dice.throws) > MAX_THROWS_KEPT:
+                self._throws.clear()
+                kept = dice.throws
+            kind = self.dice.setdefault(dice, len(self.dice))
+            self._throws[key], self._throws_kept = (kind, dice.each_throw(faces)), kept
+        return self._throws[key]
+
+    def _refuse(self, misuse: BaseException) -> NoReturn:
+        self.misuse = self.misuse or misuse
+        raise misuse if isinstance(misuse, Misuse) else Misuse(misuse)
+
+
+class WatchfulPlay(Play):
+    """A slower `Play`, whose throws warn when a step compares them with a number."""
+
+    def roll(self, count: Any = 1, sides: Any = 6, *, faces: Any = None) -> Any:
+        throw = _Throw(super().roll(count, sides, faces=faces))
+        throw.play = self
+        return throw
+
+    compared_at: str | None = None
+
+    def warn(self) -> None:
+        """Say so, if that has happened."""
+        if self.compared_at:
+            problem = "a throw is compared with a number, which it never equals"
+            message = f"{self.compared_at}: {problem}. {diagnostics.TUPLE_HINT}"
+            warnings.warn(message, PipelineWarning, stacklevel=2)
+
+
+class _Throw(tuple[Any, ...]):
+    play: WatchfulPlay
+
+    def __eq__(self, other: object) -> bool:
+        if type(other) is int:
+            self.play.compared_at = self.play.compared_at or diagnostics.users_line()
+        return super().__eq__(other)
+
+    def __ne__(self, other: object) -> bool:
+        equal = self.__eq__(other)
+        return equal if equal is NotImplemented else not equal
+
+    __hash__ = tuple.__hash__
+
+
+_Throw.__name__ = "tuple"  # as Python's own messages should call it

@@ -1,0 +1,244 @@
+"""Turns a game's `step` into a graph, position by position, nearest first."""
+
+import contextlib
+import sys
+from array import array
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from pipeline.engine.graph import determinism, growth
+from pipeline.engine.graph.arrays import END, GO, Graph, Indices
+from pipeline.engine.graph.branches import Play, Question
+from pipeline.errors import InputError
+from pipeline.rules import diagnostics, validation
+from pipeline.rules.diagnostics import CAUGHT, Misuse, shown
+from pipeline.rules.interface import End
+from pipeline.rules.seats import Seated
+from pipeline.support import progress
+from pipeline.support.wording import counted
+
+MOVES_BETWEEN_LOOKS = 20_000  # at the limits, and at the progress
+SHARED_EDGES = 2_000_000  # sub-trees are remembered up to this size, to be stored only once
+
+
+@dataclass(frozen=True, eq=False)
+class Positions:
+    """The positions of a game, numbered as they were found."""
+
+    game: Seated
+    numbers: dict[Any, int]
+    listed: list[Any]
+    parents: "array[int]"  # the position from which each was first reached
+
+    def way_to(self, number: int) -> list[str]:
+        """Lines that tell the shortest way to a position."""
+        path = [number]
+        while path[-1]:
+            path.append(self.parents[path[-1]])
+        path.reverse()
+        return diagnostics.way(len(path) - 1, lambda n: self._step(path[n], path[n + 1]))
+
+    def _step(self, before: int, after: int) -> str:
+        play, there = Play(self.game), self.listed[after]
+        with contextlib.suppress(*CAUGHT):
+            for result in play.results(self.listed[before]):
+                if type(result) is not End and self.numbers.get(result) == after:
+                    return f"from {shown(play.position)}: {play.told() or 'on'}, to {shown(there)}"
+        return f"from {shown(self.listed[before])} to {shown(there)}"
+
+
+@dataclass(frozen=True, eq=False)
+class Explored:
+    """A game's graph, with the position that its nodes stand for."""
+
+    graph: Graph
+    positions: Positions
+    roots: Indices  # the first node of each position's step
+
+    def refusal(self, nodes: Indices, problem: str) -> InputError:
+        """The error for a fault of these nodes, told of the nearest position among them."""
+        number = int(np.isin(self.roots, nodes).argmax())
+        where = f"from the position {shown(self.positions.listed[number])}"
+        step = self.positions.game.rules.step
+        return diagnostics.refusal(step, f"{where} {problem}", self.positions.way_to(number))
+
+
+def explore(game: Seated) -> Explored:
+    """The graph of a game, or its refusal. What the game prints meanwhile goes to stderr."""
+    with contextlib.redirect_stdout(sys.stderr):
+        explored = _Explorer(game).explore()
+        if len(dead := explored.graph.dead_ends()):
+            raise explored.refusal(dead, _cannot_end(explored))
+    return explored
+
+
+def _cannot_end(explored: Explored) -> str:
+    game = explored.positions.game
+    players = ", with these players" if any(map(callable, game.deciders.values())) else ""
+    problem = f"the game can never end{players}; see that some dice lead from there to an End"
+    if named := [outcome for outcome in game.outcomes if outcome in explored.positions.numbers]:
+        return f"{problem}. To end it, return End({named[0]!r}), and not {named[0]!r}"
+    return problem
+
+
+class _Explorer:
+    """While it works, an edge's target is a position's number, or ~n for the node n."""
+
+    def __init__(self, game: Seated) -> None:
+        self.game, self.play = game, Play(game)
+        self.positions = Positions(game, {}, [], array("i"))
+        self.roots, self.kind, self.first = array("i"), array("i"), array("i", [0])
+        self.target, self.gain = array("i"), array("i")
+        self.gain_rows: dict[tuple[Any, ...], int] = {(): 0}
+        self.endings: dict[tuple[Any, ...], int] = {}
+        self.shared: dict[tuple[int, ...], int] = {}
+        self.repeater = determinism.Repeater(game)
+        self.moves = self.shared_edges = 0
+
+    def explore(self) -> Explored:
+        try:
+            start = self.game.rules.start()
+            if isinstance(start, End):
+                raise Misuse("start returns an End; return a position, and end in the first step")
+            validation.first_position(start)
+        except CAUGHT as error:
+            raise diagnostics.explained(error, self.game.rules.start) from None
+        self.add_position(start)
+        with progress.task() as self.report, self.explaining():
+            for position in self.positions.listed:  # which grows meanwhile
+                self.repeater.before(position, len(self.roots))
+                self.roots.append(self.expand(position))
+            self.repeater.finish()
+        return Explored(self.graph(), self.positions, np.array(self.roots))
+
+    @contextlib.contextmanager
+    def explaining(self) -> Iterator[None]:
+        step = self.game.rules.step
+        try:
+            yield
+        except growth.TooLarge as error:
+            raise diagnostics.refusal(step, str(error)) from None
+        except CAUGHT as error:
+            play = self.repeater.playing or self.play
+            after = f", where the step {play.told()}" if play.told() else ""
+            way = self.positions.way_to(self.positions.numbers.get(play.position, 0))
+            details = [f"At the position {shown(play.position)}{after}.", *way]
+            if play.position in self.game.outcomes:
+                details.append(f"To end the game, return End({play.position!r}).")
+            raise diagnostics.explained(play.misuse or error, step, details) from None
+
+    def expand(self, position: Any) -> int:
+        """Add the nodes of a position's step, and return the first. Nearly all time goes here."""
+        play, numbers, gain_rows = self.play, self.positions.numbers, self.gain_rows
+        for result in play.results(position):
+            try:
+                target = self.ending(result) if type(result) is End else numbers[result]
+            except (KeyError, TypeError):
+                target = self.new(result)
+            if result is None:  # which is a known position, if the game starts with it
+                validation.position(result)
+            gain = gain_rows.setdefault(play.counts, len(gain_rows)) if play.counts else 0
+            self.moves += 1
+            if not self.moves % MOVES_BETWEEN_LOOKS:
+                self.look()
+            if not play.script:
+                return self.add_node(GO, [target], [gain])
+            question = play.script[-1]
+            question.targets.append(target)
+            question.gains.append(gain)
+            if question.at == question.last:
+                root = self.close(play.script)
+        return root
+
+    def close(self, script: list[Question]) -> int:
+        """Make a node of each of the last questions that has had all its answers.
+
+        Returns the node of the step's first question, once there is one.
+        """
+        is_decided = script[0].kind == GO and len(script) > 1  # such a choice needs no node
+        asked = script[is_decided:]
+        while len(asked) > 1 and (question := asked[-1]).at == question.last:
+            asked.pop()
+            asked[-1].targets.append(~self.inner_node(question))
+            asked[-1].gains.append(0)
+        first = asked[0]
+        if len(asked) == 1 and first.at == first.last:
+            return self.add_node(first.kind, first.targets, first.gains)
+        return -1
+
+    def ending(self, end: End) -> int:
+        return self.endings[(end.outcome, *end.statistics.items())]
+
+    def new(self, result: Any) -> int:
+        """The target for an ending or a position that has not come up before."""
+        if not isinstance(result, End):
+            validation.position(result)
+            return self.add_position(result)
+        key = (result.outcome, *validation.ending(result, self.game.outcomes).items())
+        if key not in self.endings:
+            self.endings[key] = ~self.add_node(END, [], [])
+        return self.endings[key]
+
+    def add_position(self, position: Any) -> int:
+        number = self.positions.numbers[position] = len(self.positions.listed)
+        self.positions.listed.append(position)
+        self.positions.parents.append(len(self.roots))
+        if not number % growth.POSITIONS_BETWEEN_LOOKS:
+            growth.check_positions(self.positions.listed, len(self.endings))
+        return number
+
+    def inner_node(self, question: Question) -> int:
+        kind, targets, gains = question.kind, question.targets, question.gains
+        key = (kind, *targets, *gains) if any(gains) else (kind, *targets)
+        if (node := self.shared.get(key)) is None:
+            self.shared_edges += 10 + len(targets)  # a key costs as much as ten edges
+            if self.shared_edges > SHARED_EDGES:
+                self.shared, self.shared_edges = {}, 0
+            node = self.shared[key] = self.add_node(kind, targets, gains)
+        return node
+
+    def add_node(self, kind: int, targets: list[int], gains: list[int]) -> int:
+        self.kind.append(kind)
+        self.target.extend(targets)
+        self.gain.extend(gains)
+        self.first.append(len(self.target))
+        return len(self.kind) - 1
+
+    def look(self) -> None:
+        growth.check_positions(self.positions.listed, len(self.endings))
+        growth.check_moves(self.positions.listed, self.moves, len(self.kind), self.play.script)
+        found = counted(len(self.positions.listed), "position")
+        self.report(f"Exploring: {found}, {self.moves:,} moves", None)
+
+    def graph(self) -> Graph:
+        target, roots = np.frombuffer(self.target, np.int32), np.array(self.roots)
+        for part in np.array_split(target, 1 + len(target) // 2**20):
+            part[:] = np.where(part < 0, ~part, roots[part.clip(0)])
+        outcomes = [*self.game.outcomes, None]
+        gains = [list(zip(row[::2], row[1::2], strict=True)) for row in self.gain_rows]
+        return Graph(
+            int(roots[0]),
+            np.array(self.kind),
+            np.array(self.first),
+            target,
+            np.frombuffer(self.gain, np.int32).astype(np.min_scalar_type(len(gains))),
+            list(self.play.dice),
+            *_by_name(gains),
+            self.game.outcomes,
+            np.array([outcomes.index(key[0]) for key in self.endings], np.int32),
+            *_by_name([key[1:] for key in self.endings]),
+        )
+
+
+def _by_name(rows: Sequence[Sequence[tuple[str, int]]]) -> tuple[list[str], Any]:
+    """The names in some rows of (name, amount), and each row's sum for each name."""
+    names = {name: at for at, name in enumerate(dict.fromkeys(n for row in rows for n, _ in row))}
+    growth.check_statistics(list(names))
+    sums = np.zeros((len(rows), len(names)), np.int64)
+    for at, row in enumerate(rows):
+        for name, amount in row:
+            sums[at, names[name]] += amount
+    return list(map(str, names)), sums

@@ -1,0 +1,112 @@
+"""The limits of a graph, and what to tell a user whose game is past them."""
+
+import dataclasses
+import sys
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from pipeline.engine.graph.arrays import GO
+from pipeline.engine.graph.branches import Question
+from pipeline.rules.diagnostics import shown
+
+MAX_POSITIONS = 2_100_000  # endings included
+MAX_MOVES = 32_000_000
+MAX_NODES = 6_000_000
+MAX_BYTES = 1_000_000_000  # of the positions themselves
+MAX_STATISTICS = 100
+POSITIONS_BETWEEN_LOOKS = 1024
+_SAMPLE = 2000
+
+
+class TooLarge(Exception):
+    """A game is past a limit."""
+
+
+def check_positions(positions: Sequence[Any], endings: int) -> None:
+    """Refuse too many positions, or too large ones."""
+    if len(positions) + endings > MAX_POSITIONS:
+        limit = f"the game has over {MAX_POSITIONS:,} positions and endings"
+    elif len(positions) * _size(positions[-1]) > MAX_BYTES:
+        limit = f"the game's positions need over {MAX_BYTES / 1e9:g} GB"
+    else:
+        return
+    raise TooLarge(f"{limit}, which is the limit. {_remedy(positions)}")
+
+
+def check_moves(positions: Sequence[Any], moves: int, nodes: int, script: list[Question]) -> None:
+    """Refuse too many moves, and a step that is plainly on its way there."""
+    rolls = [question for question in script if question.kind != GO]
+    # The later questions of this step have branched fully, and the earlier ones have yet to.
+    done, whole = 0, 1
+    for question in reversed(rolls):
+        done, whole = done + question.at * whole, whole * len(question.answers)
+    # They may branch less than these have, so a near thing needs more evidence.
+    evidence = 100_000 if whole > 30 * MAX_MOVES else 1_000_000
+    is_over = moves > MAX_MOVES or nodes > MAX_NODES
+    if (whole > MAX_MOVES and moves >= done > evidence) or (is_over and len(positions) < 100):
+        raise TooLarge(
+            f"the {len(rolls)} rolls of one step can fall in too many ways (a game can have "
+            f"{MAX_MOVES:,} moves). Roll dice that need not be told apart together, as in "
+            "play.roll(12); or return a position, and roll again in the next step."
+        )
+    if is_over:
+        limit = f"{MAX_MOVES:,} moves" if moves > MAX_MOVES else f"{MAX_NODES:,} rolls and choices"
+        raise TooLarge(f"the game has over {limit}, which is the limit. {_remedy(positions)}")
+
+
+def check_statistics(names: Sequence[str]) -> None:
+    """Refuse too many statistics."""
+    if len(names) > MAX_STATISTICS:
+        raise TooLarge(
+            f"the game has over {MAX_STATISTICS} statistics, which is the limit, such as "
+            f"{shown(names[-1])}. Put what differs into the value, and not into the name."
+        )
+
+
+def _remedy(positions: Sequence[Any]) -> str:
+    """Name the part of the position that has the most values, and still gets new ones."""
+    sample = [*positions[:: max(len(positions) // _SAMPLE, 1)], positions[-1]]
+    early, late = (defaultdict[str, set[Any]](set) for _ in range(2))
+    for at, position in enumerate(sample):
+        for name, value in _parts(position, "position"):
+            (early if 2 * at < len(sample) else late)[name].add(value)
+    name = max(late, key=lambda name: len(late[name] - early[name]))
+    latest = dict(_parts(positions[-1], "position")).get(name, next(iter(late[name])))
+    return (
+        f"What keeps growing is {name}, which has reached {shown(latest)}. If it is only there to "
+        "be counted, take it out of the position and use play.count; otherwise cap it with min(), "
+        "or make the game smaller."
+    )
+
+
+def _parts(value: Any, name: str, depth: int = 2) -> Iterator[tuple[str, Any]]:
+    if dataclasses.is_dataclass(value):
+        inner = [
+            (f".{field.name}", getattr(value, field.name)) for field in dataclasses.fields(value)
+        ]
+    elif isinstance(value, tuple) and hasattr(value, "_fields"):
+        inner = [(f".{field}", part) for field, part in zip(value._fields, value, strict=True)]
+    else:
+        is_short = isinstance(value, tuple) and len(value) <= 6
+        inner = [(f"[{at}]", part) for at, part in enumerate(value)] if is_short else []
+    if not inner or not depth:
+        yield name, value
+    for suffix, part in inner if depth else ():
+        if type(part).__hash__ is not None:
+            yield from _parts(part, name + suffix, depth - 1)
+
+
+def _size(position: Any) -> int:
+    """Roughly the bytes that a position needs, if it shares only its small numbers and words."""
+    total, waiting = 0, [position]
+    while waiting and total < MAX_BYTES // POSITIONS_BETWEEN_LOOKS:
+        part = waiting.pop()
+        if isinstance(part, tuple | frozenset):
+            waiting += part
+        elif dataclasses.is_dataclass(part):
+            waiting += getattr(part, "__dict__", {}).values()
+        elif sys.getsizeof(part) < 80:
+            continue
+        total += sys.getsizeof(part)
+    return total

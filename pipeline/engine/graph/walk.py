@@ -1,0 +1,131 @@
+"""A game in which every choice is made, as a walk from roll to roll.
+
+This is all that the chain and the kernel know of a game, and all that a Dask worker gets.
+"""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csgraph
+
+from pipeline.engine.graph.arrays import END, GO, Graph, Indices
+from pipeline.rules.throws import Dice
+from pipeline.support import fingerprint
+
+_NO_DICE = Dice(0, (1,))
+
+
+class Block(NamedTuple):
+    """The states that roll one kind of dice. Throws that never differ in effect share a column."""
+
+    dice: Dice
+    column: Indices  # of each throw, by rank
+    target: Indices  # [state, column]: a state, or the number of all states plus an ending's
+    gains: NDArray[np.unsignedinteger]  # [counter, state, column]
+
+    @property
+    def ways(self) -> list[int]:
+        """How many ordered throws lead to each column."""
+        sums = [0] * self.target.shape[1]
+        for column, ways in zip(self.column.tolist(), self.dice.ways, strict=True):
+            sums[column] += ways
+        return sums
+
+
+@dataclass(frozen=True, eq=False)
+class Walk:
+    """States are numbered through the blocks, in their order."""
+
+    start: int
+    blocks: Sequence[Block]
+    counters: Sequence[str]
+    counted_before: Sequence[int]  # what each counter has before the first roll
+    outcomes: Sequence[str]
+    outcome: Indices  # of each ending; len(outcomes) for none
+    totals: Sequence[str]  # the statistics that endings give
+    total: NDArray[np.int64]  # [ending, statistic]
+
+    @property
+    def states(self) -> int:
+        """How many states there are."""
+        return sum(len(block.target) for block in self.blocks)
+
+    @property
+    def statistics(self) -> list[str]:
+        """The names of all statistics, in the order of the results."""
+        return [*self.totals, *self.counters]
+
+    def fingerprint(self) -> str:
+        """A hash of all of it."""
+        names = (list(self.outcomes), list(self.totals), list(self.counters))
+        whole = (self.start, list(self.counted_before), self.outcome, self.total)
+        return fingerprint.of(names, *whole, *(part for block in self.blocks for part in block))
+
+
+def walk(graph: Graph, taken: Indices | None = None) -> Walk:
+    """The walk of a graph, where `taken` gives the option for each node that is a choice."""
+    leads_to, passed = _skip_to_rolls(graph, taken)
+    reached = csgraph.breadth_first_order(graph.links(taken), graph.start, True, False)
+    rolls = reached[graph.kind[reached] >= 0]
+    rolls = rolls[np.argsort(graph.kind[rolls], kind="stable")]
+    endings = np.sort(reached[graph.kind[reached] == END])
+    number = np.zeros(len(graph.kind), np.int32)
+    number[rolls] = np.arange(len(rolls))
+    number[endings] = max(len(rolls), 1) + np.arange(len(endings))
+    number[:] = number[leads_to]
+
+    alike = np.split(rolls, np.diff(graph.kind[rolls]).nonzero()[0] + 1) if len(rolls) else []
+    blocks = [_block(graph, nodes, number, passed) for nodes in alike]
+    if not blocks:  # a roll of no dice, for a game that ends without one
+        nothing = np.zeros((len(graph.counters), 1, 1), np.uint8)
+        blocks = [Block(_NO_DICE, np.zeros(1, np.int32), np.ones((1, 1), np.int32), nothing)]
+    ending = graph.endings.searchsorted(endings)
+    return Walk(
+        int(number[graph.start]) if len(rolls) else 0,
+        blocks,
+        graph.counters,
+        passed[graph.start].tolist(),
+        graph.outcomes,
+        graph.outcome[ending],
+        graph.totals,
+        graph.total[ending],
+    )
+
+
+def _skip_to_rolls(graph: Graph, taken: Indices | None) -> tuple[Indices, NDArray[np.int64]]:
+    """For each node, the next that is a roll or an ending, and what is counted on the way."""
+    leads_to: Indices = np.arange(len(graph.kind), dtype=np.int32)
+    passed = np.zeros((len(leads_to), len(graph.counters)), np.int64)
+    (moving,) = (graph.kind <= GO).nonzero()
+    edges: Indices = graph.first[moving] + (0 if taken is None else taken[moving])
+    leads_to[moving], passed[moving] = graph.target[edges], graph.gains[graph.gain[edges]]
+    # Each pass doubles the stride. Nodes that never arrive are not reached in play.
+    for _ in range(len(leads_to).bit_length()):
+        moving = moving[graph.kind[leads_to[moving]] <= GO]
+        passed[moving] += passed[leads_to[moving]]
+        leads_to[moving] = leads_to[leads_to[moving]]
+    return leads_to, passed
+
+
+def _block(graph: Graph, nodes: Indices, number: Indices, passed: NDArray[np.int64]) -> Block:
+    dice, first = graph.dice[graph.kind[nodes[0]]], graph.first[nodes]
+    columns: dict[bytes, int] = {}
+    column = np.empty(dice.throws, np.int32)
+    kept: list[tuple[Indices, Indices]] = []  # the targets and the gains of each column
+    at_once = max(2**20 // len(nodes), 1)
+    for low in range(0, dice.throws, at_once):
+        ranks = np.arange(low, min(low + at_once, dice.throws))
+        edges = ranks[:, None] + first
+        gains = graph.gains[graph.gain[edges]] + passed[graph.target[edges]]
+        targets = number[graph.target[edges]]
+        for at, rank in enumerate(ranks):
+            effect = hashlib.sha256(targets[at].tobytes() + gains[at].tobytes()).digest()
+            column[rank] = columns.setdefault(effect, len(columns))
+            if len(columns) > len(kept):
+                narrow = np.min_scalar_type(gains[at].max(initial=0))
+                kept.append((targets[at].copy(), gains[at].T.astype(narrow)))
+    return Block(dice, column, *(np.stack(part, axis=-1) for part in zip(*kept, strict=True)))

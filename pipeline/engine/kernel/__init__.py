@@ -1,0 +1,1 @@
+"""Plays a walk in compiled vector lanes."""

@@ -1,0 +1,1 @@
+"""Solves a graph: perfect play by policy iteration, then the chain and its counters."""

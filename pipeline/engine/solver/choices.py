@@ -1,0 +1,168 @@
+"""What a solved player does, in the user's own positions: a row for each option of each choice."""
+
+import contextlib
+import dataclasses
+import sys
+import warnings
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple, NoReturn
+
+import numpy as np
+
+from pipeline.engine.graph.arrays import GO, Indices
+from pipeline.engine.solver import policy_iteration
+from pipeline.engine.solver.perfect_play import PerfectPlay
+from pipeline.errors import PipelineWarning
+from pipeline.markov.dense import Vector
+from pipeline.rules import validation
+from pipeline.store import columns
+
+Columns = Mapping[str, Any]  # an array for each column
+
+_TAKEN = {*columns.FIXED["choices"], "game"}
+
+
+def rows(solved: Mapping[int, PerfectPlay], players: Sequence[str], most: int | None) -> Columns:
+    """The rows of all solved seats, nearest to the start first, and perhaps only so many."""
+    parts = []
+    for seat, solution in solved.items():
+        graph, roots = solution.explored.graph, solution.explored.roots
+        (numbers,) = (graph.kind[roots] == GO - seat).nonzero()
+        sizes = np.diff(graph.first)[roots[numbers]]
+        if most is not None:
+            numbers = numbers[sizes.cumsum() <= most // len(solved)]
+        parts.append((seat, solution, numbers, int(sizes.sum())))
+    found = [_rows(seat, players[seat - 1], solution, own) for seat, solution, own, _ in parts]
+    names = dict.fromkeys(name for part in found for name in part)
+    table = {
+        name: np.concatenate([part.get(name, np.full(len(part["player"]), None)) for part in found])
+        for name in names
+    }
+    if found and (kept := len(table["player"])) < (every := sum(size for *_, size in parts)):
+        message = f"the table choices keeps the {kept:,} of {every:,} rows nearest to the start"
+        warnings.warn(
+            f"{message}; `pipeline strategy` gives them all", PipelineWarning, stacklevel=2
+        )
+    return table
+
+
+class Scale(NamedTuple):
+    """What a seat plays for, as `offset + factor × V`. See `policy_iteration` for V."""
+
+    words: str
+    is_chance: bool
+    factor: float = 1.0
+    offset: float = 0.0
+
+
+def scale_of(solution: PerfectPlay, seat: int) -> Scale:
+    """A seat's own goal; or, where a rival's gain need not be its loss, what it sets against it."""
+    graph, goal = solution.explored.graph, solution.goals[seat]
+    rival = next((other for other in solution.goals.values() if other != goal), None)
+    side, (direction, _, name) = _side(solution, seat), goal.partition(" ")
+    if goal in graph.outcomes and rival is None:
+        return Scale(f"chance of {goal}", True)
+    if goal in graph.outcomes and rival in graph.outcomes:
+        wins = [graph.outcomes.index(outcome) for outcome in solution.goals.values()]
+        draws = "" if np.isin(graph.outcome, wins).all() else ", and half that of a draw"
+        return Scale(f"chance of {goal}{draws}", True, side / 2, 0.5)
+    if rival is None or (goal not in graph.outcomes and rival.partition(" ")[2] == name):
+        factor = side * (1 if direction == "max" else -1) / (2 if rival else 1)
+        return Scale(f"mean {name} from here", False, factor)
+    return Scale("mean lead over the other player from here", False, side)
+
+
+def _side(solution: PerfectPlay, seat: int) -> int:
+    return 1 if solution.goals[seat] == next(iter(solution.goals.values())) else -1
+
+
+def worths(solution: PerfectPlay, seat: int, nodes: Indices) -> tuple[Vector, Vector]:
+    """For each option of these choices: its worth on the seat's `Scale`, and what it gives up."""
+    graph, scale = solution.explored.graph, scale_of(solution, seat)
+    edges, owner = graph.edges_of(nodes)
+    on_the_way = policy_iteration.objective(graph, solution.goals)[1]
+    after = on_the_way[graph.gain[edges]] + solution.policy.values[graph.target[edges]]
+    aim, best = _side(solution, seat) * after, np.full(len(nodes), -np.inf)
+    np.maximum.at(best, owner, aim)
+    short = best[owner] - aim
+    worth = scale.offset + scale.factor * after
+    if scale.offset:  # to which rounding errors are relative
+        worth = worth.round(15).clip(0, 1)
+    return worth + 0.0, np.where(short > 1e-12 * np.abs(aim), short * abs(scale.factor), 0.0)
+
+
+def _rows(seat: int, strategy: str, solution: PerfectPlay, numbers: Indices) -> dict[str, Any]:
+    explored = solution.explored
+    nodes, game = explored.roots[numbers], explored.positions.game
+    positions = [explored.positions.listed[number] for number in numbers.tolist()]
+    edges, owner = explored.graph.edges_of(nodes)
+    worth, cost = worths(solution, seat, nodes)
+    peek = _Peek(len(game.goals))
+    texts: dict[str, str] = {}
+    with contextlib.redirect_stdout(sys.stderr):
+        options = [
+            texts.setdefault(t := text(o), t) for p in positions for o in peek.at(game.rules, p)
+        ]
+    chosen = edges == (explored.graph.first[nodes] + solution.policy.taken[nodes])[owner]
+    return {
+        "player": np.full(len(edges), seat),
+        "strategy": _objects([strategy]).repeat(len(edges)),
+        "position": _objects(list(map(text, positions)))[owner],
+        **{name: cells[owner] for name, cells in _fields(positions).items()},
+        "option": _objects(options),
+        "worth": worth,
+        "cost": cost,
+        "chosen": chosen,
+    }
+
+
+def text(value: Any) -> str:
+    """A position or an option, for a table."""
+    return value if isinstance(value, str) else repr(value)
+
+
+def _fields(positions: Sequence[Any]) -> dict[str, Any]:
+    """A column for each field of the positions that are a NamedTuple or a dataclass."""
+    names: dict[str, None] = {}
+    for kind in dict.fromkeys(map(type, positions)):
+        own = [f.name for f in dataclasses.fields(kind)] if dataclasses.is_dataclass(kind) else ()
+        names |= dict.fromkeys(own or getattr(kind, "_fields", ()))
+    found = {}
+    for name in names:
+        cells = [getattr(position, name, None) for position in positions]
+        types = set(map(type, cells))
+        if types in ({int}, {bool}, {float}):
+            column = np.array(cells)
+        else:
+            numbers = types <= {int, type(None)}
+            column = _objects([c if c is None or numbers else text(c) for c in cells])
+        found[f"position_{name}" if name in _TAKEN else name] = column
+    return found
+
+
+def _objects(cells: Sequence[Any]) -> Any:
+    return np.fromiter(cells, object, len(cells))
+
+
+class _Offered(BaseException):
+    """Stops a step at its choice."""
+
+
+class _Peek:
+    """A `play` that only finds out a step's options."""
+
+    def __init__(self, seats: int) -> None:
+        self._seats = seats
+        self._options: Sequence[Any] = ()
+
+    def at(self, rules: Any, position: Any) -> Sequence[Any]:
+        with contextlib.suppress(_Offered):
+            rules.step(position, self)
+        return self._options
+
+    def choose(self, options: Any, player: int = 1) -> NoReturn:
+        self._options = validation.options(options, player, self._seats)
+        raise _Offered
+
+    def count(self, name: str, by: int = 1) -> None:
+        """Nothing is counted."""

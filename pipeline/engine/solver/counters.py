@@ -1,0 +1,114 @@
+"""The distribution of a counter, one value at a time.
+
+Let Q_g hold the moves that add g to the counter. The mean visits v_k to each state while the
+counter stands at k solve
+
+    v_k (I − Q_0) = Σ_{g > 0} v_{k − g} Q_g        (e_start for k = 0)
+
+All endings are one more state, which is left at once, so its visits are the chance of the value k.
+What is still on its way when the listing stops is the pooled tail.
+"""
+
+import heapq
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from pipeline.engine.graph.arrays import Indices
+from pipeline.engine.graph.walk import Walk
+from pipeline.markov.sparse import System, components, without_loops
+from pipeline.records import Chances, Distribution
+
+NEGLIGIBLE_TAIL = 1e-12  # for a counter that has no highest value
+MAX_VALUES = 50_000
+BUDGET = 1.5e9  # bounds the time, in moves that are followed
+COST_OF_A_CALL = 3000  # to NumPy, in the same unit
+MAX_WAITING = 30_000_000  # bounds the memory, in chances that wait for a higher value
+
+
+def distribution(walk: Walk, throws: Sequence[Chances], counter: int, mean: float) -> Distribution:
+    """The distribution of one counter. `throws` has the chances of each block's columns."""
+    size = walk.states + 1
+    free, counted, is_bounded = _moves(walk, throws, counter)
+    stays, moving = without_loops(free, counted.leaving)
+    del free
+    system = System(stays.T, moving) if stays.nnz else None
+    cost = 4 * stays.nnz + 5 * size + counted.flows.nnz + COST_OF_A_CALL * (5 + len(counted.parts))
+
+    first = walk.counted_before[counter]
+    waiting, queue, going = {first: np.zeros(size)}, [first], {first: 1.0}
+    waiting[first][walk.start] = 1
+    values: list[int] = []
+    chances: list[float] = []
+    while queue and len(values) < min(MAX_VALUES, BUDGET / cost):
+        if values and (len(waiting) + len(counted.parts)) * size > MAX_WAITING:
+            break
+        if not is_bounded and not len(values) % 8 and sum(going.values()) < NEGLIGIBLE_TAIL:
+            break
+        value = heapq.heappop(queue)
+        arrivals = waiting.pop(value)
+        del going[value]
+        visits = system.solve(arrivals) if system else arrivals / moving
+        visits[visits < 1e-300] = 0  # arithmetic on subnormal numbers is very slow
+        values.append(value)
+        chances.append(visits[-1])
+        flows = counted.flows @ visits
+        for gain, rows, targets in counted.parts:
+            if flow := flows[rows].sum():
+                if value + gain not in waiting:
+                    heapq.heappush(queue, value + gain)
+                    waiting[value + gain], going[value + gain] = np.zeros(size), 0.0
+                waiting[value + gain][targets] += flows[rows]
+                going[value + gain] += flow
+    tail = min(sum(going.values()), 1.0)
+    return Distribution(np.array(chances).clip(max=1), mean, tail, np.array(values, np.int64))
+
+
+class _Counted:
+    """The moves that add to the counter, as flows into each pair of a gain and a target."""
+
+    def __init__(self, size: int, source: Indices, target: Indices, gain: Indices, chance: Chances):
+        gains = np.unique(gain)
+        self.parts: list[tuple[int, slice, Indices]] = []  # a gain, its rows, and their targets
+        blocks, start = [sparse.csr_array((0, size))], 0
+        order = np.argsort(gain, kind="stable") if len(gains) > 1 else None
+        ends = np.cumsum(np.unique(gain, return_counts=True)[1])
+        for at, amount in enumerate(gains.tolist()):
+            own = slice(None) if order is None else order[ends[at - 1] if at else 0 : ends[at]]
+            reached = np.zeros(size, bool)
+            reached[target[own]] = True
+            (targets,) = reached.nonzero()
+            rows = (reached.cumsum(dtype=np.int32) - 1)[target[own]]
+            blocks.append(
+                sparse.csr_array((chance[own], (rows, source[own])), (len(targets), size))
+            )
+            self.parts.append((amount, slice(start, start + len(targets)), targets))
+            start += len(targets)
+        self.flows = sparse.vstack(blocks, "csr")
+        self.leaving = self.flows.sum(axis=0)
+        self.leaving[-1] = 1
+
+
+def _moves(walk: Walk, throws: Sequence[Chances], counter: int) -> tuple[Any, _Counted, bool]:
+    """The moves that add nothing, those that add, and whether the counter has a highest value."""
+    size = walk.states + 1
+    widths = np.concatenate(
+        [np.full(len(b.target), len(p)) for b, p in zip(walk.blocks, throws, strict=True)]
+    )
+    source = np.repeat(np.arange(walk.states, dtype=np.int32), widths)
+    target = np.concatenate([block.target.ravel() for block in walk.blocks]).clip(max=size - 1)
+    gain = np.concatenate([block.gains[counter].ravel() for block in walk.blocks])
+    component = components(
+        sparse.csr_array((np.ones(len(source), bool), (source, target)), (size, size))
+    )
+    adds = gain > 0
+    is_bounded = not (adds & (component[source] == component[target])).any()
+    chance = np.concatenate(
+        [np.tile(p, len(b.target)) for b, p in zip(walk.blocks, throws, strict=True)]
+    )
+    free = sparse.csr_array((chance[~adds], (source[~adds], target[~adds])), (size, size))
+    if not adds.all():
+        source, target, gain, chance = source[adds], target[adds], gain[adds], chance[adds]
+    return free, _Counted(size, source, target, gain, chance), is_bounded

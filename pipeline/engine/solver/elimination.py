@@ -1,0 +1,73 @@
+"""A small walk solved in fractions, by eliminating one state at a time.
+
+When the state k goes, each move i → k becomes the moves i → j, with the chance
+
+    P(i → k) P(k → j) / (1 − P(k → k))
+
+What a move adds to a counter on average is carried along like one more place to move to. In the
+end only a state before the start is left, whose moves are the answer.
+"""
+
+from collections import defaultdict
+from fractions import Fraction
+
+import numpy as np
+from scipy import sparse
+
+from pipeline.engine.graph.walk import Walk
+from pipeline.markov.sparse import components
+
+MAX_PRODUCTS = 30_000
+MAX_BITS = 700  # of a denominator along the way
+
+Row = dict[int, Fraction]  # by state, by ending after those, or by ~counter
+
+
+def solve(walk: Walk) -> tuple[list[Fraction], list[Fraction]] | None:
+    """The chance of each ending and the mean of each counter, unless that is too much work."""
+    if sum(block.target.size for block in walk.blocks) > MAX_PRODUCTS:
+        return None
+    answer: Row = defaultdict(Fraction, {walk.start: Fraction(1)})
+    rows, products = [*_rows(walk), answer], 0
+    sources: dict[int, set[int]] = defaultdict(set)
+    for state, row in enumerate(rows):
+        for target in row:
+            sources[target].add(state)
+    gone = set()
+    for state in _upstream_first(rows, walk.states):
+        gone.add(state)
+        row = rows[state]
+        leaving = 1 - row.pop(state, Fraction(0))
+        for source in sources.pop(state) - gone:
+            share = rows[source].pop(state) / leaving
+            products += len(row)
+            if products > MAX_PRODUCTS or share.denominator.bit_length() > MAX_BITS:
+                return None
+            for target, chance in row.items():
+                rows[source][target] += share * chance
+                sources[target].add(source)
+    ends = [answer[walk.states + ending] for ending in range(len(walk.outcome))]
+    return ends, [before + answer[~counter] for counter, before in enumerate(walk.counted_before)]
+
+
+def _rows(walk: Walk) -> list[Row]:
+    rows: list[Row] = []
+    for block in walk.blocks:
+        ways = block.ways
+        throws = sum(ways)
+        for state, targets in enumerate(block.target.tolist()):
+            sums: dict[int, int] = defaultdict(int)
+            for target, count in zip(targets, ways, strict=True):
+                sums[target] += count
+            for counter, gains in enumerate(block.gains[:, state].tolist()):
+                sums[~counter] = sum(map(int.__mul__, gains, ways))
+            rows.append(defaultdict(Fraction, {k: Fraction(n, throws) for k, n in sums.items()}))
+    return rows
+
+
+def _upstream_first(rows: list[Row], states: int) -> list[int]:
+    """An order in which a state's only sources that are left are those of its own component."""
+    pairs = [(i, j) for i, row in enumerate(rows[:states]) for j in row if 0 <= j < states]
+    ends = np.array(pairs, np.int32).reshape(-1, 2).T
+    links = sparse.csr_array((np.ones(len(pairs)), tuple(ends)), (states, states))
+    return list(np.argsort(-components(links), kind="stable").tolist())

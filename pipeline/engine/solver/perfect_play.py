@@ -1,0 +1,110 @@
+"""Finds the solved players of a game, and with them its walk."""
+
+import dataclasses
+import threading
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from pipeline.engine.graph import walk
+from pipeline.engine.graph.explorer import Explored, explore
+from pipeline.engine.solver import policy_iteration
+from pipeline.engine.solver.policy_iteration import Policy
+from pipeline.errors import unknown
+from pipeline.rules import diagnostics, seats
+from pipeline.rules.seats import BEST_RESPONSE, OPTIMAL, RANDOM, SOLVED, Decider, Seated
+from pipeline.support import fingerprint, solution_cache
+
+
+@dataclass(frozen=True, eq=False)
+class PerfectPlay:
+    """Perfect play for the open seats of a graph."""
+
+    explored: Explored
+    goals: Mapping[int, str]  # of those seats
+    policy: Policy
+
+    def decide(self, position: Any, options: Sequence[Any]) -> int:
+        """The decider of a solved seat."""
+        number = self.explored.positions.numbers[position]
+        return int(self.policy.taken[self.explored.roots[number]])
+
+
+class PerfectPlayCache:
+    """Keeps only the latest solutions, since a graph can be large. A sweep of players shares it."""
+
+    def __init__(self) -> None:
+        self._latest: dict[str, tuple[object, PerfectPlay]] = {}
+        self._lock = threading.RLock()
+
+    def of(self, game: Seated, values: object, players: Sequence[str]) -> dict[int, PerfectPlay]:
+        """The solution for each solved seat. `values` stands for the game's parameters."""
+        found: dict[int, PerfectPlay] = {}
+        if OPTIMAL in players:
+            optimal = self._solve(OPTIMAL, values, game)
+            found = {seat: optimal for seat, name in enumerate(players, 1) if name == OPTIMAL}
+        if BEST_RESPONSE in players:
+            others = seated(game, players, found)
+            response = self._solve(BEST_RESPONSE, (values, tuple(players)), others)
+            found[players.index(BEST_RESPONSE) + 1] = response
+        return found
+
+    def _solve(self, name: str, key: object, game: Seated) -> PerfectPlay:
+        with self._lock:
+            if self._latest.get(name, [None])[0] != key:
+                self._latest.pop(name, None)
+                self._latest.pop(BEST_RESPONSE, None)
+                self._latest[name] = key, _solve(game)
+            return self._latest[name][1]
+
+
+def seated(game: Seated, players: Sequence[str], solved: Mapping[int, PerfectPlay]) -> Seated:
+    """The game with a decider in each seat, except for solved ones that have no solution yet."""
+    deciders: dict[int, Decider | str] = {seat: one.decide for seat, one in solved.items()}
+    for seat, name in enumerate(players, 1):
+        if name not in SOLVED:
+            deciders[seat] = RANDOM if name == RANDOM else seats.scripted(game.rules, name)
+    return dataclasses.replace(game, deciders=deciders)
+
+
+def walk_of(game: Seated, players: Sequence[str], solved: Mapping[int, PerfectPlay]) -> walk.Walk:
+    """The walk that these players make."""
+    for solution in solved.values():
+        if all(solved.get(seat) is solution for seat in solution.goals):
+            graph, taken = solution.explored.graph, solution.policy.taken
+            if len(dead := graph.dead_ends(taken)):
+                raise solution.explored.refusal(
+                    dead,
+                    "perfect play never ends: a player who would lose by going on does better to "
+                    "stall for ever. Add a rule that ends such a game, or forbid the option",
+                )
+            return walk.walk(graph, taken)
+    return walk.walk(explore(seated(game, players, solved)).graph)
+
+
+def _solve(game: Seated) -> PerfectPlay:
+    explored = explore(game)
+    graph = explored.graph
+    goals = {seat: goal for seat, goal in enumerate(game.goals, 1) if seat not in game.deciders}
+    known = [*graph.totals, *graph.counters, *graph.outcomes]
+    unmet = [g for g in goals.values() if g not in known and g.partition(" ")[2] not in known]
+    if graph.has_choices and len(unmet) == len(goals):
+        name = unmet[0].partition(" ")[2]
+        problem = unknown("statistic", name, known) if known else f"nothing counts {name}"
+        remedy = "(a goal's statistic is one that End or play.count gives)"
+        raise diagnostics.refusal(type(game.rules), f"in goals, {problem} {remedy}")
+
+    def identity() -> str:
+        return fingerprint.of(goals, *(getattr(graph, f.name) for f in dataclasses.fields(graph)))
+
+    def solve() -> solution_cache.Arrays:
+        return policy_iteration.solve(graph, goals)._asdict()
+
+    try:
+        return PerfectPlay(explored, goals, Policy(**solution_cache.solution(identity, solve)))
+    except policy_iteration.Boundless as circle:
+        raise explored.refusal(
+            circle.nodes,
+            f"the best play never ends: going round and round gains without limit for "
+            f"{' or '.join(goals.values())}. Limit the rounds, or choose another goal",
+        ) from None

@@ -1,0 +1,99 @@
+"""Some strongly connected components of a graph, whose other successors are already solved."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from scipy.sparse import csgraph
+
+from pipeline.engine.graph.arrays import GO, Graph, Indices
+from pipeline.markov.dense import Vector
+from pipeline.markov.sparse import System, components
+
+Flags = NDArray[np.bool_]
+
+
+class Subgraph:
+    """Nodes are numbered from 0 here, and `size` stands for any node outside.
+
+    A policy, `taken`, has for each of the `choices` a place among the `options`.
+    """
+
+    def __init__(self, graph: Graph, nodes: Indices, place: Indices, gain_worth: Vector) -> None:
+        """`place` is -1 for every node, and is left so. `gain_worth` is by row of the gains."""
+        self.nodes, self.size = nodes, len(nodes)
+        self.edges, self.source = graph.edges_of(nodes)
+        self.node_reached = graph.target[self.edges]
+        place[nodes] = np.arange(self.size)
+        self.target = np.where(place[self.node_reached] < 0, self.size, place[self.node_reached])
+        place[nodes] = -1
+        self.chance = graph.chances(nodes[self.source], self.edges)
+        self.reward = gain_worth[graph.gain[self.edges]]
+        is_choice = graph.kind[nodes] < GO
+        self.choices, self.options = is_choice.nonzero()[0], is_choice[self.source].nonzero()[0]
+        self.seat = GO - graph.kind[nodes[self.choices]]
+        self.option_from, self.option_to = self.source[self.options], self.target[self.options]
+        self.first_option = self.option_from.searchsorted(self.choices)
+        self.choice_of = self.choices.searchsorted(self.option_from)  # for each option
+        self._rolled = ~is_choice[self.source]
+
+    def first_where(self, flags: Flags) -> Indices:
+        """For each choice, the first option with its flag set; -1 if there is none."""
+        places = np.where(flags, np.arange(len(flags)), len(flags))
+        first = np.minimum.reduceat(places, self.first_option) if len(flags) else places
+        return np.where(first < len(flags), first, -1)
+
+    def highest(self, values: Vector) -> Vector:
+        """For each option, the highest value among the options of its choice."""
+        return (
+            np.maximum.reduceat(values, self.first_option)[self.choice_of]
+            if len(values)
+            else values
+        )
+
+    def moves(self, taken: Indices) -> Indices:
+        """The edges that a policy uses."""
+        used = self._rolled.copy()
+        used[self.options[taken]] = True
+        return used.nonzero()[0]
+
+    def cycles(self, moves: Indices) -> tuple[Indices, Flags]:
+        """Each node's component under these moves, and whether they never leave it."""
+        source, target = self.source[moves], self.target[moves]
+        component = components(self._matrix(moves[target < self.size]))
+        closed = np.ones(self.size, bool)
+        closed[component[source[component[source] != np.append(component, -1)[target]]]] = False
+        return component, closed[component]
+
+    def system(self, moves: Indices) -> tuple[System, Flags]:
+        """The equations of a policy's values, and the nodes that it never leaves, which get 0."""
+        component, closed = self.cycles(moves)
+        moves = moves[(self.source[moves] != self.target[moves]) & ~closed[self.source[moves]]]
+        moving = (
+            np.bincount(self.source[moves], self.chance[moves], self.size).astype(float) + closed
+        )
+        return System(
+            self._matrix(moves[self.target[moves] < self.size]), moving, component
+        ), closed
+
+    def likeliest_way_out(self, component: Indices) -> Indices:
+        """The policy that most surely leaves each node's component, and so ends the game."""
+        inside = component[self.node_reached] == component[self.nodes][self.source]
+        target, length = np.where(inside, self.target, self.size), 1e-3 - np.log(self.chance)
+        links = self.backwards(np.ones(len(target), bool), length, target)
+        to_go = -csgraph.dijkstra(links, indices=self.size)[target[self.options]]
+        return self.first_where(to_go == self.highest(to_go))
+
+    def backwards(self, usable: Flags, length: Vector, target: Indices) -> Any:
+        """Some edges, turned round, as a matrix of lengths; of parallel ones, the shortest."""
+        (edges,) = usable.nonzero()
+        edges = edges[np.argsort(length[edges], kind="stable")]
+        pairs = target[edges].astype(np.int64) * self.size + self.source[edges]
+        edges = edges[np.unique(pairs, return_index=True)[1]]
+        ends = target[edges].astype(np.int32), self.source[edges].astype(np.int32)
+        return sparse.csr_array((length[edges], ends), (self.size + 1,) * 2)
+
+    def _matrix(self, edges: Indices) -> Any:
+        ends = self.source[edges].astype(np.int32), self.target[edges].astype(np.int32)
+        return sparse.csr_array((self.chance[edges], ends), (self.size,) * 2)

@@ -1,0 +1,208 @@
+"""Makes a `Definition` of a `Rules` class, so that no other part need know what it came from."""
+
+from __future__ import annotations
+
+import dataclasses
+import functools
+import random
+from collections.abc import Iterator, Sequence
+from types import SimpleNamespace
+from typing import TYPE_CHECKING, Any
+
+from pipeline.description import NO_OUTCOME, Description, Origin
+from pipeline.dice.kernel import Kernel
+from pipeline.dice.stream import Key, TrialDice
+from pipeline.errors import InputError
+from pipeline.games import names
+from pipeline.games.definition import Columns, Definition, Ending, Events, Extras, Params, Setup
+from pipeline.games.from_rules import declaration
+from pipeline.rules import diagnostics, goals
+from pipeline.rules.interface import Rules
+from pipeline.rules.seats import BEST_RESPONSE, BUILT_IN, OPTIMAL, RANDOM, SOLVED, Seated
+from pipeline.rules.trial import Trial
+from pipeline.support import fingerprint
+
+if TYPE_CHECKING:
+    from pipeline.engine.graph.walk import Walk
+    from pipeline.engine.solver.perfect_play import PerfectPlay, PerfectPlayCache
+    from pipeline.records import Exact, Tally
+
+_NO_NAMED_RULES = "this game's strategies are methods of its class, under @pipeline.strategy"
+# Keys of a command that a parameter would hide.
+_ALSO_TAKEN = ("title", *names.SEAT_KEYS, "table", "trial", *(f"player{n}" for n in range(1, 100)))
+
+
+def define(kind: type[Rules], origin: Origin = Origin.USER, file: str = "") -> Definition:
+    """The game as the rest of the program sees it."""
+    declaration.check_methods(kind)
+    game = _Game(kind, declaration.parameters(kind), declaration.seats_of(kind))
+    unseated = Description(
+        declaration.name_of(kind),
+        declaration.first_paragraph(kind),
+        [parameter.column for parameter in game.own],
+        outcomes=(),  # these two are known once the parameters are
+        statistics={},
+        from_rules=True,
+        origin=origin,
+        file=file,
+    )
+    game.check_names(unseated, _ALSO_TAKEN)
+    parameters = [*game.own, *game.seats]
+    description = dataclasses.replace(
+        unseated,
+        parameters=[parameter.column for parameter in parameters],
+        seats=[seat.name for seat in game.seats],
+        strategies=BUILT_IN | declaration.strategies(kind) if game.seats else {},
+    )
+    modules = {base.__module__ for base in kind.__mro__}
+    return Definition(
+        description,
+        parameters,
+        game.make,
+        game.prepare,
+        game.events,
+        Extras(play=game.play, policies=game.policies),
+        key_advice=declaration.constants(kind) | {"strategies": _NO_NAMED_RULES},
+        modules=[module for module in modules if not fingerprint.is_library(module)],
+    )
+
+
+class _Game:
+    def __init__(self, kind: type[Rules], own: Sequence[Any], seats: Sequence[Any]) -> None:
+        self.kind, self.own, self.seats = kind, own, seats
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Game, (self.kind, self.own, self.seats)  # without the solutions
+
+    @functools.cached_property
+    def solutions(self) -> PerfectPlayCache:
+        from pipeline.engine.solver.perfect_play import PerfectPlayCache
+
+        return PerfectPlayCache()
+
+    def check_names(self, description: Description, also_taken: Sequence[str] = ()) -> None:
+        try:
+            names.check(description, also_taken)
+        except InputError as error:
+            raise diagnostics.refusal(self.kind, str(error)) from None
+
+    def make(self, **values: Any) -> Params:
+        """Fill the seats that the game has and that are given no strategy, and empty the others."""
+        count = len(self.open_game(SimpleNamespace(**values)).goals)
+        if count > len(self.seats):
+            raise diagnostics.refusal(
+                self.kind, f"goals has over {len(self.seats)} seats; use fewer"
+            )
+        usual = OPTIMAL if count <= 2 else RANDOM
+        for number, seat in enumerate(self.seats):
+            values[seat.name] = (values[seat.name] or usual) if number < count else None
+        players = self.players(params := SimpleNamespace(**values))
+        if count > 2 and OPTIMAL in players:
+            raise InputError(
+                f"{OPTIMAL} is for one or two seats, since with {count} no one way is best; "
+                f"give one seat {BEST_RESPONSE}, and the others a strategy"
+            )
+        if players.count(BEST_RESPONSE) > 1:
+            raise InputError(
+                f"{BEST_RESPONSE} answers the other seats' strategies, so it can take only one "
+                f"seat; for perfect play on both sides use {OPTIMAL}"
+            )
+        return params
+
+    def values(self, params: Params) -> dict[str, Any]:
+        return {parameter.name: getattr(params, parameter.name) for parameter in self.own}
+
+    def players(self, params: Params) -> list[str]:
+        return [name for seat in self.seats if (name := getattr(params, seat.name))]
+
+    def open_game(self, params: Params) -> Seated:
+        return goals.unseated(self.kind, self.values(params))
+
+    def solved(self, params: Params, players: Sequence[str]) -> dict[int, PerfectPlay]:
+        if not set(players) & set(SOLVED):
+            return {}
+        return self.solutions.of(self.open_game(params), self.values(params), players)
+
+    def seated(self, params: Params, players: Sequence[str]) -> Seated:
+        from pipeline.engine.solver import perfect_play
+
+        return perfect_play.seated(self.open_game(params), players, self.solved(params, players))
+
+    def prepare(self, params: Params) -> Setup:
+        from pipeline.engine.solver import perfect_play
+
+        game, players = self.open_game(params), self.players(params)
+        walk = perfect_play.walk_of(game, players, self.solved(params, players))
+        if both := set(walk.totals) & set(walk.counters):
+            problem = f"{both.pop()} is given both to End and to play.count; use two names"
+            raise diagnostics.refusal(self.kind.step, problem)
+        if not walk.outcomes and not walk.statistics:
+            problem = "the game has nothing to count; give it outcomes, or End a statistic"
+            raise diagnostics.refusal(self.kind, problem)
+        statistics = dict.fromkeys(walk.statistics, "")
+        self.check_names(
+            Description(declaration.name_of(self.kind), "", [], walk.outcomes, statistics)
+        )
+        code = fingerprint.of_source("dice/*.py", "engine/kernel/*.py", "rules/*.py")
+        return Setup(
+            walk.outcomes,
+            walk.statistics,
+            fingerprint.of(code, walk.fingerprint()),
+            Kernel(walk, _play, _tally),
+            functools.partial(_solve, walk),
+            game.goals,
+        )
+
+    def events(self, params: Params) -> Events:
+        return functools.partial(_events, self.seated(params, self.players(params)))
+
+    def policies(self, params: Params, setup: Setup, most: int | None) -> dict[str, Columns]:
+        from pipeline.engine.solver import choices
+
+        players = self.players(params)
+        return {"choices": choices.rows(self.solved(params, players), players, most)}
+
+    def play(self, params: Params, empty: Sequence[str], seed: int | None) -> None:
+        from pipeline.games.from_rules import console
+
+        people = [n for n, seat in enumerate(self.seats, 1) if seat.name in empty]
+        players = self.players(params)
+        if people and BEST_RESPONSE in players:
+            raise InputError(f"{BEST_RESPONSE} cannot know how a person will play; use another")
+        if not people:
+            self.prepare(params)  # refuses a game that nobody would see the end of
+
+        def adviser(seat: int) -> PerfectPlay:
+            """With more than two seats, the other people are taken to play at random."""
+            if len(players) <= 2:
+                return self.solved(params, [OPTIMAL] * len(players))[seat]
+            assumed = [BEST_RESPONSE if n == seat else p for n, p in enumerate(players, 1)]
+            return self.solved(params, assumed)[seat]
+
+        computers = [RANDOM if n in people else p for n, p in enumerate(players, 1)]
+        dice = TrialDice(random.getrandbits(63) if seed is None else seed, "play", 0)
+        console.play(self.seated(params, computers), people, dice, adviser)
+
+
+def _events(game: Seated, dice: TrialDice) -> Iterator[object]:
+    trial = Trial(game, dice)
+    yield from trial.steps()
+    yield Ending(trial.outcome or NO_OUTCOME, trial.statistics, "")
+
+
+def _play(walk: Walk, key: Key, first: int, count: int) -> Sequence[Any]:
+    from pipeline.engine.kernel import lanes
+
+    return lanes.play(walk, key, first, count)
+
+
+def _tally(walk: Walk, key: Key, first: int, count: int) -> Tally:
+    from pipeline.engine.kernel import lanes
+
+    return lanes.tally(walk, key, first, count)
+
+
+def _solve(walk: Walk, distributions: bool) -> Exact:
+    from pipeline.engine.solver import chain
+
+    return chain.solve(walk, distributions)

@@ -1,0 +1,90 @@
+"""Runs a user's Python file, and finds the game in it."""
+
+import contextlib
+import itertools
+import re
+import sys
+import types
+from importlib.machinery import ModuleSpec, SourceFileLoader
+from importlib.util import module_from_spec
+from pathlib import Path
+
+from pipeline.errors import InputError, unknown
+from pipeline.games.from_rules import declaration
+from pipeline.rules import diagnostics
+from pipeline.rules.diagnostics import CAUGHT
+from pipeline.rules.interface import Rules
+from pipeline.support.notation import word
+from pipeline.support.wording import listing
+
+_FILE_AND_CLASS = re.compile(r"(.+\.py)(?::(.+))?", re.IGNORECASE | re.DOTALL)
+_numbers = itertools.count()
+_running: set[Path] = set()
+
+
+def names_a_file(text: str) -> bool:
+    """Whether a text has the form FILE.py or FILE.py:CLASS."""
+    return bool(_FILE_AND_CLASS.fullmatch(text))
+
+
+def split(text: str) -> tuple[Path, str]:
+    """The file that a text names, and the class or else nothing."""
+    found = _FILE_AND_CLASS.fullmatch(text)
+    assert found
+    return Path(found[1]).expanduser(), (found[2] or "").strip()
+
+
+def load(path: Path, wanted: str) -> type[Rules]:
+    """The class with that name in a file, or with no name the file's only game."""
+    module = _run(path)
+    classes = {
+        name: member
+        for name, member in vars(module).items()
+        if isinstance(member, type) and issubclass(member, Rules) and member is not Rules
+    }
+    if wanted:
+        for name, kind in classes.items():
+            if word(wanted) in (word(name), word(declaration.name_of(kind))):
+                return kind
+        if classes:
+            raise InputError(f"{path}: {unknown('class', wanted, classes)}")
+    own = {n: kind for n, kind in classes.items() if kind.__module__ == module.__name__} or classes
+    whole = {n: k for n, k in own.items() if k.step is not Rules.step and not n.startswith("_")}
+    games = whole or own
+    if not games:
+        raise InputError(
+            f"{path} has no game; write one as class MyGame(Rules), after "
+            "from pipeline import End, Rules"
+        )
+    if len(set(games.values())) > 1:
+        example = f"{path}:{list(games)[-1]}"
+        raise InputError(f"{path} has the games {listing(list(games))}; name one, as in {example}")
+    return next(iter(games.values()))
+
+
+def _run(path: Path) -> types.ModuleType:
+    """As `python FILE` would, but under another name than __main__, and printing to stderr."""
+    try:
+        source, whole = path.read_bytes(), path.resolve()
+    except (OSError, ValueError) as error:
+        reason = getattr(error, "strerror", error)
+        raise InputError(f"{path} cannot be read: {reason}; check the game's path") from None
+    if whole in _running:
+        raise InputError(
+            "the file asks for its own game while it is being run; put that line under "
+            'if __name__ == "__main__":'
+        )
+    name = f"_pipeline_game_{next(_numbers)}"
+    module = module_from_spec(ModuleSpec(name, SourceFileLoader(name, str(whole))))
+    module.__file__, sys.modules[name] = str(whole), module
+    if str(whole.parent) not in sys.path:
+        sys.path.append(str(whole.parent))
+    _running.add(whole)
+    try:
+        with contextlib.redirect_stdout(sys.stderr):
+            exec(compile(source, whole, "exec", dont_inherit=True), vars(module))
+    except CAUGHT as error:
+        raise diagnostics.explained(error, str(path)) from None
+    finally:
+        _running.remove(whole)
+    return module

@@ -1,0 +1,43 @@
+"""The files that `pipeline init` writes."""
+
+import re
+from importlib import resources
+
+from pipeline.errors import InputError, unknown
+from pipeline.games import registry
+from pipeline.support.notation import word
+
+_STANDS_IN = {"pig": "pig-party"}
+
+_CONFIG = """\
+# Run this with `pipeline run`, then draw it with `pipeline report`.
+# Any parameter of the class can be given here, and a list or a range sweeps it.
+title: My own {name}
+game: {file}
+seed: 1
+trials: 1e6
+"""
+
+
+def starter_configs() -> dict[str, str]:
+    """The text of each starter config, by its file's name."""
+    starters = resources.files("pipeline.games.starters").iterdir()
+    configs = {s.name: s.read_text(encoding="utf-8") for s in starters if s.name.endswith(".yaml")}
+    return dict(sorted(configs.items()))
+
+
+def copy_of(name: str) -> dict[str, str]:
+    """The texts of a game's `Rules` under a name of its own, and of a config that plays it."""
+    if not (game := registry.lookup(name)):
+        problem = unknown("game", name, registry.every_name())
+        raise InputError(f"{problem} (--game copies one of ours, for you to change)")
+    name = _STANDS_IN.get(game.name, game.name)
+    folder = "shelf" if name in registry.shelved() else "starters"
+    source = resources.files(f"pipeline.games.{folder}").joinpath(f"{word(name)}.py")
+    if not source.is_file():
+        raise InputError(f"{name} does not come with pipeline, so there is no file to copy")
+    file = f"my_{word(name)}.py"
+    rules = re.sub(r"(?m)^class (?=\w+\(Rules\))", "class My", source.read_text(encoding="utf-8"))
+    own = (p for p in registry.find(name).parameters if p.name not in registry.find(name).seats)
+    keys = [f"# {p.name}: {p.spell(p.default)}\n" for p in own if f" {p.name}: " in rules]
+    return {file: rules, f"my-{name}.yaml": _CONFIG.format(name=name, file=file) + "".join(keys)}

@@ -1,0 +1,1 @@
+"""The linear algebra of absorbing Markov chains: dense, and sparse."""

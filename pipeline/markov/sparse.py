@@ -1,0 +1,145 @@
+"""Sparse linear systems of absorbing chains, solved so that a tiny chance keeps its digits.
+
+The system is (D − M) x = b. M holds the moves between different states, and D the chance of moving
+at all, which is a sum and never 1 − 0.999... Without pivoting, elimination then only adds numbers
+of one sign, except on the diagonal.
+
+The strongly connected components, in topological order, make the system block-triangular. So it is
+solved a few components at a time, in time and memory linear in its size.
+"""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from scipy.sparse import csgraph
+from scipy.sparse.linalg import LinearOperator, bicgstab, splu
+
+from pipeline.errors import InputError
+from pipeline.markov.dense import UNSOLVABLE, Vector
+
+Indices = NDArray[Any]
+Solve = Callable[[Vector], Vector]
+
+STAGE = 4000  # states that are solved together, unless a component is larger
+MAX_ENVELOPE = 30_000_000  # bounds the size of a large component's factors
+MAX_REFINEMENTS, MAX_ITERATIONS = 60, 1000
+
+
+def components(links: Any) -> Indices:
+    """Each state's strongly connected component, numbered so that no link leads to a higher one."""
+    _, component = csgraph.connected_components(links, connection="strong")
+    # scipy numbers them so, but does not promise it. As one component they are solved just as well.
+    if (np.repeat(component, np.diff(links.indptr)) < component[links.indices]).any():
+        component[:] = 0
+    return np.asarray(component)
+
+
+def stages(component: Indices) -> Iterator[Indices]:
+    """The states in groups of whole components. No link leads to a later group."""
+    order = np.argsort(component, kind="stable")
+    ends, start = np.cumsum(np.bincount(component)), 0
+    while start < len(order):
+        within = ends.searchsorted(start + STAGE, "right") - 1
+        stop = ends[max(within, ends.searchsorted(start, "right"))]
+        yield order[start:stop]
+        start = stop
+
+
+def without_loops(moves: Any, leaving: Vector) -> tuple[Any, Vector]:
+    """M and D, from all moves between states and each state's chance of leaving them all."""
+    moves = sparse.csr_array(moves)
+    own = np.repeat(np.arange(moves.shape[0], dtype=np.int32), np.diff(moves.indptr))
+    moves.data[own == moves.indices] = 0
+    moves.eliminate_zeros()
+    return moves, moves.sum(axis=1) + leaving
+
+
+class System:
+    """(D − M) x = b, ready to be solved for any b."""
+
+    def __init__(self, moves: Any, diagonal: Vector, component: Indices | None = None) -> None:
+        moves = sparse.csr_array(moves)
+        component = components(moves) if component is None else component
+        self._stages: list[tuple[Indices, Any, Solve]] = []
+        place = np.full(len(diagonal), -1, np.int32)  # of a state within the present stage
+        for states in stages(component):
+            rows = moves[states]
+            own, size = np.arange(len(states), dtype=np.int32), len(states)
+            row, place[states] = np.repeat(own, np.diff(rows.indptr)), own
+            column = place[rows.indices]
+            place[states], inside = -1, column >= 0
+            entries = np.append(diagonal[states], -rows.data[inside])
+            at = np.append(own, row[inside]), np.append(own, column[inside])
+            matrix = sparse.csc_array((entries, at), (size, size))
+            has_cycles = component[states[-1]] - component[states[0]] + 1 < size
+            rows.data[inside] = 0  # what is left are the moves to earlier stages
+            rows.eliminate_zeros()
+            solve = _solver(matrix) if has_cycles else _factored(matrix, "NATURAL")
+            self._stages.append((states, rows, solve))
+
+    def solve(self, b: Vector) -> Vector:
+        """The solution x."""
+        x = np.zeros_like(b)
+        for states, earlier, solve in self._stages:
+            if (own := b[states] + earlier @ x).any():
+                x[states] = solve(own)
+        if not np.isfinite(x).all():
+            raise InputError(UNSOLVABLE)
+        return x
+
+
+def _solver(matrix: Any) -> Solve:
+    if matrix.shape[0] <= STAGE or _envelope(matrix) <= MAX_ENVELOPE:
+        return _factored(matrix, "MMD_AT_PLUS_A")
+    return _iterated(matrix)
+
+
+def _factored(matrix: Any, ordering: str) -> Solve:
+    options = {"SymmetricMode": True, "Equil": False}
+    try:
+        solve: Solve = splu(
+            matrix, ordering, diag_pivot_thresh=0, relax=1, panel_size=1, options=options
+        ).solve
+    except RuntimeError:  # singular to the precision of a float
+        raise InputError(UNSOLVABLE) from None
+    return solve
+
+
+def _envelope(matrix: Any) -> int:
+    """How many entries a factor would have if the matrix were ordered as a band."""
+    links = sparse.csr_array(abs(matrix) + abs(matrix.T))
+    place = np.argsort(csgraph.reverse_cuthill_mckee(links, symmetric_mode=True))
+    return int((place - np.minimum.reduceat(place[links.indices], links.indptr[:-1])).sum())
+
+
+def _iterated(matrix: Any) -> Solve:
+    """For a component whose factors might not fit: BiCGSTAB, helped by Gauss–Seidel sweeps.
+
+    Each refinement works on the equations that are not yet right in their own scale.
+    """
+    down, up = (
+        _factored(half(matrix, format="csc"), "NATURAL") for half in (sparse.tril, sparse.triu)
+    )
+    diagonal = matrix.diagonal()
+    sweeps = LinearOperator(matrix.shape, lambda b: up(diagonal * down(b)), dtype=float)
+
+    def solve(b: Vector) -> Vector:
+        x = np.asarray(sweeps @ b)
+        for _ in range(MAX_REFINEMENTS):
+            error = b - matrix @ x
+            scale = np.abs(b) + 2 * diagonal * np.abs(x)
+            error[np.abs(error) <= 4e-15 * scale + 1e-290] = 0
+            if not (size := np.abs(error).max()):
+                return x
+            change, left = bicgstab(
+                matrix, error / size, M=sweeps, rtol=1e-9, maxiter=MAX_ITERATIONS
+            )
+            if left > 0 or not np.isfinite(change).all():
+                break
+            x = x + size * change
+        raise InputError(UNSOLVABLE)
+
+    return solve

@@ -1,0 +1,157 @@
+"""Tells a user what is wrong with a game: where, in which position, and what would be right."""
+
+import dataclasses
+import inspect
+import os
+import reprlib
+import textwrap
+import traceback
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+from pipeline.errors import InputError
+from pipeline.support.fingerprint import PACKAGE
+
+MAX_FRAMES, MAX_STEPS_SHOWN = 8, 12
+
+TUPLE_HINT = (
+    "play.roll gives a tuple of faces, even for one die: write (face,) = play.roll(), "
+    "or total = sum(play.roll(2))."
+)
+
+_brief = reprlib.Repr()
+_brief.maxtuple = _brief.maxlist = _brief.maxfrozenset = _brief.maxset = 30
+_brief.maxother = _brief.maxstring = 200
+
+
+class Misuse(BaseException):
+    """A wrong use of the interface. No `except Exception` in a user's step can swallow it."""
+
+
+# What a user's code can raise at us. Ctrl-C is not among them.
+CAUGHT = (Exception, Misuse, SystemExit)
+
+
+def shown(value: object) -> str:
+    """A user's value, cut to a length that fits in a message."""
+    return _brief.repr(value)
+
+
+def place_of(code: Any) -> str:
+    """The file and line at which a function or class begins, as far as that is known."""
+    try:
+        code = inspect.unwrap(code)
+        is_class = isinstance(code, type)
+        line = inspect.getsourcelines(code)[1] if is_class else code.__code__.co_firstlineno
+        return f"{_short(inspect.getfile(code))}:{line}"
+    except (OSError, TypeError, AttributeError):
+        return str(getattr(code, "__name__", "the game"))
+
+
+def explained(error: BaseException, code: Any, details: Iterable[str] = ()) -> InputError:
+    """The error for what a user's `code` has raised, with the user's own frames only."""
+    if isinstance(error, MemoryError):
+        raise error
+    frames = [f for f in traceback.extract_tb(error.__traceback__) if _is_users(f.filename)]
+    place = f"{_short(frames[-1].filename)}:{frames[-1].lineno}" if frames else code
+    if isinstance(error, Misuse | InputError):
+        problem = str(error)
+    elif isinstance(error, SyntaxError) and error.filename:
+        place = f"{_short(error.filename)}:{error.lineno or 1}"
+        problem = f"{type(error).__name__}: {error.msg}"
+        details = [line.rstrip() for line in traceback.format_exception_only(error)[1:-1]]
+    else:
+        problem = f"{type(error).__name__}: {error}"
+    if not isinstance(error, InputError):  # which is a game's own refusal of its parameters
+        details = [*_frame_lines(frames), *details, *_hints(error)]
+    return refusal(place, problem, details)
+
+
+def refusal(code: Any, problem: str, details: Iterable[str] = ()) -> InputError:
+    """The error for a fault in some code, or at a place, with further lines under it."""
+    place = code if isinstance(code, str) else place_of(code)
+    lines = f"{place}: {problem[:2000]}\n" + "\n".join(details)
+    return InputError(textwrap.indent(lines, "  ").strip())
+
+
+def way(length: int, step: Callable[[int], str]) -> list[str]:
+    """The lines that tell how a position is reached, given a way to tell each step."""
+    if length <= MAX_STEPS_SHOWN:
+        steps = list(map(step, range(length)))
+    else:
+        first, last = map(step, range(3)), map(step, range(length - 5, length))
+        steps = [*first, f"...{length - 8:,} more steps...", *last]
+    return ["The shortest way there:", *(f"  {step}" for step in steps)] if steps else []
+
+
+def users_line() -> str | None:
+    """The file and line of the user's code that is running now."""
+    frames = [frame for frame in traceback.extract_stack() if _is_users(frame.filename)]
+    return f"{_short(frames[-1].filename)}:{frames[-1].lineno}" if frames else None
+
+
+def unfit_position(position: object) -> str:
+    """Why a value cannot be hashed, and what to use in its place."""
+    parts = position if isinstance(position, tuple) else ()
+    if dataclasses.is_dataclass(position) and type(position).__hash__ is not None:
+        parts = tuple(getattr(position, field.name) for field in dataclasses.fields(position))
+    culprit = next((part for part in parts if not _is_hashable(part)), position)
+    if culprit is not position and isinstance(culprit, tuple):
+        return unfit_position(culprit)
+    remedies: dict[type, str] = {
+        list: "tuple(...)",
+        set: "frozenset(...)",
+        dict: "a NamedTuple or a tuple",
+    }
+    remedy = remedies.get(type(culprit), "a tuple, a NamedTuple or a @dataclass(frozen=True)")
+    return (
+        f"a position cannot be or hold a {type(culprit).__name__}, which can be changed: "
+        f"{shown(position)}; use {remedy}"
+    )
+
+
+def _is_hashable(value: object) -> bool:
+    try:
+        hash(value)
+    except TypeError:
+        return False
+    return True
+
+
+def _hints(error: BaseException) -> list[str]:
+    text = str(error)
+    if isinstance(error, TypeError) and "tuple" in text and "int" in text:
+        return [TUPLE_HINT]
+    if isinstance(error, NameError) and error.name in ("End", "Rules", "strategy"):
+        return [f"Start the file with: from pipeline import {error.name}"]
+    if isinstance(error, TypeError | AttributeError) and "NoneType" in text:
+        return ["The first position is None, unless a method start(self) returns another."]
+    if isinstance(error, ValueError) and "values to unpack" in text:
+        return ["If this is a roll: play.roll(2) is two dice, and play.roll(1, 20) is one d20."]
+    if isinstance(error, EOFError):
+        return ["A step does not ask with input(): offer the options with play.choose."]
+    if isinstance(error, RecursionError):
+        return ["A step does not call itself: it returns the next position."]
+    return []
+
+
+def _frame_lines(frames: list[traceback.FrameSummary]) -> list[str]:
+    lines = []
+    for frame in frames[-MAX_FRAMES:]:
+        lines.append(f"{_short(frame.filename)}, line {frame.lineno}, in {frame.name}")
+        lines += [f"  {frame.line}"] if frame.line else []
+    return lines
+
+
+def _is_users(filename: str) -> bool:
+    path, library = Path(filename), Path(os.__file__).parent
+    in_library = path.is_relative_to(library) or "site-packages" in path.parts
+    return not (in_library or path.is_relative_to(PACKAGE) or filename.startswith("<frozen"))
+
+
+def _short(filename: str) -> str:
+    path = Path(filename)
+    if path.is_relative_to(PACKAGE):  # a game from the shelf
+        return path.name
+    return str(path.relative_to(Path.cwd())) if path.is_relative_to(Path.cwd()) else filename

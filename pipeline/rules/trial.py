@@ -1,0 +1,128 @@
+"""One trial, played by the user's own `step` on `Die` objects. It knows nothing of the graph."""
+
+import bisect
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from pipeline.dice.stream import ROLLS_PER_TRIAL, TrialDice
+from pipeline.rules import diagnostics, validation
+from pipeline.rules.diagnostics import CAUGHT, Misuse, shown
+from pipeline.rules.interface import End
+from pipeline.rules.seats import Seated
+
+MAX_STEPS = 10 * ROLLS_PER_TRIAL
+
+
+@dataclass(frozen=True)
+class Rolled:
+    """A roll."""
+
+    faces: tuple[Any, ...]
+
+    def __str__(self) -> str:
+        return f"rolled {', '.join(map(str, self.faces)) or 'no dice'}"
+
+
+@dataclass(frozen=True)
+class Chose:
+    """A choice."""
+
+    player: int
+    option: Any
+
+    def __str__(self) -> str:
+        return f"player {self.player} chose {self.option!r}"
+
+
+@dataclass(frozen=True)
+class Step:
+    """What happened in one step."""
+
+    number: int
+    position: Any
+    events: Sequence[Rolled | Chose]
+    counts: Mapping[str, int]
+    result: Any
+
+    @property
+    def told(self) -> list[str]:
+        """Its choice, its rolls and its counts, in words."""
+        counts = (f"{name} +{amount}" for name, amount in self.counts.items())
+        return [*map(str, self.events), *counts]
+
+    def __str__(self) -> str:
+        told = "; ".join([*self.told, f"then {self.result!r}"])
+        return f"Step {self.number}, at {self.position!r}: {told}"
+
+
+class Trial:
+    """The `play` that a step gets in a real trial."""
+
+    def __init__(self, game: Seated, dice: TrialDice) -> None:
+        self._game, self._dice = game, dice
+        self._rolls = 0
+        self._position: Any = None
+        self._events: list[Rolled | Chose] = []
+        self._counts: Counter[str] = Counter()
+        self.statistics: dict[str, int] = {}
+        self.outcome: str | None = None
+
+    def steps(self) -> Iterator[Step]:
+        """Play to the end, after which `outcome` and `statistics` are set."""
+        rules, counted = self._game.rules, Counter[str]()
+        try:
+            self._position = rules.start()
+            for number in range(1, MAX_STEPS):
+                self._events, self._counts = [], Counter()
+                result = rules.step(self._position, self)
+                counted.update(self._counts)
+                if isinstance(result, End):
+                    totals = validation.ending(result, self._game.outcomes)
+                    self.outcome, self.statistics = result.outcome, totals | counted
+                else:
+                    validation.position(result)
+                yield Step(number, self._position, self._events, self._counts, result)
+                if isinstance(result, End):
+                    return
+                self._position = result
+            raise Misuse(f"a trial takes over {MAX_STEPS:,} steps; make the game shorter")
+        except EOFError:  # a person has left
+            raise
+        except CAUGHT as error:
+            told = "".join(f"; {event}" for event in self._events[:8])
+            where = f"At the position {shown(self._position)}{told}."
+            raise diagnostics.explained(error, rules.step, [where]) from None
+
+    def roll(self, count: Any = 1, sides: Any = 6, *, faces: Any = None) -> tuple[Any, ...]:
+        if len(self._events) > validation.MAX_ROLLS_IN_A_STEP:
+            raise Misuse(validation.ROLLS_FOR_EVER)
+        dice, distinct = validation.roll(validation.roll_key(count, sides, faces))
+        ascending = sorted(self._roll(dice.count, dice.sides))
+        throw = tuple(distinct[bisect.bisect_left(dice.bounds, side)] for side in ascending)
+        self._events.append(Rolled(throw))
+        return throw
+
+    def choose(self, options: Any, player: Any = 1) -> Any:
+        if self._events:
+            raise Misuse(validation.CHOICE_OUT_OF_TURN)
+        offered = validation.options(options, player, len(self._game.goals))
+        decider = self._game.deciders[player]
+        if callable(decider):
+            at = decider(self._position, offered)
+        else:
+            at = self._roll(1, len(offered))[0] - 1
+        self._events.append(Chose(player, offered[at]))
+        return offered[at]
+
+    def count(self, name: Any, by: Any = 1) -> None:
+        amount = validation.counted(name, by)
+        self._counts[name] += amount
+
+    def _roll(self, count: int, sides: int) -> list[int]:
+        if self._rolls == ROLLS_PER_TRIAL:
+            raise Misuse(validation.TOO_MANY_ROLLS)
+        dice = self._dice.dice(count, sides, first_roll=self._rolls)
+        self._rolls += 1
+        return [die.roll() for die in dice]

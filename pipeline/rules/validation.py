@@ -1,0 +1,199 @@
+"""Checks what a step asks of `play`, and what it returns. Whoever answers, the same is allowed."""
+
+import functools
+import inspect
+import numbers
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence, Set
+from itertools import islice
+from typing import Any, NamedTuple
+
+from pipeline.dice.stream import MAX_SIDES, ROLLS_PER_TRIAL, check_dice
+from pipeline.errors import InputError, unknown
+from pipeline.rules import diagnostics
+from pipeline.rules.diagnostics import Misuse, shown
+from pipeline.rules.interface import End
+from pipeline.rules.throws import MAX_DICE, MAX_PLAIN_SIDES, Dice
+
+MAX_OPTIONS = 100_000
+MAX_STATISTIC, MAX_COUNTED = 10**15, 10**12
+MAX_ROLLS_IN_A_STEP = 1000
+
+ROLLS_FOR_EVER = (
+    f"one step rolls over {MAX_ROLLS_IN_A_STEP:,} times, so it has a loop that need not end; "
+    "in place of the loop, return a position, and roll again in the next step"
+)
+TOO_MANY_ROLLS = (
+    f"a trial takes over {ROLLS_PER_TRIAL:,} rolls, after which its dice would repeat; make the "
+    "game shorter, or use `pipeline exact`"
+)
+CHOICE_OUT_OF_TURN = (
+    "play.choose can come only once in a step, and before its rolls; return a position that holds "
+    "what was rolled or chosen, and choose in the next step"
+)
+
+
+class Roll(NamedTuple):
+    """The arguments of `play.roll`, understood."""
+
+    dice: Dice
+    faces: Sequence[Any]  # each once
+
+
+def roll_key(count: Any, sides: Any, faces: Any) -> tuple[Any, ...]:
+    """The arguments of `play.roll` as a hashable value, for `roll` to read."""
+    if faces is None:
+        if not isinstance(sides, numbers.Number):
+            raise Misuse(f"sides must be a number; for other faces write faces={shown(sides)}")
+        key: tuple[Any, ...] = (count, sides)
+    elif sides != 6:
+        raise Misuse("play.roll takes either sides or faces; leave out sides")
+    elif isinstance(faces, Mapping):
+        key = (count, tuple(faces), tuple(faces.values()))
+    else:
+        key = (count, tuple(_listed(faces, "faces", MAX_PLAIN_SIDES)), None)
+    try:
+        hash(key)
+    except TypeError:
+        raise Misuse(
+            "play.roll takes a number of dice, and faces that are numbers, text or tuples, as in "
+            'play.roll(2, faces=[1, 1, "skull"])'
+        ) from None
+    return key
+
+
+@functools.lru_cache(maxsize=16)
+def _plain_dice(count: int, sides: int) -> Dice:
+    return Dice(count, (1,) * sides)
+
+
+def roll(key: tuple[Any, ...]) -> Roll:
+    """The dice that a `roll_key` asks for."""
+    count = whole(key[0], "the number of dice", 0, MAX_DICE)
+    if len(key) == 2:
+        sides = whole(key[1], "the number of sides", 1, MAX_PLAIN_SIDES)
+        faces: Sequence[Any] = range(1, sides + 1)
+        dice = _plain_dice(count, sides)
+    else:
+        given = Counter(key[1]) if key[2] is None else dict(zip(key[1], key[2], strict=True))
+        weights = {f: whole(w, f"the weight of {shown(f)}", 0, MAX_SIDES) for f, w in given.items()}
+        if not (faces := [face for face, weight in weights.items() if weight]):
+            raise Misuse("a die needs at least one face, with a weight above 0")
+        dice = Dice(count, tuple(weights[face] for face in faces))
+    try:
+        check_dice(count, dice.sides)
+    except InputError as error:
+        raise Misuse(error) from None
+    return Roll(dice, faces)
+
+
+def options(given: Any, player: Any, seats: int) -> Sequence[Any]:
+    """The options of `play.choose`, in order."""
+    if not seats:
+        raise Misuse(
+            'a game with choices needs goals, one for each player, as in goals = ("win",) or '
+            'goals = ("max score",)'
+        )
+    if isinstance(player, str):
+        raise Misuse(f"play.choose takes its options as one list, as in {shown([given, player])}")
+    if player not in range(1, seats + 1):
+        raise Misuse(
+            f"there is no player {shown(player)}: players count from 1, and goals has {seats}"
+        )
+    listed = given if type(given) in (list, tuple) else _listed(given, "options", MAX_OPTIONS)
+    if not listed:
+        raise Misuse("play.choose has no options; return an End or a position when there are none")
+    return listed
+
+
+def chosen(answer: Any, offered: Sequence[Any], strategy: Any) -> int:
+    """The place among the options of what a strategy has returned."""
+    if answer not in offered:
+        raise Misuse(
+            f"the strategy {strategy.__name__} ({diagnostics.place_of(strategy)}) returns "
+            f"{shown(answer)}, which is not among the options {shown(offered)}; return one of them"
+        )
+    return offered.index(answer)
+
+
+def counted(name: Any, by: Any) -> int:
+    """The amount of a `play.count`."""
+    if not isinstance(name, str) or not name.strip():
+        raise Misuse(f'play.count needs a name, as in play.count("rolls"), and not {shown(name)}')
+    if isinstance(by, numbers.Real) and by < 0:
+        raise Misuse(
+            f"play.count only adds, and cannot take {by}; count gains and losses under two names, "
+            f"or give the total at the end, as in End({name}=-1)"
+        )
+    return whole(by, "the amount of play.count", 0, MAX_COUNTED)
+
+
+def ending(end: End, outcomes: Sequence[str]) -> dict[str, int]:
+    """Check an `End`, and return its statistics."""
+    if end.outcome is not None and not isinstance(end.outcome, str):
+        raise Misuse(
+            f"{shown(end)} needs an outcome in quotes, or a name for its number, as in End(score=3)"
+        )
+    if end.outcome is not None and end.outcome not in outcomes:
+        if not outcomes:
+            raise Misuse(f"the game lists no outcomes; add outcomes = ({end.outcome!r}, ...)")
+        raise Misuse(f"{unknown('outcome', end.outcome, outcomes)} (or add it to outcomes)")
+    values = end.statistics.items()
+    return {n: whole(v, f"the statistic {n}", -MAX_STATISTIC, MAX_STATISTIC) for n, v in values}
+
+
+def position(value: Any) -> None:
+    """Check what a step has returned, if that is no `End`."""
+    if value is None:
+        raise Misuse(
+            "step returns None, so a `return` is missing on this path; return the next position, "
+            "or an End"
+        )
+    if value is End:
+        raise Misuse("step returns End without brackets; write End(...)")
+    if inspect.isgenerator(value):
+        raise Misuse("step returns a generator; use return and not yield, and tuple(...)")
+    if isinstance(value, tuple) and End in map(type, value):
+        raise Misuse(f"step returns an End inside a tuple, {shown(value)}; return the End alone")
+    first_position(value)
+
+
+def first_position(value: Any) -> None:
+    """Check that a value can be a position."""
+    try:
+        hash(value)
+    except TypeError:
+        raise Misuse(diagnostics.unfit_position(value)) from None
+
+
+def whole(value: Any, what: str, low: int, high: int) -> int:
+    """A whole number within limits."""
+    number: Any = value.item() if getattr(value, "shape", None) == () else value  # NumPy's own
+    is_number = isinstance(number, numbers.Real)
+    if not is_number or number % 1:
+        hint = f". {diagnostics.TUPLE_HINT}" if isinstance(value, tuple) else ""
+        if is_number:
+            hint = "; count in smaller units, such as halves or cents"
+        raise Misuse(f"{what} must be a whole number, and not {shown(value)}{hint}")
+    if not low <= int(number) <= high:
+        raise Misuse(f"{what} must be from {low:,} to {high:,}, and not {shown(value)}")
+    return int(number)
+
+
+def _listed(given: Any, what: str, most: int) -> list[Any]:
+    if not isinstance(given, Iterable):
+        raise Misuse(f"the {what} must be a list, as in [1, 2, 3], and not {shown(given)}")
+    listed = list(islice(given, most + 1))
+    if len(listed) > most:
+        raise Misuse(f"there are over {most:,} {what}; offer fewer")
+    if isinstance(given, set | frozenset):  # whose order would differ from one run to the next
+        return sorted(listed, key=_any_order)
+    return listed
+
+
+def _any_order(value: Any) -> tuple[Any, ...]:
+    if isinstance(value, numbers.Real):
+        return (0, value)
+    if isinstance(value, Set):
+        return (1, sorted(map(_any_order, value)))
+    return (2, list(map(_any_order, value))) if isinstance(value, tuple) else (3, repr(value))

@@ -1,0 +1,94 @@
+"""Keeps all files of a table to one schema.
+
+pandas and DuckDB silently drop a column that the first file lacks, and polars refuses. So a run
+that brings a new column first adds it to the other files, as nulls, and only then writes its own.
+After a kill at any moment, no file has a value in a column that another lacks.
+"""
+
+import contextlib
+import warnings
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from pathlib import Path
+
+import pyarrow as pa
+
+from pipeline.description import Description
+from pipeline.errors import InputError, PipelineWarning
+from pipeline.store import columns, format1, frames, parquet
+from pipeline.store.columns import Layout
+from pipeline.store.parquet import Footer
+from pipeline.support import files
+
+
+def layouts(
+    folder: Path,
+    games: Sequence[Description],
+    standing: Sequence[Description],
+    replaced: Collection[str],
+) -> dict[str, Layout]:
+    """The columns that each table will have with these games in it, or the refusal of a clash.
+
+    The `standing` games get their columns too, where those are free. The configs named in
+    `replaced` are about to be written anew, so what they hold now is in nobody's way.
+    """
+    columns.refuse_clashes(games)
+    found = {}
+    for table in columns.TABLES:
+        stored = sorted(_footers(folder, table), key=lambda footer: -len(footer.schema))
+        kept = [footer for footer in stored if footer.path.stem not in replaced]
+        for footer in kept:
+            _refuse_clash(footer, table, games)
+        every = [footer.layout for footer in stored]
+        in_use = [{n: c for n, c in f.layout.items() if f.has_values(n)} for f in kept]
+        # The widest file sets the order, and a column's values set its type.
+        existing = columns.merged(table, *every, columns.layout(table, standing), *every, *in_use)
+        own = {name.casefold(): name for g in games for name, _ in columns.of_game(table, g)}
+        existing = {n: column for n, column in existing.items() if own.get(n.casefold(), n) == n}
+        found[table] = columns.layout(table, games, existing)
+    return found
+
+
+def widen(folder: Path, wanted: Mapping[str, Layout], workspace: Path) -> None:
+    """Give every stored file its table's layout, one atomic replacement at a time."""
+    draft = workspace / "widened"
+    for table, layout in wanted.items():
+        schema = frames.arrow_schema(layout)
+        for footer in _footers(folder, table):
+            unlike = [f.name for f in footer.schema if (f.name, f.type) not in _pairs(schema)]
+            # Values that do not fit are those of a config that this run replaces.
+            if _pairs(footer.schema) == _pairs(schema) or any(map(footer.has_values, unlike)):
+                continue
+            try:
+                with files.writing(footer.path):
+                    parquet.write(draft, layout, footer.note, parquet.row_groups(footer))
+            except InputError as damage:
+                warnings.warn(str(damage), PipelineWarning, stacklevel=2)
+            else:
+                files.publish({draft: footer.path})
+
+
+def _pairs(schema: pa.Schema) -> list[tuple[str, object]]:
+    return [(field.name, field.type) for field in schema]
+
+
+def _footers(folder: Path, table: str) -> Iterator[Footer]:
+    """The files that are ours to change. The others are left for a reader to report."""
+    for path in parquet.files_of(folder, table):
+        with contextlib.suppress(InputError):
+            footer = parquet.footer(path)
+            if set(format1.columns(table)) <= set(footer.schema.names):
+                yield footer
+
+
+def _refuse_clash(footer: Footer, table: str, games: Sequence[Description]) -> None:
+    stored = {name.casefold(): (name, column.dtype) for name, column in footer.layout.items()}
+    for game in games:
+        for name, column in columns.of_game(table, game):
+            theirs, dtype = stored.get(name.casefold(), (name, column.dtype))
+            alike = (theirs, frames.ARROW[dtype]) == (name, frames.ARROW[column.dtype])
+            if not alike and footer.has_values(theirs):
+                described = (footer.games or format1.games()).values()
+                owners = [g.name for g in described if theirs in dict(columns.of_game(table, g))]
+                owner = f"{owners[0] if owners else 'a game'} ({footer.path})"
+                error = columns.clash((owner, theirs, dtype), (game.name, name, column.dtype))
+                raise InputError(f"{error}, or use another folder for the results")

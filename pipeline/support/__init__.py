@@ -1,0 +1,1 @@
+"""Plumbing that knows nothing of dice: files, hashes, number notation, compiling, progress."""

@@ -1,0 +1,127 @@
+"""Hashes that change when code does, so that nothing stored outlives the code that made it."""
+
+import dataclasses
+import functools
+import hashlib
+import inspect
+import sys
+import types
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from pipeline.version import __version__
+
+PACKAGE = Path(__file__).parent.parent
+
+_LIBRARIES = {*sys.stdlib_module_names, "numba", "numpy", "pandas", "pipeline", "scipy"}
+
+
+def of(*parts: object) -> str:
+    """A hash of some values: of an array by its bytes, and of anything else by its repr."""
+    digest = hashlib.sha256()
+    for part in parts:
+        if hasattr(part, "tobytes") and hasattr(part, "shape"):
+            digest.update(ascii(part.shape).encode())
+            digest.update(part.tobytes())
+        else:
+            digest.update(ascii(part).encode() + b"\0")
+    return digest.hexdigest()[:32]
+
+
+@functools.cache
+def of_source(*patterns: str) -> str:
+    """A hash of the package's files that match these patterns, whatever their line ends."""
+    paths: list[Path] = []
+    for pattern in patterns:
+        if not (matches := sorted(PACKAGE.glob(pattern), key=Path.as_posix)):
+            raise FileNotFoundError(f"no file of the package matches {pattern}")
+        paths += matches
+    return of(*(path.read_text(encoding="utf-8") for path in paths))
+
+
+def of_what_plays() -> tuple[str, str]:
+    """The package's version, and a hash of all its code that a worker may run."""
+    parts = ("dice", "rules", "engine", "games", "runner")
+    return __version__, of_source(*(f"{part}/**/*.py" for part in parts), "records.py")
+
+
+def of_functions(*functions: object, with_containers: bool) -> str:
+    """A hash of a user's functions, and of the functions, classes and constants that they name.
+
+    Comments and line numbers do not count. Lists, dicts and sets count only `with_containers`,
+    since a function may fill them as it runs.
+    """
+    walk = _Walk(with_containers)
+    return of(*(part for function in functions for part in walk.parts(function)))
+
+
+class _Walk:
+    """Lists what some code depends on, and stops at the libraries."""
+
+    def __init__(self, with_containers: bool) -> None:
+        self.with_containers = with_containers
+        self.seen: dict[int, object] = {}  # holds each object, so that its id is not used again
+
+    def parts(self, thing: Any, names: tuple[str, ...] = ()) -> Iterator[object]:
+        """`names` are those that the enclosing code spells, and so might read from a module."""
+        if isinstance(thing, int | float | str | bytes | range | None) or hasattr(thing, "dtype"):
+            yield thing
+        elif isinstance(thing, types.ModuleType):
+            if not is_library(thing.__name__):
+                for name in names:
+                    others = tuple(other for other in names if other != name)
+                    yield from self.parts(vars(thing).get(name), others)
+        elif id(thing) not in self.seen:
+            self.seen[id(thing)] = thing
+            yield getattr(thing, "__qualname__", type(thing).__qualname__)
+            inner_names = _names(thing.__code__) if inspect.isfunction(thing) else ()
+            for inner in self.contents(thing):
+                yield from self.parts(inner, inner_names)
+
+    def contents(self, thing: Any) -> list[Any]:
+        if isinstance(thing, list | dict | set) and not self.with_containers:
+            return []
+        match thing:
+            case tuple() | list():
+                return list(thing)
+            case set() | frozenset():
+                return sorted(thing, key=repr)
+            case dict():
+                return [*thing, *thing.values()]
+            case types.CodeType():
+                return [thing.co_code, *thing.co_names, *thing.co_consts]
+            case functools.partial():
+                return [thing.func, *thing.args, *thing.keywords.items()]
+            case types.MethodType():
+                return [thing.__func__, thing.__self__]
+            case property():
+                return [thing.fget]
+        if wrapped := getattr(thing, "__wrapped__", None):  # numba's and functools' decorators
+            return [wrapped]
+        if is_library(getattr(thing, "__module__", None) or "builtins"):
+            return []
+        if inspect.isfunction(thing):
+            named = [thing.__globals__.get(name) for name in _names(thing.__code__)]
+            enclosed = inspect.getclosurevars(thing).nonlocals.values()
+            keywords = (thing.__kwdefaults__ or {}).items()
+            return [thing.__code__, thing.__defaults__, *keywords, *enclosed, *named]
+        if isinstance(thing, type):
+            generated = ("__init__", "__repr__") if dataclasses.is_dataclass(thing) else ()
+            own = vars(thing).items()
+            return [*thing.__bases__, *(v for k, v in own if _is_authored(k, v, generated))]
+        return [type(thing), getattr(thing, "__dict__", None)]
+
+
+def _is_authored(name: str, value: object, generated: tuple[str, ...]) -> bool:
+    return name not in generated and (not name.startswith("__") or inspect.isfunction(value))
+
+
+def is_library(module: str) -> bool:
+    """Whether a module is one of Python's, of ours, or of the libraries that we stand on."""
+    return module.partition(".")[0] in _LIBRARIES and module != "__main__"
+
+
+def _names(code: types.CodeType) -> tuple[str, ...]:
+    inner = (_names(const) for const in code.co_consts if isinstance(const, types.CodeType))
+    return tuple(dict.fromkeys([*code.co_names, *(name for names in inner for name in names)]))

@@ -1,0 +1,91 @@
+"""The one way that this package compiles a function with numba.
+
+numba's disk cache does not notice an edit to a function in another file, and would go on running
+the old code. So the cache folder is named after a hash of every compiled source. It lies with the
+user's other caches, because the installed package may be read-only.
+"""
+
+import contextlib
+import functools
+import hashlib
+import logging
+import os
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import event
+
+from pipeline.support.compile_cache import CheckedCache
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+PACKAGE = Path(__file__).parent.parent
+
+
+def source_hash(package: Path) -> str:
+    """A hash of the files that hold compiled code, or constants that it builds in."""
+    digest = hashlib.sha256(numba.__version__.encode())
+    for path in sorted(package.rglob("*.py")):
+        source = path.read_bytes()
+        is_compiled = re.search(rb"pipeline\.(support\.jit|dice\.vector)", source)
+        if is_compiled or path.parent.name == "dice":
+            digest.update(source)
+    return digest.hexdigest()[:16]
+
+
+@functools.cache
+def cache_folder() -> Path | None:
+    """Where compiled code is kept; None if there is nowhere, and every process compiles."""
+    try:
+        root = os.getenv("NUMBA_CACHE_DIR") or os.getenv("XDG_CACHE_HOME") or Path.home() / ".cache"
+        folder = Path(root, "dice-pipeline", source_hash(PACKAGE))
+        folder.mkdir(parents=True, exist_ok=True)
+    except (OSError, RuntimeError):
+        return None
+    return folder if os.access(folder, os.W_OK) else None
+
+
+def _compile(function: Function, **options: Any) -> Function:
+    # Without numba's runtime (_nrt) compiled code cannot allocate, and in return passing a row of
+    # an array costs no atomic reference count.
+    return cast(
+        Function, numba.njit(nogil=True, error_model="numpy", _nrt=False, **options)(function)
+    )
+
+
+def jit(function: Function) -> Function:
+    """Compile a function that Python calls. It releases the GIL, and is cached on disk."""
+    compiled: Any = _compile(function)
+    if folder := cache_folder():
+        users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+        with contextlib.suppress(RuntimeError, OSError):  # numba has found it unwritable
+            compiled._cache = CheckedCache(function)
+        numba.config.CACHE_DIR = users_folder
+    return cast(Function, compiled)
+
+
+def step(function: Function) -> Function:
+    """Compile a function that melts into its compiled callers, which lets their loops vectorise."""
+    return _compile(function, no_cpython_wrapper=True, no_cfunc_wrapper=True, forceinline=True)
+
+
+class _CompileNotice(event.Listener):  # type: ignore[misc]
+    """Explains the pause of a first run."""
+
+    said = False
+
+    def on_start(self, started: event.Event) -> None:
+        if not self.said and started.data["dispatcher"].__module__.startswith("pipeline."):
+            self.said = True
+            logging.getLogger("pipeline.jit").info(
+                "Compiling for this machine. That takes some seconds, the first time only."
+            )
+
+    def on_end(self, ended: event.Event) -> None:
+        """Nothing to add."""
+
+
+event.register("numba:compile", _CompileNotice())

@@ -1,0 +1,152 @@
+"""Solves many games on all cores.
+
+This process works through them from the front. If that takes a while, they are also queued for
+loky's helper processes, from the back. Whatever a helper has not done is done here, so helpers only
+ever save time.
+"""
+
+import contextlib
+import functools
+import gc
+import math
+import os
+import pickle
+import signal
+import sys
+import threading
+import time
+import warnings
+from collections.abc import Sequence
+from concurrent.futures import Future
+from typing import Any
+
+import cloudpickle
+import loky
+import scipy.linalg  # noqa: F401 (so that its BLAS is among those limited to one thread)
+from threadpoolctl import ThreadpoolController
+
+from pipeline.errors import InputError
+from pipeline.games.definition import Definition, Params
+from pipeline.support import progress, solution_cache
+from pipeline.workflow.solutions import Depth, Solution, solve
+
+Task = tuple[Definition, Params, Depth]
+Answer = Solution | InputError
+_Batch = tuple[dict[int, Solution], list[tuple[str, type[Warning]]]]  # with its warnings
+
+ALONE_SECONDS = 0.5  # a helper takes about this long to start
+BATCHES_PER_HELPER = 50
+HELPER_BYTES = 2.5e9  # what the largest game needs
+
+# The matrices are small, and a sum must not depend on how many threads have shared it.
+_blas = ThreadpoolController()
+
+
+def solve_all(tasks: Sequence[Task], workers: int | None, most_refused: int) -> dict[int, Answer]:
+    """The answer to each task, by its number; not to all, once more than so many are refused."""
+    answers: dict[int, Answer] = {}
+    began, refused = time.monotonic(), 0
+    helpers = _Helpers(tasks, workers)
+    with _blas.limit(limits=1), progress.task() as report, contextlib.closing(helpers):
+        for number, task in enumerate(tasks):
+            answer = answers[number] = helpers.answer(number) or solve(*task)
+            if (refused := refused + isinstance(answer, InputError)) > most_refused:
+                break
+            if len(tasks) > 1 and time.monotonic() - began > ALONE_SECONDS:
+                done = min(number + 1 + helpers.done, len(tasks))
+                report(f"Solved {done:,} of {len(tasks):,} games", done / len(tasks))
+    return answers
+
+
+class _Helpers:
+    def __init__(self, tasks: Sequence[Task], workers: int | None) -> None:
+        self._tasks, self._folders = tasks, solution_cache.folders()
+        self._count = int(min(workers or math.inf, len(tasks), _room())) - 1 if tasks[1:] else 0
+        self._queued: list[Future[_Batch]] = []
+        self._batch_of: dict[int, Future[_Batch]] = {}
+        self._executor: Any = None
+        self._started: Future[int] = Future()
+        self._timer = threading.Timer(ALONE_SECONDS, self._start)
+        self.done = 0
+        if self._count > 0:
+            self._timer.start()
+
+    def answer(self, number: int) -> Solution | None:
+        """A helper's answer, if it has one or is working on it."""
+        if (batch := self._batch_of.get(number)) is None or batch.cancel():
+            return None
+        in_work = [other for other in self._queued if not other.done()][: self._count]
+        if batch.done() or (batch in in_work and self._started.done()):
+            with contextlib.suppress(Exception):
+                solved, warned = batch.result()
+                while warned:
+                    warnings.warn(*warned.pop(0), stacklevel=2)
+                return solved.get(number)
+        return None
+
+    def close(self) -> None:
+        self._timer.cancel()
+        if self._count > 0:
+            self._timer.join()
+        if self._executor:
+            self._executor.shutdown(kill_workers=True)
+
+    def _start(self) -> None:
+        numbers = [n for n, (game, *_) in enumerate(self._tasks) if n and game.modules is not None]
+        size = math.ceil(len(self._tasks) / (BATCHES_PER_HELPER * self._count))
+        with contextlib.suppress(Exception):  # such as a game that cannot be pickled
+            packed = {game: _pickled(game) for game in {self._tasks[n][0] for n in numbers}}
+            while batch := numbers[-size:]:
+                del numbers[-size:]
+                if not self._executor:
+                    self._executor = loky.ProcessPoolExecutor(self._count, initializer=_prepare)
+                    self._started = self._executor.submit(os.getpid)
+                tasks = {n: (packed[self._tasks[n][0]], *self._tasks[n][1:]) for n in batch}
+                self._queued.append(self._executor.submit(_solve_batch, tasks, self._folders))
+                self._queued[-1].add_done_callback(self._count_batch)
+                self._batch_of |= dict.fromkeys(batch, self._queued[-1])
+
+    def _count_batch(self, batch: Future[_Batch]) -> None:
+        if not batch.cancelled() and not batch.exception():
+            self.done += len(batch.result()[0])
+
+
+def _room() -> float:
+    """How many processes this machine has the cores and the memory for."""
+    if not hasattr(os, "sysconf"):
+        return int(loky.cpu_count())
+    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    return float(min(loky.cpu_count(), memory / HELPER_BYTES))
+
+
+def _pickled(game: Definition) -> bytes:
+    """A user's code goes as it is in this process, whatever its file says by now."""
+    modules = [sys.modules[name] for name in game.modules or () if name in sys.modules]
+    for module in modules:
+        cloudpickle.register_pickle_by_value(module)
+    try:
+        return bytes(cloudpickle.dumps(game))
+    finally:
+        for module in modules:
+            cloudpickle.unregister_pickle_by_value(module)
+
+
+_unpickled = functools.cache(pickle.loads)  # in a helper
+
+
+def _prepare() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.set_threshold(200_000)
+    _blas.limit(limits=1)
+
+
+def _solve_batch(
+    tasks: dict[int, tuple[bytes, Params, Depth]], folders: solution_cache.Folders
+) -> _Batch:
+    """Code that has travelled has lost its file's name, so the main process words refusals."""
+    with warnings.catch_warnings(record=True) as caught, solution_cache.using(folders):
+        warnings.simplefilter("default")
+        answers = {n: solve(_unpickled(game), *rest) for n, (game, *rest) in tasks.items()}
+    warned = [(str(w.message), w.category) for w in caught]
+    solved = {n: one for n, one in answers.items() if isinstance(one, Solution)}
+    return solved, [warning for warning in warned if "<dynamic-code>" not in warning[0]]

@@ -1,0 +1,170 @@
+"""Plays configs, compares the counts with the exact answers, and stores the tables."""
+
+import contextlib
+import functools
+import logging
+import tempfile
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+from loky import cpu_count
+
+from pipeline.config.experiment import Config, Faults
+from pipeline.config.files import read_all
+from pipeline.errors import InputError
+from pipeline.games.definition import by_the_rules
+from pipeline.runner import schedule
+from pipeline.runner.checkpoints import Checkpoints
+from pipeline.runner.chunks import Series
+from pipeline.runner.engine import Engine
+from pipeline.runner.pool import Pool, Threads
+from pipeline.runner.schedule import Job
+from pipeline.store import reader, schemas
+from pipeline.store.columns import KEY
+from pipeline.store.results import Results
+from pipeline.store.writer import Writer
+from pipeline.support import files, solution_cache
+from pipeline.support.wording import counted
+from pipeline.workflow import result_tables, storage, trial_rows
+from pipeline.workflow.solver import SeriesKey, Solved, Solver, solve
+from pipeline.workflow.storage import Plan
+
+log = logging.getLogger(__name__)
+
+SOLUTIONS = Path(files.CACHE, "solutions")
+
+Jobs = dict[SeriesKey, Job]
+
+
+@dataclass(frozen=True)
+class Options:
+    """How to play. None of it changes a count."""
+
+    workers: int | None = None
+    engine: Engine = Engine.VECTOR
+    fresh: bool = False
+    scheduler: str | None = None
+
+
+def run(
+    places: Sequence[Path], out: Path, options: Options, wanted: Collection[str] = ()
+) -> list[Results]:
+    """Run the configs in these files and folders, and store their results in `out`.
+
+    What is returned has the tested tables, and any further ones that are `wanted`.
+    """
+    with contextlib.ExitStack() as stack:
+        new_solutions = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        plan = _plan(places, out, options, new_solutions)
+        pool = stack.enter_context(contextlib.closing(_pool(options, plan)))
+        workspace = stack.enter_context(files.locked(out, "run"))
+        solution_cache.keep(new_solutions, out / SOLUTIONS)
+        writer = Writer(out, workspace, storage.layouts(plan, out), options.fresh)
+        trial_rows.warn_if_too_large([solved for _, solved in plan], out)
+        checkpoints = Checkpoints(out / files.CACHE)
+        jobs = _jobs(plan, options, checkpoints)
+        _say_what_is_left(jobs)
+        schedule.play(list(jobs.values()), pool, checkpoints)
+        schemas.widen(out, writer.layouts, workspace)
+        stored = [storage.store(config, solved, jobs, writer, wanted) for config, solved in plan]
+    storage.mention_orphans(out, reader.stored_files(out).keys() - {one.name for one in stored})
+    return stored
+
+
+def simulate(config: Config, wanted: Collection[str] = ()) -> Results:
+    """Run a config, and store nothing."""
+    solved, checkpoints = solve(config), Checkpoints()
+    jobs = _jobs([(config, solved)], Options(), checkpoints)
+    with contextlib.closing(Threads()) as pool:
+        schedule.play(list(jobs.values()), pool, checkpoints)
+    return result_tables.compared(config, solved, storage.answers(config, solved, jobs), wanted)
+
+
+def dry_run(places: Sequence[Path], out: Path, options: Options) -> tuple[pd.DataFrame, int, float]:
+    """The experiments with the trials that each has `done`; the trials to play; and the seconds."""
+    plan = _plan(places, out, options, None)
+    storage.layouts(plan, out)  # refuses a clash of columns
+    trial_rows.warn_if_too_large([solved for _, solved in plan], out)
+    jobs = _jobs(plan, options, Checkpoints(out / files.CACHE, read_only=True))
+    rows = []
+    for config, solved in plan:
+        for one in solved:
+            done = max(n for n in jobs[one.series_key].tallies if n <= one.trials)
+            rows.append((config.name, one.experiment.label, one.experiment.seed, one.trials, done))
+    listing = pd.DataFrame(rows, columns=[*KEY, "done"])
+    # The rules on Die objects hold the GIL, so more threads do not help them.
+    workers = (
+        1 if options.engine is Engine.DIE else min(options.workers or cpu_count(), cpu_count())
+    )
+    seconds = schedule.seconds_for(list(jobs.values()), workers)
+    return listing, _to_play(jobs), seconds
+
+
+def series_of(one: Solved, engine: Engine = Engine.VECTOR) -> Series:
+    """The trials of an experiment, as the runner sees them."""
+    experiment, setup = one.experiment, one.setup
+    rules = None
+    if engine is Engine.DIE:
+        events = experiment.game.events(experiment.params)
+        rules = functools.partial(by_the_rules, events, setup.outcomes, setup.statistics)
+    where = experiment.label, experiment.seed
+    return Series(*where, setup.fingerprint, setup.kernel, setup.statistics, rules)
+
+
+def _plan(places: Sequence[Path], out: Path, options: Options, new_solutions: Path | None) -> Plan:
+    faults = Faults()
+    configs, solver = read_all(places, faults), Solver(faults, options.workers)
+    faults.check()  # at once, since solving can take a while
+    depths = [storage.depth_for(config) for config in configs]
+    folders = solution_cache.Folders(None if options.fresh else out / SOLUTIONS, new_solutions)
+    with solution_cache.using(folders):
+        pairs = list(zip(configs, depths, strict=True))
+        solver.solve_ahead((one, depth) for config, depth in pairs for one in config.experiments)
+        plan = [(config, solver.solve(config, depth)) for config, depth in pairs]
+    faults.check()
+    return plan
+
+
+def _pool(options: Options, plan: Plan) -> Pool:
+    if options.scheduler is None:
+        return Threads(options.workers)
+    games = (one.experiment.game for _, solved in plan for one in solved)
+    if options.engine is Engine.DIE and any(game.description.from_rules for game in games):
+        raise InputError(
+            "--engine die runs a game's own code, which is never sent to a cluster; "
+            "leave out either --engine die or --scheduler"
+        )
+
+    from pipeline.runner.cluster import Cluster
+
+    return Cluster(options.scheduler)
+
+
+def _jobs(plan: Plan, options: Options, checkpoints: Checkpoints) -> Jobs:
+    sharing = defaultdict(list)
+    for _, solved in plan:
+        for one in solved:
+            sharing[one.series_key].append(one)
+    series = {key: series_of(group[0], options.engine) for key, group in sharing.items()}
+    if options.fresh:
+        checkpoints.discard(series.values())
+    return {
+        key: Job(series[key], (one.trials for one in group), checkpoints.known(series[key]))
+        for key, group in sharing.items()
+    }
+
+
+def _to_play(jobs: Jobs) -> int:
+    return sum(job.to_play for job in jobs.values())
+
+
+def _say_what_is_left(jobs: Jobs) -> None:
+    left = _to_play(jobs)
+    done = sum(job.stretches[-1].stop for job in jobs.values()) - left
+    if not left:
+        log.info("Nothing to play: every trial is in the checkpoints. --fresh plays them again.")
+    else:
+        log.info("Playing %s%s.", counted(left, "trial"), f"; {done:,} are done" if done else "")
