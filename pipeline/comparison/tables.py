@@ -116,7 +116,8 @@ def lined_up(histogram: Histogram, law: Distribution | None) -> LinedUp:
     if is_pooled:
         listed = np.append(listed, listed[-1] + 1 if len(listed) else 0)
         chances = np.append(chances, law.tail)
-    values = np.union1d(listed, seen)
+    is_covered = law.values is None and all(0 <= value < len(listed) for value in histogram)
+    values = listed if is_covered else np.union1d(listed, seen)
     size = len(values)
     row = LinedUp(values, np.zeros(size, bool), np.zeros(size, np.int64), np.zeros(size))
     row.or_more[-1:], row.hits[values.searchsorted(seen)] = is_pooled, counts

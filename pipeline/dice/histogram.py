@@ -33,7 +33,8 @@ class Counting:
             self._others.update(dict(zip(distinct.tolist(), counts.tolist(), strict=True)))
             return
         if size > len(self._counters):
-            self._counters = np.pad(self._counters, ((0, size - len(self._counters)), (0, 0)))
+            counted, self._counters = self._counters, np.zeros((size, COPIES), np.int64)
+            self._counters[: len(counted)] = counted
         if values.dtype.kind != "u" or not values.flags.c_contiguous:
             self._counters[:size, 0] += np.bincount(values)
         elif size * values.itemsize <= FEW_VALUES:
@@ -45,7 +46,8 @@ class Counting:
         """How often each value has occurred."""
         every = self._counters.sum(axis=1)
         (seen,) = every.nonzero()
-        return Histogram(dict(zip(seen.tolist(), every[seen].tolist(), strict=True))) + self._others
+        counts = Histogram(dict(zip(seen.tolist(), every[seen].tolist(), strict=True)))
+        return counts + self._others if self._others else counts
 
 
 @jit

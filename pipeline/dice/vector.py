@@ -5,6 +5,7 @@ the lanes for each step, arrays of the narrowest unsigned type, a cast after eve
 (numba would widen to 64 bits), and selects in place of branches.
 """
 
+import ctypes
 import math
 from typing import Any, NamedTuple
 
@@ -57,9 +58,10 @@ def source(key: Key, sides: int) -> Source:
 
 def aligned(size: int) -> Lanes:
     """Zeroed bytes that start on a cache line, so that no vector straddles two."""
-    memory = np.zeros(size + CACHE_LINE, np.uint8)
-    start = -memory.ctypes.data % CACHE_LINE
-    return memory[start : start + size]
+    # `np.zeros` would release the GIL, and in a short run taking it back costs more than the work.
+    memory = bytearray(size + CACHE_LINE)
+    start = -ctypes.addressof(ctypes.c_char.from_buffer(memory)) % CACHE_LINE
+    return np.frombuffer(memory, np.uint8, size, start)
 
 
 def rows(count: int, dtype: DTypeLike) -> Lanes:

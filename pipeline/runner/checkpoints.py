@@ -13,14 +13,11 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from pipeline.dice.stream import STREAM_VERSION
 from pipeline.errors import OutsideError, PipelineWarning
 from pipeline.records import Tally
 from pipeline.runner.chunks import Series
-from pipeline.support import fingerprint
 
 FILE = "checkpoints.sqlite"
-LAYOUT = 2  # of a row's counts; rows of another layout are never asked for
 
 _NOT_DAMAGE = (
     sqlite3.SQLITE_BUSY,
@@ -31,15 +28,6 @@ _NOT_DAMAGE = (
 _CREATE = """CREATE TABLE IF NOT EXISTS tallies (
     series TEXT, trials INTEGER, passing INTEGER, counts BLOB, checksum INTEGER,
     PRIMARY KEY (series, trials))"""
-
-
-def identity(series: Series) -> str:
-    """A name for all that decides the counts: the dice, then the code and engine that play."""
-    return _dice(series) + fingerprint.of(series.fingerprint, series.engine.value, LAYOUT)
-
-
-def _dice(series: Series) -> str:
-    return fingerprint.of(STREAM_VERSION, series.label, series.seed)
 
 
 class Checkpoints:
@@ -58,19 +46,19 @@ class Checkpoints:
 
     def known(self, series: Series) -> dict[int, Tally]:
         """The tallies saved by earlier runs, by their number of trials."""
-        saved = self._saved.get(identity(series), {}) if self._saved else {}
+        saved = self._saved.get(series.identity, {}) if self._saved else {}
         return {trials: _decode(trials, counts) for trials, counts in saved.items()}
 
     def add(self, series: Series, tally: Tally, passing: bool) -> None:
         """Note a tally, to be written by the next `save`."""
         if self._path:
-            unsaved = self._unsaved[identity(series)]
+            unsaved = self._unsaved[series.identity]
             asked_for = [(earlier, False) for earlier, in_passing in unsaved if not in_passing]
             unsaved[:] = [*asked_for, (tally, passing)]
 
     def discard(self, every: Iterable[Series]) -> None:
         """Forget all tallies with the labels and seeds of these series, whatever played them."""
-        dice = set(map(_dice, every))
+        dice = {series.dice for series in every}
         doomed = [name for name in self._saved if name[: len(name) // 2] in dice]
         for name in doomed:
             del self._saved[name]

@@ -1,5 +1,6 @@
 """A chunk of trials, which is the unit of work, and the two engines that can play one."""
 
+import functools
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -8,10 +9,11 @@ import numpy as np
 
 from pipeline.dice.histogram import Counting
 from pipeline.dice.kernel import Kernel
-from pipeline.dice.stream import TRIALS_PER_KEY, Key, TrialDice, key_for
+from pipeline.dice.stream import STREAM_VERSION, TRIALS_PER_KEY, Key, TrialDice, key_for
 from pipeline.dice.vector import BATCH, Lanes
 from pipeline.records import Tally
 from pipeline.runner.engine import Engine
+from pipeline.support import fingerprint
 
 
 def _stop_glibc_from_returning_memory() -> None:
@@ -42,6 +44,17 @@ class Series:
     def engine(self) -> Engine:
         """Which engine plays it."""
         return Engine.DIE if self.by_the_rules else Engine.VECTOR
+
+    @functools.cached_property
+    def dice(self) -> str:
+        """A name for its part of the stream."""
+        return fingerprint.of(STREAM_VERSION, self.label, self.seed)
+
+    @functools.cached_property
+    def identity(self) -> str:
+        """A name for all that decides a checkpoint: the dice, the code, and a tally's layout."""
+        layout = fingerprint.of_source("records.py")
+        return self.dice + fingerprint.of(self.fingerprint, self.engine.value, layout)
 
     def results(self, trials: range) -> Iterator[Sequence[Lanes]]:
         """Each trial's outcome and statistics, a batch at a time."""

@@ -21,7 +21,7 @@ def of(*parts: object) -> str:
     """A hash of some values: of an array by its bytes, and of anything else by its repr."""
     digest = hashlib.sha256()
     for part in parts:
-        if hasattr(part, "tobytes") and hasattr(part, "shape"):
+        if type(part) is not str and hasattr(part, "tobytes") and hasattr(part, "shape"):
             digest.update(ascii(part.shape).encode())
             digest.update(part.tobytes())
         else:

@@ -53,7 +53,7 @@ def solution(identity: Callable[[], object], solve: Callable[[], Arrays]) -> Arr
         return solve()
     name = f"{_code()}-{fingerprint.of(identity())}.npz"
     damage = (OSError, ValueError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)
-    if kept:
+    if kept and (kept / name).exists():
         with (
             contextlib.suppress(*damage),
             (kept / name).open("rb") as file,

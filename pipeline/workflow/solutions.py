@@ -42,9 +42,9 @@ def solve(game: Definition, params: Params, depth: Depth) -> Solution | InputErr
         rows = policies(params, setup, depth.policy_rows) if policies else {}
         if solution_cache.folders() == solution_cache.Folders():
             return Solution(setup, setup.solve(depth.distributions), rows)
-        identity = setup.fingerprint, game.label(params), depth.distributions
         arrays = solution_cache.solution(
-            lambda: identity, lambda: _packed(setup.solve(depth.distributions))
+            lambda: (setup.fingerprint, game.label(params), depth.distributions),
+            lambda: _packed(setup.solve(depth.distributions)),
         )
         return Solution(setup, _unpacked(arrays), rows)
     except InputError as error:
