@@ -19,11 +19,11 @@ from pipeline.comparison.verdicts import INCONSISTENT
 from pipeline.config.grid import Keys
 from pipeline.errors import InputError, PipelineWarning
 from pipeline.games import registry
+from pipeline.games.definition import Depth
 from pipeline.store import columns, frames
 from pipeline.store.columns import Column
 from pipeline.support.wording import figure, percent
 from pipeline.workflow import result_tables
-from pipeline.workflow.solutions import Depth
 from pipeline.workflow.solver import Solved, Solver
 
 UNREADABLE = "unreadable"

@@ -11,12 +11,11 @@ from typing import Any, NamedTuple
 from pipeline.checking.claims import Claim, Counted, Rate, Row
 from pipeline.config.experiment import Experiment
 from pipeline.errors import InputError
-from pipeline.games.definition import Definition, Params, Setup, Suspect
+from pipeline.games.definition import Definition, Depth, Params, Setup, Suspect
 from pipeline.games.parameters import Whole
 from pipeline.records import Exact
 from pipeline.support import progress
 from pipeline.support.wording import counted, figure, percent
-from pipeline.workflow.solutions import Depth
 from pipeline.workflow.solver import Solver
 
 SECONDS = 10  # for all hints of one check; a game that is being explored then is given up

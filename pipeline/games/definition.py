@@ -46,6 +46,19 @@ class Ending:
 Events = Callable[[TrialDice], Iterator[object]]
 
 
+@dataclass(frozen=True)
+class Depth:
+    """How much is wanted beside the chances and the means."""
+
+    distributions: bool = True  # if not, one that is costly may be left as its mean alone
+    policies: bool = False
+    policy_rows: int | None = None  # at most so many, where a game can cut them short
+    to_be_played: bool = False  # then a game that is too long for the stream is refused
+
+
+FULL = Depth()
+
+
 @dataclass(frozen=True, eq=False)
 class Setup:
     """A game whose parameters are set."""
@@ -54,8 +67,7 @@ class Setup:
     statistics: Sequence[str]
     fingerprint: str  # changes with the code and the data that play
     kernel: Kernel
-    # Given False, it may leave a distribution that is costly as its mean alone. It may refuse.
-    solve: Callable[[bool], Exact]
+    solve: Callable[[Depth], Exact]  # it may refuse
     goals: Sequence[str] = ()  # of each seat
 
 
@@ -102,7 +114,7 @@ class Definition:
     extras: Extras = field(default_factory=Extras)
     aliases: Sequence[str] = ()
     key_advice: Mapping[str, str] = field(default_factory=dict)  # for keys that people wrongly try
-    # If it can be solved in another process: the user's modules, which have to go with it.
+    # If it can be solved in another process: the installed modules that go with it by value.
     modules: Sequence[str] | None = ()
 
     @property

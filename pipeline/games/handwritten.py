@@ -56,7 +56,7 @@ def _prepare(game: Game, described: Description, registered_code: str, params: P
         list(described.statistics),
         fingerprint.of(*code, prepared, described.outcomes, list(described.statistics)),
         Kernel(prepared, game.kernel),
-        lambda distributions: game.solve(prepared),
+        lambda depth: game.solve(prepared),
         described.goals,
     )
 

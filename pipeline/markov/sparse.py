@@ -2,14 +2,17 @@
 
 The system is (D − M) x = b. M holds the moves between different states, and D the chance of moving
 at all, which is a sum and never 1 − 0.999... Without pivoting, elimination then only adds numbers
-of one sign, except on the diagonal.
+of one sign, except on the diagonal. Where that one subtraction loses digits, in a cycle that is
+seldom left, `gth` takes over.
 
 The strongly connected components, in topological order, make the system block-triangular. So it is
 solved a few components at a time, in time and memory linear in its size.
 """
 
+import contextlib
+import functools
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +21,7 @@ from scipy.sparse import csgraph
 from scipy.sparse.linalg import LinearOperator, bicgstab, splu
 
 from pipeline.errors import InputError
+from pipeline.markov import gth
 from pipeline.markov.dense import UNSOLVABLE, Vector
 
 Indices = NDArray[Any]
@@ -25,6 +29,7 @@ Solve = Callable[[Vector], Vector]
 
 STAGE = 4000  # states that are solved together, unless a component is larger
 MAX_ENVELOPE = 30_000_000  # bounds the size of a large component's factors
+KEPT_DIGITS, LEAST_DIGITS = 1e-12, 1e-9  # the error that is wanted, and that may be borne
 MAX_REFINEMENTS, MAX_ITERATIONS = 60, 1000
 
 
@@ -48,24 +53,36 @@ def stages(component: Indices) -> Iterator[Indices]:
         start = stop
 
 
-def without_loops(moves: Any, leaving: Vector) -> tuple[Any, Vector]:
-    """M and D, from all moves between states and each state's chance of leaving them all."""
+def without_loops(moves: Any) -> Any:
+    """M, from all moves between states."""
     moves = sparse.csr_array(moves)
     own = np.repeat(np.arange(moves.shape[0], dtype=np.int32), np.diff(moves.indptr))
     moves.data[own == moves.indices] = 0
     moves.eliminate_zeros()
-    return moves, moves.sum(axis=1) + leaving
+    return moves
 
 
 class System:
     """(D − M) x = b, ready to be solved for any b."""
 
-    def __init__(self, moves: Any, diagonal: Vector, component: Indices | None = None) -> None:
+    def __init__(
+        self,
+        moves: Any,
+        leaving: Vector,
+        component: Indices | None = None,
+        transposed: bool = False,
+    ) -> None:
+        """`leaving` is each state's chance of leaving them all.
+
+        If `transposed`, a column of `moves` has the moves from a state, and not a row.
+        """
         moves = sparse.csr_array(moves)
+        diagonal = moves.sum(axis=0 if transposed else 1) + leaving
         component = components(moves) if component is None else component
         self._stages: list[tuple[Indices, Any, Solve]] = []
         place = np.full(len(diagonal), -1, np.int32)  # of a state within the present stage
-        for states in stages(component):
+        leak = np.array(leaving, float)  # becomes each state's chance of leaving its stage
+        for states in reversed(list(stages(component))):
             rows = moves[states]
             own, size = np.arange(len(states), dtype=np.int32), len(states)
             row, place[states] = np.repeat(own, np.diff(rows.indptr)), own
@@ -74,11 +91,15 @@ class System:
             entries = np.append(diagonal[states], -rows.data[inside])
             at = np.append(own, row[inside]), np.append(own, column[inside])
             matrix = sparse.csc_array((entries, at), (size, size))
-            has_cycles = component[states[-1]] - component[states[0]] + 1 < size
             rows.data[inside] = 0  # what is left are the moves to earlier stages
+            np.add.at(leak, rows.indices if transposed else states[row], rows.data)
             rows.eliminate_zeros()
-            solve = _solver(matrix) if has_cycles else _factored(matrix, "NATURAL")
+            if component[states[-1]] - component[states[0]] + 1 < size:
+                solve = _with_cycles(matrix, leak[states], transposed)
+            else:
+                solve = _factored(matrix, "NATURAL")
             self._stages.append((states, rows, solve))
+        self._stages.reverse()
 
     def solve(self, b: Vector) -> Vector:
         """The solution x."""
@@ -91,10 +112,21 @@ class System:
         return x
 
 
-def _solver(matrix: Any) -> Solve:
-    if matrix.shape[0] <= STAGE or _envelope(matrix) <= MAX_ENVELOPE:
-        return _factored(matrix, "MMD_AT_PLUS_A")
-    return _iterated(matrix)
+def _with_cycles(matrix: Any, leak: Vector, transposed: bool) -> Solve:
+    """The quick factors, if they find that every state is sure to leave."""
+    if matrix.shape[0] > STAGE and _envelope(matrix) > MAX_ENVELOPE:
+        return _iterated(matrix)
+    error = np.inf
+    with contextlib.suppress(InputError):
+        solve: Any = _factored(matrix, "MMD_AT_PLUS_A")
+        error = np.abs(solve(leak, "T" if transposed else "N") - 1).max()
+    if not error <= KEPT_DIGITS:
+        moves = without_loops(-matrix.T if transposed else -matrix)
+        if factors := gth.factors(moves, leak):
+            return functools.partial(gth.solve, factors, transposed=transposed)
+        if not error <= LEAST_DIGITS:
+            raise InputError(UNSOLVABLE)
+    return cast(Solve, solve)
 
 
 def _factored(matrix: Any, ordering: str) -> Solve:

@@ -2,7 +2,7 @@
 
 import dataclasses
 import inspect
-import os
+import re
 import reprlib
 import textwrap
 import traceback
@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from pipeline.errors import InputError
+from pipeline.support import imports, parcels
 from pipeline.support.fingerprint import PACKAGE
 
 MAX_FRAMES, MAX_STEPS_SHOWN = 8, 12
@@ -72,7 +73,7 @@ def refusal(code: Any, problem: str, details: Iterable[str] = ()) -> InputError:
     """The error for a fault in some code, or at a place, with further lines under it."""
     place = code if isinstance(code, str) else place_of(code)
     lines = f"{place}: {problem[:2000]}\n" + "\n".join(details)
-    return InputError(textwrap.indent(lines, "  ").strip())
+    return InputError(textwrap.indent(re.sub(rf"{imports.PREFIX}\w+\.", "", lines), "  ").strip())
 
 
 def way(length: int, step: Callable[[int], str]) -> list[str]:
@@ -96,7 +97,7 @@ def unfit_position(position: object) -> str:
     parts = position if isinstance(position, tuple) else ()
     if dataclasses.is_dataclass(position) and type(position).__hash__ is not None:
         parts = tuple(getattr(position, field.name) for field in dataclasses.fields(position))
-    culprit = next((part for part in parts if not _is_hashable(part)), position)
+    culprit = next((part for part in parts if not is_hashable(part)), position)
     if culprit is not position and isinstance(culprit, tuple):
         return unfit_position(culprit)
     remedies: dict[type, str] = {
@@ -111,7 +112,8 @@ def unfit_position(position: object) -> str:
     )
 
 
-def _is_hashable(value: object) -> bool:
+def is_hashable(value: object) -> bool:
+    """Whether a value can be hashed, which is taken to mean that it cannot change."""
     try:
         hash(value)
     except TypeError:
@@ -145,9 +147,7 @@ def _frame_lines(frames: list[traceback.FrameSummary]) -> list[str]:
 
 
 def _is_users(filename: str) -> bool:
-    path, library = Path(filename), Path(os.__file__).parent
-    in_library = path.is_relative_to(library) or "site-packages" in path.parts
-    return not (in_library or path.is_relative_to(PACKAGE) or filename.startswith("<frozen"))
+    return not (parcels.is_installed(filename) or filename.startswith("<frozen"))
 
 
 def _short(filename: str) -> str:

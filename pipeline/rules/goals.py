@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from pipeline.errors import unknown
-from pipeline.rules import diagnostics
+from pipeline.rules import diagnostics, randomness
 from pipeline.rules.diagnostics import CAUGHT, Misuse, shown
 from pipeline.rules.interface import Rules
 from pipeline.rules.seats import Seated
@@ -14,13 +14,22 @@ from pipeline.rules.seats import Seated
 def unseated(kind: type[Rules], values: Mapping[str, Any]) -> Seated:
     """The game with these parameters, and with every seat open."""
     try:
-        rules = kind.__new__(kind)
-        vars(rules).update(values)
-        rules.__init__(**(values if dataclasses.is_dataclass(kind) else {}))  # type: ignore[misc]
+        if kind.__init__ is not object.__init__ and randomness.is_used_by(
+            lambda: _new(kind, values)
+        ):
+            raise Misuse(randomness.USES_RANDOM)
+        rules = _new(kind, values)
         outcomes, goals = _words(rules.outcomes, "outcomes"), _words(rules.goals, "goals")
         return Seated(rules, outcomes, [_goal(goal, outcomes) for goal in goals], {})
     except CAUGHT as error:
         raise diagnostics.explained(error, kind) from None
+
+
+def _new(kind: type[Rules], values: Mapping[str, Any]) -> Rules:
+    rules = kind.__new__(kind)
+    vars(rules).update(values)
+    rules.__init__(**(values if dataclasses.is_dataclass(kind) else {}))  # type: ignore[misc]
+    return rules
 
 
 def _words(given: Any, what: str) -> list[str]:

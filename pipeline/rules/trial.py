@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from pipeline.dice.stream import ROLLS_PER_TRIAL, TrialDice
-from pipeline.rules import diagnostics, validation
+from pipeline.rules import diagnostics, randomness, validation
 from pipeline.rules.diagnostics import CAUGHT, Misuse, shown
 from pipeline.rules.interface import End
 from pipeline.rules.seats import Seated
@@ -73,12 +73,15 @@ class Trial:
         """Play to the end, after which `outcome` and `statistics` are set."""
         rules, counted = self._game.rules, Counter[str]()
         try:
+            generators = randomness.state()
             self._position = rules.start()
             for number in range(1, MAX_STEPS):
                 self._events, self._counts = [], Counter()
                 result = rules.step(self._position, self)
                 counted.update(self._counts)
                 if isinstance(result, End):
+                    if randomness.state() != generators and randomness.nobody_else_draws():
+                        raise Misuse(randomness.USES_RANDOM)
                     totals = validation.ending(result, self._game.outcomes)
                     self.outcome, self.statistics = result.outcome, totals | counted
                 else:

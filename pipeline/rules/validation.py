@@ -5,13 +5,14 @@ import inspect
 import numbers
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence, Set
-from itertools import islice
+from itertools import islice, repeat
 from typing import Any, NamedTuple
 
 from pipeline.dice.stream import MAX_SIDES, ROLLS_PER_TRIAL, check_dice
 from pipeline.errors import InputError, unknown
 from pipeline.rules import diagnostics
 from pipeline.rules.diagnostics import Misuse, shown
+from pipeline.rules.identity import classes
 from pipeline.rules.interface import End
 from pipeline.rules.throws import MAX_DICE, MAX_PLAIN_SIDES, Dice
 
@@ -49,9 +50,10 @@ def roll_key(count: Any, sides: Any, faces: Any) -> tuple[Any, ...]:
     elif sides != 6:
         raise Misuse("play.roll takes either sides or faces; leave out sides")
     elif isinstance(faces, Mapping):
-        key = (count, tuple(faces), tuple(faces.values()))
+        key = (count, tuple(faces), tuple(faces.values()), classes(tuple(faces), frozenset()))
     else:
-        key = (count, tuple(_listed(faces, "faces", MAX_PLAIN_SIDES)), None)
+        listed = tuple(_listed(faces, "faces", MAX_PLAIN_SIDES))
+        key = (count, listed, None, classes(listed, frozenset()))
     try:
         hash(key)
     except TypeError:
@@ -75,11 +77,14 @@ def roll(key: tuple[Any, ...]) -> Roll:
         faces: Sequence[Any] = range(1, sides + 1)
         dice = _plain_dice(count, sides)
     else:
-        given = Counter(key[1]) if key[2] is None else dict(zip(key[1], key[2], strict=True))
-        weights = {f: whole(w, f"the weight of {shown(f)}", 0, MAX_SIDES) for f, w in given.items()}
-        if not (faces := [face for face, weight in weights.items() if weight]):
+        weights = Counter[tuple[Any, Any]]()
+        for face, weight in zip(key[1], key[2] or repeat(1), strict=False):
+            weights[face, classes(face)] += whole(
+                weight, f"the weight of {shown(face)}", 0, MAX_SIDES
+            )
+        if not (weights := +weights):
             raise Misuse("a die needs at least one face, with a weight above 0")
-        dice = Dice(count, tuple(weights[face] for face in faces))
+        faces, dice = [face for face, _ in weights], Dice(count, tuple(weights.values()))
     try:
         check_dice(count, dice.sides)
     except InputError as error:
@@ -113,7 +118,18 @@ def chosen(answer: Any, offered: Sequence[Any], strategy: Any) -> int:
             f"the strategy {strategy.__name__} ({diagnostics.place_of(strategy)}) returns "
             f"{shown(answer)}, which is not among the options {shown(offered)}; return one of them"
         )
-    return offered.index(answer)
+    at, own = offered.index(answer), classes(answer)
+    if classes(offered[at]) == own:
+        return at
+    equal = [place for place, option in enumerate(offered) if option == answer]
+    if same := [place for place in equal if classes(offered[place]) == own]:
+        return same[0]
+    if len({classes(offered[place]) for place in equal}) > 1:
+        raise Misuse(
+            f"the strategy {strategy.__name__} returns {shown(answer)}, which could be any of "
+            f"{shown([offered[place] for place in equal])}; return the option itself"
+        )
+    return at
 
 
 def counted(name: Any, by: Any) -> int:

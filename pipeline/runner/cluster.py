@@ -8,7 +8,6 @@ Our own functions travel by name, and never as bytecode.
 import contextlib
 import functools
 import logging
-import pickle
 import platform
 import threading
 import time
@@ -18,14 +17,12 @@ from concurrent.futures import Future
 from dataclasses import dataclass, replace
 from typing import Any
 
-import cloudpickle
-
 from pipeline.dice.kernel import Kernel
 from pipeline.errors import InputError, OutsideError
 from pipeline.records import Tally
 from pipeline.runner import chunks
 from pipeline.runner.chunks import Series
-from pipeline.support import fingerprint
+from pipeline.support import fingerprint, parcels
 from pipeline.version import __version__
 
 CONNECT_SECONDS = 10
@@ -137,7 +134,7 @@ class Cluster:
             chunk.future = self._submit(_play, bare, self._sent(series.kernel), chunk.trials)
 
     def _send(self, kernel: Kernel) -> Any:
-        packed = cloudpickle.dumps(kernel)
+        packed = parcels.pack(kernel)
         return self._submit(bytes, packed) if len(packed) > LARGE_KERNEL else packed
 
     def _submit(self, *task: Any) -> Any:
@@ -276,11 +273,4 @@ def _check_code(who: str, theirs: object) -> None:
 
 def _play(bare: Series, kernel: bytes, trials: range) -> tuple[Tally, float]:
     """Runs on a worker."""
-    return chunks.play(replace(bare, kernel=_unpacked(kernel)), trials)
-
-
-@functools.lru_cache(maxsize=4)
-def _unpacked(kernel: bytes) -> Kernel:
-    """The same object for every chunk, so that what is worked out from it is kept."""
-    unpacked: Kernel = pickle.loads(kernel)
-    return unpacked
+    return chunks.play(replace(bare, kernel=parcels.unpack(kernel)), trials)

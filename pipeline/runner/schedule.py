@@ -69,10 +69,9 @@ def play(jobs: Sequence[Job], pool: Pool, checkpoints: Checkpoints) -> None:
     each = [job.chunks() for job in jobs]
     waiting = itertools.chain(*(itertools.islice(own, 1) for own in each), *each)
     in_flight: deque[tuple[Job, range, range, object]] = deque()
-    saved, played, spent, remaining = time.monotonic(), 0, 0.0, 0.0
+    saved, played, whole = time.monotonic(), 0, sum(job.to_play for job in jobs)
     try:
         with progress.task() as report:
-            untimed = sum(job.to_play > 0 for job in jobs)
             while True:
                 room = max(CHUNKS_PER_WORKER * pool.workers - len(in_flight), 0)
                 for job, stretch, chunk in itertools.islice(waiting, room):
@@ -88,14 +87,10 @@ def play(jobs: Sequence[Job], pool: Pool, checkpoints: Checkpoints) -> None:
                 except TimeoutError:
                     continue
                 in_flight.popleft()
-                untimed -= not job.pace
-                remaining -= job.to_play * job.pace
                 total = job.add(stretch, chunk, tally, seconds)
-                remaining += job.to_play * job.pace
                 checkpoints.add(job.series, total, passing=chunk.stop < stretch.stop)
-                played, spent = played + len(chunk), spent + seconds
-                share = None if untimed > 0 else spent / max(spent + remaining, 1e-9)
-                report(f"Played {counted(played, 'trial')}", share)
+                played += len(chunk)
+                report(f"Played {played:,} of {counted(whole, 'trial')}", played / whole)
     finally:
         checkpoints.save()
 

@@ -6,13 +6,10 @@ ever save time.
 """
 
 import contextlib
-import functools
 import gc
 import math
 import os
-import pickle
 import signal
-import sys
 import threading
 import time
 import warnings
@@ -20,15 +17,14 @@ from collections.abc import Sequence
 from concurrent.futures import Future
 from typing import Any
 
-import cloudpickle
 import loky
 import scipy.linalg  # noqa: F401 (so that its BLAS is among those limited to one thread)
 from threadpoolctl import ThreadpoolController
 
 from pipeline.errors import InputError
-from pipeline.games.definition import Definition, Params
-from pipeline.support import progress, solution_cache
-from pipeline.workflow.solutions import Depth, Solution, solve
+from pipeline.games.definition import Definition, Depth, Params
+from pipeline.support import parcels, progress, solution_cache
+from pipeline.workflow.solutions import Solution, solve
 
 Task = tuple[Definition, Params, Depth]
 Answer = Solution | InputError
@@ -95,7 +91,8 @@ class _Helpers:
         numbers = [n for n, (game, *_) in enumerate(self._tasks) if n and game.modules is not None]
         size = math.ceil(len(self._tasks) / (BATCHES_PER_HELPER * self._count))
         with contextlib.suppress(Exception):  # such as a game that cannot be pickled
-            packed = {game: _pickled(game) for game in {self._tasks[n][0] for n in numbers}}
+            games = {self._tasks[n][0] for n in numbers}
+            packed = {game: parcels.pack(game, game.modules or ()) for game in games}
             while batch := numbers[-size:]:
                 del numbers[-size:]
                 if not self._executor:
@@ -119,21 +116,6 @@ def _room() -> float:
     return float(min(loky.cpu_count(), memory / HELPER_BYTES))
 
 
-def _pickled(game: Definition) -> bytes:
-    """A user's code goes as it is in this process, whatever its file says by now."""
-    modules = [sys.modules[name] for name in game.modules or () if name in sys.modules]
-    for module in modules:
-        cloudpickle.register_pickle_by_value(module)
-    try:
-        return bytes(cloudpickle.dumps(game))
-    finally:
-        for module in modules:
-            cloudpickle.unregister_pickle_by_value(module)
-
-
-_unpickled = functools.cache(pickle.loads)  # in a helper
-
-
 def _prepare() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     gc.set_threshold(200_000)
@@ -146,7 +128,7 @@ def _solve_batch(
     """Code that has travelled has lost its file's name, so the main process words refusals."""
     with warnings.catch_warnings(record=True) as caught, solution_cache.using(folders):
         warnings.simplefilter("default")
-        answers = {n: solve(_unpickled(game), *rest) for n, (game, *rest) in tasks.items()}
+        answers = {n: solve(parcels.unpack(game), *rest) for n, (game, *rest) in tasks.items()}
     warned = [(str(w.message), w.category) for w in caught]
     solved = {n: one for n, one in answers.items() if isinstance(one, Solution)}
     return solved, [warning for warning in warned if "<dynamic-code>" not in warning[0]]

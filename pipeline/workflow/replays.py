@@ -7,7 +7,7 @@ from pipeline.config import arguments
 from pipeline.config.grid import Keys
 from pipeline.dice.stream import TrialDice
 from pipeline.errors import InputError
-from pipeline.games.definition import Ending
+from pipeline.games.definition import Depth, Ending
 from pipeline.support.limits import MAX_TRIALS
 
 SUSPICIOUSLY_LONG = 20_000  # events
@@ -23,7 +23,7 @@ def replay(keys: Keys) -> Iterator[str]:
     events = experiment.game.events(experiment.params)(dice)
     start = list(itertools.islice(events, SUSPICIOUSLY_LONG))
     if len(start) == SUSPICIOUSLY_LONG:
-        experiment.game.prepare(experiment.params).solve(False)  # refuses an endless game
+        experiment.game.prepare(experiment.params).solve(Depth(False))  # refuses an endless game
     yield f"{experiment.label} seed={experiment.seed} trial={trial}"
     for event in itertools.chain(start, events):
         if text := str(event):

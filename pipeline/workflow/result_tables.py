@@ -12,11 +12,10 @@ from pipeline.comparison.tables import Answered, Tables
 from pipeline.config.experiment import Config, Experiment
 from pipeline.description import Description
 from pipeline.games import registry
-from pipeline.games.definition import Definition
+from pipeline.games.definition import Definition, Depth
 from pipeline.records import Tally
 from pipeline.store import columns, frames
 from pipeline.store.results import Results
-from pipeline.workflow.solutions import Depth
 from pipeline.workflow.solver import Solved, solve
 
 

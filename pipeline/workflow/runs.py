@@ -15,7 +15,7 @@ from loky import cpu_count
 from pipeline.config.experiment import Config, Faults
 from pipeline.config.files import read_all
 from pipeline.errors import InputError
-from pipeline.games.definition import by_the_rules
+from pipeline.games.definition import Depth, by_the_rules
 from pipeline.runner import schedule
 from pipeline.runner.checkpoints import Checkpoints
 from pipeline.runner.chunks import Series
@@ -76,7 +76,7 @@ def run(
 
 def simulate(config: Config, wanted: Collection[str] = ()) -> Results:
     """Run a config, and store nothing."""
-    solved, checkpoints = solve(config), Checkpoints()
+    solved, checkpoints = solve(config, Depth(to_be_played=True)), Checkpoints()
     jobs = _jobs([(config, solved)], Options(), checkpoints)
     with contextlib.closing(Threads()) as pool:
         schedule.play(list(jobs.values()), pool, checkpoints)

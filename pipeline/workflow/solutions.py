@@ -7,22 +7,10 @@ from fractions import Fraction
 import numpy as np
 
 from pipeline.errors import InputError
-from pipeline.games.definition import Columns, Definition, Params, Setup
+from pipeline.games.definition import Columns, Definition, Depth, Params, Setup
 from pipeline.records import Distribution, Exact
 from pipeline.support import solution_cache
 from pipeline.support.solution_cache import Arrays
-
-
-@dataclass(frozen=True)
-class Depth:
-    """How much is wanted beside the chances and the means."""
-
-    distributions: bool = True
-    policies: bool = False
-    policy_rows: int | None = None  # at most so many, where a game can cut them short
-
-
-FULL = Depth()
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,10 +29,15 @@ def solve(game: Definition, params: Params, depth: Depth) -> Solution | InputErr
         policies = game.extras.policies if depth.policies else None
         rows = policies(params, setup, depth.policy_rows) if policies else {}
         if solution_cache.folders() == solution_cache.Folders():
-            return Solution(setup, setup.solve(depth.distributions), rows)
+            return Solution(setup, setup.solve(depth), rows)
         arrays = solution_cache.solution(
-            lambda: (setup.fingerprint, game.label(params), depth.distributions),
-            lambda: _packed(setup.solve(depth.distributions)),
+            lambda: (
+                setup.fingerprint,
+                game.label(params),
+                depth.distributions,
+                depth.to_be_played,
+            ),
+            lambda: _packed(setup.solve(depth)),
         )
         return Solution(setup, _unpacked(arrays), rows)
     except InputError as error:

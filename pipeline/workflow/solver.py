@@ -8,10 +8,10 @@ from typing import Any
 from pipeline.comparison import power
 from pipeline.config.experiment import MAX_FAULTS_SHOWN, Config, Experiment, Faults, Precision
 from pipeline.errors import InputError, PipelineWarning
-from pipeline.games.definition import Columns, Definition, Setup
+from pipeline.games.definition import FULL, Columns, Definition, Depth, Setup
 from pipeline.records import Distribution, Exact
 from pipeline.workflow import helpers
-from pipeline.workflow.solutions import FULL, Depth, Solution
+from pipeline.workflow.solutions import Solution
 
 SeriesKey = tuple[str, str, int]  # fingerprint, label and seed
 

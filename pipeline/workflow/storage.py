@@ -13,6 +13,7 @@ from pipeline.config.experiment import Config
 from pipeline.dice.stream import STREAM_VERSION
 from pipeline.errors import PipelineWarning
 from pipeline.games import registry
+from pipeline.games.definition import Depth
 from pipeline.runner.schedule import Job
 from pipeline.store import frames, orphans, parquet, reader, schemas
 from pipeline.store.columns import Layout
@@ -21,7 +22,6 @@ from pipeline.store.writer import Parts, Writer
 from pipeline.support import fingerprint
 from pipeline.support.wording import counted
 from pipeline.workflow import result_tables, trial_rows
-from pipeline.workflow.solutions import Depth
 from pipeline.workflow.solver import SeriesKey, Solved
 
 MAX_CHOICES, MAX_CHOICES_A_CONFIG = 200_000, 2_000_000  # stored rows
@@ -34,7 +34,8 @@ Plan = list[tuple[Config, list[Solved]]]
 def depth_for(config: Config) -> Depth:
     """All that is stored of a config's games."""
     games = len({experiment.label for experiment in config.experiments})
-    return Depth(policies=True, policy_rows=min(MAX_CHOICES, MAX_CHOICES_A_CONFIG // games))
+    rows = min(MAX_CHOICES, MAX_CHOICES_A_CONFIG // games)
+    return Depth(policies=True, policy_rows=rows, to_be_played=True)
 
 
 def layouts(plan: Plan, out: Path) -> dict[str, Layout]:

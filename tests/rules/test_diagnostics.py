@@ -5,9 +5,11 @@ import re
 import pytest
 
 import pipeline
+from pipeline import End
 from pipeline.engine.graph import growth
+from pipeline.runner import schedule
 from tests.helpers import cli
-from tests.rules.games import save, source
+from tests.rules.games import game, save, source
 
 ZERO = "def start(self): return 0"
 GOAL = 'goals = ("win",)'
@@ -234,3 +236,48 @@ def test_an_outcome_that_never_comes_is_pointed_out():
     assert "No game ends in win." in cli("exact", "game.py").stdout
     save(source(COIN))
     assert "No game ends" not in cli("exact", "game.py").stdout
+
+
+@pytest.mark.parametrize(
+    "draw", ["random.choice([0, 0])", "numpy.random.randint(2) * 0", "once()", "random.gauss() * 0"]
+)
+@pytest.mark.parametrize("place", [0, 555, 700])
+def test_a_random_number_at_any_position(draw, place):
+    head = "import functools, numpy, random\nonce = functools.cache(random.random)"
+    step = f"position == {place} and {draw}\nreturn End('win') if position == 700 else position + 1"
+    said = refusal(source(step, ZERO, head))
+    assert "uses the module random" in said
+    assert draw == "once()" or f"At the position {place}." in said
+    assert "uses the module random" in refusal(source(step, ZERO, head), "replay")
+
+
+def test_a_random_number_in_the_constructor():
+    extra = "def __init__(self): self.board = random.random()"
+    assert "uses the module random" in refusal(source(COIN, extra, "import random"))
+
+
+@pytest.mark.parametrize(
+    "step",
+    ["return End(**{f's{n}': n for n in range(101)})", "play.count(f's{play.roll(1, 101)}')"],
+)
+def test_too_many_statistics(step):
+    assert "over 100 statistics" in refusal(source(f"{step}\nreturn End()"))
+
+
+def test_many_options_are_listed_only_a_few_times():
+    listed = []
+
+    class Options:
+        def __iter__(self):
+            listed.append(1)
+            return iter(range(3000))
+
+    kind = game(lambda at, play: End(n=play.choose(Options())), goals=["max n"])
+    assert pipeline.exact(kind)["exact_mean"].item() == 2999
+    assert len(listed) < 30
+
+
+def test_a_game_that_is_too_long_to_play_is_refused_before_a_trial(monkeypatch):
+    monkeypatch.delattr(schedule, "play")
+    step = 'return End("win") if play.roll(faces={1: 1, 0: 10**9 - 1})[0] else 0'
+    assert "1,000,000,000 rolls on average" in refusal(source(step, ZERO), "simulate")

@@ -75,3 +75,12 @@ def test_rates_alone_are_the_same_rates():
     assert pipeline.exact("pig", **keys)["exact"].equals(
         pipeline.simulate("pig", **keys, trials=1)["exact"]
     )
+
+
+def test_helpers_see_what_a_session_has_changed_in_a_module():
+    save("FACTOR = 0", "board.py")
+    text = GAME.format(in_helper="").replace("self.n * ", "board.FACTOR * self.n * ")
+    ask = "print(pipeline.exact(Spread, n='1..6')['exact_mean'].tolist())"
+    session = python(f"import board\nboard.FACTOR = 1\n{text}{ask}")
+    assert (session.stdout, session.stderr) == (f"{MEANS}\n", "")
+    assert Path("helped").exists()

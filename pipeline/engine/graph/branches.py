@@ -22,12 +22,13 @@ NOT_REPEATABLE = (
 class Question:
     """A roll or a choice within a step, with the answer that is being tried."""
 
-    __slots__ = ("answers", "at", "count", "gains", "kind", "last", "sides", "targets")
+    __slots__ = ("answers", "at", "count", "gains", "is_fixed", "kind", "last", "sides", "targets")
 
     def __init__(self, kind: int, answers: Sequence[Any], count: Any, sides: Any) -> None:
         self.kind, self.answers = kind, answers
         self.at, self.last = 0, len(answers) - 1  # the answers from `at` to `last` are to be tried
         self.count, self.sides = count, sides  # as they were asked; a choice has no sides
+        self.is_fixed = False  # whether the step cannot have changed the options that it was given
         self.targets: list[int] = []  # where the explorer notes what each answer has led to
         self.gains: list[int] = []
 
@@ -82,8 +83,10 @@ class Play:
     def choose(self, options: Any, player: Any = 1) -> Any:
         if self._depth:
             self._refuse(Misuse(validation.CHOICE_OUT_OF_TURN))
-        if not self.script or type(options) not in (list, tuple):
+        if not self.script or not (type(options) in (list, tuple) or self.script[0].is_fixed):
             options = self._offer(options, player)
+        elif type(options) not in (list, tuple):  # listing them for each option would be quadratic
+            options = self.script[0].answers
         question, self._depth = self.script[0], 1
         if question.sides is not None or len(question.answers) != len(options):
             self._refuse(Misuse(NOT_REPEATABLE))
@@ -112,6 +115,7 @@ class Play:
             offered = validation.options(options, player, self._seats)
             if not self.script:
                 question = Question(GO - int(player), list(offered), player, None)
+                question.is_fixed = diagnostics.is_hashable(tuple(offered))
                 if callable(decider := self._deciders.get(player)):
                     question.kind = GO
                     question.at = question.last = decider(self.position, offered)

@@ -1,15 +1,14 @@
 """Plays some steps again, to catch one that depends on more than its position and its dice."""
 
 import contextlib
+import functools
 import io
 import itertools
-import random
+from collections import deque
 from typing import Any
 
-import numpy as np
-
 from pipeline.engine.graph.branches import NOT_REPEATABLE, Play, WatchfulPlay
-from pipeline.rules import validation
+from pipeline.rules import randomness, validation
 from pipeline.rules.diagnostics import Misuse, shown
 from pipeline.rules.interface import End
 from pipeline.rules.seats import Seated
@@ -18,10 +17,7 @@ FIRST_POSITIONS, ONE_IN = 100, 997  # those are played again, and after them one
 RESULTS_COMPARED = 200  # of each
 LEAST_RESULTS = 1000  # in all, so that a tiny game is repeated many times
 
-USES_RANDOM = (
-    "a step uses the module random, or a Die, whose chances cannot be explored; use play.roll for "
-    "all chance, as in play.roll(faces={True: 3, False: 7})"
-)
+POSITIONS_BETWEEN_LOOKS = 256  # at the generators of `random` and NumPy
 
 
 class Repeater:
@@ -32,30 +28,48 @@ class Repeater:
         self._noted: list[tuple[Any, list[Any]]] = []
         self._start, self._compared = game.rules.start, 0
         self.playing: Play | None = None  # set while a step is being repeated
+        self._generators, self._unwatched = randomness.state(), list[Any]()
 
     def before(self, position: Any, number: int) -> None:
         """Look at a position that is about to be explored, if its turn has come."""
+        if len(self._unwatched) >= POSITIONS_BETWEEN_LOOKS:
+            self._refuse_random()
+        self._unwatched.append(position)
         if number < FIRST_POSITIONS or not number % ONE_IN:
-            states = [_random_state()]
             results = self._results(position)
-            states.append(_random_state())
             self._compare(position, results)
-            # Another thread may draw a number meanwhile, but hardly during both.
-            if states[0] != states[1] != _random_state():
-                self.playing = self._play
-                raise Misuse(USES_RANDOM)
             self._noted.append((position, results))
 
     def finish(self) -> None:
         """Play the noted steps once more, now that all others have been played."""
-        rounds = max(LEAST_RESULTS // max(self._compared, 1), 1)
-        for position, results in self._noted[: 3 * FIRST_POSITIONS] * rounds:
-            self._compare(position, results)
         if any(self._start() != self._noted[0][0] for _ in range(20)):
             raise Misuse(
                 "start gives different positions; to begin at random, use play.roll in a first step"
             )
+        self._refuse_random()
+        rounds = max(LEAST_RESULTS // max(self._compared, 1), 1)
+        for position, results in self._noted[: 3 * FIRST_POSITIONS] * rounds:
+            self._compare(position, results)
         self._play.warn()
+
+    def _refuse_random(self) -> None:
+        """If a generator has moved since the last look, find the step that moves it."""
+        if randomness.state() != self._generators:
+            self.playing = self._play
+            with contextlib.redirect_stdout(io.StringIO()):
+                if randomness.is_used_by(self._start):
+                    raise Misuse(randomness.USES_RANDOM)
+                for position in self._unwatched:
+                    if randomness.is_used_by(functools.partial(self._play_all, position)):
+                        self._play.script = []
+                        raise Misuse(randomness.USES_RANDOM)
+            if randomness.nobody_else_draws():  # as in a function that remembers its results
+                raise Misuse(randomness.USES_RANDOM)
+            self.playing, self._generators = None, randomness.state()
+        self._unwatched.clear()
+
+    def _play_all(self, position: Any) -> None:
+        deque(self._play.results(position), maxlen=0)
 
     def _results(self, position: Any) -> list[Any]:
         play = self.playing = self._play
@@ -72,6 +86,7 @@ class Repeater:
         self._compared += len(noted)
         for before, now in itertools.zip_longest(noted, self._results(position)):
             if before != now:
+                self._refuse_random()
                 self.playing = self._play
                 self._play.script = []
                 raise Misuse(_why(before, now))
@@ -86,8 +101,3 @@ def _why(before: Any, now: Any) -> str:
         )
     differ = before and now and before[0] != now[0]
     return NOT_REPEATABLE + (f" (first {shown(before[0])}, then {shown(now[0])})" if differ else "")
-
-
-def _random_state() -> tuple[Any, ...]:
-    _, words, place, *_ = np.random.get_state()  # noqa: NPY002
-    return random.getstate(), words[0], place

@@ -15,6 +15,7 @@ from pipeline.engine.graph.branches import Play, Question
 from pipeline.errors import InputError
 from pipeline.rules import diagnostics, validation
 from pipeline.rules.diagnostics import CAUGHT, Misuse, shown
+from pipeline.rules.identity import Numbering, classes
 from pipeline.rules.interface import End
 from pipeline.rules.seats import Seated
 from pipeline.support import progress
@@ -29,7 +30,7 @@ class Positions:
     """The positions of a game, numbered as they were found."""
 
     game: Seated
-    numbers: dict[Any, int]
+    numbers: Numbering
     listed: list[Any]
     parents: "array[int]"  # the position from which each was first reached
 
@@ -79,7 +80,7 @@ def _cannot_end(explored: Explored) -> str:
     game = explored.positions.game
     players = ", with these players" if any(map(callable, game.deciders.values())) else ""
     problem = f"the game can never end{players}; see that some dice lead from there to an End"
-    if named := [outcome for outcome in game.outcomes if outcome in explored.positions.numbers]:
+    if named := [o for o in game.outcomes if explored.positions.numbers.get(o) is not None]:
         return f"{problem}. To end it, return End({named[0]!r}), and not {named[0]!r}"
     return problem
 
@@ -89,7 +90,7 @@ class _Explorer:
 
     def __init__(self, game: Seated) -> None:
         self.game, self.play = game, Play(game)
-        self.positions = Positions(game, {}, [], array("i"))
+        self.positions = Positions(game, Numbering(), [], array("i"))
         self.roots, self.kind, self.first = array("i"), array("i"), array("i", [0])
         self.target, self.gain = array("i"), array("i")
         self.gain_rows: dict[tuple[Any, ...], int] = {(): 0}
@@ -112,7 +113,7 @@ class _Explorer:
                 self.repeater.before(position, len(self.roots))
                 self.roots.append(self.expand(position))
             self.repeater.finish()
-        return Explored(self.graph(), self.positions, np.array(self.roots))
+            return Explored(self.graph(), self.positions, np.array(self.roots))
 
     @contextlib.contextmanager
     def explaining(self) -> Iterator[None]:
@@ -124,7 +125,7 @@ class _Explorer:
         except CAUGHT as error:
             play = self.repeater.playing or self.play
             after = f", where the step {play.told()}" if play.told() else ""
-            way = self.positions.way_to(self.positions.numbers.get(play.position, 0))
+            way = self.positions.way_to(self.positions.numbers.get(play.position) or 0)
             details = [f"At the position {shown(play.position)}{after}.", *way]
             if play.position in self.game.outcomes:
                 details.append(f"To end the game, return End({play.position!r}).")
@@ -132,10 +133,13 @@ class _Explorer:
 
     def expand(self, position: Any) -> int:
         """Add the nodes of a position's step, and return the first. Nearly all time goes here."""
-        play, numbers, gain_rows = self.play, self.positions.numbers, self.gain_rows
+        play, numbers, gain_rows = self.play, self.positions.numbers.by_classes, self.gain_rows
         for result in play.results(position):
             try:
-                target = self.ending(result) if type(result) is End else numbers[result]
+                if type(result) is End:
+                    target = self.ending(result)
+                else:
+                    target = numbers[classes(result)][result]
             except (KeyError, TypeError):
                 target = self.new(result)
             if result is None:  # which is a known position, if the game starts with it

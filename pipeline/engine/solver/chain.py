@@ -17,6 +17,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from pipeline.dice.stream import ROLLS_PER_TRIAL
 from pipeline.engine.graph.arrays import chances_of
 from pipeline.engine.graph.walk import Walk
 from pipeline.engine.solver import counters, elimination
@@ -24,14 +25,18 @@ from pipeline.errors import InputError
 from pipeline.markov.dense import UNSOLVABLE
 from pipeline.markov.sparse import System, without_loops
 from pipeline.records import TINY, Chances, Counts, Distribution, Exact
+from pipeline.rules.validation import TOO_MANY_ROLLS
+from pipeline.support.wording import amount
 
 FRACTION_DIGITS = 64
 
 
-def solve(walk: Walk, list_counters: bool = True) -> Exact:
+def solve(walk: Walk, list_counters: bool = True, to_be_played: bool = False) -> Exact:
     """The chance of each outcome, and the distribution of each statistic."""
     throws = [chances_of(block.ways) for block in walk.blocks]
     visits, ends = _visits_and_endings(walk, throws)
+    if to_be_played and (rolls := float(visits.sum())) > ROLLS_PER_TRIAL:
+        raise InputError(f"the game lasts {amount(rolls)} rolls on average, so {TOO_MANY_ROLLS}")
     chances = np.bincount(walk.outcome, ends, len(walk.outcomes) + 1)
     laws = [_distribution(values, ends) for values in walk.total.T]
     by_block = np.split(visits, np.cumsum([len(block.target) for block in walk.blocks])[:-1])
@@ -53,12 +58,12 @@ def _visits_and_endings(walk: Walk, throws: Sequence[Chances]) -> tuple[Chances,
     )
     to_endings = every[:, walk.states :]
     every.resize(walk.states, walk.states)
-    moves, moving = without_loops(every, to_endings.sum(axis=1))
+    moves = without_loops(every)
     del every
     moves = moves.T.tocsr()
     start = np.zeros(walk.states)
     start[walk.start] = 1
-    visits = System(moves, moving).solve(start)
+    visits = System(moves, to_endings.sum(axis=1), transposed=True).solve(start)
     ends = visits @ to_endings
     if not abs(ends.sum() - 1) <= 1e-9 or visits.min() < -1e-200:
         raise InputError(UNSOLVABLE)

@@ -32,9 +32,9 @@ def distribution(walk: Walk, throws: Sequence[Chances], counter: int, mean: floa
     """The distribution of one counter. `throws` has the chances of each block's columns."""
     size = walk.states + 1
     free, counted, is_bounded = _moves(walk, throws, counter)
-    stays, moving = without_loops(free, counted.leaving)
+    stays = without_loops(free)
     del free
-    system = System(stays.T, moving) if stays.nnz else None
+    system = System(stays.T, counted.leaving, transposed=True) if stays.nnz else None
     cost = 4 * stays.nnz + 5 * size + counted.flows.nnz + COST_OF_A_CALL * (5 + len(counted.parts))
 
     first = walk.counted_before[counter]
@@ -50,7 +50,7 @@ def distribution(walk: Walk, throws: Sequence[Chances], counter: int, mean: floa
         value = heapq.heappop(queue)
         arrivals = waiting.pop(value)
         del going[value]
-        visits = system.solve(arrivals) if system else arrivals / moving
+        visits = system.solve(arrivals) if system else arrivals / counted.leaving
         visits[visits < 1e-300] = 0  # arithmetic on subnormal numbers is very slow
         values.append(value)
         chances.append(visits[-1])

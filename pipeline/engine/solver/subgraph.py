@@ -70,12 +70,10 @@ class Subgraph:
         """The equations of a policy's values, and the nodes that it never leaves, which get 0."""
         component, closed = self.cycles(moves)
         moves = moves[(self.source[moves] != self.target[moves]) & ~closed[self.source[moves]]]
-        moving = (
-            np.bincount(self.source[moves], self.chance[moves], self.size).astype(float) + closed
-        )
-        return System(
-            self._matrix(moves[self.target[moves] < self.size]), moving, component
-        ), closed
+        inside = self.target[moves] < self.size
+        out = moves[~inside]
+        leaving = np.bincount(self.source[out], self.chance[out], self.size).astype(float) + closed
+        return System(self._matrix(moves[inside]), leaving, component), closed
 
     def likeliest_way_out(self, component: Indices) -> Indices:
         """The policy that most surely leaves each node's component, and so ends the game."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 import dataclasses
 import functools
 import random
+import sys
 from collections.abc import Iterator, Sequence
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
@@ -14,7 +15,16 @@ from pipeline.dice.kernel import Kernel
 from pipeline.dice.stream import Key, TrialDice
 from pipeline.errors import InputError
 from pipeline.games import names
-from pipeline.games.definition import Columns, Definition, Ending, Events, Extras, Params, Setup
+from pipeline.games.definition import (
+    Columns,
+    Definition,
+    Depth,
+    Ending,
+    Events,
+    Extras,
+    Params,
+    Setup,
+)
 from pipeline.games.from_rules import declaration
 from pipeline.rules import diagnostics, goals
 from pipeline.rules.interface import Rules
@@ -54,7 +64,6 @@ def define(kind: type[Rules], origin: Origin = Origin.USER, file: str = "") -> D
         seats=[seat.name for seat in game.seats],
         strategies=BUILT_IN | declaration.strategies(kind) if game.seats else {},
     )
-    modules = {base.__module__ for base in kind.__mro__}
     return Definition(
         description,
         parameters,
@@ -63,8 +72,15 @@ def define(kind: type[Rules], origin: Origin = Origin.USER, file: str = "") -> D
         game.events,
         Extras(play=game.play, policies=game.policies),
         key_advice=declaration.constants(kind) | {"strategies": _NO_NAMED_RULES},
-        modules=[module for module in modules if not fingerprint.is_library(module)],
+        modules=_modules(kind),
     )
+
+
+def _modules(kind: type[Rules]) -> list[str]:
+    """The modules that a game's classes come from, with the others of their packages."""
+    own = {base.__module__ for base in kind.__mro__ if issubclass(base, Rules)} - {Rules.__module__}
+    packages = {name.partition(".")[0] for name in own if not fingerprint.is_library(name)}
+    return [name for name in list(sys.modules) if name in own or name.partition(".")[0] in packages]
 
 
 class _Game:
@@ -202,7 +218,7 @@ def _tally(walk: Walk, key: Key, first: int, count: int) -> Tally:
     return lanes.tally(walk, key, first, count)
 
 
-def _solve(walk: Walk, distributions: bool) -> Exact:
+def _solve(walk: Walk, depth: Depth) -> Exact:
     from pipeline.engine.solver import chain
 
-    return chain.solve(walk, distributions)
+    return chain.solve(walk, depth.distributions, depth.to_be_played)

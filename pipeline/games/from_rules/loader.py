@@ -1,12 +1,9 @@
 """Runs a user's Python file, and finds the game in it."""
 
 import contextlib
-import itertools
 import re
 import sys
 import types
-from importlib.machinery import ModuleSpec, SourceFileLoader
-from importlib.util import module_from_spec
 from pathlib import Path
 
 from pipeline.errors import InputError, unknown
@@ -14,11 +11,11 @@ from pipeline.games.from_rules import declaration
 from pipeline.rules import diagnostics
 from pipeline.rules.diagnostics import CAUGHT
 from pipeline.rules.interface import Rules
+from pipeline.support import imports
 from pipeline.support.notation import word
 from pipeline.support.wording import listing
 
 _FILE_AND_CLASS = re.compile(r"(.+\.py)(?::(.+))?", re.IGNORECASE | re.DOTALL)
-_numbers = itertools.count()
 _running: set[Path] = set()
 
 
@@ -65,7 +62,8 @@ def load(path: Path, wanted: str) -> type[Rules]:
 def _run(path: Path) -> types.ModuleType:
     """As `python FILE` would, but under another name than __main__, and printing to stderr."""
     try:
-        source, whole = path.read_bytes(), path.resolve()
+        path.read_bytes()
+        whole = path.resolve()
     except (OSError, ValueError) as error:
         reason = getattr(error, "strerror", error)
         raise InputError(f"{path} cannot be read: {reason}; check the game's path") from None
@@ -74,17 +72,11 @@ def _run(path: Path) -> types.ModuleType:
             "the file asks for its own game while it is being run; put that line under "
             'if __name__ == "__main__":'
         )
-    name = f"_pipeline_game_{next(_numbers)}"
-    module = module_from_spec(ModuleSpec(name, SourceFileLoader(name, str(whole))))
-    module.__file__, sys.modules[name] = str(whole), module
-    if str(whole.parent) not in sys.path:
-        sys.path.append(str(whole.parent))
     _running.add(whole)
     try:
         with contextlib.redirect_stdout(sys.stderr):
-            exec(compile(source, whole, "exec", dont_inherit=True), vars(module))
+            return imports.run(whole)
     except CAUGHT as error:
         raise diagnostics.explained(error, str(path)) from None
     finally:
         _running.remove(whole)
-    return module

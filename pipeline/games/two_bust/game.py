@@ -11,7 +11,7 @@ from pipeline.dice.die import Die
 from pipeline.dice.kernel import Kernel
 from pipeline.dice.stream import Key, TrialDice
 from pipeline.errors import InputError
-from pipeline.games.definition import Columns, Definition, Events, Extras, Setup
+from pipeline.games.definition import Columns, Definition, Depth, Events, Extras, Setup
 from pipeline.games.parameters import Choice, Faces, Flag, Parameter, Whole
 from pipeline.games.two_bust import console, mistakes, rules, strategies
 from pipeline.games.two_bust.params import BaseParams, Params
@@ -105,10 +105,10 @@ def _kernel(pairing: Pairing, key: Key, first: int, count: int) -> Sequence[Lane
     return kernel.play(pairing, key, first, count)
 
 
-def _solve(pairing: Pairing, distributions: bool) -> Exact:
+def _solve(pairing: Pairing, depth: Depth) -> Exact:
     from pipeline.games.two_bust import chain
 
-    return chain.solve(pairing, distributions)
+    return chain.solve(pairing, depth.distributions)
 
 
 def _policies(params: Params, setup: Setup, most: int | None) -> dict[str, Columns]:
@@ -124,7 +124,9 @@ def _play(params: Params, people: Sequence[str], seed: int | None) -> None:
             raise InputError("best_response cannot know how a person will play; use optimal")
         pairing = _pairing(params)
         if not people:
-            _solve(pairing, False)  # refuses a game that nobody would see the end of
+            _solve(
+                pairing, Depth(distributions=False)
+            )  # refuses a game that nobody would see the end of
         sitting.computers = [
             None if name in people else _player(pairing, seat) for seat, name in enumerate(SEATS)
         ]

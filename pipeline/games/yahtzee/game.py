@@ -12,7 +12,16 @@ from pipeline.dice.die import Die
 from pipeline.dice.kernel import Kernel
 from pipeline.dice.stream import Key, TrialDice
 from pipeline.errors import InputError
-from pipeline.games.definition import Definition, Ending, Events, Extras, Notes, Setup, Suspect
+from pipeline.games.definition import (
+    Definition,
+    Depth,
+    Ending,
+    Events,
+    Extras,
+    Notes,
+    Setup,
+    Suspect,
+)
 from pipeline.games.parameters import Choice, Whole
 from pipeline.games.yahtzee import rules
 from pipeline.games.yahtzee.params import Params
@@ -71,7 +80,7 @@ def _kernel(params: Params, key: Key, first: int, count: int) -> Sequence[Lanes]
     return kernel.play(params, key, first, count)
 
 
-def _solve(params: Params, distributions: bool) -> Exact:
+def _solve(params: Params, depth: Depth) -> Exact:
     from pipeline.games.yahtzee import chain
 
     return chain.solve(params)

@@ -20,13 +20,13 @@ from pipeline.config.experiment import Experiment
 from pipeline.description import Description, Origin
 from pipeline.errors import InputError, PipelineWarning
 from pipeline.games import registry
+from pipeline.games.definition import FULL
 from pipeline.records import Histogram
 from pipeline.store import columns, frames, reader
 from pipeline.store.columns import RUN
 from pipeline.store.results import Results
 from pipeline.support.wording import counted, listing
 from pipeline.workflow.audit import arithmetic, recovery
-from pipeline.workflow.solutions import FULL
 from pipeline.workflow.solver import Solver
 
 log = logging.getLogger(__name__)

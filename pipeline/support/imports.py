@@ -1,0 +1,129 @@
+"""Runs a user's file with modules of its own, which come first, as under `python FILE`.
+
+Each run makes a private package whose path is the file's folder. Inside that package,
+`import board` means the package's `board` if there is one. So two games never share a module, an
+edit is always seen, and a neighbour called code.py hides the standard library from nobody else.
+"""
+
+import builtins
+import functools
+import importlib
+import importlib.util
+import os
+import sys
+import types
+import uuid
+from collections.abc import Mapping, Sequence
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from pathlib import Path
+from typing import Any
+
+PREFIX = "_pipeline_game_"
+
+_paths_before: dict[str, list[str]] = {}  # `sys.path`, for each package whose file is being run
+
+
+def run(path: Path) -> types.ModuleType:
+    """The module that a file makes. Folders that it adds to `sys.path` become its own too."""
+    install()
+    importlib.invalidate_caches()
+    package = types.ModuleType(PREFIX + uuid.uuid4().hex)
+    package.__path__, package.__file__ = [str(path.parent)], str(path)
+    name = f"{package.__name__}.__game__"
+    spec = importlib.util.spec_from_file_location(name, path, loader=_Source(name, str(path)))
+    assert spec and spec.loader
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    sys.modules[package.__name__], _paths_before[package.__name__] = package, sys.path.copy()
+    try:
+        spec.loader.exec_module(module)
+    finally:
+        _adopt_new_paths(package)
+        sys.path[:] = _paths_before.pop(package.__name__)
+    return module
+
+
+def own_modules(name: str) -> list[types.ModuleType]:
+    """The modules that have been loaded with the one of this name, if `run` made that."""
+    package = name.partition(".")[0]
+    every = sys.modules.copy() if package.startswith(PREFIX) else {}
+    return [module for other, module in every.items() if other.startswith(f"{package}.")]
+
+
+@functools.cache
+def install() -> None:
+    """Send the imports of private packages through here. Other code's imports pass unchanged."""
+    sys.meta_path.insert(0, _Finder())
+    builtins.__import__ = functools.partial(_import, builtins.__import__)
+
+
+def _import(
+    usual: Any,
+    name: str,
+    globals: Mapping[str, Any] | None = None,
+    locals: Mapping[str, Any] | None = None,
+    fromlist: Sequence[str] | None = (),
+    level: int = 0,
+) -> Any:
+    importer = globals.get("__name__") if globals and not level else None
+    if not (isinstance(importer, str) and importer.startswith(PREFIX)):
+        return usual(name, globals, locals, fromlist, level)
+    package, top = importer.partition(".")[0], name.partition(".")[0]
+    if _is_own(package, top):
+        module = usual(f"{package}.{name}", None, None, fromlist or ["__name__"])
+        return module if fromlist else sys.modules[f"{package}.{top}"]
+    module = usual(name, globals, locals, fromlist, level)
+    return _Importlib(package) if module is importlib else module
+
+
+def _is_own(package: str, top: str) -> bool:
+    if f"{package}.{top}" in sys.modules:
+        return True
+    if top in ("pipeline", *sys.builtin_module_names) or package not in sys.modules:
+        return False
+    home = sys.modules[package]
+    _adopt_new_paths(home)
+    if not (spec := PathFinder.find_spec(top, home.__path__)):
+        return False
+    # A bare folder gives way to a module elsewhere, and so does the file itself.
+    if spec.origin in (None, home.__file__):
+        other = PathFinder.find_spec(top)
+        return top not in sys.stdlib_module_names and (not other or other.origin == spec.origin)
+    return True
+
+
+def _adopt_new_paths(package: types.ModuleType) -> None:
+    before = _paths_before.get(package.__name__, sys.path)
+    for entry in reversed([entry for entry in sys.path if entry not in before]):
+        if (folder := os.path.abspath(entry)) not in package.__path__:  # noqa: PTH100
+            is_first = sys.path.index(entry) < len(sys.path) - len(before)
+            package.__path__.insert(0 if is_first else len(package.__path__), folder)
+
+
+class _Importlib(types.ModuleType):
+    """`importlib` as a private package sees it."""
+
+    def __init__(self, package: str) -> None:
+        super().__init__("importlib")
+        self._package = package
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(importlib, name)
+
+    def import_module(self, name: str, package: str | None = None) -> types.ModuleType:
+        is_own = not name.startswith(".") and _is_own(self._package, name.partition(".")[0])
+        return importlib.import_module(f"{self._package}.{name}" if is_own else name, package)
+
+
+class _Source(SourceFileLoader):
+    """Never uses cached bytecode, which misses an edit that keeps the size within one second."""
+
+    def get_code(self, fullname: str) -> types.CodeType:
+        return compile(self.get_data(self.path), self.path, "exec", dont_inherit=True)
+
+
+class _Finder:
+    def find_spec(self, name: str, path: Any, target: Any = None) -> ModuleSpec | None:
+        spec = PathFinder.find_spec(name, path) if name.startswith(PREFIX) and path else None
+        if spec and type(spec.loader) is SourceFileLoader:
+            spec.loader = _Source(name, spec.loader.path)
+        return spec
