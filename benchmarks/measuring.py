@@ -8,7 +8,7 @@ from pathlib import Path
 
 from pipeline.runner import schedule
 from pipeline.runner.checkpoints import Checkpoints
-from pipeline.runner.pool import Threads
+from pipeline.runner.pool import Cores
 from tests.helpers import series
 
 PIPELINE = (sys.executable, "-m", "pipeline")
@@ -19,7 +19,7 @@ def player(label: str) -> Callable[..., int]:
     played = series(label)
 
     def play(trials: int, workers: int = 1) -> int:
-        job, pool = schedule.Job(played, [trials], {}), Threads(workers)
+        job, pool = schedule.Job(played, [trials], {}), Cores(workers)
         schedule.play([job], pool, Checkpoints())
         pool.close()
         return job.tallies[trials].outcomes[0]

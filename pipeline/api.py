@@ -17,7 +17,7 @@ from pipeline.config import arguments
 from pipeline.errors import InputError, quote, unknown
 from pipeline.games import registry
 from pipeline.rules.interface import Rules
-from pipeline.store import columns, reader
+from pipeline.store import columns, frames, reader
 from pipeline.store.results import TESTED, Results
 from pipeline.support.limits import MAX_WORKERS
 from pipeline.workflow import result_tables
@@ -101,7 +101,7 @@ def run(
     """Run config files, or folders of them; store all tables in `out`, and return one.
 
     `fresh` discards the checkpoints and plays every trial again. `workers` is the number of
-    threads, by default one for each core.
+    cores to use, by default all.
 
     >>> _ = Path("odds.yaml").write_text("{game: yahtzee, dice: 2..4, trials: 1e4}")
     >>> run("odds.yaml")["dice"].tolist()
@@ -118,7 +118,7 @@ def run(
         raise InputError(f"workers: use a whole number from 1 to {MAX_WORKERS:,}, not {workers!r}")
     options = runs.Options(workers and int(workers), fresh=bool(fresh))
     results = runs.run(places, _path(out), options, wanted)
-    return views.table(results, table or views.usual(results))
+    return frames.for_users(views.table(results, table or views.usual(results)))
 
 
 def load(results: Place = "results", table: str = "rates") -> pd.DataFrame:
@@ -133,8 +133,8 @@ def load(results: Place = "results", table: str = "rates") -> pd.DataFrame:
     """
     _check_table(table, (*columns.TABLES, *views.NAMES))
     if table in views.NAMES:
-        return views.table(reader.read(_path(results), TESTED), table)
-    return reader.load(_path(results), table, registry.described())
+        return frames.for_users(views.table(reader.read(_path(results), TESTED), table))
+    return frames.for_users(reader.load(_path(results), table, registry.described()))
 
 
 def _wanted(table: str | None, known: Sequence[str]) -> list[str]:
@@ -144,7 +144,8 @@ def _wanted(table: str | None, known: Sequence[str]) -> list[str]:
 
 def _table(results: Results, table: str | None) -> pd.DataFrame:
     table = table or views.usual([results])
-    return views.table([results], table) if table in views.NAMES else results.tables[table]
+    rows = views.table([results], table) if table in views.NAMES else results.tables[table]
+    return frames.for_users(rows)
 
 
 def _check_table(table: object, known: Sequence[str]) -> None:

@@ -7,6 +7,9 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 
 NO_OUTCOME = "none"  # of a trial that ends in none of its game's outcomes
+# A column that is newer than users' parameters of its name goes by this prefix inside the program.
+# A table shows it without, unless a parameter has taken the name.
+OURS = "pipeline_"
 _FROM_RULES = "written_once"  # its key in stored files
 
 

@@ -16,6 +16,17 @@ class InputError(ValueError):
         self._key = key  # the config key at fault, so that the reader can name its line
 
 
+class PastLimit(InputError):
+    """A game that may well be playable cannot be solved."""
+
+    def __init__(self, message: str, reason: str = "") -> None:
+        super().__init__(message)
+        self.reason = reason or message  # in a few words, with no remedy
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return PastLimit, (str(self), self.reason)
+
+
 class OutsideError(OSError):
     """A fault outside the program: a full disk, a folder in use, a cluster out of reach."""
 

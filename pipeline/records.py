@@ -1,10 +1,11 @@
 """The two answers that an experiment can get: one counted, one solved. Neither needs the other."""
 
+import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,33 +16,98 @@ Histogram = Counter[int]  # how often each value occurred
 
 # These stand for chances that a float would round to 0 or 1, which mean impossible and certain.
 TINY, NEARLY_ONE = float(np.finfo(float).tiny), 1 - 2**-53
+MAX_TAIL = 1e-9  # with more of it unlisted, a distribution's variance is not known
+
+
+class Bins(NamedTuple):
+    """How a statistic's values are pooled, with what stays exact of them.
+
+    Values share a bin if their first so many binary digits agree, so small ones stay apart.
+    """
+
+    digits: int
+    total: int
+    squares: int
+    least: int
+    greatest: int
+
+    @classmethod
+    def of(cls, histogram: Histogram) -> Self:
+        """Those of values that are not pooled at all."""
+        total, squares = (
+            sum(n * value**power for value, n in histogram.items()) for power in (1, 2)
+        )
+        return cls(64, total, squares, min(histogram), max(histogram))
+
+    def width(self, value: int) -> int:
+        """That of a value's bin."""
+        return 1 << max((~value if value < 0 else value).bit_length() - self.digits, 0)
+
+    def pooled(self, histogram: Histogram) -> Histogram:
+        """A histogram by the lowest value of each bin."""
+        found = Histogram()
+        for value, hits in histogram.items():
+            found[value & -self.width(value)] += hits
+        return found
+
+    def joined(self, other: Self) -> "Bins":
+        """Those of the trials of both."""
+        sums = self.total + other.total, self.squares + other.squares
+        ends = min(self.least, other.least), max(self.greatest, other.greatest)
+        return Bins(min(self.digits, other.digits), *sums, *ends)
 
 
 @dataclass(frozen=True)
 class Tally:
-    """What happened in some trials. Tallies add up with `+`."""
+    """What happened in some trials. Tallies add up with `+`, to the same sum in any order."""
 
     trials: int = 0
     # By the outcome's number, where one past the last stands for none of them.
     outcomes: Histogram = field(default_factory=Histogram)
     statistics: Mapping[str, Histogram] = field(default_factory=dict)
+    bins: Mapping[str, Bins] = field(default_factory=dict)  # of the statistics that are binned
 
     def histogram(self, name: str) -> Histogram:
         """That of a statistic. One that no trial has mentioned is 0 in all of them."""
         return self.statistics[name] if name in self.statistics else +Histogram({0: self.trials})
 
+    def binned(self, most_values: int | None) -> "Tally":
+        """The same, in the finest bins that leave no statistic more than so many."""
+        statistics, bins = dict(self.statistics), dict(self.bins)
+        for name, histogram in self.statistics.items():
+            if most_values and len(histogram) > most_values:
+                own = self._bins(name)
+                digits = min(own.digits, max(-own.least, own.greatest).bit_length())
+                while len(statistics[name]) > most_values:
+                    bins[name] = own._replace(digits=(digits := digits - 1))
+                    statistics[name] = bins[name].pooled(statistics[name])
+        return Tally(self.trials, self.outcomes, statistics, bins)
+
     @property
     def counts(self) -> tuple[object, ...]:
-        """All of it but the trials, as plain lists in a fixed order."""
+        """All of it but the trials, as plain lists."""
         statistics = {name: sorted(own.items()) for name, own in self.statistics.items()}
-        return sorted(self.outcomes.items()), statistics
+        return sorted(self.outcomes.items()), statistics, self.bins
+
+    @classmethod
+    def from_counts(cls, trials: int, counts: Any) -> Self:
+        """The tally that has these `counts`."""
+        outcomes, statistics, bins = counts
+        histograms = {name: Histogram(dict(pairs)) for name, pairs in statistics.items()}
+        bins = {name: Bins(*own) for name, own in bins.items()}
+        return cls(trials, Histogram(dict(outcomes)), histograms, bins)
 
     def __add__(self, other: Self) -> "Tally":
-        if not self.trials:
-            return other
+        if not (self.trials and other.trials):
+            return self if self.trials else other
         names = {**self.statistics, **other.statistics}
         statistics = {name: self.histogram(name) + other.histogram(name) for name in names}
-        return Tally(self.trials + other.trials, self.outcomes + other.outcomes, statistics)
+        bins = {n: self._bins(n).joined(other._bins(n)) for n in {**self.bins, **other.bins}}
+        statistics |= {name: own.pooled(statistics[name]) for name, own in bins.items()}
+        return Tally(self.trials + other.trials, self.outcomes + other.outcomes, statistics, bins)
+
+    def _bins(self, name: str) -> Bins:
+        return self.bins.get(name) or Bins.of(self.histogram(name))
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +131,13 @@ class Distribution:
     def unlisted(cls, mean: float) -> Self:
         """A distribution of which only the mean has been worked out."""
         return cls(np.zeros(0), mean, tail=1.0)
+
+    @property
+    def sd(self) -> float:
+        """The standard deviation; NaN if too much of the tail is unlisted to know it."""
+        if self.tail > MAX_TAIL:
+            return math.nan
+        return math.sqrt(math.fsum(self.chances * (self.listed - self.mean) ** 2))
 
     @property
     def listed(self) -> Counts:

@@ -106,6 +106,8 @@ def pairings(study: Study) -> pd.DataFrame:
 
 def tournaments(study: Study) -> list[Tournament]:
     """One for each set of rules under which both seats have several strategies."""
+    if len(set(study.swept) & set(study.game.seats)) < 2:
+        return []
     every, shares = pairings(study), in_shares(study)
     if every.empty:
         return []

@@ -98,7 +98,8 @@ def ranking(study: Study) -> pd.DataFrame:
 
 def column_to_sort_by(wanted: str, known: Sequence[str]) -> str:
     """The column that `--sort` names. A statistic's name stands for its mean."""
-    by_word = {word(name): name for name in known}
+    shown = columns.shown(known)
+    by_word = {word(shown.get(name, name)): name for name in known}
     name = word(wanted.lstrip("+-"))
     if (found := by_word.get(name) or by_word.get(f"mean_{name}")) is None:
         raise unknown("column to sort by", wanted.lstrip("+-"), known)

@@ -11,6 +11,7 @@ from typer.core import TyperGroup
 from pipeline.cli import process
 from pipeline.cli.options import (
     ConfigOption,
+    EngineOption,
     Format,
     FormatOption,
     GameName,
@@ -98,11 +99,9 @@ def run(
     out: Annotated[Path, typer.Option(help="The folder for the results.")] = RESULTS,
     workers: Annotated[
         int | None,
-        typer.Option(min=1, max=MAX_WORKERS, help="Threads. By default, one for each core."),
+        typer.Option(min=1, max=MAX_WORKERS, help="By default, one for each core."),
     ] = None,
-    engine: Annotated[
-        Engine, typer.Option(help="`die` plays the same trials on Die objects, slowly.")
-    ] = Engine.VECTOR,
+    engine: EngineOption = Engine.VECTOR,
     fresh: Annotated[bool, typer.Option("--fresh", help="Play every trial again.")] = False,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="List the work and estimate its time.")
@@ -195,6 +194,7 @@ def exact(
 def simulate(
     game: GameName,
     pairs: Pairs = None,
+    engine: EngineOption = Engine.VECTOR,
     table: TableOption = None,
     format: FormatOption = Format.TABLE,
     sort: SortOption = None,
@@ -206,7 +206,7 @@ def simulate(
     from pipeline.workflow import runs
 
     asked = tables.Asked(table, format, sort)
-    tables.show_results([runs.simulate(config, asked.wanted)], asked)
+    tables.show_results([runs.simulate(config, asked.wanted, runs.Options(engine=engine))], asked)
 
 
 @app.command(

@@ -6,6 +6,8 @@ from typing import Annotated
 
 import typer
 
+from pipeline.runner.engine import Engine
+
 
 class View(enum.StrEnum):
     """What `--table` can name."""
@@ -50,4 +52,9 @@ ConfigOption = Annotated[
     typer.Option(
         "--config", metavar="NAME", help="Only this config's results. It can be repeated."
     ),
+]
+
+
+EngineOption = Annotated[
+    Engine, typer.Option(help="`die` plays the same trials by the rules themselves, slowly.")
 ]

@@ -12,6 +12,7 @@ from pipeline.cli.options import Format, View
 from pipeline.cli.output import show_cells, show_data
 from pipeline.cli.streams import show
 from pipeline.comparison.verdicts import INCONSISTENT
+from pipeline.store import frames
 from pipeline.store.results import TESTED, Results
 
 MAX_FLAGGED = 5
@@ -37,7 +38,9 @@ def show_results(configs: Sequence[Results], asked: Asked) -> None:
     for_program = asked.format is not Format.TABLE
     if for_program or asked.sort or asked.table is View.RANKING:
         name = asked.table or (views.usual(configs) if for_program else View.SUMMARY)
-        rows = views.in_order(views.table(configs, name), asked.sort)  # may refuse
+        rows = views.in_order(
+            frames.for_users(views.table(configs, name)), asked.sort
+        )  # may refuse
         if for_program:
             show_data(rows, asked.format)
     for number, results in enumerate([] if for_program else configs):

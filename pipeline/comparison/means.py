@@ -17,9 +17,7 @@ import numpy as np
 from scipy.optimize import brentq
 from scipy.special import logsumexp, ndtr
 
-from pipeline.records import Chances, Distribution
-
-MAX_TAIL = 1e-9  # with more of it unlisted, a distribution's variance is not known
+from pipeline.records import MAX_TAIL, Chances, Distribution
 
 
 class Shape(NamedTuple):

@@ -2,12 +2,12 @@
 
 import bisect
 import math
+from collections.abc import Sequence
 
 from scipy.optimize import brentq
 
 from pipeline.comparison import binomial
 from pipeline.errors import InputError
-from pipeline.records import Exact
 from pipeline.support.limits import MAX_TRIALS
 from pipeline.support.wording import amount
 
@@ -45,13 +45,15 @@ def detectable(trials: int, hit: float, miss: float, alpha: float) -> float | No
     return max((abs(float(root) - p) for root in roots), default=None)
 
 
-def trials_for(exact: Exact, half_width: float, relative: bool) -> int:
-    """The trials that narrow every outcome's interval to a half-width, or to that share of it."""
-    if len(exact.chances) == 1:
+def trials_for(chances: Sequence[tuple[float, float]], half_width: float, relative: bool) -> int:
+    """The trials that narrow every interval to a half-width, or to that share of its chance.
+
+    `chances` has each outcome's chance, with that of any other.
+    """
+    if not chances:
         raise InputError("precision is about outcomes, and this game has none; give trials")
     needed = 1.0
-    for outcome in range(len(exact.chances) - 1):
-        hit, miss = exact.hit_and_miss(outcome)
+    for hit, miss in chances:
         if hit > 0 or not relative:
             width = half_width * (hit if relative else 1)
             needed = max(needed, binomial.trials_for(max(width, 1e-305), hit, miss))

@@ -10,13 +10,18 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from pipeline.comparison import binomial, estimates, fit, verdicts
+from pipeline.description import OURS
 from pipeline.records import TINY, Chances, Counts, Distribution, Exact, Histogram, Tally
 
 Tables = dict[str, pd.DataFrame]
 
 ROWS_AT_ONCE = 250_000
+_NOT_BINNED = np.iinfo(np.int64).min
 _UNKNOWN = math.nan, math.nan
-_SIMULATED = ["hits", "rate", "miss", "mean", "std_error", "p_value", "trials_needed"]
+_SIMULATED = [
+    *("hits", "rate", "miss", "mean", "std_error", "ci_low", "ci_high", "p_value", "trials_needed"),
+    *(OURS + name for name in ("sd", "least", "greatest", "value_to")),
+]
 
 
 @dataclass(frozen=True)
@@ -25,7 +30,7 @@ class Answered:
 
     key: Mapping[str, Any]  # the columns that start each of its rows
     outcomes: Sequence[str]
-    laws: Mapping[str, Distribution]  # of the statistics that have one
+    laws: Mapping[str, Distribution | None]  # by statistic
     exact: Exact | None
     tally: Tally = field(default_factory=Tally)
 
@@ -33,6 +38,12 @@ class Answered:
         """Each statistic that is expected or was counted: its name, histogram and distribution."""
         for name in {**self.laws, **self.tally.statistics}:
             yield name, self.tally.histogram(name), self.laws.get(name)
+
+    @property
+    def counts(self) -> object:
+        """What was counted, in a form that is the same whichever engine has played."""
+        histograms = [sorted(histogram.items()) for _, histogram, _ in self.by_statistic()]
+        return sorted(self.tally.outcomes.items()), histograms, self.tally.bins
 
 
 class LinedUp(NamedTuple):
@@ -73,8 +84,12 @@ def distribution_rows(answers: Sequence[Answered]) -> Iterator[pd.DataFrame]:
         for name, histogram, law in answer.by_statistic():
             values, or_more, hits, chances = lined_up(histogram, law)
             rate = hits / max(answer.tally.trials, 1)
-            shown = (hits > 0) | (chances > 0)
-            parts.append((at, name, *(a[shown] for a in (values, or_more, hits, rate, chances))))
+            shown, value_to = (hits > 0) | (chances > 0), np.full(len(values), _NOT_BINNED)
+            if bins := answer.tally.bins.get(name):
+                value_to = values + [bins.width(value) - 1 for value in values.tolist()]
+                values, value_to = values.clip(min=bins.least), value_to.clip(max=bins.greatest)
+            arrays = values, or_more, hits, rate, chances, value_to
+            parts.append((at, name, *(array[shown] for array in arrays)))
             size += int(shown.sum())
     yield _long_frame(keys, parts)
 
@@ -148,16 +163,30 @@ def _untested(answers: Sequence[Answered]) -> Tables:
         for name, histogram, law in answer.by_statistic():
             test = tested_histogram(histogram, law) if histogram and law else _UNKNOWN
             fraction = str(law.mean_fraction) if law and law.mean_fraction is not None else None
-            estimate = estimates.mean_and_error(histogram)
-            statistics.append((at, name, law.mean if law else math.nan, fraction, *estimate, *test))
+            moments = (law.mean, law.sd) if law else _UNKNOWN
+            summary = estimates.summary(histogram, answer.tally.bins.get(name))
+            statistics.append((at, name, answer.tally.trials, *moments, fraction, *summary, *test))
     keys = _keys(answers)
-    by_statistic = _frame(
-        keys, statistics, "statistic exact_mean exact_fraction mean std_error p_value rarer"
+    columns = (
+        f"statistic played exact_mean {OURS}exact_sd exact_fraction "
+        f"mean {OURS}sd {OURS}least {OURS}greatest for_interval p_value rarer"
     )
-    rarer = by_statistic.pop("rarer").to_numpy(float)
-    by_statistic["trials_needed"] = verdicts.trials_needed(rarer, fit.MIN_EXPECTED)
     by_outcome = _frame(keys, rates, "outcome hits exact miss exact_fraction")
-    return {"rates": by_outcome, "statistics": by_statistic}
+    return {"rates": by_outcome, "statistics": _with_intervals(_frame(keys, statistics, columns))}
+
+
+def _with_intervals(rows: pd.DataFrame) -> pd.DataFrame:
+    """A mean has none with too few trials, nor if all were alike and others might not be."""
+    trials, for_interval, rarer = (
+        rows.pop(name).to_numpy(float) for name in ("played", "for_interval", "rarer")
+    )
+    error = rows[OURS + "sd"].to_numpy(float) / np.sqrt(np.maximum(trials, 1))
+    enough = (trials >= for_interval) | (rarer == 0)
+    low, high = estimates.mean_interval(rows["mean"], np.where(enough, error, np.nan), trials)
+    needed = np.where(
+        np.isnan(rarer), for_interval, verdicts.trials_needed(rarer, fit.MIN_EXPECTED)
+    )
+    return rows.assign(std_error=error, ci_low=low, ci_high=high, trials_needed=needed)
 
 
 def _keys(answers: Sequence[Answered]) -> pd.DataFrame:
@@ -170,15 +199,18 @@ def _frame(keys: pd.DataFrame, rows: Sequence[tuple[Any, ...]], columns: str) ->
 
 
 def _long_frame(keys: pd.DataFrame, parts: Sequence[tuple[Any, ...]]) -> pd.DataFrame:
-    """Rows of `distributions`. A part is an experiment's number, a statistic, and five arrays."""
-    measures = "value or_more hits rate exact"
+    """Rows of `distributions`. A part is an experiment's number, a statistic, and six arrays."""
+    measures = f"value or_more hits rate exact {OURS}value_to"
     if not parts:
         return _frame(keys, [], f"statistic {measures}")
     at, names, *arrays = zip(*parts, strict=True)
     part = np.repeat(np.arange(len(at)), [len(values) for values in arrays[0]])
     rows = pd.DataFrame({"at": at, "statistic": names}).take(part).reset_index(drop=True)
-    columns = zip(measures.split(), map(np.concatenate, arrays), strict=True)
-    return _keyed(keys, rows.assign(**dict(columns)))
+    *plain, value_to = map(np.concatenate, arrays)
+    with_nulls = pd.arrays.IntegerArray(value_to, value_to == _NOT_BINNED)
+    return _keyed(
+        keys, rows.assign(**dict(zip(measures.split(), [*plain, with_nulls], strict=True)))
+    )
 
 
 def _keyed(keys: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:

@@ -1,5 +1,6 @@
 """What a config comes down to."""
 
+import enum
 import functools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -10,6 +11,12 @@ from pipeline.games.definition import Definition, Params
 from pipeline.support.limits import DEFAULT_ALPHA, DEFAULT_TRIALS
 
 MAX_FAULTS_SHOWN = 30
+
+
+class Solving(enum.IntEnum):
+    """What the key `exact` asks for."""
+
+    NO, AUTO, YES = range(3)
 
 
 @dataclass(frozen=True)
@@ -30,6 +37,7 @@ class Experiment:
     trials: int | Precision = DEFAULT_TRIALS
     record_trials: int = 0
     place: str = field(default="", compare=False)  # the file and line that ask for it
+    solving: Solving = Solving.AUTO
 
     @functools.cached_property
     def label(self) -> str:

@@ -6,13 +6,13 @@ import itertools
 import math
 import warnings
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from pipeline.config import key_names, sweep
 from pipeline.config.document import Node
-from pipeline.config.experiment import Config, Experiment, Faults
+from pipeline.config.experiment import Config, Experiment, Faults, Solving
 from pipeline.config.game_names import Games
 from pipeline.errors import InputError, PipelineWarning
 from pipeline.games import registry
@@ -33,6 +33,7 @@ class Grid:
     place: str
     axes: dict[Parameter, list[Any]]  # the game's parameters, then seed and trials
     record_trials: int
+    solving: Solving
     mirrored: tuple[str, ...]  # the seats that copy the first of them
 
 
@@ -81,6 +82,7 @@ class _Reader:
         self.faults.check()
         self.warn_of_unseated(grids)
         _caution(experiments)
+        experiments = _solved_alike(experiments)
         return Config(experiments, title=title, alpha=alpha, resolved=list(map(_resolved, grids)))
 
     def grids(self, also: Sequence[str]) -> list[Grid]:
@@ -160,7 +162,11 @@ class _Reader:
         if node := keys.get("record_trials"):
             with self.at(node):
                 record_trials = sweep.record_trials(node)
-        return Grid(game, keys, place, axes, record_trials, mirrored)
+        solving = Solving.AUTO
+        if node := keys.get("exact"):
+            with self.at(node):
+                solving = sweep.solving(node)
+        return Grid(game, keys, place, axes, record_trials, solving, mirrored)
 
     def _values(
         self, node: Node, parameter: Parameter, game: Definition, definitions: tuple[Node, ...]
@@ -227,7 +233,8 @@ class _Reader:
                 self.faults.add(error, grid.keys.get(error._key or "", grid).place)
                 continue
             for seed, trials in itertools.product(seeds, sizes):
-                yield Experiment(grid.game, params, seed, trials, grid.record_trials, grid.place)
+                rest = grid.record_trials, grid.place, grid.solving
+                yield Experiment(grid.game, params, seed, trials, *rest)
 
 
 def _caution(experiments: list[Experiment]) -> None:
@@ -241,6 +248,14 @@ def _caution(experiments: list[Experiment]) -> None:
             warnings.warn(place + message, PipelineWarning, stacklevel=2)
 
 
+def _solved_alike(experiments: list[Experiment]) -> list[Experiment]:
+    """A game that one entry solves is solved for all."""
+    if len({one.solving for one in experiments}) == 1:
+        return experiments
+    most = {one.label: one.solving for one in sorted(experiments, key=lambda one: one.solving)}
+    return [replace(one, solving=most[one.label]) for one in experiments]
+
+
 def _resolved(grid: Grid) -> dict[str, Any]:
     """The entry with nothing left to a default, in a form that a config could use."""
     entry: dict[str, Any] = {"game": grid.game.description.file or grid.game.name}
@@ -251,4 +266,4 @@ def _resolved(grid: Grid) -> dict[str, Any]:
         name = "players" if all_seats else parameter.name
         plain = values if parameter.stored_as is not str else [parameter.spell(v) for v in values]
         entry[name] = [[value] for value in plain] if parameter.takes_list else plain
-    return entry | {"record_trials": grid.record_trials}
+    return entry | {"record_trials": grid.record_trials, "exact": grid.solving.name.lower()}

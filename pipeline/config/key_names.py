@@ -11,7 +11,7 @@ from pipeline.support.notation import word
 from pipeline.support.wording import counted, listing
 
 TOP_ONLY = ("title", "alpha", "experiments")
-COMMON = ("game", "seed", "trials", "precision", "record_trials")
+COMMON = ("game", "seed", "trials", "precision", "record_trials", "exact")
 SEAT = re.compile(r"player\d+")
 
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from pipeline.config.document import Node
-from pipeline.config.experiment import Precision
+from pipeline.config.experiment import Precision, Solving
 from pipeline.errors import InputError, quote
-from pipeline.games.parameters import Named, Parameter, Whole
+from pipeline.games.parameters import Flag, Named, Parameter, Whole
 from pipeline.support import commas, notation
 from pipeline.support.limits import DEFAULT_TRIALS, MAX_EXPERIMENTS, MAX_TRIALS
 
@@ -97,6 +97,18 @@ def alpha(node: Node) -> float:
 def _share(text: str) -> float:
     """A number, or a percentage."""
     return float(notation.number(text.removesuffix("%"))) / (100 if text.endswith("%") else 1)
+
+
+def solving(node: Node) -> Solving:
+    """Whether a game is to be solved."""
+    if notation.word(text := text_of(node)) == "auto":
+        return Solving.AUTO
+    try:
+        return Solving.YES if Flag("exact", True, "").read(text, {})[0] else Solving.NO
+    except InputError:
+        raise InputError(
+            f"{quote(text)} does not say whether to solve; use auto, yes or no"
+        ) from None
 
 
 def record_trials(node: Node) -> int:

@@ -50,6 +50,13 @@ class Counting:
         return counts + self._others if self._others else counts
 
 
+def histogram(values: Lanes) -> Histogram:
+    """How often each value occurs in an array."""
+    counting = Counting()
+    counting.add(values)
+    return counting.histogram()
+
+
 @jit
 def count_each(counters: Counts, values: Lanes) -> None:
     """A pass for each value: with few of them, vector comparisons beat scattered additions."""

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pipeline.dice.stream import Key
 
@@ -12,6 +12,21 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
     from pipeline.records import Tally
+
+
+class Played(NamedTuple):
+    """Some consecutive trials. A statistic that is left out is 0 in all of them."""
+
+    outcomes: NDArray[Any]  # their numbers
+    statistics: Mapping[str, NDArray[Any]]
+
+
+class FailedTrial(Exception):
+    """A trial has gone wrong in a user's code."""
+
+    def __init__(self, trial: int, problem: str, is_endless: bool = False) -> None:
+        super().__init__(trial, problem, is_endless)
+        self.trial, self.problem, self.is_endless = trial, problem, is_endless
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,7 +37,9 @@ class Kernel:
     """
 
     data: Any
-    # Returns an array of the outcomes' numbers, and then one for each statistic.
-    play: Callable[[Any, Key, int, int], Sequence[NDArray[Any]]]
+    # Returns an array of the outcomes' numbers, and then one for each statistic; or those by name.
+    play: Callable[[Any, Key, int, int], Sequence[NDArray[Any]] | Played]
     # Optional: a quicker way to what counting those arrays would give.
     tally: Callable[[Any, Key, int, int], Tally] | None = None
+    in_python: bool = False  # then it holds the GIL, and takes a process for each core
+    modules: Sequence[str] = ()  # installed ones, which go with it by value

@@ -54,6 +54,8 @@ class Depth:
     policies: bool = False
     policy_rows: int | None = None  # at most so many, where a game can cut them short
     to_be_played: bool = False  # then a game that is too long for the stream is refused
+    is_patient: bool = False  # explores up to the limits, with no forecast that they will be passed
+    is_fresh: bool = False  # trusts nothing that an earlier run has found
 
 
 FULL = Depth()
@@ -64,11 +66,13 @@ class Setup:
     """A game whose parameters are set."""
 
     outcomes: Sequence[str]
-    statistics: Sequence[str]
+    statistics: Sequence[str]  # empty if they are known only as they come up
     fingerprint: str  # changes with the code and the data that play
     kernel: Kernel
-    solve: Callable[[Depth], Exact]  # it may refuse
+    solve: Callable[[Depth], Exact] | None  # it may refuse
     goals: Sequence[str] = ()  # of each seat
+    # For a kernel that would never return from a game without end, and is not solved first.
+    refuse_endless: Callable[[], object] | None = None
 
 
 @dataclass(frozen=True)
@@ -109,11 +113,13 @@ class Definition:
     description: Description
     parameters: Sequence[Parameter]
     make: Callable[..., Params]  # takes a keyword for each parameter, and may refuse them
-    prepare: Callable[[Params], Setup]  # it may refuse too
+    prepare: Callable[[Params, Depth], Setup]  # it may refuse too
     events: Callable[[Params], Events]  # needs no solution, unless a player does
     extras: Extras = field(default_factory=Extras)
     aliases: Sequence[str] = ()
     key_advice: Mapping[str, str] = field(default_factory=dict)  # for keys that people wrongly try
+    # For a game that `prepare` explores: the same trials without that, and with nothing to solve.
+    unexplored: Callable[[Params], Setup] | None = None
     # If it can be solved in another process: the installed modules that go with it by value.
     modules: Sequence[str] | None = ()
 

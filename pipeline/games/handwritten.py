@@ -8,6 +8,7 @@ from pipeline.description import Description, Origin
 from pipeline.dice.kernel import Kernel
 from pipeline.games.definition import (
     Definition,
+    Depth,
     Events,
     Extras,
     Notes,
@@ -47,7 +48,9 @@ def _code(game: Game, with_containers: bool) -> str:
     return fingerprint.of_functions(*functions, with_containers=with_containers)
 
 
-def _prepare(game: Game, described: Description, registered_code: str, params: Params) -> Setup:
+def _prepare(
+    game: Game, described: Description, registered_code: str, params: Params, depth: Depth
+) -> Setup:
     prepared = game.prepare(params)
     # In a notebook, a helper can be mended after the game has been registered.
     code = registered_code, _code(game, with_containers=False), fingerprint.of_source("dice/*.py")

@@ -10,6 +10,7 @@ from pipeline.support.notation import word
 
 CONFIG_KEYS = ("game", "precision", "record_trials", "alpha", "experiments")
 SEAT_KEYS = ("players", "strategies")
+NOTHING_TO_COUNT = "the game has nothing to count; give it outcomes, or End a statistic"
 
 
 def check(game: Description, also_taken: Collection[str] = ()) -> None:

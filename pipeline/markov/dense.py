@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from scipy.linalg import solve_triangular
 from scipy.sparse.linalg import LinearOperator, gmres
 
-from pipeline.errors import InputError
+from pipeline.errors import PastLimit
 
 Vector = NDArray[np.float64]
 
@@ -39,4 +39,4 @@ def fixed_point(step: Callable[[Vector], Vector], guess: Vector) -> Vector:
             return x
         scale = np.abs(error).max()  # or the error would be lost in rounding beside `constant`
         x = x + scale * gmres(system, error / scale, rtol=1e-8, restart=100, maxiter=1)[0]
-    raise InputError(UNSOLVABLE)
+    raise PastLimit(UNSOLVABLE)

@@ -20,7 +20,7 @@ from scipy import sparse
 from scipy.sparse import csgraph
 from scipy.sparse.linalg import LinearOperator, bicgstab, splu
 
-from pipeline.errors import InputError
+from pipeline.errors import InputError, PastLimit
 from pipeline.markov import gth
 from pipeline.markov.dense import UNSOLVABLE, Vector
 
@@ -108,7 +108,7 @@ class System:
             if (own := b[states] + earlier @ x).any():
                 x[states] = solve(own)
         if not np.isfinite(x).all():
-            raise InputError(UNSOLVABLE)
+            raise PastLimit(UNSOLVABLE)
         return x
 
 
@@ -125,7 +125,7 @@ def _with_cycles(matrix: Any, leak: Vector, transposed: bool) -> Solve:
         if factors := gth.factors(moves, leak):
             return functools.partial(gth.solve, factors, transposed=transposed)
         if not error <= LEAST_DIGITS:
-            raise InputError(UNSOLVABLE)
+            raise PastLimit(UNSOLVABLE)
     return cast(Solve, solve)
 
 
@@ -136,7 +136,7 @@ def _factored(matrix: Any, ordering: str) -> Solve:
             matrix, ordering, diag_pivot_thresh=0, relax=1, panel_size=1, options=options
         ).solve
     except RuntimeError:  # singular to the precision of a float
-        raise InputError(UNSOLVABLE) from None
+        raise PastLimit(UNSOLVABLE) from None
     return solve
 
 
@@ -172,6 +172,6 @@ def _iterated(matrix: Any) -> Solve:
             if left > 0 or not np.isfinite(change).all():
                 break
             x = x + size * change
-        raise InputError(UNSOLVABLE)
+        raise PastLimit(UNSOLVABLE)
 
     return solve

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
-from pipeline.errors import InputError
+from pipeline.errors import InputError, PastLimit
 from pipeline.support import imports, parcels
 from pipeline.support.fingerprint import PACKAGE
 
@@ -28,6 +28,14 @@ _brief.maxother = _brief.maxstring = 200
 
 class Misuse(BaseException):
     """A wrong use of the interface. No `except Exception` in a user's step can swallow it."""
+
+
+class TooLarge(Misuse):
+    """A game is past a limit of exploring."""
+
+    def __init__(self, reason: str, remedy: str) -> None:
+        super().__init__(f"{reason}. {remedy}")
+        self.reason = reason
 
 
 # What a user's code can raise at us. Ctrl-C is not among them.
@@ -66,7 +74,8 @@ def explained(error: BaseException, code: Any, details: Iterable[str] = ()) -> I
         problem = f"{type(error).__name__}: {error}"
     if not isinstance(error, InputError):  # which is a game's own refusal of its parameters
         details = [*_frame_lines(frames), *details, *_hints(error)]
-    return refusal(place, problem, details)
+    refused = refusal(place, problem, details)
+    return PastLimit(str(refused), error.reason) if isinstance(error, TooLarge) else refused
 
 
 def refusal(code: Any, problem: str, details: Iterable[str] = ()) -> InputError:

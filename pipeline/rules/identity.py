@@ -9,10 +9,10 @@ from collections.abc import Hashable
 from typing import Any
 
 # These count as one class, so that 1, 1.0 and True are one position.
-_PLAIN: frozenset[type] = frozenset((int, float, bool, str, bytes, type(None)))
+PLAIN: frozenset[type] = frozenset((int, float, bool, str, bytes, type(None)))
 
 
-def classes(value: Any, alike: frozenset[type] = _PLAIN) -> Any:
+def classes(value: Any, alike: frozenset[type] = PLAIN) -> Any:
     """The classes of a value and of its parts, apart from those that are `alike`.
 
     >>> classes((1, "a")) == classes((True, "a")), classes((1,), frozenset())

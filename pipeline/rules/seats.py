@@ -1,12 +1,14 @@
 """A game with its parameters set, and with whoever decides for each seat."""
 
 import functools
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
+from pipeline.errors import InputError
 from pipeline.rules import validation
 from pipeline.rules.interface import Rules
+from pipeline.support.wording import listing
 
 OPTIMAL, BEST_RESPONSE, RANDOM = "optimal", "best_response", "random"
 SOLVED = (OPTIMAL, BEST_RESPONSE)
@@ -28,6 +30,26 @@ class Seated:
     outcomes: Sequence[str]
     goals: Sequence[str]
     deciders: Mapping[int, Decider | str]
+
+
+def seated(game: Seated, players: Sequence[str], solved: Mapping[int, Decider]) -> Seated:
+    """The game with a decider in each seat, except for solved ones that have no solution yet."""
+    deciders: dict[int, Decider | str] = dict(solved)
+    for seat, name in enumerate(players, 1):
+        if name not in SOLVED:
+            deciders[seat] = RANDOM if name == RANDOM else scripted(game.rules, name)
+    return replace(game, deciders=deciders)
+
+
+def needs_a_solution(players: Sequence[str], others: Iterable[str], why: str) -> InputError:
+    """The refusal of a solved player in a game that is not solved."""
+    name = next(name for name in players if name in SOLVED)
+    names = [other for other in others if other not in SOLVED]
+    names.sort(key=RANDOM.__eq__)
+    return InputError(
+        f"the strategy {name} needs a solution, but {why}. Seat {listing(names, 'or')}, as in "
+        f"players={names[0]}"
+    )
 
 
 def scripted(rules: Rules, name: str) -> Decider:

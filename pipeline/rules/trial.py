@@ -12,8 +12,6 @@ from pipeline.rules.diagnostics import CAUGHT, Misuse, shown
 from pipeline.rules.interface import End
 from pipeline.rules.seats import Seated
 
-MAX_STEPS = 10 * ROLLS_PER_TRIAL
-
 
 @dataclass(frozen=True)
 class Rolled:
@@ -74,15 +72,15 @@ class Trial:
         rules, counted = self._game.rules, Counter[str]()
         try:
             generators = randomness.state()
-            self._position = rules.start()
-            for number in range(1, MAX_STEPS):
+            self._position = validation.start(rules)
+            for number in range(1, validation.MAX_STEPS):
                 self._events, self._counts = [], Counter()
                 result = rules.step(self._position, self)
                 counted.update(self._counts)
                 if isinstance(result, End):
                     if randomness.state() != generators and randomness.nobody_else_draws():
                         raise Misuse(randomness.USES_RANDOM)
-                    totals = validation.ending(result, self._game.outcomes)
+                    totals = validation.ending(result, self._game.outcomes, counted)
                     self.outcome, self.statistics = result.outcome, totals | counted
                 else:
                     validation.position(result)
@@ -90,7 +88,7 @@ class Trial:
                 if isinstance(result, End):
                     return
                 self._position = result
-            raise Misuse(f"a trial takes over {MAX_STEPS:,} steps; make the game shorter")
+            raise Misuse(validation.TOO_MANY_STEPS)
         except EOFError:  # a person has left
             raise
         except CAUGHT as error:

@@ -13,16 +13,25 @@ from pipeline.errors import InputError, unknown
 from pipeline.rules import diagnostics
 from pipeline.rules.diagnostics import Misuse, shown
 from pipeline.rules.identity import classes
-from pipeline.rules.interface import End
+from pipeline.rules.interface import End, Rules
 from pipeline.rules.throws import MAX_DICE, MAX_PLAIN_SIDES, Dice
 
 MAX_OPTIONS = 100_000
 MAX_STATISTIC, MAX_COUNTED = 10**15, 10**12
 MAX_ROLLS_IN_A_STEP = 1000
 
-ROLLS_FOR_EVER = (
-    f"one step rolls over {MAX_ROLLS_IN_A_STEP:,} times, so it has a loop that need not end; "
-    "in place of the loop, return a position, and roll again in the next step"
+MAX_STEPS = 10 * ROLLS_PER_TRIAL
+MAX_STATISTICS = 100
+NO_LOOP = (
+    "It has a loop that need not end; in place of the loop, return a position, and roll again in "
+    "the next step"
+)
+ROLLS_FOR_EVER = f"one step rolls over {MAX_ROLLS_IN_A_STEP:,} times. {NO_LOOP}"
+TOO_MANY_STEPS = f"a trial takes over {MAX_STEPS:,} steps; make the game shorter"
+NOT_REPEATABLE = (
+    "the same position and the same dice give different results, so something else decides, such "
+    "as `random`, a clock or a changed attribute of self; use play.roll for all chance, and keep "
+    "all that changes in the position"
 )
 TOO_MANY_ROLLS = (
     f"a trial takes over {ROLLS_PER_TRIAL:,} rolls, after which its dice would repeat; make the "
@@ -79,9 +88,9 @@ def roll(key: tuple[Any, ...]) -> Roll:
     else:
         weights = Counter[tuple[Any, Any]]()
         for face, weight in zip(key[1], key[2] or repeat(1), strict=False):
-            weights[face, classes(face)] += whole(
-                weight, f"the weight of {shown(face)}", 0, MAX_SIDES
-            )
+            is_plain = type(weight) is int and 0 <= weight <= MAX_SIDES
+            what = "" if is_plain else f"the weight of {shown(face)}"
+            weights[face, classes(face)] += whole(weight, what, 0, MAX_SIDES)
         if not (weights := +weights):
             raise Misuse("a die needs at least one face, with a weight above 0")
         faces, dice = [face for face, _ in weights], Dice(count, tuple(weights.values()))
@@ -118,8 +127,8 @@ def chosen(answer: Any, offered: Sequence[Any], strategy: Any) -> int:
             f"the strategy {strategy.__name__} ({diagnostics.place_of(strategy)}) returns "
             f"{shown(answer)}, which is not among the options {shown(offered)}; return one of them"
         )
-    at, own = offered.index(answer), classes(answer)
-    if classes(offered[at]) == own:
+    at = offered.index(answer)
+    if offered[at] is answer or classes(offered[at]) == (own := classes(answer)):
         return at
     equal = [place for place, option in enumerate(offered) if option == answer]
     if same := [place for place in equal if classes(offered[place]) == own]:
@@ -144,8 +153,10 @@ def counted(name: Any, by: Any) -> int:
     return whole(by, "the amount of play.count", 0, MAX_COUNTED)
 
 
-def ending(end: End, outcomes: Sequence[str]) -> dict[str, int]:
+def ending(end: End, outcomes: Sequence[str], counters: Iterable[str] = ()) -> dict[str, int]:
     """Check an `End`, and return its statistics."""
+    if both := end.statistics.keys() & counters:
+        raise Misuse(given_and_counted(min(both)))
     if end.outcome is not None and not isinstance(end.outcome, str):
         raise Misuse(
             f"{shown(end)} needs an outcome in quotes, or a name for its number, as in End(score=3)"
@@ -156,6 +167,19 @@ def ending(end: End, outcomes: Sequence[str]) -> dict[str, int]:
         raise Misuse(f"{unknown('outcome', end.outcome, outcomes)} (or add it to outcomes)")
     values = end.statistics.items()
     return {n: whole(v, f"the statistic {n}", -MAX_STATISTIC, MAX_STATISTIC) for n, v in values}
+
+
+def given_and_counted(name: str) -> str:
+    """What is wrong with a statistic that is both."""
+    return f"{name} is given both to End and to play.count; use two names"
+
+
+def too_many_statistics(names: Sequence[str]) -> str:
+    """What is wrong with so many statistics."""
+    return (
+        f"the game has over {MAX_STATISTICS} statistics, which is the limit, such as "
+        f"{shown(names[-1])}. Put what differs into the value, and not into the name."
+    )
 
 
 def position(value: Any) -> None:
@@ -171,10 +195,18 @@ def position(value: Any) -> None:
         raise Misuse("step returns a generator; use return and not yield, and tuple(...)")
     if isinstance(value, tuple) and End in map(type, value):
         raise Misuse(f"step returns an End inside a tuple, {shown(value)}; return the End alone")
-    first_position(value)
+    _check_hashable(value)
 
 
-def first_position(value: Any) -> None:
+def start(rules: Rules) -> Any:
+    """A game's first position, checked."""
+    if isinstance(first := rules.start(), End):
+        raise Misuse("start returns an End; return a position, and end in the first step")
+    _check_hashable(first)
+    return first
+
+
+def _check_hashable(value: Any) -> None:
     """Check that a value can be a position."""
     try:
         hash(value)
@@ -184,6 +216,8 @@ def first_position(value: Any) -> None:
 
 def whole(value: Any, what: str, low: int, high: int) -> int:
     """A whole number within limits."""
+    if type(value) is int and low <= value <= high:
+        return value
     number: Any = value.item() if getattr(value, "shape", None) == () else value  # NumPy's own
     is_number = isinstance(number, numbers.Real)
     if not is_number or number % 1:

@@ -8,7 +8,7 @@ import json
 import sqlite3
 import warnings
 import zlib
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -146,6 +146,4 @@ def _checksum(series: object, trials: object, counts: object) -> int:
 
 
 def _decode(trials: int, counts: bytes) -> Tally:
-    outcomes, statistics = json.loads(counts)
-    histograms = {name: Counter(dict(pairs)) for name, pairs in statistics.items()}
-    return Tally(trials, Counter(dict(outcomes)), histograms)
+    return Tally.from_counts(trials, json.loads(counts))

@@ -1,19 +1,22 @@
-"""A chunk of trials, which is the unit of work, and the two engines that can play one."""
+"""A chunk of trials, which is the unit of work, and the series that it is cut from."""
 
+import contextlib
 import functools
 import time
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import cast
 
 import numpy as np
 
-from pipeline.dice.histogram import Counting
-from pipeline.dice.kernel import Kernel
+from pipeline.dice.histogram import histogram
+from pipeline.dice.kernel import FailedTrial, Kernel, Played
 from pipeline.dice.stream import STREAM_VERSION, TRIALS_PER_KEY, Key, TrialDice, key_for
 from pipeline.dice.vector import BATCH, Lanes
 from pipeline.records import Tally
-from pipeline.runner.engine import Engine
-from pipeline.support import fingerprint
+from pipeline.support import fingerprint, parcels
+
+PYTHON_BATCH = 2**16
 
 
 def _stop_glibc_from_returning_memory() -> None:
@@ -39,11 +42,14 @@ class Series:
     statistics: Sequence[str]  # in the order of the kernel's arrays
     # For the die engine: plays one trial by the rules, and gives a row like the kernel's.
     by_the_rules: Callable[[TrialDice], Sequence[int]] | None = None
+    most_values: int | None = None  # of a statistic, beyond which they are binned
+    # Words the error for a trial that has failed. It does not travel to a worker.
+    explain: Callable[[FailedTrial], Exception] | None = None
 
     @property
-    def engine(self) -> Engine:
-        """Which engine plays it."""
-        return Engine.DIE if self.by_the_rules else Engine.VECTOR
+    def in_python(self) -> bool:
+        """Whether playing it holds the GIL."""
+        return self.kernel.in_python or self.by_the_rules is not None
 
     @functools.cached_property
     def dice(self) -> str:
@@ -53,30 +59,51 @@ class Series:
     @functools.cached_property
     def identity(self) -> str:
         """A name for all that decides a checkpoint: the dice, the code, and a tally's layout."""
-        layout = fingerprint.of_source("records.py")
-        return self.dice + fingerprint.of(self.fingerprint, self.engine.value, layout)
+        layout = fingerprint.of_source("records.py"), self.most_values
+        return self.dice + fingerprint.of(self.fingerprint, self.in_python, layout)
 
-    def results(self, trials: range) -> Iterator[Sequence[Lanes]]:
+    def results(self, trials: range) -> Iterator[Played]:
         """Each trial's outcome and statistics, a batch at a time."""
-        for batch in cut(trials, lambda: BATCH):
+        for batch in cut(trials, lambda: PYTHON_BATCH if self.in_python else BATCH):
             if self.by_the_rules:
                 rows = [self.by_the_rules(TrialDice(self.seed, self.label, n)) for n in batch]
-                yield list(np.array(rows).T)
-            else:
-                yield self.kernel.play(self.kernel.data, *self._address(batch))
+                yield self._named(list(np.array(rows).T))
+                continue
+            try:
+                yield self._named(self.kernel.play(self.kernel.data, *self._address(batch)))
+            except FailedTrial as failed:
+                trial = failed.trial + batch.start // TRIALS_PER_KEY * TRIALS_PER_KEY
+                raise FailedTrial(trial, failed.problem, failed.is_endless) from None
 
     def tally(self, trials: range) -> Tally:
         """Play some trials, and count what happens."""
         if (count := self.kernel.tally) and not self.by_the_rules:
             pieces = cut(trials, lambda: TRIALS_PER_KEY)
             return sum((count(self.kernel.data, *self._address(p)) for p in pieces), Tally())
-        countings: list[Counting] = []
-        for batch in self.results(trials):
-            countings = countings or [Counting() for _ in batch]
-            for counting, values in zip(countings, batch, strict=True):
-                counting.add(values)
-        outcomes, *others = (counting.histogram() for counting in countings)
-        return Tally(len(trials), outcomes, dict(zip(self.statistics, others, strict=True)))
+        total = Tally()
+        for outcomes, statistics in self.results(trials):
+            histograms = {name: histogram(values) for name, values in statistics.items()}
+            total = (total + Tally(len(outcomes), histogram(outcomes), histograms)).binned(
+                self.most_values
+            )
+        return total
+
+    def bare(self) -> "Series":
+        """The series without what goes in a `parcel`."""
+        return replace(self, kernel=cast(Kernel, None), by_the_rules=None, explain=None)
+
+    @contextlib.contextmanager
+    def explaining(self) -> Iterator[None]:
+        """Turn a trial's failure into a message."""
+        try:
+            yield
+        except FailedTrial as failed:
+            raise self.explain(failed) if self.explain else failed from None
+
+    def _named(self, arrays: Sequence[Lanes] | Played) -> Played:
+        if isinstance(arrays, Played):
+            return arrays
+        return Played(arrays[0], dict(zip(self.statistics, arrays[1:], strict=True)))
 
     def _address(self, trials: range) -> tuple[Key, int, int]:
         key = key_for(self.seed, self.label, trials.start)
@@ -87,6 +114,17 @@ def play(series: Series, chunk: range) -> tuple[Tally, float]:
     """The tally of a chunk, and the seconds that it took."""
     began = time.perf_counter()
     return series.tally(chunk), time.perf_counter() - began
+
+
+def parcel(kernel: Kernel, by_the_rules: object) -> bytes:
+    """The parts of a series that are large, or hold a user's code, for a worker."""
+    return parcels.pack((kernel, by_the_rules), kernel.modules)
+
+
+def play_sent(bare: Series, parcel: bytes, chunk: range) -> tuple[Tally, float]:
+    """The same on a worker."""
+    kernel, by_the_rules = parcels.unpack(parcel)
+    return play(replace(bare, kernel=kernel, by_the_rules=by_the_rules), chunk)
 
 
 def cut(trials: range, size: Callable[[], int]) -> Iterator[range]:

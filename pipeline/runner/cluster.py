@@ -14,15 +14,15 @@ import time
 import warnings
 from collections.abc import Callable
 from concurrent.futures import Future
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
-from pipeline.dice.kernel import Kernel
+from pipeline.dice.kernel import FailedTrial, Kernel
 from pipeline.errors import InputError, OutsideError
 from pipeline.records import Tally
 from pipeline.runner import chunks
 from pipeline.runner.chunks import Series
-from pipeline.support import fingerprint, parcels
+from pipeline.support import fingerprint
 from pipeline.version import __version__
 
 CONNECT_SECONDS = 10
@@ -79,7 +79,7 @@ class Cluster:
             raise TimeoutError
         try:
             played: tuple[Tally, float] = _in_time(chunk.future.result, SILENT_SECONDS)
-        except (InputError, MemoryError):
+        except (InputError, FailedTrial, MemoryError):
             raise
         except Exception as error:
             had_failed = chunk.future.status == "error" and not isinstance(error, KilledWorker)
@@ -130,11 +130,17 @@ class Cluster:
         chunk.future = None
         if self._usable:
             series = chunk.series
-            bare = replace(series, kernel=_NO_KERNEL)
-            chunk.future = self._submit(_play, bare, self._sent(series.kernel), chunk.trials)
+            sent = self._sent(series.kernel, series.by_the_rules)
+            chunk.future = self._submit(chunks.play_sent, series.bare(), sent, chunk.trials)
 
-    def _send(self, kernel: Kernel) -> Any:
-        packed = parcels.pack(kernel)
+    def _send(self, kernel: Kernel, by_the_rules: object) -> Any:
+        try:
+            packed = chunks.parcel(kernel, by_the_rules)
+        except Exception as error:
+            raise InputError(
+                f"the game cannot be sent to a cluster ({_cause(error)}); keep such things out of "
+                "its class and its modules, or leave out --scheduler"
+            ) from None
         return self._submit(bytes, packed) if len(packed) > LARGE_KERNEL else packed
 
     def _submit(self, *task: Any) -> Any:
@@ -217,7 +223,6 @@ class Cluster:
 
 
 _GO_ON = "the same command goes on from the checkpoint"
-_NO_KERNEL: Any = None
 
 
 def _cause(error: BaseException) -> str:
@@ -269,8 +274,3 @@ def _check_code(who: str, theirs: object) -> None:
             else f"the version of dice-pipeline is {version}, and here it is {__version__}"
         )
         raise OutsideError(f"on {who} {differs}; install the very same on every machine")
-
-
-def _play(bare: Series, kernel: bytes, trials: range) -> tuple[Tally, float]:
-    """Runs on a worker."""
-    return chunks.play(replace(bare, kernel=parcels.unpack(kernel)), trials)

@@ -4,7 +4,7 @@ import enum
 
 
 class Engine(enum.StrEnum):
-    """The compiled kernel, or the rules on `Die` objects."""
+    """The fastest engine, or the rules themselves: on `Die` objects, or a `step` in Python."""
 
     VECTOR = "vector"
     DIE = "die"

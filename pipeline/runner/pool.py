@@ -1,15 +1,23 @@
 """Where chunks are played."""
 
-from concurrent.futures import Future, ThreadPoolExecutor
+import functools
+import tempfile
+import warnings
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Protocol
 
 from loky import cpu_count
 
+from pipeline.dice.kernel import FailedTrial, Kernel
+from pipeline.errors import PipelineWarning
 from pipeline.records import Tally
 from pipeline.runner import chunks
 from pipeline.runner.chunks import Series
+from pipeline.support import processes
 
-Played = Future[tuple[Tally, float]]  # a chunk's tally, and the seconds that it took
+ALONE_SECONDS = 0.7
 
 
 class Pool(Protocol):
@@ -29,18 +37,96 @@ class Pool(Protocol):
         """Let the workers go, without waiting for them."""
 
 
-class Threads:
-    """This machine's cores. Kernels release the GIL, so threads are enough."""
+@dataclass(eq=False)
+class _Chunk:
+    series: Series
+    trials: range
+    future: Future[tuple[Tally, float]] | None = None  # until then, it is for this thread to play
+
+
+class Cores:
+    """This machine's cores.
+
+    Compiled kernels release the GIL, so threads are enough for them. Python is played right here,
+    where Ctrl-C reaches it, until it has taken long enough for processes to be worth starting.
+    """
 
     def __init__(self, workers: int | None = None) -> None:
         self.workers = workers or cpu_count()
-        self._executor = ThreadPoolExecutor(self.workers)
+        self._threads = ThreadPoolExecutor(self.workers)
+        self._processes: Any = None
+        self._started: Future[None] = Future()
+        self._unsent: dict[_Chunk, None] = {}
+        self._seconds_here = 0.0
+        self._folder: tempfile.TemporaryDirectory[str] | None = None
+        self._parcels: dict[tuple[Kernel, object], Path | None] = {}  # None if it has to stay here
 
-    def submit(self, series: Series, trials: range) -> Played:
-        return self._executor.submit(chunks.play, series, trials)
+    def submit(self, series: Series, trials: range) -> _Chunk:
+        chunk = _Chunk(series, trials)
+        if series.in_python:
+            self._unsent[chunk] = None
+        else:
+            chunk.future = self._threads.submit(chunks.play, series, trials)
+        return chunk
 
-    def result(self, future: Played, timeout: float) -> tuple[Tally, float]:
-        return future.result(timeout)
+    def result(self, chunk: _Chunk, timeout: float) -> tuple[Tally, float]:
+        self._send()
+        if chunk.future:
+            wait([chunk.future], timeout)
+            if not chunk.future.done():
+                raise TimeoutError
+            error = chunk.future.exception()
+            if not (error and chunk.series.in_python) or isinstance(error, FailedTrial):
+                return chunk.future.result()
+            self._keep_here(chunk.series, error)
+        self._unsent.pop(chunk, None)
+        tally, seconds = chunks.play(chunk.series, chunk.trials)
+        self._seconds_here += seconds
+        return tally, seconds
 
     def close(self) -> None:
-        self._executor.shutdown(wait=False, cancel_futures=True)
+        self._threads.shutdown(wait=False, cancel_futures=True)
+        if self._processes:
+            self._processes.shutdown(kill_workers=True)
+        if self._folder:
+            self._folder.cleanup()
+
+    def _send(self) -> None:
+        if self.workers > 1 and self._seconds_here > ALONE_SECONDS and not self._processes:
+            self._processes = processes.executor(min(self.workers, cpu_count()))
+            self._started = self._processes.submit(_start)
+        while self._unsent and self._started.done():
+            chunk = next(iter(self._unsent))
+            del self._unsent[chunk]
+            try:
+                if path := self._parcel(chunk.series):
+                    task = _play, chunk.series.bare(), path, chunk.trials
+                    chunk.future = self._processes.submit(*task)
+            except Exception as error:
+                self._keep_here(chunk.series, error)
+
+    def _parcel(self, series: Series) -> Path | None:
+        if (code := (series.kernel, series.by_the_rules)) not in self._parcels:
+            self._folder = self._folder or tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+            path = Path(self._folder.name, str(len(self._parcels)))
+            path.write_bytes(chunks.parcel(*code))
+            self._parcels[code] = path
+        return self._parcels[code]
+
+    def _keep_here(self, series: Series, error: BaseException) -> None:
+        if self._parcels.get(code := (series.kernel, series.by_the_rules), True):
+            cause = str(error).partition("\n")[0][:300]
+            message = f"{series.label} is played on one core only: {cause}"
+            warnings.warn(message, PipelineWarning, stacklevel=2)
+        self._parcels[code] = None
+
+
+def _start() -> None:
+    """Unpickling this makes a worker import all that it needs."""
+
+
+_read = functools.lru_cache(maxsize=4)(Path.read_bytes)
+
+
+def _play(bare: Series, parcel: Path, trials: range) -> tuple[Tally, float]:
+    return chunks.play_sent(bare, _read(parcel), trials)

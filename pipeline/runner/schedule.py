@@ -10,7 +10,6 @@ from pipeline.records import Tally
 from pipeline.runner import chunks
 from pipeline.runner.checkpoints import Checkpoints
 from pipeline.runner.chunks import Series
-from pipeline.runner.engine import Engine
 from pipeline.runner.pool import Pool
 from pipeline.support import progress
 from pipeline.support.wording import counted
@@ -22,7 +21,7 @@ JOBS_TIMED = 12
 # Chunks are sized by the pace of those before. At this length, handing one out costs little, and
 # little is lost or waited for when a run is interrupted.
 CHUNK_SECONDS = 0.1
-SMALLEST_CHUNK = {Engine.VECTOR: 2**14, Engine.DIE: 8}
+SMALLEST_CHUNK = {False: 2**14, True: 8}  # by whether it is played in Python
 
 
 class Job:
@@ -39,7 +38,7 @@ class Job:
             reached = trials
         self.to_play = sum(map(len, self.stretches))
         self.pace = 0.0  # seconds a trial, once a chunk has been played
-        self._running = Tally()
+        self._running, self._last_size = Tally(), 0
 
     def chunks(self) -> Iterator[tuple["Job", range, range]]:
         """Every chunk, with its job and its stretch."""
@@ -50,16 +49,18 @@ class Job:
     def chunk_size(self) -> int:
         """How many trials the next chunk should have."""
         in_time = int(CHUNK_SECONDS / self.pace) if self.pace else 0
-        return max(in_time, SMALLEST_CHUNK[self.series.engine])
+        if self.series.in_python:  # where a few trials say little of the pace
+            in_time = min(in_time, 4 * self._last_size)
+        return max(in_time, SMALLEST_CHUNK[self.series.in_python])
 
     def add(self, stretch: range, chunk: range, tally: Tally, seconds: float) -> Tally:
         """Take in the next chunk, and return the tally of all trials up to its end."""
         before = self.tallies[chunk.start] if chunk.start == stretch.start else self._running
-        self._running = before + tally
+        self._running = (before + tally).binned(self.series.most_values)
         if chunk.stop == stretch.stop:
             self.tallies[chunk.stop] = self._running
         self.to_play -= len(chunk)
-        self.pace = seconds / len(chunk)
+        self.pace, self._last_size = seconds / len(chunk), max(self._last_size, len(chunk))
         return self._running
 
 
@@ -83,7 +84,8 @@ def play(jobs: Sequence[Job], pool: Pool, checkpoints: Checkpoints) -> None:
                     saved = time.monotonic()
                 job, stretch, chunk, future = in_flight[0]
                 try:
-                    tally, seconds = pool.result(future, timeout=0.5)
+                    with job.series.explaining():
+                        tally, seconds = pool.result(future, timeout=0.5)
                 except TimeoutError:
                     continue
                 in_flight.popleft()
@@ -102,13 +104,16 @@ def seconds_for(jobs: Sequence[Job], workers: int) -> float:
         return 0.0
     places = (ends[-1] * (step + 0.5) / JOBS_TIMED for step in range(JOBS_TIMED))
     picks = Counter(jobs[bisect.bisect(ends, place)] for place in places)
-    mean_pace = sum(times * _pace(job) for job, times in picks.items()) / JOBS_TIMED
+    mean_pace = 0.0
+    for job, times in picks.items():
+        with job.series.explaining():
+            mean_pace += _pace(job) * times / JOBS_TIMED
     return ends[-1] * mean_pace / workers
 
 
 def _pace(job: Job) -> float:
     job.series.tally(range(1))  # compiles
-    size = SMALLEST_CHUNK[job.series.engine]
+    size = SMALLEST_CHUNK[job.series.in_python]
     while True:
         trials = range(min(size, job.to_play))
         _, seconds = chunks.play(job.series, trials)

@@ -1,10 +1,10 @@
 """The columns of every table. A later release can add to them, and never takes one away."""
 
 import itertools
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from pipeline.description import Description
+from pipeline.description import OURS, Description
 from pipeline.errors import InputError
 
 # Types are pandas' own. "Int64" and "boolean" are those that can be null.
@@ -36,16 +36,21 @@ COLUMNS = {
     "rate": Column("float64", "hits / trials"),
     "mean": Column("float64", "the statistic's mean over the trials"),
     "std_error": Column("float64", "the estimated standard error of the rate or mean"),
-    "ci_low": Column("float64", "lower end of the 95% Clopper-Pearson interval"),
-    "ci_high": Column("float64", "upper end of the 95% Clopper-Pearson interval"),
+    "ci_low": Column("float64", "lower end of the 95% interval"),
+    "ci_high": Column("float64", "upper end of the 95% interval"),
     "exact": Column("float64", "the chance, from the Markov chain; 0 only if impossible"),
     "exact_fraction": Column("str", "the exact value as a fraction, where one is short enough"),
     "exact_mean": Column("float64", "the statistic's mean, from the Markov chain"),
     "z": Column("float64", "standard deviations by which the hits exceed what is expected"),
     "p_value": Column("float64", "from the exact binomial test, or the distribution's G-test"),
     "p_adjusted": Column("float64", "after Holm's correction over all tests of the config"),
-    "verdict": Column("str", "consistent, uninformative or inconsistent"),
+    "verdict": Column("str", "consistent, uninformative, inconsistent or unsolved"),
     "trials_needed": Column("float64", "with fewer trials than this, the test is uninformative"),
+    OURS + "sd": Column("float64", "the statistic's standard deviation over the trials"),
+    OURS + "exact_sd": Column("float64", "its standard deviation, from the Markov chain"),
+    OURS + "least": Column("Int64", "its lowest value in any trial"),
+    OURS + "greatest": Column("Int64", "its highest value in any trial"),
+    OURS + "value_to": Column("Int64", "where values are binned, the highest that the row holds"),
     "seat": Column("int64", "1 for the first player, 2 for the second"),
     "strategy": Column("str", "how the player is solved"),
     "player": Column("int64", "the seat that chooses, from 1"),
@@ -57,6 +62,7 @@ COLUMNS = {
     "fields": Column("str", "the position's named fields, as JSON"),
 }
 
+GIVING_WAY = {name.removeprefix(OURS) for name in COLUMNS if name.startswith(OURS)}
 RUN = ["experiment", "seed", "trials"]  # tells the experiments of one config apart
 KEY = ["config", *RUN]
 
@@ -65,8 +71,11 @@ _HEAD = [*KEY, "game"]
 _TEST = "p_value p_adjusted verdict trials_needed"
 MEASURES = {
     "rates": f"outcome hits rate std_error ci_low ci_high exact exact_fraction z {_TEST}".split(),
-    "statistics": f"statistic mean std_error exact_mean {_TEST} exact_fraction".split(),
-    "distributions": ["statistic", "value", "or_more", "hits", "rate", "exact"],
+    "statistics": [
+        *f"statistic mean std_error exact_mean {_TEST} exact_fraction ci_low ci_high".split(),
+        *(OURS + name for name in ("sd", "exact_sd", "least", "greatest")),
+    ],
+    "distributions": ["statistic", "value", "or_more", "hits", "rate", "exact", OURS + "value_to"],
 }
 # The columns that each table has whichever games there are.
 FIXED = {name: [*_HEAD, *measures] for name, measures in MEASURES.items()} | {
@@ -97,6 +106,19 @@ def layout(table: str, games: Iterable[Description], existing: Layout | None = N
     later = _after(MEASURES[table][0], existing)  # a later release's measures stay at the end
     parameters = {name: column for name, column in others.items() if name not in later}
     return {name: fixed[name] for name in _HEAD} | parameters | fixed | others
+
+
+def shown(names: Collection[str]) -> dict[str, str]:
+    """What users see of each name that starts with `OURS`, among these columns."""
+    taken = {name.casefold() for name in names}
+    bare = {name: name.removeprefix(OURS) for name in names if name.startswith(OURS)}
+    return {name: own for name, own in bare.items() if own in GIVING_WAY and own not in taken}
+
+
+def unshown(names: Sequence[str]) -> list[str]:
+    """The columns of a file under the names that they have inside the program."""
+    measures = _after("statistic", names) if "game" in names else ()
+    return [OURS + n if n in measures and OURS + n in COLUMNS else n for n in names]
 
 
 def merged(table: str, *layouts: Layout) -> Layout:

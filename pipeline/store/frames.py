@@ -10,6 +10,7 @@ import pyarrow as pa
 from pipeline.description import Description
 from pipeline.store import columns
 from pipeline.store.columns import Column, Layout
+import functools
 
 ARROW = {
     "str": pa.string(),
@@ -43,6 +44,11 @@ def fit(frame: pd.DataFrame, layout: Layout) -> pd.DataFrame:
     """A frame with all columns of a layout, null where it had none, and then its further ones."""
     whole = frame.reindex(columns=[*layout, *(name for name in frame if name not in layout)])
     return whole.astype({n: TEXT if c.dtype == "str" else c.dtype for n, c in layout.items()})
+
+
+def for_users(frame: pd.DataFrame) -> pd.DataFrame:
+    """A frame with its columns named as the manual has them."""
+    return frame.rename(columns=columns.shown([str(name) for name in frame]))
 
 
 def with_fields_packed(frame: pd.DataFrame, table: str) -> pd.DataFrame:
@@ -86,6 +92,12 @@ def layout_of(frame: pd.DataFrame) -> Layout:
 
 def arrow_schema(layout: Layout) -> pa.Schema:
     """A layout in Arrow, with the note that makes pandas read integers with nulls as integers."""
+    return _arrow_schema(tuple(layout.items()))
+
+
+@functools.lru_cache(maxsize=32)
+def _arrow_schema(columns: tuple[tuple[str, Column], ...]) -> pa.Schema:
+    layout = dict(columns)
     empty = fit(pd.DataFrame(), layout)
     schema = pa.schema({name: ARROW[column.dtype] for name, column in layout.items()})
     return pa.Table.from_pandas(empty, schema, preserve_index=False).schema

@@ -2,7 +2,7 @@
 
 import contextlib
 import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,10 +12,10 @@ import pyarrow.parquet as pq
 
 from pipeline.description import Description
 from pipeline.errors import InputError
-from pipeline.store import frames
+from pipeline.store import columns, frames
 from pipeline.store.columns import Layout
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 METADATA_KEY = b"dice-pipeline"
 WRITE_AGAIN = "remove it, and write it anew with `pipeline run`"
 
@@ -67,7 +67,8 @@ def footer(path: Path) -> Footer:
             if text:
                 _check(note)
             games = {game["name"]: Description.from_json(game) for game in note.get("games", ())}
-            return Footer(path, file.schema_arrow, file.metadata, note, games)
+            schema = _unshown(file.schema_arrow.empty_table()).schema
+            return Footer(path, schema, file.metadata, note, games)
     raise InputError(
         f"{path} has format version {version}, and this release reads up to "
         f"{FORMAT_VERSION}; upgrade dice-pipeline"
@@ -88,9 +89,15 @@ def opening(path: Path, **options: Any) -> Iterator[pq.ParquetFile]:
         file = path.open("rb")
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}") from None
+    with file, blaming(path):
+        yield pq.ParquetFile(file, page_checksum_verification=True, **options)
+
+
+@contextlib.contextmanager
+def blaming(path: Path) -> Iterator[None]:
+    """Take whatever goes wrong in the block for damage to a file."""
     try:
-        with file:
-            yield pq.ParquetFile(file, page_checksum_verification=True, **options)
+        yield
     except (InputError, MemoryError):
         raise
     except (OSError, pa.ArrowException, ValueError, LookupError, TypeError, AttributeError):
@@ -102,11 +109,25 @@ def row_groups(stored: Footer) -> Iterator[pa.Table]:
     texts = [field.name for field in stored.schema if field.type == pa.string()]
     with opening(stored.path, read_dictionary=texts) as file:
         for group in range(file.num_row_groups):
-            yield file.read_row_group(group)
+            yield _unshown(file.read_row_group(group))
+
+
+def read(stored: Footer, names: Sequence[str] | None = None, **options: Any) -> pa.Table:
+    """All rows of a file; with `names`, those of these columns that it has."""
+    with opening(stored.path, **options) as file:
+        pairs = zip(stored.schema.names, file.schema_arrow.names, strict=True)
+        wanted = {name: shown for name, shown in pairs if names is None or name in names}
+        return file.read(list(wanted.values())).rename_columns(list(wanted))
+
+
+def _unshown(rows: pa.Table) -> pa.Table:
+    return rows.rename_columns(columns.unshown(rows.column_names))
 
 
 def write(path: Path, layout: Layout, note: Mapping[str, Any], parts: Iterable[pa.Table]) -> None:
     """Write rows under a layout. A column that a part lacks, or has no values in, is null."""
+    shown = columns.shown(layout)
+    layout = {shown.get(name, name): column for name, column in layout.items()}
     plain = frames.arrow_schema(layout)
     meanings = {name: column.description for name, column in layout.items()}
     ours = {METADATA_KEY: json.dumps({**note, "columns": meanings})} if note else {}
@@ -127,7 +148,9 @@ def write(path: Path, layout: Layout, note: Mapping[str, Any], parts: Iterable[p
         writer.add_key_value_metadata(plain.metadata | ours)
         for part in parts:
             if len(part):
-                writer.write_table(pa.table([_cells(part, f) for f in coded], schema=coded))
+                own = part.drop_columns(list(set(shown.values()) & set(part.column_names)))
+                named = own.rename_columns([shown.get(name, name) for name in own.column_names])
+                writer.write_table(pa.table([_cells(named, f) for f in coded], schema=coded))
 
 
 def _cells(part: pa.Table, field: pa.Field) -> Any:

@@ -145,10 +145,12 @@ def _frame(
         )
     described = (games or format1.games()).values()
     if slim and table == "distributions":
-        frame = _slim(path, [*columns.RUN, *columns.MEASURES[table]])
+        frame = _slim(footer, [*columns.RUN, *columns.MEASURES[table]])
     else:
-        with parquet.opening(path) as file:
-            rows = file.read().to_pandas(ignore_metadata=True, types_mapper=frames.NULLABLE.get)
+        with parquet.blaming(path):
+            rows = parquet.read(footer).to_pandas(
+                ignore_metadata=True, types_mapper=frames.NULLABLE.get
+            )
             frame = frames.fit(rows, columns.layout(table, described, footer.layout))
     has_rows = (game.outcomes if table == "rates" else game.statistics for game in described)
     if frame.empty and table in columns.COMPARED and any(has_rows):
@@ -159,13 +161,13 @@ def _frame(
     return frame
 
 
-def _slim(path: Path, names: list[str]) -> pd.DataFrame:
+def _slim(footer: Footer, names: list[str]) -> pd.DataFrame:
     texts = [name for name in names if columns.COLUMNS[name].dtype == "str"]
-    with parquet.opening(path, read_dictionary=texts) as file:
-        rows = file.read(names).to_pandas(
+    with parquet.blaming(footer.path):
+        rows = parquet.read(footer, names, read_dictionary=texts).to_pandas(
             ignore_metadata=True, self_destruct=True, split_blocks=True
         )
-        return rows.astype({n: columns.COLUMNS[n].dtype for n in names if n not in texts})
+        return frames.fit(rows, {n: columns.COLUMNS[n] for n in names if n not in texts})
 
 
 def _inferred(name: str, tables: Mapping[str, pd.DataFrame]) -> Description:

@@ -4,6 +4,7 @@ import dataclasses
 import functools
 import hashlib
 import inspect
+import numbers
 import sys
 import types
 from collections.abc import Iterator
@@ -65,7 +66,9 @@ class _Walk:
 
     def parts(self, thing: Any, names: tuple[str, ...] = ()) -> Iterator[object]:
         """`names` are those that the enclosing code spells, and so might read from a module."""
-        if isinstance(thing, int | float | str | bytes | range | None) or hasattr(thing, "dtype"):
+        if isinstance(thing, numbers.Number | str | bytes | range | None) or hasattr(
+            thing, "dtype"
+        ):
             yield thing
         elif isinstance(thing, types.ModuleType):
             if not is_library(thing.__name__):

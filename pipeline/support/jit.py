@@ -9,7 +9,6 @@ import contextlib
 import functools
 import hashlib
 import logging
-import os
 import re
 from collections.abc import Callable
 from pathlib import Path
@@ -18,6 +17,7 @@ from typing import Any, TypeVar, cast
 import numba
 from numba.core import event
 
+from pipeline.support import user_cache
 from pipeline.support.compile_cache import CheckedCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -39,13 +39,7 @@ def source_hash(package: Path) -> str:
 @functools.cache
 def cache_folder() -> Path | None:
     """Where compiled code is kept; None if there is nowhere, and every process compiles."""
-    try:
-        root = os.getenv("NUMBA_CACHE_DIR") or os.getenv("XDG_CACHE_HOME") or Path.home() / ".cache"
-        folder = Path(root, "dice-pipeline", source_hash(PACKAGE))
-        folder.mkdir(parents=True, exist_ok=True)
-    except (OSError, RuntimeError):
-        return None
-    return folder if os.access(folder, os.W_OK) else None
+    return user_cache.folder(source_hash(PACKAGE))
 
 
 def _compile(function: Function, **options: Any) -> Function:

@@ -5,3 +5,4 @@ MAX_EXPERIMENTS = 100_000
 DEFAULT_TRIALS = 10**6
 DEFAULT_ALPHA = 0.001
 MAX_WORKERS = 4096
+MAX_VALUES = 10_000  # of a statistic with no exact distribution; more are binned

@@ -7,6 +7,7 @@ module that is not installed goes by value, and unpacking refuses to import one.
 import dis
 import functools
 import io
+import marshal
 import os
 import pickle
 import sys
@@ -91,6 +92,8 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         if type(thing) is types.ModuleType and self.modules.get(thing.__name__) is thing:
             names = {name: value for name, value in vars(thing).items() if name not in _NOT_SENT}
             return _module, (thing.__name__,), names
+        if isinstance(thing, types.CodeType):  # cloudpickle would drop the file's name
+            return marshal.loads, (marshal.dumps(thing),)
         if isinstance(thing, functools.cached_property):  # which holds a lock
             return functools.cached_property, (thing.func,), {"attrname": thing.attrname}
         if isinstance(thing, _CACHED_FUNCTION) and thing.__module__ in (*self.modules, "__main__"):

@@ -6,14 +6,12 @@ ever save time.
 """
 
 import contextlib
-import gc
 import math
 import os
-import signal
 import threading
 import time
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import Future
 from typing import Any
 
@@ -21,14 +19,14 @@ import loky
 import scipy.linalg  # noqa: F401 (so that its BLAS is among those limited to one thread)
 from threadpoolctl import ThreadpoolController
 
-from pipeline.errors import InputError
+from pipeline.errors import InputError, PastLimit
 from pipeline.games.definition import Definition, Depth, Params
-from pipeline.support import parcels, progress, solution_cache
+from pipeline.support import parcels, processes, progress, solution_cache
 from pipeline.workflow.solutions import Solution, solve
 
 Task = tuple[Definition, Params, Depth]
 Answer = Solution | InputError
-_Batch = tuple[dict[int, Solution], list[tuple[str, type[Warning]]]]  # with its warnings
+_Batch = tuple[Mapping[int, Answer], list[tuple[str, type[Warning]]]]  # with its warnings
 
 ALONE_SECONDS = 0.5  # a helper takes about this long to start
 BATCHES_PER_HELPER = 50
@@ -46,7 +44,7 @@ def solve_all(tasks: Sequence[Task], workers: int | None, most_refused: int) -> 
     with _blas.limit(limits=1), progress.task() as report, contextlib.closing(helpers):
         for number, task in enumerate(tasks):
             answer = answers[number] = helpers.answer(number) or solve(*task)
-            if (refused := refused + isinstance(answer, InputError)) > most_refused:
+            if (refused := refused + (type(answer) is InputError)) > most_refused:
                 break
             if len(tasks) > 1 and time.monotonic() - began > ALONE_SECONDS:
                 done = min(number + 1 + helpers.done, len(tasks))
@@ -67,7 +65,7 @@ class _Helpers:
         if self._count > 0:
             self._timer.start()
 
-    def answer(self, number: int) -> Solution | None:
+    def answer(self, number: int) -> Answer | None:
         """A helper's answer, if it has one or is working on it."""
         if (batch := self._batch_of.get(number)) is None or batch.cancel():
             return None
@@ -96,7 +94,7 @@ class _Helpers:
             while batch := numbers[-size:]:
                 del numbers[-size:]
                 if not self._executor:
-                    self._executor = loky.ProcessPoolExecutor(self._count, initializer=_prepare)
+                    self._executor = processes.executor(self._count)
                     self._started = self._executor.submit(os.getpid)
                 tasks = {n: (packed[self._tasks[n][0]], *self._tasks[n][1:]) for n in batch}
                 self._queued.append(self._executor.submit(_solve_batch, tasks, self._folders))
@@ -116,19 +114,13 @@ def _room() -> float:
     return float(min(loky.cpu_count(), memory / HELPER_BYTES))
 
 
-def _prepare() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    gc.set_threshold(200_000)
-    _blas.limit(limits=1)
-
-
 def _solve_batch(
     tasks: dict[int, tuple[bytes, Params, Depth]], folders: solution_cache.Folders
 ) -> _Batch:
-    """Code that has travelled has lost its file's name, so the main process words refusals."""
+    """A mistake in a game is left for the main process to word, which has all of its source."""
+    _blas.limit(limits=1)
     with warnings.catch_warnings(record=True) as caught, solution_cache.using(folders):
         warnings.simplefilter("default")
         answers = {n: solve(parcels.unpack(game), *rest) for n, (game, *rest) in tasks.items()}
-    warned = [(str(w.message), w.category) for w in caught]
-    solved = {n: one for n, one in answers.items() if isinstance(one, Solution)}
-    return solved, [warning for warning in warned if "<dynamic-code>" not in warning[0]]
+    kept = {n: one for n, one in answers.items() if isinstance(one, Solution | PastLimit)}
+    return kept, [(str(warning.message), warning.category) for warning in caught]

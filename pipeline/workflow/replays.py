@@ -22,8 +22,10 @@ def replay(keys: Keys) -> Iterator[str]:
     dice = TrialDice(experiment.seed, experiment.label, trial)
     events = experiment.game.events(experiment.params)(dice)
     start = list(itertools.islice(events, SUSPICIOUSLY_LONG))
-    if len(start) == SUSPICIOUSLY_LONG:
-        experiment.game.prepare(experiment.params).solve(Depth(False))  # refuses an endless game
+    if len(start) == SUSPICIOUSLY_LONG and not experiment.game.unexplored:
+        setup = experiment.game.prepare(experiment.params, Depth(distributions=False))
+        if setup.refuse_endless:
+            setup.refuse_endless()
     yield f"{experiment.label} seed={experiment.seed} trial={trial}"
     for event in itertools.chain(start, events):
         if text := str(event):

@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
@@ -13,7 +13,7 @@ from pipeline.config.experiment import Config, Experiment
 from pipeline.description import Description
 from pipeline.games import registry
 from pipeline.games.definition import Definition, Depth
-from pipeline.records import Tally
+from pipeline.records import Distribution, Tally
 from pipeline.store import columns, frames
 from pipeline.store.results import Results
 from pipeline.workflow.solver import Solved, solve
@@ -73,7 +73,8 @@ def answered(config: Config, one: Solved, tally: Tally) -> Answered:
 
 
 def _answered(one: Solved, key: dict[str, Any], tally: Tally) -> Answered:
-    return Answered(key, one.setup.outcomes, one.laws, one.exact, tally)
+    laws: Mapping[str, Distribution | None] = one.laws or dict.fromkeys(one.setup.statistics)
+    return Answered(key, one.setup.outcomes, laws, one.exact, tally)
 
 
 def game_columns(experiment: Experiment) -> dict[str, Any]:

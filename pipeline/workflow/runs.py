@@ -1,12 +1,11 @@
 """Plays configs, compares the counts with the exact answers, and stores the tables."""
 
 import contextlib
-import functools
 import logging
 import tempfile
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pandas as pd
@@ -14,13 +13,11 @@ from loky import cpu_count
 
 from pipeline.config.experiment import Config, Faults
 from pipeline.config.files import read_all
-from pipeline.errors import InputError
-from pipeline.games.definition import Depth, by_the_rules
+from pipeline.games.definition import Depth
 from pipeline.runner import schedule
 from pipeline.runner.checkpoints import Checkpoints
-from pipeline.runner.chunks import Series
 from pipeline.runner.engine import Engine
-from pipeline.runner.pool import Pool, Threads
+from pipeline.runner.pool import Cores, Pool
 from pipeline.runner.schedule import Job
 from pipeline.store import reader, schemas
 from pipeline.store.columns import KEY
@@ -29,7 +26,7 @@ from pipeline.store.writer import Writer
 from pipeline.support import files, solution_cache
 from pipeline.support.wording import counted
 from pipeline.workflow import result_tables, storage, trial_rows
-from pipeline.workflow.solver import SeriesKey, Solved, Solver, solve
+from pipeline.workflow.solver import SeriesKey, Solver, solve
 from pipeline.workflow.storage import Plan
 
 log = logging.getLogger(__name__)
@@ -49,6 +46,9 @@ class Options:
     scheduler: str | None = None
 
 
+USUAL = Options()
+
+
 def run(
     places: Sequence[Path], out: Path, options: Options, wanted: Collection[str] = ()
 ) -> list[Results]:
@@ -59,27 +59,30 @@ def run(
     with contextlib.ExitStack() as stack:
         new_solutions = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         plan = _plan(places, out, options, new_solutions)
-        pool = stack.enter_context(contextlib.closing(_pool(options, plan)))
+        pool = stack.enter_context(contextlib.closing(_pool(options)))
         workspace = stack.enter_context(files.locked(out, "run"))
         solution_cache.keep(new_solutions, out / SOLUTIONS)
-        writer = Writer(out, workspace, storage.layouts(plan, out), options.fresh)
+        storage.layouts(plan, out)  # refuses a clash of columns before anything is played
         trial_rows.warn_if_too_large([solved for _, solved in plan], out)
         checkpoints = Checkpoints(out / files.CACHE)
         jobs = _jobs(plan, options, checkpoints)
         _say_what_is_left(jobs)
         schedule.play(list(jobs.values()), pool, checkpoints)
+        plan = [(config, storage.as_played(solved, jobs)) for config, solved in plan]
+        writer = Writer(out, workspace, storage.layouts(plan, out), options.fresh)
         schemas.widen(out, writer.layouts, workspace)
         stored = [storage.store(config, solved, jobs, writer, wanted) for config, solved in plan]
     storage.mention_orphans(out, reader.stored_files(out).keys() - {one.name for one in stored})
     return stored
 
 
-def simulate(config: Config, wanted: Collection[str] = ()) -> Results:
+def simulate(config: Config, wanted: Collection[str] = (), options: Options = USUAL) -> Results:
     """Run a config, and store nothing."""
     solved, checkpoints = solve(config, Depth(to_be_played=True)), Checkpoints()
-    jobs = _jobs([(config, solved)], Options(), checkpoints)
-    with contextlib.closing(Threads()) as pool:
+    jobs = _jobs([(config, solved)], options, checkpoints)
+    with contextlib.closing(_pool(options)) as pool:
         schedule.play(list(jobs.values()), pool, checkpoints)
+    solved = storage.as_played(solved, jobs)
     return result_tables.compared(config, solved, storage.answers(config, solved, jobs), wanted)
 
 
@@ -95,30 +98,16 @@ def dry_run(places: Sequence[Path], out: Path, options: Options) -> tuple[pd.Dat
             done = max(n for n in jobs[one.series_key].tallies if n <= one.trials)
             rows.append((config.name, one.experiment.label, one.experiment.seed, one.trials, done))
     listing = pd.DataFrame(rows, columns=[*KEY, "done"])
-    # The rules on Die objects hold the GIL, so more threads do not help them.
-    workers = (
-        1 if options.engine is Engine.DIE else min(options.workers or cpu_count(), cpu_count())
-    )
+    workers = min(options.workers or cpu_count(), cpu_count())
     seconds = schedule.seconds_for(list(jobs.values()), workers)
     return listing, _to_play(jobs), seconds
-
-
-def series_of(one: Solved, engine: Engine = Engine.VECTOR) -> Series:
-    """The trials of an experiment, as the runner sees them."""
-    experiment, setup = one.experiment, one.setup
-    rules = None
-    if engine is Engine.DIE:
-        events = experiment.game.events(experiment.params)
-        rules = functools.partial(by_the_rules, events, setup.outcomes, setup.statistics)
-    where = experiment.label, experiment.seed
-    return Series(*where, setup.fingerprint, setup.kernel, setup.statistics, rules)
 
 
 def _plan(places: Sequence[Path], out: Path, options: Options, new_solutions: Path | None) -> Plan:
     faults = Faults()
     configs, solver = read_all(places, faults), Solver(faults, options.workers)
     faults.check()  # at once, since solving can take a while
-    depths = [storage.depth_for(config) for config in configs]
+    depths = [replace(storage.depth_for(config), is_fresh=options.fresh) for config in configs]
     folders = solution_cache.Folders(None if options.fresh else out / SOLUTIONS, new_solutions)
     with solution_cache.using(folders):
         pairs = list(zip(configs, depths, strict=True))
@@ -128,16 +117,9 @@ def _plan(places: Sequence[Path], out: Path, options: Options, new_solutions: Pa
     return plan
 
 
-def _pool(options: Options, plan: Plan) -> Pool:
+def _pool(options: Options) -> Pool:
     if options.scheduler is None:
-        return Threads(options.workers)
-    games = (one.experiment.game for _, solved in plan for one in solved)
-    if options.engine is Engine.DIE and any(game.description.from_rules for game in games):
-        raise InputError(
-            "--engine die runs a game's own code, which is never sent to a cluster; "
-            "leave out either --engine die or --scheduler"
-        )
-
+        return Cores(options.workers)
     from pipeline.runner.cluster import Cluster
 
     return Cluster(options.scheduler)
@@ -148,7 +130,7 @@ def _jobs(plan: Plan, options: Options, checkpoints: Checkpoints) -> Jobs:
     for _, solved in plan:
         for one in solved:
             sharing[one.series_key].append(one)
-    series = {key: series_of(group[0], options.engine) for key, group in sharing.items()}
+    series = {key: group[0].series(options.engine) for key, group in sharing.items()}
     if options.fresh:
         checkpoints.discard(series.values())
     return {

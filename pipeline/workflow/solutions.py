@@ -6,42 +6,64 @@ from fractions import Fraction
 
 import numpy as np
 
-from pipeline.errors import InputError
+from pipeline.errors import InputError, PastLimit
 from pipeline.games.definition import Columns, Definition, Depth, Params, Setup
 from pipeline.records import Distribution, Exact
+from pipeline.rules import seats
 from pipeline.support import solution_cache
 from pipeline.support.solution_cache import Arrays
 
 
 @dataclass(frozen=True, eq=False)
 class Solution:
-    """A game that can be played, with its exact answer."""
+    """A game that can be played, with its exact answer if it has one."""
 
     setup: Setup
-    exact: Exact
+    exact: Exact | None
     policies: Mapping[str, Columns]  # by table
 
 
 def solve(game: Definition, params: Params, depth: Depth) -> Solution | InputError:
     """The solution, or else the refusal."""
     try:
-        setup = game.prepare(params)
+        setup = game.prepare(params, depth)
         policies = game.extras.policies if depth.policies else None
         rows = policies(params, setup, depth.policy_rows) if policies else {}
-        if solution_cache.folders() == solution_cache.Folders():
-            return Solution(setup, setup.solve(depth), rows)
-        arrays = solution_cache.solution(
-            lambda: (
-                setup.fingerprint,
-                game.label(params),
-                depth.distributions,
-                depth.to_be_played,
-            ),
-            lambda: _packed(setup.solve(depth)),
-        )
-        return Solution(setup, _unpacked(arrays), rows)
+        return Solution(setup, _exact(game, params, setup, depth), rows)
+    except PastLimit as error:  # without the frames, and all that they hold
+        return PastLimit(str(error), error.reason)
     except InputError as error:
-        return InputError(str(error))  # without the frames, and all that they hold
+        return InputError(str(error))
+
+
+def unsolved(game: Definition, params: Params) -> Solution | InputError:
+    """The game ready to be played and no more, or else the refusal."""
+    players = [p.spell(getattr(params, p.name)) for p in game.parameters if p.name in game.seats]
+    try:
+        if set(players) & set(seats.SOLVED):
+            raise seats.needs_a_solution(
+                players, game.description.strategies, "exact=no forbids one"
+            )
+        if game.unexplored:
+            return Solution(game.unexplored(params), None, {})
+        setup = game.prepare(params, Depth(distributions=False))
+        if setup.refuse_endless:
+            setup.refuse_endless()
+        return Solution(setup, None, {})
+    except InputError as error:
+        return InputError(str(error))
+
+
+def _exact(game: Definition, params: Params, setup: Setup, depth: Depth) -> Exact:
+    solve = setup.solve
+    assert solve
+    if solution_cache.folders() == solution_cache.Folders():
+        return solve(depth)
+
+    def identity() -> object:
+        return setup.fingerprint, game.label(params), depth.distributions, depth.to_be_played
+
+    return _unpacked(solution_cache.solution(identity, lambda: _packed(solve(depth))))
 
 
 def _packed(exact: Exact) -> Arrays:

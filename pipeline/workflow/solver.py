@@ -1,35 +1,54 @@
 """From a config to exact answers. Whatever is refused is refused here, before any trial."""
 
+import logging
 import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
 from pipeline.comparison import power
-from pipeline.config.experiment import MAX_FAULTS_SHOWN, Config, Experiment, Faults, Precision
-from pipeline.errors import InputError, PipelineWarning
+from pipeline.config.experiment import (
+    MAX_FAULTS_SHOWN,
+    Config,
+    Experiment,
+    Faults,
+    Precision,
+    Solving,
+)
+from pipeline.errors import InputError, PastLimit, PipelineWarning
 from pipeline.games.definition import FULL, Columns, Definition, Depth, Setup
 from pipeline.records import Distribution, Exact
-from pipeline.workflow import helpers
-from pipeline.workflow.solutions import Solution
+from pipeline.runner.chunks import Series
+from pipeline.runner.engine import Engine
+from pipeline.workflow import helpers, pilot, series
+from pipeline.workflow.solutions import Solution, unsolved
 
 SeriesKey = tuple[str, str, int]  # fingerprint, label and seed
+_Key = tuple[Definition, str, Solving]
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, eq=False)
 class Solved:
-    """An experiment that can be played, with its exact answer."""
+    """An experiment that can be played, with its exact answer if it is solved."""
 
     experiment: Experiment
     trials: int
     setup: Setup
-    exact: Exact
+    exact: Exact | None
     policies: Mapping[str, Columns]
 
     @property
     def laws(self) -> dict[str, Distribution]:
         """The exact distribution of each statistic."""
+        if self.exact is None:
+            return {}
         return dict(zip(self.setup.statistics, self.exact.distributions, strict=True))
+
+    def series(self, engine: Engine = Engine.VECTOR) -> Series:
+        """Its trials."""
+        return series.of(self.experiment, self.setup, self.exact is not None, engine)
 
     @property
     def series_key(self) -> SeriesKey:
@@ -42,14 +61,17 @@ class Solver:
 
     def __init__(self, faults: Faults | None = None, workers: int | None = None) -> None:
         self.faults, self._workers = faults or Faults(), workers
-        self._solutions: dict[tuple[Definition, str], Solution | InputError] = {}
+        self._solutions: dict[_Key, Solution | InputError] = {}
+        self._unsolved: dict[_Key, Solution | InputError] = {}
+        self._told: set[Definition] = set()
 
     def solve_ahead(self, wanted: Iterable[tuple[Experiment, Depth]]) -> None:
         """Solve many games at once, which can use all cores."""
-        tasks: dict[tuple[Definition, str], helpers.Task] = {}
+        tasks: dict[_Key, helpers.Task] = {}
         for one, depth in wanted:
-            if (one.game, one.label) not in self._solutions:
-                tasks.setdefault((one.game, one.label), (one.game, one.params, depth))
+            if one.solving is not Solving.NO and _key(one) not in self._solutions:
+                own = replace(depth, is_patient=True) if one.solving is Solving.YES else depth
+                tasks.setdefault(_key(one), (one.game, one.params, own))
         keys = list(tasks)
         answers = helpers.solve_all(list(tasks.values()), self._workers, MAX_FAULTS_SHOWN)
         self._solutions |= {keys[number]: answer for number, answer in answers.items()}
@@ -60,10 +82,10 @@ class Solver:
         solved: dict[tuple[SeriesKey, int], Solved] = {}
         causes = set()
         for experiment in config.experiments:
-            if (experiment.game, experiment.label) not in self._solutions:  # too many are refused
-                continue
+            if experiment.solving is not Solving.NO and _key(experiment) not in self._solutions:
+                continue  # too many are refused
             try:
-                new = self.solve_one(experiment)
+                new = self.solve_one(experiment, depth)
             except InputError as error:
                 # A fault in a game's code is told once, and not for each point of a sweep.
                 if (cause := str(error).partition("\n")[0]) not in causes or "\n" not in str(error):
@@ -78,15 +100,48 @@ class Solver:
         return list(solved.values())
 
     def solve_one(self, experiment: Experiment, depth: Depth = FULL) -> Solved:
-        """One experiment, or its refusal."""
-        if (key := (experiment.game, experiment.label)) not in self._solutions:
+        """One experiment, or its refusal. Only one that is to be played can come unsolved."""
+        if _key(experiment) not in self._solutions:
             self.solve_ahead([(experiment, depth)])
-        if isinstance(solution := self._solutions[key], InputError):
+        solution = self._solutions.get(_key(experiment))
+        if solution is None or (
+            isinstance(solution, PastLimit) and experiment.solving is Solving.AUTO
+        ):
+            solution = self._without_solving(experiment, depth, solution)
+        if isinstance(solution, InputError):
             raise InputError(str(solution))
-        trials = experiment.trials
-        if isinstance(trials, Precision):
-            trials = power.trials_for(solution.exact, trials.half_width, trials.relative)
-        return Solved(experiment, trials, solution.setup, solution.exact, solution.policies)
+        one = Solved(experiment, 0, solution.setup, solution.exact, solution.policies)
+        return replace(one, trials=self._trials(one))
+
+    def _without_solving(
+        self, experiment: Experiment, depth: Depth, limit: PastLimit | None
+    ) -> Solution | InputError:
+        if not depth.to_be_played:
+            remedy = "`pipeline simulate` plays a game without solving it."
+            return InputError(
+                f"{limit}\n  {remedy}" if limit else f"exact=no leaves no answer; {remedy}"
+            )
+        if (key := _key(experiment)) not in self._unsolved:
+            self._unsolved[key] = unsolved(experiment.game, experiment.params)
+        if experiment.game.unexplored and isinstance(self._unsolved[key], Solution):
+            series.check_first_trial(experiment)
+        if limit and experiment.game not in self._told:
+            self._told.add(experiment.game)
+            log.info("%s is simulated and not solved: %s.", experiment.label, limit.reason)
+        return self._unsolved[key]
+
+    def _trials(self, one: Solved) -> int:
+        wanted, outcomes = one.experiment.trials, one.setup.outcomes
+        if not isinstance(wanted, Precision):
+            return wanted
+        if one.exact is None:
+            return pilot.trials_for(one.series(), outcomes, wanted, self._workers)
+        chances = list(map(one.exact.hit_and_miss, range(len(outcomes))))
+        return power.trials_for(chances, wanted.half_width, wanted.relative)
+
+
+def _key(experiment: Experiment) -> _Key:
+    return experiment.game, experiment.label, experiment.solving
 
 
 def solve(config: Config, depth: Depth = FULL) -> list[Solved]:

@@ -11,8 +11,8 @@ from pipeline.analysis import contents
 from pipeline.comparison.tables import Answered, distribution_rows
 from pipeline.config.experiment import Config
 from pipeline.dice.stream import STREAM_VERSION
-from pipeline.errors import PipelineWarning
-from pipeline.games import registry
+from pipeline.errors import InputError, PipelineWarning
+from pipeline.games import names, registry
 from pipeline.games.definition import Depth
 from pipeline.runner.schedule import Job
 from pipeline.store import frames, orphans, parquet, reader, schemas
@@ -43,6 +43,22 @@ def layouts(plan: Plan, out: Path) -> dict[str, Layout]:
     games = [game for _, solved in plan for game in result_tables.described(solved).values()]
     replaced = {str(config.name) for config, _ in plan}
     return schemas.layouts(out, games, registry.described(), replaced)
+
+
+def as_played(solved: Sequence[Solved], jobs: Mapping[SeriesKey, Job]) -> list[Solved]:
+    """The experiments, with the statistics that have come up in a game that was not explored."""
+    found = []
+    for one in solved:
+        if one.setup.solve is None:
+            statistics = sorted(jobs[one.series_key].tallies[one.trials].statistics)
+            about = one.experiment.game.description
+            if not statistics and not one.setup.outcomes:
+                raise InputError(f"{one.experiment.label}: {names.NOTHING_TO_COUNT}")
+            names.check(dataclasses.replace(about, statistics=dict.fromkeys(statistics, "")))
+            setup = dataclasses.replace(one.setup, statistics=statistics)
+            one = dataclasses.replace(one, setup=setup)
+        found.append(one)
+    return found
 
 
 def answers(
@@ -89,7 +105,7 @@ def store(
 
 def _run_id(config: Config, solved: Sequence[Solved], answered: Sequence[Answered]) -> str:
     """What is asked for and what was counted can stand for the run, so no clock is needed."""
-    counts = [answer.tally.counts for answer in answered]
+    counts = [answer.counts for answer in answered]
     asked = [(a.key, one.experiment.record_trials) for a, one in zip(answered, solved, strict=True)]
     versions = parquet.FORMAT_VERSION, STREAM_VERSION
     return fingerprint.of(versions, config.title, config.alpha, *asked, *counts)[:16]

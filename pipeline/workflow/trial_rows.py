@@ -5,9 +5,12 @@ import shutil
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
+from pipeline.dice.kernel import Played
 from pipeline.errors import PipelineWarning
 from pipeline.runner.schedule import Job
 from pipeline.store.writer import TrialRows
@@ -33,11 +36,16 @@ def trial_rows(
     for one, count in to_record(solved):
         series, setup = jobs[one.series_key].series, one.setup
         for first in range(0, count, ROW_GROUP):
-            batches = series.results(range(first, min(first + ROW_GROUP, count)))
-            outcomes, *values = (np.concatenate(column) for column in zip(*batches, strict=True))
-            statistics = dict(zip(setup.statistics, values, strict=True))
+            batches = list(series.results(range(first, min(first + ROW_GROUP, count))))
+            outcomes = np.concatenate([batch.outcomes for batch in batches])
+            statistics = {name: _column(batches, name) for name in setup.statistics}
             where = config, series.label, series.seed, first
             yield TrialRows(*where, setup.outcomes, outcomes, statistics)
+
+
+def _column(batches: Sequence[Played], name: str) -> NDArray[Any]:
+    parts = (own.get(name, np.zeros(len(outcomes), np.uint8)) for outcomes, own in batches)
+    return np.concatenate(list(parts))
 
 
 def warn_if_too_large(configs: Iterable[Sequence[Solved]], out: Path) -> None:
@@ -45,7 +53,8 @@ def warn_if_too_large(configs: Iterable[Sequence[Solved]], out: Path) -> None:
     size = 0.0
     for one, count in (recorded for solved in configs for recorded in to_record(solved)):
         # Parquet packs a column into as many bits as its distinct values need.
-        values = [len(one.exact.chances), *(len(d.chances) for d in one.exact.distributions)]
+        sizes = [len(law.chances) for law in one.laws.values()] if one.exact else [2**16]
+        values = [len(one.setup.outcomes) + 1, *sizes]
         size += count * sum(math.log2(max(n, 1)) for n in values) / 8
     existing = next(
         folder for folder in (out.absolute(), *out.absolute().parents) if folder.exists()

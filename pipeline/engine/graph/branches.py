@@ -7,16 +7,12 @@ from typing import Any, NoReturn
 from pipeline.engine.graph.arrays import GO
 from pipeline.errors import PipelineWarning
 from pipeline.rules import diagnostics, validation
-from pipeline.rules.diagnostics import Misuse, shown
+from pipeline.rules.diagnostics import Misuse, TooLarge, shown
 from pipeline.rules.seats import Seated
 from pipeline.rules.throws import MAX_FACES_LISTED, MAX_THROWS, Dice
+from pipeline.rules.validation import NOT_REPEATABLE
 
 MAX_THROWS_KEPT = 3_000_000
-NOT_REPEATABLE = (
-    "the same position and the same dice give different results, so something else decides, such "
-    "as `random`, a clock or a changed attribute of self; use play.roll for all chance, and keep "
-    "all that changes in the position"
-)
 
 
 class Question:
@@ -129,7 +125,10 @@ class Play:
     def _ask(self, count: Any, sides: Any, faces: Any) -> None:
         try:
             if len(self.script) >= validation.MAX_ROLLS_IN_A_STEP:
-                raise Misuse(validation.ROLLS_FOR_EVER)
+                raise TooLarge(
+                    f"one step can roll over {validation.MAX_ROLLS_IN_A_STEP:,} times",
+                    validation.NO_LOOP,
+                )
             plain = faces is None and type(count) is int and type(sides) is int
             key = (count, sides) if plain else validation.roll_key(count, sides, faces)
             kind, throws = self._throws.get(key) or self._dice_for(key)
@@ -142,10 +141,11 @@ class Play:
         if key not in self._throws:
             dice, faces = validation.roll(key)
             if dice.throws > min(MAX_THROWS, MAX_FACES_LISTED // max(dice.count, 1)):
-                raise Misuse(
-                    f"{dice.count} dice with {len(faces):,} faces can fall in too many ways to "
-                    "list; roll fewer in each step, or merge the faces that mean the same, as in "
-                    'faces={"hit": 1, "miss": 5}'
+                raise TooLarge(
+                    f"{dice.count} dice with {len(faces):,} faces can fall in too many ways "
+                    "to list",
+                    "Roll fewer in each step, or merge the faces that mean the same, as in "
+                    'faces={"hit": 1, "miss": 5}',
                 )
             if (kept := self._throws_kept + dice.throws) > MAX_THROWS_KEPT:
                 self._throws.clear()

@@ -7,11 +7,12 @@ import itertools
 from collections import deque
 from typing import Any
 
-from pipeline.engine.graph.branches import NOT_REPEATABLE, Play, WatchfulPlay
+from pipeline.engine.graph.branches import Play, WatchfulPlay
 from pipeline.rules import randomness, validation
 from pipeline.rules.diagnostics import Misuse, shown
 from pipeline.rules.interface import End
 from pipeline.rules.seats import Seated
+from pipeline.rules.validation import NOT_REPEATABLE
 
 FIRST_POSITIONS, ONE_IN = 100, 997  # those are played again, and after them one in so many
 RESULTS_COMPARED = 200  # of each

@@ -3,7 +3,7 @@
 import contextlib
 import sys
 from array import array
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,14 +14,14 @@ from pipeline.engine.graph.arrays import END, GO, Graph, Indices
 from pipeline.engine.graph.branches import Play, Question
 from pipeline.errors import InputError
 from pipeline.rules import diagnostics, validation
-from pipeline.rules.diagnostics import CAUGHT, Misuse, shown
+from pipeline.rules.diagnostics import CAUGHT, Misuse, TooLarge, shown
 from pipeline.rules.identity import Numbering, classes
 from pipeline.rules.interface import End
 from pipeline.rules.seats import Seated
 from pipeline.support import progress
 from pipeline.support.wording import counted
 
-MOVES_BETWEEN_LOOKS = 20_000  # at the limits, and at the progress
+MOVES_BETWEEN_LOOKS = 10_000  # at the limits, and at the progress
 SHARED_EDGES = 2_000_000  # sub-trees are remembered up to this size, to be stored only once
 
 
@@ -67,10 +67,13 @@ class Explored:
         return diagnostics.refusal(step, f"{where} {problem}", self.positions.way_to(number))
 
 
-def explore(game: Seated) -> Explored:
-    """The graph of a game, or its refusal. What the game prints meanwhile goes to stderr."""
+def explore(game: Seated, forecast: Callable[[Seated], None] | None = None) -> Explored:
+    """The graph of a game, or its refusal. What the game prints meanwhile goes to stderr.
+
+    Once the game is seen not to be tiny, `forecast` may refuse it early.
+    """
     with contextlib.redirect_stdout(sys.stderr):
-        explored = _Explorer(game).explore()
+        explored = _Explorer(game, forecast).explore()
         if len(dead := explored.graph.dead_ends()):
             raise explored.refusal(dead, _cannot_end(explored))
     return explored
@@ -88,8 +91,8 @@ def _cannot_end(explored: Explored) -> str:
 class _Explorer:
     """While it works, an edge's target is a position's number, or ~n for the node n."""
 
-    def __init__(self, game: Seated) -> None:
-        self.game, self.play = game, Play(game)
+    def __init__(self, game: Seated, forecast: Callable[[Seated], None] | None) -> None:
+        self.game, self.play, self.forecast = game, Play(game), forecast
         self.positions = Positions(game, Numbering(), [], array("i"))
         self.roots, self.kind, self.first = array("i"), array("i"), array("i", [0])
         self.target, self.gain = array("i"), array("i")
@@ -101,10 +104,7 @@ class _Explorer:
 
     def explore(self) -> Explored:
         try:
-            start = self.game.rules.start()
-            if isinstance(start, End):
-                raise Misuse("start returns an End; return a position, and end in the first step")
-            validation.first_position(start)
+            start = validation.start(self.game.rules)
         except CAUGHT as error:
             raise diagnostics.explained(error, self.game.rules.start) from None
         self.add_position(start)
@@ -120,9 +120,9 @@ class _Explorer:
         step = self.game.rules.step
         try:
             yield
-        except growth.TooLarge as error:
-            raise diagnostics.refusal(step, str(error)) from None
         except CAUGHT as error:
+            if isinstance(error, TooLarge) and not self.play.misuse:  # of the game as a whole
+                raise diagnostics.explained(error.with_traceback(None), step) from None
             play = self.repeater.playing or self.play
             after = f", where the step {play.told()}" if play.told() else ""
             way = self.positions.way_to(self.positions.numbers.get(play.position) or 0)
@@ -215,7 +215,9 @@ class _Explorer:
         growth.check_positions(self.positions.listed, len(self.endings))
         growth.check_moves(self.positions.listed, self.moves, len(self.kind), self.play.script)
         found = counted(len(self.positions.listed), "position")
-        self.report(f"Exploring: {found}, {self.moves:,} moves", None)
+        self.report(f"Exploring (exact=no skips this): {found}, {self.moves:,} moves", None)
+        if self.forecast and self.moves == MOVES_BETWEEN_LOOKS:
+            self.forecast(self.game)
 
     def graph(self) -> Graph:
         target, roots = np.frombuffer(self.target, np.int32), np.array(self.roots)
@@ -240,7 +242,8 @@ class _Explorer:
 def _by_name(rows: Sequence[Sequence[tuple[str, int]]]) -> tuple[list[str], Any]:
     """The names in some rows of (name, amount), and each row's sum for each name."""
     names = {name: at for at, name in enumerate(dict.fromkeys(n for row in rows for n, _ in row))}
-    growth.check_statistics(list(names))
+    if len(names) > validation.MAX_STATISTICS:
+        raise Misuse(validation.too_many_statistics(list(names)))
     sums = np.zeros((len(rows), len(names)), np.int64)
     for at, row in enumerate(rows):
         for name, amount in row:

@@ -8,19 +8,14 @@ from typing import Any
 
 from pipeline.engine.graph.arrays import GO
 from pipeline.engine.graph.branches import Question
-from pipeline.rules.diagnostics import shown
+from pipeline.rules.diagnostics import TooLarge, shown
 
 MAX_POSITIONS = 2_100_000  # endings included
 MAX_MOVES = 32_000_000
 MAX_NODES = 6_000_000
 MAX_BYTES = 1_000_000_000  # of the positions themselves
-MAX_STATISTICS = 100
 POSITIONS_BETWEEN_LOOKS = 1024
 _SAMPLE = 2000
-
-
-class TooLarge(Exception):
-    """A game is past a limit."""
 
 
 def check_positions(positions: Sequence[Any], endings: int) -> None:
@@ -31,7 +26,7 @@ def check_positions(positions: Sequence[Any], endings: int) -> None:
         limit = f"the game's positions need over {MAX_BYTES / 1e9:g} GB"
     else:
         return
-    raise TooLarge(f"{limit}, which is the limit. {_remedy(positions)}")
+    raise TooLarge(f"{limit}, which is the limit", _remedy(positions))
 
 
 def check_moves(positions: Sequence[Any], moves: int, nodes: int, script: list[Question]) -> None:
@@ -47,21 +42,13 @@ def check_moves(positions: Sequence[Any], moves: int, nodes: int, script: list[Q
     if (whole > MAX_MOVES and moves >= done > evidence) or (is_over and len(positions) < 100):
         raise TooLarge(
             f"the {len(rolls)} rolls of one step can fall in too many ways (a game can have "
-            f"{MAX_MOVES:,} moves). Roll dice that need not be told apart together, as in "
-            "play.roll(12); or return a position, and roll again in the next step."
+            f"{MAX_MOVES:,} moves)",
+            "Roll dice that need not be told apart together, as in "
+            "play.roll(12); or return a position, and roll again in the next step.",
         )
     if is_over:
         limit = f"{MAX_MOVES:,} moves" if moves > MAX_MOVES else f"{MAX_NODES:,} rolls and choices"
-        raise TooLarge(f"the game has over {limit}, which is the limit. {_remedy(positions)}")
-
-
-def check_statistics(names: Sequence[str]) -> None:
-    """Refuse too many statistics."""
-    if len(names) > MAX_STATISTICS:
-        raise TooLarge(
-            f"the game has over {MAX_STATISTICS} statistics, which is the limit, such as "
-            f"{shown(names[-1])}. Put what differs into the value, and not into the name."
-        )
+        raise TooLarge(f"the game has over {limit}, which is the limit", _remedy(positions))
 
 
 def _remedy(positions: Sequence[Any]) -> str:

@@ -21,7 +21,7 @@ from pipeline.dice.stream import ROLLS_PER_TRIAL
 from pipeline.engine.graph.arrays import chances_of
 from pipeline.engine.graph.walk import Walk
 from pipeline.engine.solver import counters, elimination
-from pipeline.errors import InputError
+from pipeline.errors import InputError, PastLimit
 from pipeline.markov.dense import UNSOLVABLE
 from pipeline.markov.sparse import System, without_loops
 from pipeline.records import TINY, Chances, Counts, Distribution, Exact
@@ -66,7 +66,7 @@ def _visits_and_endings(walk: Walk, throws: Sequence[Chances]) -> tuple[Chances,
     visits = System(moves, to_endings.sum(axis=1), transposed=True).solve(start)
     ends = visits @ to_endings
     if not abs(ends.sum() - 1) <= 1e-9 or visits.min() < -1e-200:
-        raise InputError(UNSOLVABLE)
+        raise PastLimit(UNSOLVABLE)
     return visits / ends.sum(), np.maximum(ends / ends.sum(), TINY)  # each ending is possible
 
 

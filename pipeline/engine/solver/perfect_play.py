@@ -2,18 +2,20 @@
 
 import dataclasses
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from pipeline.engine.graph import walk
-from pipeline.engine.graph.explorer import Explored, explore
+from pipeline.engine.graph.explorer import Explored
 from pipeline.engine.solver import policy_iteration
 from pipeline.engine.solver.policy_iteration import Policy
 from pipeline.errors import unknown
 from pipeline.rules import diagnostics, seats
-from pipeline.rules.seats import BEST_RESPONSE, OPTIMAL, RANDOM, SOLVED, Decider, Seated
+from pipeline.rules.seats import BEST_RESPONSE, OPTIMAL, Seated
 from pipeline.support import fingerprint, solution_cache
+
+Explore = Callable[[Seated], Explored]
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,37 +39,36 @@ class PerfectPlayCache:
         self._latest: dict[str, tuple[object, PerfectPlay]] = {}
         self._lock = threading.RLock()
 
-    def of(self, game: Seated, values: object, players: Sequence[str]) -> dict[int, PerfectPlay]:
+    def of(
+        self, game: Seated, values: object, players: Sequence[str], explore: Explore
+    ) -> dict[int, PerfectPlay]:
         """The solution for each solved seat. `values` stands for the game's parameters."""
         found: dict[int, PerfectPlay] = {}
         if OPTIMAL in players:
-            optimal = self._solve(OPTIMAL, values, game)
+            optimal = self._solve(OPTIMAL, values, game, explore)
             found = {seat: optimal for seat, name in enumerate(players, 1) if name == OPTIMAL}
         if BEST_RESPONSE in players:
-            others = seated(game, players, found)
-            response = self._solve(BEST_RESPONSE, (values, tuple(players)), others)
+            others = _seated(game, players, found)
+            response = self._solve(BEST_RESPONSE, (values, tuple(players)), others, explore)
             found[players.index(BEST_RESPONSE) + 1] = response
         return found
 
-    def _solve(self, name: str, key: object, game: Seated) -> PerfectPlay:
+    def _solve(self, name: str, key: object, game: Seated, explore: Explore) -> PerfectPlay:
         with self._lock:
             if self._latest.get(name, [None])[0] != key:
                 self._latest.pop(name, None)
                 self._latest.pop(BEST_RESPONSE, None)
-                self._latest[name] = key, _solve(game)
+                self._latest[name] = key, _solve(explore(game))
             return self._latest[name][1]
 
 
-def seated(game: Seated, players: Sequence[str], solved: Mapping[int, PerfectPlay]) -> Seated:
-    """The game with a decider in each seat, except for solved ones that have no solution yet."""
-    deciders: dict[int, Decider | str] = {seat: one.decide for seat, one in solved.items()}
-    for seat, name in enumerate(players, 1):
-        if name not in SOLVED:
-            deciders[seat] = RANDOM if name == RANDOM else seats.scripted(game.rules, name)
-    return dataclasses.replace(game, deciders=deciders)
+def _seated(game: Seated, players: Sequence[str], solved: Mapping[int, PerfectPlay]) -> Seated:
+    return seats.seated(game, players, {seat: one.decide for seat, one in solved.items()})
 
 
-def walk_of(game: Seated, players: Sequence[str], solved: Mapping[int, PerfectPlay]) -> walk.Walk:
+def walk_of(
+    game: Seated, players: Sequence[str], solved: Mapping[int, PerfectPlay], explore: Explore
+) -> walk.Walk:
     """The walk that these players make."""
     for solution in solved.values():
         if all(solved.get(seat) is solution for seat in solution.goals):
@@ -79,12 +80,11 @@ def walk_of(game: Seated, players: Sequence[str], solved: Mapping[int, PerfectPl
                     "stall for ever. Add a rule that ends such a game, or forbid the option",
                 )
             return walk.walk(graph, taken)
-    return walk.walk(explore(seated(game, players, solved)).graph)
+    return walk.walk(explore(_seated(game, players, solved)).graph)
 
 
-def _solve(game: Seated) -> PerfectPlay:
-    explored = explore(game)
-    graph = explored.graph
+def _solve(explored: Explored) -> PerfectPlay:
+    game, graph = explored.positions.game, explored.graph
     goals = {seat: goal for seat, goal in enumerate(game.goals, 1) if seat not in game.deciders}
     known = [*graph.totals, *graph.counters, *graph.outcomes]
     unmet = [g for g in goals.values() if g not in known and g.partition(" ")[2] not in known]

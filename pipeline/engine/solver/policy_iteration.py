@@ -22,7 +22,7 @@ import numpy as np
 from pipeline.engine.graph.arrays import END, Graph, Indices
 from pipeline.engine.solver import stalemates
 from pipeline.engine.solver.subgraph import Flags, Subgraph
-from pipeline.errors import InputError
+from pipeline.errors import InputError, PastLimit
 from pipeline.markov.dense import Vector
 from pipeline.markov.sparse import STAGE, components, stages
 from pipeline.support import progress
@@ -143,7 +143,7 @@ class _Search:
             if changes.max(initial=-1) < 0:
                 return taken
             taken = np.where(changes >= 0, changes, taken)
-        raise InputError(NOT_CONVERGED)
+        raise PastLimit(NOT_CONVERGED)
 
     def change_for(
         self, own: Flags, gaining: Indices, tied: Flags, other: Indices | None

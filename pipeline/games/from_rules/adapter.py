@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import dataclasses
 import functools
 import random
@@ -13,9 +14,10 @@ from typing import TYPE_CHECKING, Any
 from pipeline.description import NO_OUTCOME, Description, Origin
 from pipeline.dice.kernel import Kernel
 from pipeline.dice.stream import Key, TrialDice
-from pipeline.errors import InputError
+from pipeline.errors import InputError, PastLimit
 from pipeline.games import names
 from pipeline.games.definition import (
+    FULL,
     Columns,
     Definition,
     Depth,
@@ -26,15 +28,15 @@ from pipeline.games.definition import (
     Setup,
 )
 from pipeline.games.from_rules import declaration
-from pipeline.rules import diagnostics, goals
+from pipeline.rules import diagnostics, goals, seats, validation
 from pipeline.rules.interface import Rules
 from pipeline.rules.seats import BEST_RESPONSE, BUILT_IN, OPTIMAL, RANDOM, SOLVED, Seated
 from pipeline.rules.trial import Trial
-from pipeline.support import fingerprint
+from pipeline.support import fingerprint, imports
 
 if TYPE_CHECKING:
     from pipeline.engine.graph.walk import Walk
-    from pipeline.engine.solver.perfect_play import PerfectPlay, PerfectPlayCache
+    from pipeline.engine.solver.perfect_play import Explore, PerfectPlay, PerfectPlayCache
     from pipeline.records import Exact, Tally
 
 _NO_NAMED_RULES = "this game's strategies are methods of its class, under @pipeline.strategy"
@@ -72,6 +74,7 @@ def define(kind: type[Rules], origin: Origin = Origin.USER, file: str = "") -> D
         game.events,
         Extras(play=game.play, policies=game.policies),
         key_advice=declaration.constants(kind) | {"strategies": _NO_NAMED_RULES},
+        unexplored=game.unexplored,
         modules=_modules(kind),
     )
 
@@ -134,27 +137,57 @@ class _Game:
     def open_game(self, params: Params) -> Seated:
         return goals.unseated(self.kind, self.values(params))
 
-    def solved(self, params: Params, players: Sequence[str]) -> dict[int, PerfectPlay]:
+    @functools.cached_property
+    def code(self) -> str:
+        """A hash of the game's own code and constants."""
+        modules = imports.own_modules(self.kind.__module__)
+        named = (v for m in modules for name, v in vars(m).items() if not name.startswith("__"))
+        own = fingerprint.of_functions(self.kind, *named, with_containers=True)
+        return fingerprint.of(own, fingerprint.of_source("games/shelf/*.py"))
+
+    def explore(self, params: Params, depth: Depth) -> Explore:
+        from pipeline.games.from_rules import sizes
+
+        return functools.partial(sizes.explore, (self.code, params), depth)
+
+    def solved(
+        self, params: Params, players: Sequence[str], depth: Depth = FULL
+    ) -> dict[int, PerfectPlay]:
         if not set(players) & set(SOLVED):
             return {}
-        return self.solutions.of(self.open_game(params), self.values(params), players)
+        game, explore = self.open_game(params), self.explore(params, depth)
+        try:
+            return self.solutions.of(game, self.values(params), players, explore)
+        except PastLimit as error:
+            raise seats.needs_a_solution(players, self.seats[0].choices, error.reason) from None
 
     def seated(self, params: Params, players: Sequence[str]) -> Seated:
-        from pipeline.engine.solver import perfect_play
+        deciders = {seat: one.decide for seat, one in self.solved(params, players).items()}
+        return seats.seated(self.open_game(params), players, deciders)
 
-        return perfect_play.seated(self.open_game(params), players, self.solved(params, players))
+    def unexplored(self, params: Params) -> Setup:
+        from pipeline.engine.plain import samples
+        from pipeline.games.from_rules.steps import Steps
 
-    def prepare(self, params: Params) -> Setup:
+        game = self.seated(params, self.players(params))
+        self.check_names(Description(declaration.name_of(self.kind), "", [], game.outcomes, {}))
+        steps = Steps(game, samples.digest(game))
+        ours = fingerprint.of_source("dice/*.py", "engine/**/*.py", "rules/*.py")
+        known_by = fingerprint.of(ours, self.code, game.outcomes, steps.digest)
+        return Setup(
+            game.outcomes, (), known_by, steps.kernel(_modules(self.kind)), None, game.goals
+        )
+
+    def prepare(self, params: Params, depth: Depth) -> Setup:
         from pipeline.engine.solver import perfect_play
 
         game, players = self.open_game(params), self.players(params)
-        walk = perfect_play.walk_of(game, players, self.solved(params, players))
+        solved = self.solved(params, players, depth)
+        walk = perfect_play.walk_of(game, players, solved, self.explore(params, depth))
         if both := set(walk.totals) & set(walk.counters):
-            problem = f"{both.pop()} is given both to End and to play.count; use two names"
-            raise diagnostics.refusal(self.kind.step, problem)
+            raise diagnostics.refusal(self.kind.step, validation.given_and_counted(min(both)))
         if not walk.outcomes and not walk.statistics:
-            problem = "the game has nothing to count; give it outcomes, or End a statistic"
-            raise diagnostics.refusal(self.kind, problem)
+            raise diagnostics.refusal(self.kind, names.NOTHING_TO_COUNT)
         statistics = dict.fromkeys(walk.statistics, "")
         self.check_names(
             Description(declaration.name_of(self.kind), "", [], walk.outcomes, statistics)
@@ -186,7 +219,8 @@ class _Game:
         if people and BEST_RESPONSE in players:
             raise InputError(f"{BEST_RESPONSE} cannot know how a person will play; use another")
         if not people:
-            self.prepare(params)  # refuses a game that nobody would see the end of
+            with contextlib.suppress(PastLimit):
+                self.prepare(params, FULL)  # refuses a game that nobody would see the end of
 
         def adviser(seat: int) -> PerfectPlay:
             """With more than two seats, the other people are taken to play at random."""

@@ -9,6 +9,7 @@ import numpy as np
 from pipeline.dice.stream import TrialDice
 from pipeline.engine.solver import choices
 from pipeline.engine.solver.perfect_play import PerfectPlay
+from pipeline.errors import InputError
 from pipeline.rules.interface import End
 from pipeline.rules.seats import Seated
 from pipeline.rules.trial import Trial
@@ -57,7 +58,11 @@ class _Coach:
         self.shown = True
 
     def judge(self, seat: int, position: Any, options: Sequence[Any], taken: int) -> None:
-        solution = self.adviser(seat)
+        try:
+            solution = self.adviser(seat)
+        except InputError:
+            _say("  Nobody knows the best choice: this game cannot be solved.")
+            return
         node = solution.explored.roots[solution.explored.positions.numbers[position]]
         worth, cost = choices.worths(solution, seat, np.array([node]))
         scale, best = choices.scale_of(solution, seat), int(solution.policy.taken[node])

@@ -48,7 +48,7 @@ POLICY_WORDS = {
 }
 
 
-def _prepare(params: Params) -> Setup:
+def _prepare(params: Params, depth: Depth) -> Setup:
     pairing = _pairing(params)
     code = fingerprint.of_source("dice/*.py", "games/two_bust/*.py")
     return Setup(
@@ -58,6 +58,7 @@ def _prepare(params: Params) -> Setup:
         Kernel(pairing, _kernel),
         functools.partial(_solve, pairing),
         GOALS,
+        functools.partial(_solve, pairing, Depth(distributions=False)),
     )
 
 

@@ -60,7 +60,7 @@ def _attempt(params: Params, dice_list: list[Die]) -> Iterator[object]:
         yield Ending(NO_OUTCOME, statistics, f"No Yahtzee: {kept} after {rolls}.")
 
 
-def _prepare(params: Params) -> Setup:
+def _prepare(params: Params, depth: Depth) -> Setup:
     code = fingerprint.of_source("dice/*.py", "games/yahtzee/*.py")
     solve = functools.partial(_solve, params)
     return Setup(OUTCOMES, list(STATISTICS), code, Kernel(params, _kernel), solve)

@@ -34,7 +34,11 @@ def answers(stored: Results) -> Iterator[Answered]:
         fractions = _fractions(by_outcome["exact_fraction"])
         exact = Exact(_chances(by_outcome["exact"]), list(laws.values()), fractions)
         hits = _histogram(range(len(outcomes)), by_outcome["hits"], trials)
-        yield Answered(key, outcomes, laws, exact, Tally(trials, hits, histograms))
+        tally = Tally(trials, hits, histograms)
+        if np.isnan([*by_outcome["exact"], *by_statistic["exact_mean"]]).all():
+            yield Answered(key, outcomes, dict.fromkeys(laws), None, tally)
+        else:
+            yield Answered(key, outcomes, laws, exact, tally)
 
 
 def _by(table: pd.DataFrame, keys: list[str], wanted: str) -> dict[Run, Arrays]:

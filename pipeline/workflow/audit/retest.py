@@ -17,7 +17,7 @@ from pipeline.comparison.tables import Answered, Tables, compared_tables, distri
 from pipeline.config import arguments
 from pipeline.config.document import Node
 from pipeline.config.experiment import Experiment
-from pipeline.description import Description, Origin
+from pipeline.description import OURS, Description, Origin
 from pipeline.errors import InputError, PipelineWarning
 from pipeline.games import registry
 from pipeline.games.definition import FULL
@@ -50,18 +50,21 @@ def _retest(stored: Results, solver: Solver, with_distributions: bool) -> Tables
     if (stored.experiments["trials"] < 1).any() or stored.experiments["experiment"].isna().any():
         raise InputError("some rows have no trials; write it with `pipeline run`")
     recovered, unsolved = list(recovery.answers(stored)), set()
-    at_hand = {a.key["experiment"]: stored.games[a.key["game"]] for a in recovered}
+    at_hand = {a.key["experiment"]: stored.games[a.key["game"]] for a in recovered if a.exact}
     experiments = {label: _experiment(label, game) for label, game in at_hand.items()}
     solver.solve_ahead((experiment, FULL) for experiment in experiments.values() if experiment)
     answers = []
     for answer in recovered:
-        experiment = experiments[answer.key["experiment"]]
+        experiment = experiments.get(answer.key["experiment"])
         answers.append((experiment and _solved_again(answer, experiment, solver)) or answer)
-        if answers[-1] is answer:
+        if answers[-1] is answer and answer.exact:
             unsolved.add(answer.key["game"])
     if unsolved:
         notice = "%s: %s cannot be solved here, so the test is against the stored exact values."
         log.info(notice, stored.name, listing(sorted(unsolved)))
+    if untested := sorted({answer.key["game"] for answer in answers if not answer.exact}):
+        notice = "%s: %s has no exact values to test against; only the sums are checked."
+        log.info(notice, stored.name, listing(untested))
     tables = compared_tables(answers, stored.alpha)
     _keep_pooled_means(tables, stored.tables)
     decided = {a.key["experiment"] for a in answers if a.exact and not a.exact.chances[-1]}
@@ -70,7 +73,10 @@ def _retest(stored: Results, solver: Solver, with_distributions: bool) -> Tables
         warnings.warn(f"{message}, so they have been altered", PipelineWarning, stacklevel=2)
         judge(list(tables.values()), stored.alpha)
     if with_distributions:
-        tables["distributions"] = pd.concat(distribution_rows(answers), ignore_index=True)
+        rows, key = pd.concat(distribution_rows(answers)), [*RUN, "statistic", "value"]
+        ends = stored.tables["distributions"][[*key, OURS + "value_to"]].dropna()
+        ends = ends.astype(rows.dtypes[key]).drop_duplicates(key)
+        tables["distributions"] = rows.drop(columns=OURS + "value_to").merge(ends, how="left")
     wide = frames.layout_of(stored.tables["rates"])
     parameters = dict(itertools.takewhile(lambda item: item[0] != "outcome", wide.items()))
     games = stored.games.values()
@@ -104,14 +110,14 @@ def _solved_again(stored: Answered, experiment: Experiment, solver: Solver) -> A
 
 
 def _keep_pooled_means(tables: Tables, stored: Tables) -> None:
-    """A mean cannot be had back from a distribution with hits in its pooled tail."""
+    """Estimates cannot be had back from bins, nor from the pooled tail of an older format."""
     key, rows = [*RUN, "statistic"], stored["distributions"]
-    pooled = rows.loc[rows["or_more"] & (rows["hits"] > 0), key]
-    if len(pooled):
-        kept = (
-            stored["statistics"]
-            .merge(pooled.astype(stored["statistics"].dtypes[key]))
-            .drop_duplicates(key)
-        )
-        means = tables["statistics"][key].merge(kept, how="left")[["mean", "std_error"]]
-        tables["statistics"].update(means)
+    is_pooled = (rows["or_more"] & (rows["hits"] > 0)) | rows[OURS + "value_to"].notna()
+    if is_pooled.any():
+        pooled = rows.loc[is_pooled, key].drop_duplicates().astype(stored["statistics"].dtypes[key])
+        kept = stored["statistics"].merge(pooled).drop_duplicates(key)
+        lined_up = tables["statistics"][key].merge(kept, how="left", indicator=True)
+        names = ["mean", "std_error", "ci_low", "ci_high"]
+        for name in [*names, *(OURS + name for name in ("sd", "least", "greatest"))]:
+            own = tables["statistics"][name]
+            tables["statistics"][name] = lined_up[name].where(lined_up["_merge"] == "both", own)

@@ -1,0 +1,155 @@
+"""The `play` that a step gets at speed. Whatever is not the usual case is checked in full."""
+
+import bisect
+from collections import defaultdict
+from typing import Any, NoReturn
+
+from pipeline.dice.stream import ROLLS_PER_TRIAL, WORD, Key, faces_per_word, group_faces
+from pipeline.engine.plain.words import Words
+from pipeline.rules import validation
+from pipeline.rules.diagnostics import Misuse
+from pipeline.rules.identity import PLAIN
+from pipeline.rules.seats import Seated
+from pipeline.rules.validation import MAX_COUNTED, Roll
+
+MAX_TABLE = 50_000  # ordered throws of a roll whose results are remembered
+MAX_KINDS, MAX_REMEMBERED = 5000, 300_000  # in all: kinds of roll, and throws
+_LOW_BITS = WORD - 1
+
+
+class Throws(dict[int, tuple[Any, ...]]):
+    """What one kind of roll shows, by its sides read as the digits of a number."""
+
+    def __init__(self, roll: Roll, made: list[int]) -> None:
+        self.roll, self._made = roll, made
+
+    def __missing__(self, number: int) -> tuple[Any, ...]:
+        sides, rest = [], number
+        for _ in range(self.roll.dice.count):
+            rest, side = divmod(rest, self.roll.dice.sides)
+            sides.append(side + 1)
+        self._made[0] += 1
+        throw = self[number] = self.showing(sides)
+        return throw
+
+    def showing(self, sides: list[int]) -> tuple[Any, ...]:
+        """The faces on these sides, in order."""
+        sides.sort()
+        dice, faces = self.roll
+        if type(faces) is range:
+            return tuple(sides)
+        return tuple([faces[bisect.bisect_left(dice.bounds, side)] for side in sides])
+
+
+# How many ordered throws there are, or 0 if they are too many for a table; `span` and `floor` as
+# in a `Source`; and the table.
+_Kind = tuple[int, int, int, Throws]
+
+
+class Dealer:
+    """Answers a step from the stream."""
+
+    def __init__(self, game: Seated) -> None:
+        self._deciders, self._seats = game.deciders, len(game.goals)
+        self._kinds: dict[tuple[Any, ...], _Kind] = {}
+        self._made = [0]
+        self._groups: list[Words] = []
+        self.position: Any = None
+        self.rolls = 0  # of this trial
+        self.choice_at = 0  # the number of rolls at which the step may choose
+        self.counts: dict[str, int] = {}
+        self.misuse: BaseException | None = None  # kept, in case the step swallows it
+
+    def open(self, key: Key, stop: int) -> None:
+        """Get ready for some trials before `stop`."""
+        self._key, self._stop, self._groups = key, stop, [Words(key, 0, stop)]
+
+    def begin(self, trial: int) -> None:
+        """Get ready for a trial."""
+        self._trial, self._words = trial, self._groups[0].of(trial)
+        self.rolls, self.counts, self.misuse = 0, defaultdict(int), None
+
+    def roll(self, count: Any = 1, sides: Any = 6, *, faces: Any = None) -> tuple[Any, ...]:
+        try:
+            kind = self._kinds[count, sides] if faces is None else None
+        except (KeyError, TypeError):
+            kind = None
+        throws, span, floor, table = kind or self._kind(count, sides, faces)
+        at = self.rolls
+        self.rolls = at + 1
+        try:
+            word = self._words[at]
+        except IndexError:
+            if at >= ROLLS_PER_TRIAL:
+                self._refuse(Misuse(validation.TOO_MANY_ROLLS))
+            self._words = self._groups[0].of(self._trial, at)
+            word = self._words[at]
+        if throws and word * span & _LOW_BITS >= floor:
+            return table[word * throws >> 32]
+        return table.showing(self._sides(at, table.roll.dice.count, table.roll.dice.sides))
+
+    def choose(self, options: Any, player: Any = 1) -> Any:
+        try:
+            if self.rolls != self.choice_at:
+                raise Misuse(validation.CHOICE_OUT_OF_TURN)
+            self.choice_at = -1
+            if type(options) not in (list, tuple) or not options or player not in self._deciders:
+                options = validation.options(options, player, self._seats)
+            if callable(decider := self._deciders[player]):
+                return options[decider(self.position, options)]
+        except (Misuse, Exception) as error:  # a strategy's own are not for the step to catch
+            self._refuse(error)
+        return options[self.roll(1, len(options))[0] - 1]
+
+    def count(self, name: Any, by: Any = 1) -> None:
+        if type(by) is not int or type(name) is not str or not 0 <= by <= MAX_COUNTED:
+            try:
+                by = validation.counted(name, by)
+            except Misuse as misuse:
+                self._refuse(misuse)
+        self.counts[name] += by
+
+    def _kind(self, count: Any, sides: Any, faces: Any) -> _Kind:
+        try:
+            if isinstance(faces, dict | list | tuple) and PLAIN.issuperset(map(type, faces)):
+                weights = tuple(faces.values()) if isinstance(faces, dict) else None
+                key: tuple[Any, ...] = (count, sides, weights, *faces, *map(type, faces))
+                if known := self._kinds.get(key):
+                    return known
+                asked = validation.roll_key(count, sides, faces)
+            else:
+                key = asked = validation.roll_key(count, sides, faces)
+            return self._kinds.get(key) or self._new_kind(key, validation.roll(asked))
+        except (Misuse, TypeError) as error:
+            self._refuse(error)
+
+    def _new_kind(self, key: tuple[Any, ...], roll: Roll) -> _Kind:
+        if len(self._kinds) >= MAX_KINDS or self._made[0] >= MAX_REMEMBERED:
+            self._kinds.clear()
+            self._made[0] = 0
+        count, sides = roll.dice.count, roll.dice.sides
+        span = sides ** faces_per_word(sides)
+        throws = sides**count if count <= faces_per_word(sides) and sides**count <= MAX_TABLE else 0
+        self._kinds[key] = throws, span, WORD % span, Throws(roll, self._made)
+        return self._kinds[key]
+
+    def _sides(self, at: int, count: int, sides: int) -> list[int]:
+        """The sides that the dice of a roll show, die by die."""
+        per_word, found = faces_per_word(sides), list[int]()
+        span, groups = sides**per_word, self._groups
+        for group in range(-(-count // per_word)):
+            if group == len(groups):
+                groups.append(Words(self._key, group, self._stop))
+            word = groups[group].of(self._trial, at)[at]
+            if word * span & _LOW_BITS < WORD % span:
+                found += group_faces(self._key, self._trial, at, group, sides)
+                continue
+            for _ in range(per_word):
+                word = (word & _LOW_BITS) * sides
+                found.append((word >> 32) + 1)
+        del found[count:]
+        return found
+
+    def _refuse(self, error: BaseException) -> NoReturn:
+        self.misuse = self.misuse or error
+        raise error if isinstance(error, Misuse) else Misuse(error)

@@ -1,0 +1,109 @@
+"""Plays many trials of a game by its own `step`.
+
+The loop checks only what is cheap. A trial that goes wrong is named, and `Trial` then plays it
+again to say why.
+"""
+
+import contextlib
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from pipeline.dice.kernel import FailedTrial, Played
+from pipeline.dice.stream import Key
+from pipeline.engine.plain.dealer import Dealer
+from pipeline.rules import randomness, validation
+from pipeline.rules.diagnostics import CAUGHT, Misuse
+from pipeline.rules.interface import End
+from pipeline.rules.seats import Seated
+from pipeline.rules.validation import MAX_ROLLS_IN_A_STEP, MAX_STEPS
+
+Step = Callable[[Any, Any], Any]
+# A trial's outcome; then each statistic of its End; None; and each counter, as (name, value).
+Result = tuple[Any, ...]
+
+REPEATED_AFTER = 40  # trials: from so many on, the first is played again as a check
+
+
+class Player:
+    """One game, ready to be played. It is for one thread."""
+
+    def __init__(self, game: Seated, step: Step | None = None) -> None:
+        """`step` stands in for the game's own, to watch it."""
+        self.game, self.dealer, self._step = game, Dealer(game), step or game.rules.step
+        self._start = game.rules.start
+
+    def play(self, key: Key, first: int, count: int) -> Played:
+        """The results of some trials under one key."""
+        places: dict[Result, int] = {}
+        rows: list[tuple[int, dict[str, int]]] = []
+        which, generators = [], randomness.state()
+        with contextlib.redirect_stdout(sys.stderr):
+            self.dealer.open(key, first + count)
+            for trial in range(first, first + count):
+                try:
+                    result = self.result(trial)
+                    if (place := places.get(result)) is None:
+                        place = places[result] = len(rows)
+                        rows.append(self.understood(result))
+                except CAUGHT as error:
+                    raise self._failure(trial, error) from None
+                which.append(place)
+            if randomness.state() != generators:
+                self._find_random(range(first, first + count))
+            if count >= REPEATED_AFTER and not self._repeats(first, next(iter(places))):
+                raise FailedTrial(first, validation.NOT_REPEATABLE)
+        names = sorted({name for _, statistics in rows for name in statistics})
+        if len(names) > validation.MAX_STATISTICS:
+            raise FailedTrial(trial, validation.too_many_statistics(names))
+        at = np.array(which)
+        values = {n: np.array([own.get(n, 0) for _, own in rows], np.int64)[at] for n in names}
+        return Played(np.array([outcome for outcome, _ in rows])[at], values)
+
+    def result(self, trial: int) -> Result:
+        """Play one trial. Nearly all time goes here."""
+        dealer, step, position = self.dealer, self._step, self._start()
+        dealer.begin(trial)
+        for _ in range(MAX_STEPS):
+            dealer.position = position
+            dealer.choice_at = before = dealer.rolls
+            position = step(position, dealer)
+            if position is None or dealer.rolls - before > MAX_ROLLS_IN_A_STEP:
+                raise Misuse("the step returns None, or rolls too often")
+            if isinstance(position, End):
+                if dealer.misuse:
+                    raise dealer.misuse
+                return position.outcome, *position.statistics.items(), None, *dealer.counts.items()
+        raise Misuse(validation.TOO_MANY_STEPS)
+
+    def understood(self, result: Result) -> tuple[int, dict[str, int]]:
+        """A result that has been checked, as the outcome's number and the statistics."""
+        outcome, apart = result[0], result.index(None, 1)
+        end, counts = End(outcome), dict(result[apart + 1 :])
+        end.statistics = dict(result[1:apart])
+        for name in counts:
+            validation.counted(name, 0)
+        statistics = validation.ending(end, self.game.outcomes, counts) | counts
+        return [*self.game.outcomes, None].index(outcome), statistics
+
+    def _repeats(self, trial: int, result: Result) -> bool:
+        with contextlib.suppress(*CAUGHT):
+            return self.result(trial) == result
+        return False
+
+    def _find_random(self, trials: range) -> None:
+        for trial in trials:
+            if randomness.is_used_by(lambda: self._repeats(trial, ())):  # noqa: B023
+                raise FailedTrial(trial, randomness.USES_RANDOM)
+        if randomness.nobody_else_draws():
+            raise FailedTrial(trials.start, randomness.USES_RANDOM)
+
+    def _failure(self, trial: int, error: BaseException) -> FailedTrial:
+        if isinstance(error, MemoryError):
+            raise error
+        error = self.dealer.misuse or error
+        problem = str(error) if isinstance(error, Misuse) else f"{type(error).__name__}: {error}"
+        is_endless = problem in (validation.TOO_MANY_ROLLS, validation.TOO_MANY_STEPS)
+        return FailedTrial(trial, problem, is_endless)

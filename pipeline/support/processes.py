@@ -1,0 +1,28 @@
+"""Worker processes, which leave Ctrl-C to their parent and do not outlive it."""
+
+import gc
+import os
+import signal
+import threading
+import time
+from typing import Any
+
+import loky
+
+
+def executor(count: int) -> Any:
+    """So many processes. They start with the first task."""
+    return loky.ProcessPoolExecutor(count, initializer=_prepare, initargs=(os.getpid(),))
+
+
+def _prepare(parent: int) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.set_threshold(200_000)
+    threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
+
+
+def _end_with(parent: int) -> None:
+    """A step that never returns would otherwise run on after a kill."""
+    while os.name == "nt" or os.getppid() == parent:
+        time.sleep(0.5)
+    os._exit(1)
