@@ -1,9 +1,17 @@
 """Settings for every test, the docstrings' examples included."""
 
+import gc
+import os
+
+# As the command does for itself. It has to come before NumPy is imported.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
 import pytest
 from hypothesis import HealthCheck, settings
 
 from pipeline.games import registry
+from pipeline.report import style
+from pipeline.workflow import helpers
 
 settings.register_profile(
     "seeded",
@@ -14,6 +22,35 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow, HealthCheck.function_scoped_fixture],
 )
 settings.load_profile("seeded")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "pictures: needs a report's figures as users get them")
+    gc.set_threshold(200_000)
+
+
+def pytest_collection_finish():
+    gc.freeze()  # the libraries and the tests live to the end, and hold no garbage
+
+
+@pytest.fixture(autouse=True)
+def _with_draft_figures(request, monkeypatch):
+    """All of a report's figure is drawn, but only once: as SVG, and without being laid out."""
+
+    def save(drawing, stem, subject=""):
+        with style.drawn(drawing, subject) as figure:
+            figure.set_layout_engine(None)
+            figure.savefig(stem.with_name(f"{stem.name}.svg"))
+
+    if not request.node.get_closest_marker("pictures"):
+        monkeypatch.setattr(style.Drawing, "save", save)
+
+
+@pytest.fixture(autouse=True)
+def _without_helper_processes(request, monkeypatch):
+    """They would take the cores from other tests, so only their own tests have them."""
+    if not request.path.match("workflow/test_helpers.py"):
+        monkeypatch.setattr(helpers, "ALONE_SECONDS", 3600)
 
 
 @pytest.fixture(autouse=True)

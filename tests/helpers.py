@@ -15,6 +15,7 @@ from pipeline.cli.commands import app
 from pipeline.config import arguments
 from pipeline.runner.engine import Engine
 from pipeline.workflow.runs import series_of
+from pipeline.workflow.solutions import FULL, Depth
 from pipeline.workflow.solver import solve
 
 ROOT = Path(__file__).parent.parent
@@ -26,6 +27,11 @@ def cli(*words, status=0, input=None):
     result = CliRunner().invoke(app, list(map(str, words)), input=input, catch_exceptions=False)
     assert result.exit_code == status, result.output
     return result
+
+
+def run_configs(*words, status=0):
+    """`pipeline run` for what it stores. Its tables for people take longer than a small run."""
+    return cli("run", *words, "--format", "csv", status=status)
 
 
 def python(code, **options):
@@ -41,13 +47,14 @@ def write(text, name="test"):
     return path
 
 
-def solved(label):
+def solved(label, depth=FULL):
     """The experiment that a label names, with its exact answer."""
-    return solve(arguments.read(arguments.from_words(label, [])))[0]
+    return solve(arguments.read(arguments.from_words(label, [])), depth)[0]
 
 
 def series(label, seed=0, engine=Engine.VECTOR):
-    return dataclasses.replace(series_of(solved(label), engine), seed=seed)
+    one = solved(label, Depth(distributions=False))
+    return dataclasses.replace(series_of(one, engine), seed=seed)
 
 
 def trials(label, numbers, seed=0, engine=Engine.VECTOR):

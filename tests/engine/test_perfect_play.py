@@ -70,7 +70,8 @@ POLICIES = list(itertools.product(range(OPTIONS), repeat=POSITIONS))
 @given(st.integers(0, 10**6), st.sampled_from(["win", "max gain", "min gain", "min cost"]))
 def test_one_seat_against_all_policies_that_end(seed, goal):
     kind, _ = random_choices(seed, [goal])
-    values = [policy_value(kind(), policy, worth_for(goal)) for policy in POLICIES]
+    rules = kind()
+    values = [policy_value(rules, policy, worth_for(goal)) for policy in POLICIES]
     one = solved(kind)
     assert achieved(one, goal) == pytest.approx(max(v[0] for v, ends in values if ends), abs=1e-9)
     assert_engines_agree(one, count=20, step=4)
@@ -86,7 +87,8 @@ def test_two_seats_against_all_pairs_of_policies(monkeypatch, seed, goals, hasty
     monkeypatch.setattr(policy_iteration, "HASTY_ROUNDS", hasty_rounds)
     kind, seats = random_choices(seed, goals)
     first, second = map(worth_for, goals)
-    values = [policy_value(kind(), p, lambda *move: first(*move) - second(*move)) for p in POLICIES]
+    rules = kind()
+    values = [policy_value(rules, p, lambda *move: first(*move) - second(*move)) for p in POLICIES]
     grid = np.array([v[0] for v, _ in values]).reshape((OPTIONS,) * POSITIONS)
     mine, theirs = (tuple(at for at, seat in enumerate(seats) if seat == own) for own in (1, 2))
     floor, ceiling = grid.min(theirs, keepdims=True), grid.max(mine, keepdims=True)

@@ -1,6 +1,7 @@
 """Small random games: the kernel against the user's own step, and the chain against brute force."""
 
 from collections import defaultdict
+from unittest.mock import Mock
 
 import icepool
 import numpy as np
@@ -13,6 +14,7 @@ from pipeline import End, InputError
 from pipeline.dice import stream
 from pipeline.engine.solver import counters, elimination
 from pipeline.markov import sparse
+from tests.engine.helpers import playable
 from tests.rules.games import (
     SMALL_ROLLS,
     WIDE_ROLLS,
@@ -48,7 +50,7 @@ def test_so_it_does_with_wide_rolls(roll, mixed):
         play.count("mix", mix % 1009)
         return 1 if at == 0 and mixed else End()
 
-    assert_engines_agree(solved(game(step)), count=4000, step=17)
+    assert_engines_agree(playable(game(step)), count=4000, step=17)
 
 
 @pytest.mark.parametrize("mixed", [False, True])
@@ -58,7 +60,7 @@ def test_trials_in_which_a_word_is_rejected(mixed, half):
         play.count("sum", play.roll(1, 6 if mixed and at != half else 1015)[0] * 2000**at)
         return End() if at else 1
 
-    one = solved(game(step))
+    one = playable(game(step))
     key = stream.key_for(0, one.experiment.label, 0)
     words = ((n, stream.threefry((n, 0), key)[half]) for n in range(10**5))
     rejections = (n for n, word in words if not stream.unpack(word, 1015, 2))
@@ -165,11 +167,16 @@ def test_one_that_floats_cannot_solve_is_refused():
 def test_a_large_tangled_component_is_iterated(monkeypatch):
     def step(at, play):
         (face,) = play.roll(1, 4)
-        return End(last=at % 3) if at % 50 == face else (at * 7 + face**2) % 6007
+        return End(last=at % 3) if at % 50 == face else (at * 7 + face**2) % 601
 
+    monkeypatch.setattr(elimination, "MAX_PRODUCTS", 0)
+    monkeypatch.setattr(sparse, "STAGE", 400)
     factored = solved(game(step)).exact.distributions[0].chances
+    iterated = Mock(wraps=sparse._iterated)
+    monkeypatch.setattr(sparse, "_iterated", iterated)
     monkeypatch.setattr(sparse, "MAX_ENVELOPE", 0)
     assert np.allclose(solved(game(step)).exact.distributions[0].chances, factored, 1e-12, 0)
+    assert iterated.called
 
 
 def test_a_trial_that_would_use_up_the_stream_is_refused():

@@ -108,6 +108,7 @@ def probed(browser, profile):
         pytest.param(firefox, marks=pytest.mark.skipif(not FIREFOX, reason="no firefox")),
     ],
 )
+@pytest.mark.pictures
 def test_the_page_at_desktop_and_phone_width(browser, tmp_path, monkeypatch):
     monkeypatch.setattr(contents, "ROWS_IN_THE_TEXT", 3)  # so that most come as data
     title = "<script>document.write('run')</script> & <b>"

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import pipeline
-from tests.helpers import PIPELINE, cli, python, snapshot, write
+from tests.helpers import PIPELINE, cli, python, run_configs, snapshot, write
 from tests.rules.games import CRAPS, save
 from tests.runner.processes import command, started, wait_for_checkpoint
 
@@ -33,16 +33,16 @@ def test_a_run_that_is_stopped_again_and_again_ends_with_the_counts_of_an_unbrok
         done = int(listed.strip().rpartition(",")[2])
 
     write(f"game: {game}\ntrials: {done + 1000}")
-    assert re.search(rf"Playing 1,000 trials; {done:,} are done", cli("run").stderr)
+    assert re.search(rf"Playing 1,000 trials; {done:,} are done", run_configs().stderr)
     resumed = snapshot()
-    cli("run", "--fresh")
+    run_configs("--fresh")
     assert snapshot() == resumed
 
 
 @pytest.fixture
 def earlier():
     """The results of an earlier run, and a config that would replace them."""
-    cli("run", write("game: yahtzee\ntrials: 100"))
+    run_configs(write("game: yahtzee\ntrials: 100"))
     write("game: yahtzee\ntrials: 1e6\nrecord_trials: all")
     return snapshot()
 
@@ -54,15 +54,15 @@ def test_a_full_disk_leaves_earlier_results_whole(earlier, room):
     assert "make room" in run.stderr
     assert "Traceback" not in run.stderr
     assert snapshot() == earlier
-    cli("run")
+    run_configs()
     assert pipeline.load()["trials"].item() == 10**6
 
 
 def test_a_folder_that_cannot_be_written_leaves_earlier_results_whole(earlier):
     Path("results/trials").write_text("in the way")
-    assert "cannot write results/trials" in cli("run", status=3).stderr
+    assert "cannot write results/trials" in run_configs(status=3).stderr
     assert snapshot() == earlier
-    assert "cannot write" in cli("run", "--out", "results/trials/below", status=3).stderr
+    assert "cannot write" in run_configs("--out", "results/trials/below", status=3).stderr
 
 
 KILLED = """
@@ -89,6 +89,6 @@ def test_a_kill_while_writing_is_noticed_and_mended_by_the_same_command(earlier)
     with pytest.raises(pipeline.InputError, match=r"run `pipeline run configs/test\.yaml` again"):
         pipeline.load()
 
-    assert "Nothing to play" in cli("run").stderr
+    assert "Nothing to play" in run_configs().stderr
     cli("compare")
     assert not list(Path("results/.cache").glob("*/*"))

@@ -15,7 +15,7 @@ import pipeline
 from pipeline.dice.histogram import Counting
 from pipeline.runner import chunks, schedule
 from pipeline.runner.engine import Engine
-from tests.helpers import cli, snapshot, write
+from tests.helpers import cli, run_configs, snapshot, write
 
 BOTH = "game: [yahtzee, two-bust]\ntrials: 200_001\nseed: [1, 2]"
 CHECKPOINTS = Path("results/.cache/checkpoints.sqlite")
@@ -33,7 +33,7 @@ def played(monkeypatch):
 
     def run(text, *options):
         counts.clear()
-        cli("run", write(text), *options)
+        run_configs(write(text), *options)
         return sum(counts)
 
     return run
@@ -65,12 +65,12 @@ def test_histograms_of_negative_and_of_huge_values():
     ("workers", "seconds", "batch"), [(2, 0.1, 2**17), (7, 0, 2**17), (1, 0.001, 999)]
 )
 def test_workers_and_chunks_change_no_byte(workers, seconds, batch, monkeypatch):
-    cli("run", write(BOTH), "--workers", 1)
+    run_configs(write(BOTH), "--workers", 1)
     before = snapshot()
     monkeypatch.setattr(schedule, "CHUNK_SECONDS", seconds)
     monkeypatch.setitem(schedule.SMALLEST_CHUNK, Engine.VECTOR, 3001)
     monkeypatch.setattr(chunks, "BATCH", batch)
-    cli("run", "--workers", workers, "--fresh")
+    run_configs("--workers", workers, "--fresh")
     assert snapshot() == before
 
 
@@ -90,7 +90,7 @@ def test_the_die_engine_plays_the_same_trials_itself(played):
 def test_only_new_trials_are_played(played):
     assert played("game: pig\ntrials: [100, 3000, 1000]") == 3000
     assert played("game: pig\ntrials: [100, 3000, 1000]") == 0
-    assert "Nothing to play" in cli("run").stderr
+    assert "Nothing to play" in run_configs().stderr
     assert played("game: pig\ntrials: 5000") == 2000
     assert played("game: pig\ntrials: 5000\nsides: [6, 8]") == 5000
     assert played("game: pig\ntrials: 1500") == 500
@@ -136,8 +136,8 @@ def test_checkpoints_of_an_older_layout_are_not_taken_for_damaged(played):
 
 
 def test_a_rerun_says_how_many_stored_experiments_it_drops():
-    cli("run", write("game: yahtzee\ntrials: 100\nsides: 4..8"))
-    assert "no longer" not in cli("run", write("game: yahtzee\ntrials: 200\nsides: 4..9")).stderr
+    run_configs(write("game: yahtzee\ntrials: 100\nsides: 4..8"))
+    assert "no longer" not in run_configs(write("game: yahtzee\ntrials: 200\nsides: 4..9")).stderr
     with pytest.warns(pipeline.PipelineWarning, match="no longer lists 4 stored experiments"):
         pipeline.run(write("game: yahtzee\ntrials: 200\nsides: [4, 6, 20]"))
 
@@ -166,23 +166,23 @@ def alter_one_count():
 )
 @pytest.mark.filterwarnings("default::pipeline.PipelineWarning")
 def test_a_damaged_checkpoint_is_reported_and_played_again(damage, lost):
-    cli("run", write(BOTH))
+    run_configs(write(BOTH))
     before = snapshot()
     damage()
-    messages = cli("run").stderr
+    messages = run_configs().stderr
     assert "damaged" in messages
     assert f"Playing {lost} trials" in messages
     assert snapshot() == before
-    assert "damaged" not in cli("run").stderr
+    assert "damaged" not in run_configs().stderr
 
 
 def test_checkpoints_that_are_in_use_are_not_taken_for_damaged(monkeypatch):
-    cli("run", write(BOTH))
+    run_configs(write(BOTH))
     monkeypatch.setattr(sqlite3, "connect", functools.partial(sqlite3.connect, timeout=0))
     with contextlib.closing(sqlite3.connect(CHECKPOINTS)) as other:
         other.execute("BEGIN EXCLUSIVE")
-        assert "close what is using it" in cli("run", status=3).stderr
-    assert "Nothing to play" in cli("run").stderr
+        assert "close what is using it" in run_configs(status=3).stderr
+    assert "Nothing to play" in run_configs().stderr
 
 
 @pytest.mark.filterwarnings("default::pipeline.PipelineWarning")
@@ -197,7 +197,7 @@ def test_a_dry_run_lists_what_is_done_and_writes_nothing():
     write("game: yahtzee\ntrials: 1000")
     assert "1,000 trials to play, in about" in cli("run", "--dry-run").stdout
     assert not Path("results").exists()
-    cli("run")
+    run_configs()
     before = snapshot() | {CHECKPOINTS: CHECKPOINTS.read_bytes()}
     write("game: yahtzee\nprecision: 1%")
     listed = cli("run", "--dry-run").stdout.splitlines()

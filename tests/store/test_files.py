@@ -1,3 +1,4 @@
+import contextlib
 import json
 import shutil
 from pathlib import Path
@@ -14,20 +15,26 @@ import pipeline
 from pipeline import InputError, PipelineWarning
 from pipeline.store import columns
 from pipeline.workflow import trial_rows
-from tests.helpers import cli, rewrite, snapshot, write
+from tests.helpers import cli, rewrite, run_configs, snapshot, write
 
 PARAMETERS = "sides dice rolls keep bust_faces win_above bust_loses equal_turns player1 player2"
 TABLES = [*columns.COMPARED, "trials", "policy"]
 RATES = Path("results/rates/a.parquet")
 
 
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    bust = "game: two-bust\ntrials: 1e4\nplayer1: optimal\nbust_faces: [1, 2]\nrecord_trials: all"
+    with contextlib.chdir(folder := tmp_path_factory.mktemp("project")):
+        write("game: yahtzee\ntrials: 1e4\nsides: [4, 6]\nrecord_trials: 100", "a")
+        write(bust, "b")
+        run_configs()
+    return folder
+
+
 @pytest.fixture(autouse=True)
-def results():
-    write("game: yahtzee\ntrials: 1e4\nsides: [4, 6]\nrecord_trials: 100", "a")
-    write(
-        "game: two-bust\ntrials: 1e4\nplayer1: optimal\nbust_faces: [1, 2]\nrecord_trials: all", "b"
-    )
-    cli("run")
+def results(project, tmp_path):
+    shutil.copytree(project, tmp_path, dirs_exist_ok=True)
 
 
 @pytest.mark.parametrize("table", TABLES)
@@ -61,20 +68,20 @@ def test_the_columns_of_rates():
 
 
 @pytest.mark.parametrize("table", TABLES)
-def test_the_metadata_describes_the_file_and_not_the_machine(table, tmp_path):
+def test_the_metadata_describes_the_file_and_not_the_machine(table, project):
     file = pq.ParquetFile(f"results/{table}/b.parquet")
     text = file.metadata.metadata[b"dice-pipeline"].decode()
     note = json.loads(text)
     assert (note["format_version"], note["stream_version"]) == (2, 1)
     assert list(note["columns"]) == file.schema_arrow.names
     assert note["config"]["experiments"][0]["trials"] == [10_000]
-    assert str(tmp_path) not in text
+    assert str(project) not in text
 
 
 def test_recorded_trials_add_up_to_the_tallies_and_are_from_rules(monkeypatch):
     monkeypatch.setattr(trial_rows, "ROW_GROUP", 700)
     write("game: [pig, yahtzee]\ntrials: [1000, 3000]\nrecord_trials: all", "c")
-    cli("run", "configs/c.yaml", "--out", "other")
+    run_configs("configs/c.yaml", "--out", "other")
     trials = pipeline.load("other", table="trials")
     assert trials["trial"].tolist() == [*range(3000)] * 2
     for row in pd.read_parquet("other/rates").itertuples():
@@ -86,7 +93,7 @@ def test_recorded_trials_add_up_to_the_tallies_and_are_from_rules(monkeypatch):
 
 
 def test_a_table_that_is_no_longer_asked_for_goes():
-    cli("run", write("game: two-bust\ntrials: 10", "b"))
+    run_configs(write("game: two-bust\ntrials: 10", "b"))
     assert not list(Path("results/policy").iterdir())
     assert set(pipeline.load(table="trials")["config"]) == {"a"}
 
@@ -98,7 +105,7 @@ def test_trials_that_will_not_fit_are_warned_of(monkeypatch):
 
 
 def test_rows_that_share_trials_are_warned_of():
-    cli("run", write("game: yahtzee\ntrials: 100", "c"))
+    run_configs(write("game: yahtzee\ntrials: 100", "c"))
     with pytest.warns(PipelineWarning, match="counts games twice"):
         pipeline.load()
 

@@ -14,7 +14,7 @@ import pipeline
 from pipeline.games import registry
 from pipeline.store import columns
 from tests.contract.test_outside_game import edited
-from tests.helpers import ROOT, cli, snapshot, write
+from tests.helpers import ROOT, cli, run_configs, snapshot, write
 
 FORMAT_1 = ROOT / "tests/fixtures/format-1"
 MERE = "game: mere\ntrials: 500\nrecord_trials: 9"
@@ -36,7 +36,7 @@ def readers(table):
 @pytest.mark.parametrize("name", ["a", "z"])
 def test_every_reader_sees_a_new_column_and_the_old_rows_are_whole(name):
     edited()
-    cli("run", write(MERE, name))
+    run_configs(write(MERE, name))
     for table in (*columns.COMPARED, "trials"):
         new = "sixes" if table == "trials" else "throws"
         for rows in readers(table):
@@ -45,7 +45,7 @@ def test_every_reader_sees_a_new_column_and_the_old_rows_are_whole(name):
         old = pq.read_table(FORMAT_1 / table / "sample.parquet")
         assert pq.read_table(f"results/{table}/sample.parquet").select(old.column_names) == old
     del registry.GAMES["mere"]
-    cli("run", write("game: pig\ntrials: 9\nrecord_trials: 9", "later"))
+    run_configs(write("game: pig\ntrials: 9\nrecord_trials: 9", "later"))
     for table in (*columns.COMPARED, "trials"):
         pd.testing.assert_frame_equal(next(readers(table)), pipeline.load(table=table))
         assert len({rows.shape for rows in readers(table)}) == 1
@@ -54,7 +54,7 @@ def test_every_reader_sees_a_new_column_and_the_old_rows_are_whole(name):
 
 def test_a_kill_between_any_two_writes_loses_no_value(monkeypatch):
     edited()
-    cli("run", write(MERE, "z"))
+    run_configs(write(MERE, "z"))
     finished, replace = snapshot(), Path.replace
     for survived in itertools.count():
         for path in finished:
@@ -95,10 +95,10 @@ AS_TEXT = [
 
 def test_a_clash_of_types_is_refused_before_any_trial_and_names_both_games():
     edited()
-    cli("run", write(MERE, "a"))
+    run_configs(write(MERE, "a"))
     before = snapshot()
     edited(*AS_TEXT, ('"mere"', '"other"'))
-    message = cli("run", write("game: other", "b"), status=2).stderr
+    message = run_configs(write("game: other", "b"), status=2).stderr
     assert "in mere (results/rates/a.parquet), throws is a whole number" in message
     assert "in other, throws is text" in message
     assert "Playing" not in message
@@ -107,9 +107,9 @@ def test_a_clash_of_types_is_refused_before_any_trial_and_names_both_games():
 
 def test_a_game_can_change_the_type_of_its_own_column():
     edited()
-    cli("run", write(MERE, "a"))
+    run_configs(write(MERE, "a"))
     edited(*AS_TEXT)
-    cli("run")
+    run_configs()
     for rows in readers("rates"):
         assert rows["throws"].dropna().tolist() == ["4"]
 
@@ -120,7 +120,7 @@ def test_a_later_release_can_add_a_measure(monkeypatch):
         monkeypatch.setitem(table_of, "rates", [*table_of["rates"], "novel"])
     assert pipeline.load()["novel"].isna().all()
     assert "15 of 15 tests consistent" in cli("compare").stdout
-    cli("run", write("game: pig\ntrials: 9"))
+    run_configs(write("game: pig\ntrials: 9"))
 
 
 def test_a_measure_of_a_later_release_is_kept():
@@ -128,7 +128,7 @@ def test_a_measure_of_a_later_release_is_kept():
     rows = pq.read_table(path)
     pq.write_table(rows.append_column("novel", [[0.5] * len(rows)]), path)
     edited()
-    cli("run", write(MERE))
+    run_configs(write(MERE))
     for rows in (*readers("rates"), pipeline.load()):
         assert rows.columns[-1] == "novel"
         assert rows["novel"].count() == 7

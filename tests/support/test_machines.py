@@ -17,7 +17,7 @@ import pipeline
 from pipeline.comparison import binomial, tables
 from pipeline.runner import schedule
 from pipeline.support import files
-from tests.helpers import cli, python, snapshot, write
+from tests.helpers import cli, python, run_configs, snapshot, write
 from tests.runner.processes import command
 
 COMPILED = """
@@ -92,25 +92,25 @@ def test_distributions_are_written_a_part_at_a_time(monkeypatch):
     write("game: yahtzee\ntrials: 9\nseed: 1..30")
     whole = pipeline.run("configs", table="distributions")
     monkeypatch.setattr(tables, "ROWS_AT_ONCE", 20)
-    cli("run")
+    run_configs()
     assert pq.read_metadata("results/distributions/test.parquet").num_row_groups == 10
     assert pipeline.load(table="distributions").equals(whole)
 
 
 def test_a_rerun_writes_damaged_trials_again():
-    cli("run", write("game: yahtzee\ntrials: 1e5\nrecord_trials: all"))
+    run_configs(write("game: yahtzee\ntrials: 1e5\nrecord_trials: all"))
     path = Path("results/trials/test.parquet")
     whole, inside = (
         path.read_bytes(),
         pq.read_metadata(path).row_group(0).column(5).data_page_offset + 999,
     )
     path.write_bytes(whole[:inside] + bytes([whole[inside] ^ 1]) + whole[inside + 1 :])
-    cli("run")
+    run_configs()
     assert path.read_bytes() == whole
 
 
 def test_no_damage_to_a_footer_raises_anything_but_an_input_error():
-    cli("run", write("game: yahtzee\ntrials: 9"))
+    run_configs(write("game: yahtzee\ntrials: 9"))
     path = Path("results/rates/test.parquet")
     whole, refused = path.read_bytes(), 0
     for at in range(len(whole) - pq.read_metadata(path).serialized_size, len(whole), 61):
@@ -126,7 +126,7 @@ def test_no_damage_to_a_footer_raises_anything_but_an_input_error():
 def test_the_folder_is_synced_after_a_rename(monkeypatch):
     synced = []
     monkeypatch.setattr(os, "fsync", lambda handle: synced.append(os.fstat(handle).st_ino))
-    cli("run", write("game: yahtzee\ntrials: 9"))
+    run_configs(write("game: yahtzee\ntrials: 9"))
     assert synced.index(Path("results/rates").stat().st_ino) > synced.index(
         Path("results/rates/test.parquet").stat().st_ino
     )
@@ -144,7 +144,7 @@ def test_an_interval_whose_end_is_not_found_still_covers(monkeypatch):
 def test_a_file_that_is_open_in_windows_leaves_the_earlier_results_whole(
     links, open_table, monkeypatch
 ):
-    cli("run", write("game: yahtzee\ntrials: 9\nrecord_trials: 9"))
+    run_configs(write("game: yahtzee\ntrials: 9\nrecord_trials: 9"))
     before, replace, unlink = snapshot(), Path.replace, Path.unlink
 
     def unless_open(place):
@@ -158,9 +158,9 @@ def test_a_file_that_is_open_in_windows_leaves_the_earlier_results_whole(
         windows.setattr(Path, "unlink", lambda path, **k: unless_open(path) or unlink(path, **k))
         if not links:
             windows.setattr(Path, "hardlink_to", lambda *_: unless_open(Path(open_table, "a")))
-        assert "close any program that has it open" in cli("run", status=3).stderr
+        assert "close any program that has it open" in run_configs(status=3).stderr
     assert snapshot() == before
-    cli("run")
+    run_configs()
     assert pipeline.load()["trials"].item() == 99
 
 

@@ -33,7 +33,7 @@ def solves(monkeypatch):
     def run(*words):
         calls.clear()
         optimal.perfect_play.cache_clear()
-        cli(*words, *["--workers", 1] * (words[0] == "run"))
+        cli(*words, *["--workers", 1] * (words[0] == "run"), "--format", "csv")
         return len(calls)
 
     return run

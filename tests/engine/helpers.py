@@ -1,0 +1,10 @@
+"""For the tests of the kernel."""
+
+from pipeline.config import arguments
+from pipeline.workflow.solutions import Depth
+from pipeline.workflow.solver import solve
+
+
+def playable(kind):
+    """A game without the exact distributions of its counters, which can be long."""
+    return solve(arguments.read(arguments.from_python(kind, {})), Depth(distributions=False))[0]
