@@ -15,7 +15,7 @@ import pytest
 
 from pipeline.runner import cluster, schedule
 from pipeline.version import __version__
-from tests.helpers import PIPELINE, ROOT, cli, snapshot, write
+from tests.helpers import PIPELINE, ROOT, cli, run_configs, snapshot, write
 from tests.rules.games import RACE, save
 from tests.runner.processes import command, started, wait_for_checkpoint
 
@@ -42,6 +42,11 @@ def worker(scheduler, **options):
         yield process
 
 
+def other_code_first():
+    """An environment that imports from the folder `other`, and then from the tree under test."""
+    return os.environ | {"PYTHONPATH": os.pathsep.join(["other", str(ROOT)])}
+
+
 def test_counts_equal_the_local_ones_also_when_a_worker_is_killed(scheduler):
     write("game: pig\nplayer1: optimal\nwin_above: 40\ntrials: 1e13")
     remote = ["run", "--scheduler", scheduler.address]
@@ -61,14 +66,14 @@ def test_counts_equal_the_local_ones_also_when_a_worker_is_killed(scheduler):
     listed = cli("run", "--dry-run", "--format", "csv").stdout
     done = int(listed.strip().rpartition(",")[2])
     write(f"game: pig\nplayer1: optimal\nwin_above: 40\ntrials: {done}")
-    assert "Nothing to play" in cli("run").stderr
+    assert "Nothing to play" in run_configs().stderr
     from_cluster = snapshot()
-    cli("run", "--fresh")
+    run_configs("--fresh")
     assert snapshot() == from_cluster
 
 
 def test_a_whole_run_and_then_a_worker_of_another_version(scheduler):
-    cli("run", write("game: [yahtzee, two-bust]\nseed: 1..3"))
+    run_configs(write("game: [yahtzee, two-bust]\nseed: 1..3"))
     local, remote = snapshot(), ["run", "--fresh", "--scheduler", scheduler.address]
     with worker(scheduler):
         assert command(*remote).returncode == 0
@@ -76,13 +81,13 @@ def test_a_whole_run_and_then_a_worker_of_another_version(scheduler):
 
         shutil.copytree(ROOT / "pipeline", "other/pipeline")
         Path("other/pipeline/version.py").write_text('__version__ = "0.1"')
-        with worker(scheduler, env=os.environ | {"PYTHONPATH": "other"}):
+        with worker(scheduler, env=other_code_first()):
             assert f"is 0.1, and here it is {__version__}" in cli(*remote, status=3).stderr
 
         shutil.copy(ROOT / "pipeline/version.py", "other/pipeline")
         with Path("other/pipeline/games/yahtzee/kernel.py").open("a") as kernel:
             kernel.write("LANES = 256\n")
-        with worker(scheduler, env=os.environ | {"PYTHONPATH": "other"}):
+        with worker(scheduler, env=other_code_first()):
             assert f"{__version__} has other code than here" in cli(*remote, status=3).stderr
 
 
@@ -92,14 +97,16 @@ def test_another_python_is_refused_by_name(scheduler):
         "import platform\nplatform.python_version = lambda: '3.99.0'"
     )
     write("game: yahtzee")
-    with worker(scheduler, env=os.environ | {"PYTHONPATH": "other"}):
-        assert "runs Python 3.99.0" in cli("run", "--scheduler", scheduler.address, status=3).stderr
+    with worker(scheduler, env=other_code_first()):
+        assert (
+            "runs Python 3.99.0" in run_configs("--scheduler", scheduler.address, status=3).stderr
+        )
 
 
 def test_a_game_of_ones_own_goes_as_arrays_to_workers_that_lack_its_file(scheduler, monkeypatch):
     monkeypatch.setattr(cluster, "LARGE_KERNEL", 2000)
     save(RACE, "configs/race.py")
-    cli("run", write("game: race.py\ntarget: [3, 12]\ntrials: 1e5"))
+    run_configs(write("game: race.py\ntarget: [3, 12]\ntrials: 1e5"))
     local, remote = snapshot(), ["run", "--fresh", "--scheduler", scheduler.address]
     with worker(scheduler, cwd="/"):
         cli(*remote)
@@ -119,11 +126,11 @@ def after_the_first_chunk(monkeypatch, action):
 
 
 def test_a_frozen_worker_is_passed_over(scheduler, impatient, monkeypatch):
-    cli("run", write("game: yahtzee\nseed: 1..60\ntrials: 1e4"))
+    run_configs(write("game: yahtzee\nseed: 1..60\ntrials: 1e4"))
     local = snapshot()
     with worker(scheduler) as frozen, worker(scheduler):
         after_the_first_chunk(monkeypatch, lambda: frozen.send_signal(signal.SIGSTOP))
-        cli("run", "--fresh", "--scheduler", scheduler.address)
+        run_configs("--fresh", "--scheduler", scheduler.address)
     assert snapshot() == local
 
 
@@ -131,7 +138,7 @@ def test_a_frozen_scheduler_ends_the_run(scheduler, impatient, monkeypatch):
     write("game: yahtzee\ntrials: 1e12")
     with worker(scheduler):
         after_the_first_chunk(monkeypatch, lambda: scheduler.send_signal(signal.SIGSTOP))
-        assert "has not answered" in cli("run", "--scheduler", scheduler.address, status=3).stderr
+        assert "has not answered" in run_configs("--scheduler", scheduler.address, status=3).stderr
 
 
 DEADLY = """
@@ -153,10 +160,8 @@ def test_a_chunk_outlives_its_workers_but_not_for_ever(deaths, status, scheduler
     save(DEADLY.format(deaths), "other/sitecustomize.py")
     write("game: yahtzee\ntrials: 99")
     words = ["worker", scheduler.address, *LOCAL, "--nthreads", 1]  # with a nanny, who restarts it
-    with started(
-        *DASK, *words, env=os.environ | {"PYTHONPATH": "other"}, stderr=subprocess.DEVNULL
-    ) as nanny:
-        said = cli("run", "--scheduler", scheduler.address, status=status).stderr
+    with started(*DASK, *words, env=other_code_first(), stderr=subprocess.DEVNULL) as nanny:
+        said = run_configs("--scheduler", scheduler.address, status=status).stderr
         nanny.terminate()
         nanny.wait(60)
     assert ("workers keep dying" in said) == bool(status)
@@ -166,7 +171,7 @@ def test_a_chunk_outlives_its_workers_but_not_for_ever(deaths, status, scheduler
 def test_a_cluster_without_workers_is_not_waited_for_for_ever(scheduler, monkeypatch):
     monkeypatch.setattr(cluster, "PATIENCE_SECONDS", 0.5)
     write("game: yahtzee")
-    assert "has no workers" in cli("run", "--scheduler", scheduler.address, status=3).stderr
+    assert "has no workers" in run_configs("--scheduler", scheduler.address, status=3).stderr
 
 
 def test_a_scheduler_out_of_reach(monkeypatch):
@@ -175,11 +180,11 @@ def test_a_scheduler_out_of_reach(monkeypatch):
     with socket.socket() as ours:  # a port that we hold, and on which nothing listens
         ours.bind(("127.0.0.1", 0))
         address = f"127.0.0.1:{ours.getsockname()[1]}"
-        assert "cannot be reached" in cli("run", "--scheduler", address, status=3).stderr
+        assert "cannot be reached" in run_configs("--scheduler", address, status=3).stderr
     assert not Path("results").exists()
 
 
 def test_without_dask_the_message_says_how_to_get_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     write("game: yahtzee")
-    assert ".[cluster]" in cli("run", "--scheduler", "anything", status=3).stderr
+    assert ".[cluster]" in run_configs("--scheduler", "anything", status=3).stderr
