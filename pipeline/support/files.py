@@ -13,17 +13,18 @@ from pipeline.errors import InputError, OutsideError
 CACHE = ".cache"  # inside the results folder
 TRIES, PAUSE_SECONDS = 10, 0.2
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_be", "utf_16_le", "utf_32", "cp1252"]
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-16-le", "utf-32", "cp1252"]
 
 
 def decode(data: bytes, path: Path) -> str:
     """The text that the bytes of a file stand for."""
-    import charset_normalizer
+    import chardet
 
-    text = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS).best()
-    if text is None:
-        raise InputError(f"{path}:1: this is not text; save the file as plain UTF-8")
-    return str(text)
+    found = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)
+    try:
+        return data.decode(found["encoding"] or "utf-8")  # it names none beside control characters
+    except UnicodeDecodeError:
+        raise InputError(f"{path}:1: this is not text; save the file as plain UTF-8") from None
 
 
 @contextlib.contextmanager
