@@ -68,7 +68,8 @@ def check(game: GameName = "", *, table: str = "rates", **keys: object) -> pd.Da
 
     That is `hits` or a `rate`, of the game's first or a given `outcome`; or the `mean` of a
     `statistic`. `data` is a DataFrame or a file of such claims, of a histogram, or of single
-    trials, and `plot` a file to draw them in.
+    trials, and `plot` a file to draw them in. `columns` says which of its columns is which, as in
+    {"trials": "Games played"}.
 
     >>> row = check("yahtzee", hits=452_941, trials=1e7).iloc[0]
     >>> row["verdict"], row["hint"]
@@ -82,7 +83,15 @@ def check(game: GameName = "", *, table: str = "rates", **keys: object) -> pd.Da
     data, plot = (None if name in own else keys.pop(name, None) for name in ("data", "plot"))
     if data is not None and not isinstance(data, pd.DataFrame):
         data = _path(data)
-    checked = checks.check(arguments.from_python(game, keys), data)
+    headings: dict[str, str] = {}
+    given = keys.get("columns")  # of a game that is not looked up, a parameter unless it is a dict
+    if "columns" not in own and (known or given is None or isinstance(given, dict)):
+        keys.pop("columns", None)
+        if given is not None and (data is None or not isinstance(given, dict)):
+            raise InputError('columns: give data, and a dict such as {"trials": "Games played"}')
+        if isinstance(given, dict):
+            headings = {str(name): str(heading) for name, heading in given.items()}
+    checked = checks.check(arguments.from_python(game, keys), data, headings)
     if plot is not None:
         from pipeline.checking import plots
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from pipeline.checking import figures, shapes, sheets, trials
+from pipeline.checking import figures, shapes, sheets, sources
 from pipeline.checking.claims import Claim, Counted, Outcomes, Rate, Row, Sample
 from pipeline.checking.defaults import Defaults
 from pipeline.checking.hints import Detective
@@ -59,13 +59,15 @@ class Checked:
         return self.rows.rename(columns=ours | {f"parameter_{name}": name for name in shared})
 
 
-def check(keys: Keys, data: Path | pd.DataFrame | None = None) -> Checked:
+def check(
+    keys: Keys, data: Path | pd.DataFrame | None = None, headings: Mapping[str, str] | None = None
+) -> Checked:
     """Test the claim in the keys; or those in a sheet, for which the keys give the defaults."""
     defaults, solver, source = Defaults(keys), Solver(), ""
     if data is None:
         samples = [Sample(defaults.experiment({}), figures.claims(defaults.figures))]
     else:
-        sheet = _sheet(data, defaults, solver)
+        sheet = sources.sheet(data, headings or {}, defaults, solver)
         samples, source = shapes.samples(sheet, defaults, solver), sheet.source
     only_rates = all(isinstance(c, Rate | Outcomes) for sample in samples for c in sample.claims)
     depth = Depth(distributions=not only_rates)
@@ -82,17 +84,6 @@ def check(keys: Keys, data: Path | pd.DataFrame | None = None) -> Checked:
     for problem in problems[:30]:
         warnings.warn(str(problem), PipelineWarning, stacklevel=3)
     return _judged(groups, defaults.alpha, Detective(depth))
-
-
-def _sheet(data: Path | pd.DataFrame, defaults: Defaults, solver: Solver) -> sheets.Sheet:
-    if isinstance(data, pd.DataFrame):
-        return sheets.of_frame(data)
-    own = (
-        trials.known_columns(solver.solve_one(defaults.experiment({})).setup)
-        if defaults.game
-        else []
-    )
-    return sheets.read(data, dict.fromkeys([*shapes.TELLING, *own]))
 
 
 _Group = tuple[Sample, list[Test], list[Row]]
@@ -141,7 +132,7 @@ def _judged(groups: Sequence[_Group], alpha: float, detective: Detective) -> Che
         every_test += own_tests or [None]
         carried += [sample.carried] * len(own)
     frame = _conformed(every_row, [test.solved for test in tests])
-    theirs = pd.DataFrame(carried, index=frame.index)
+    theirs = sheets.carried_frame(carried)
     theirs = theirs.rename(columns=lambda name: f"given_{name}" if name in frame else name)
     return Checked(pd.concat([theirs, frame], axis="columns"), every_test, list(theirs), alpha)
 

@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from decimal import Decimal
 from fractions import Fraction
 
+import numpy as np
+
 from pipeline.checking.claims import Mean, Rate
 from pipeline.errors import InputError, naming, quote
 from pipeline.support import commas, notation
@@ -61,6 +63,26 @@ def count(text: str, low: int, high: int, decimal_commas: bool = False) -> int:
     if re.fullmatch(r"-?\d{1,15}\.(9{7}|0{7})\d*|-?\d{8,15}\.(999|000)\d*", plain):
         plain = str(round(Decimal(plain)))
     return notation.whole(plain, low, high)
+
+
+def count_or_zero(text: str) -> int:
+    """The count in a text, for a first look at cells whose faults are reported later."""
+    try:
+        return count(text, 0, MAX_TRIALS)
+    except InputError:
+        return 0
+
+
+def of_float32(number: np.float32, trials: int) -> str:
+    """The text of a rate or mean. If it uses all its digits, the last may be an error of storage.
+
+    >>> of_float32(np.float32(0.046), 10**6), of_float32(np.float32(1 / 3), 3)
+    ('0.046', '0.3333333333333333')
+    """
+    if not trials or not np.isfinite(number) or np.float32(f"{number:.6g}") == number:
+        return str(number)
+    average = round(float(number) * trials) / trials
+    return str(average if np.float32(average) == number else number)
 
 
 def value(text: str, decimal_commas: bool) -> int:

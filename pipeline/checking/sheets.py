@@ -1,37 +1,26 @@
-"""A table from a CSV, Excel or Parquet file or from a DataFrame, without what stands above it."""
+"""A table of results, whatever it was read from, and what its columns are called."""
 
-import contextlib
-import csv
-import io
-import itertools
-import logging
 import re
-import warnings
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from decimal import Decimal
-from pathlib import Path
-from typing import Any
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Self
 
+import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.csv
-import pyarrow.parquet as pq
 
 from pipeline.errors import InputError, quote
-from pipeline.support import files
 from pipeline.support.notation import word
 
-MAX_BYTES = 2_000_000_000
 LINES_SEARCHED = 50  # for the header
-_DELIMITERS = (",", ";", "\t", "|")
-_WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+COUNTS = ("hits", "count", "counts", "frequency", "freq", "occurrences", "tally", "times")
+UNCALCULATED = "(a formula with no value)"  # the text of such a cell
+
 _IN_PERCENT = re.compile(r"(?i)^rate[\s_]*(\(?\s*(in )?%\s*\)?|\[%\]|\(?percent\)?)$")
-
-_FIXED_DIGITS = re.compile(r"[#,0]*0(?:\.(0*)#*)?\\?( ?%|)(?![Ee.0%])")  # a cell's number format
-
-log = logging.getLogger(__name__)
+_SAYS_PERCENT = re.compile(r"(?i)%|per ?cent|\bpct\b")
+_ERROR = re.compile(r"#(N/A|[A-Z/0]+[!?])")  # as in #DIV/0! and #NAME?
+_MOST_LISTED = 20
 
 Rows = Iterator[tuple[int, Sequence[Any]]]  # each with its line
 
@@ -45,16 +34,81 @@ class Sheet:
     rows: Callable[[], Rows]
     columns: Callable[[list[int]], pd.DataFrame]  # some, by place; for rows by the million
     decimal_commas: bool = False
+    chosen: Mapping[str, str] = field(default_factory=dict)  # the heading of each name, if another
+    is_tally: bool = False
+    statistic: str | None = None  # the one whose name stands over a column of values
 
-    @property
+    @cached_property
     def names(self) -> list[str]:
-        """The header in one spelling."""
-        return list(map(name_of, self.header))
+        """What each column is taken for."""
+        return names_of(self.header, self.chosen)
 
-    @property
+    @cached_property
     def rate_is_percentage(self) -> bool:
         """Whether the header says so, as in Rate (%)."""
-        return any(_IN_PERCENT.match(heading.strip()) for heading in self.header)
+        pairs = zip(self.names, self.header, strict=True)
+        return any(name == "rate" and _SAYS_PERCENT.search(heading) for name, heading in pairs)
+
+    def with_columns(self, chosen: Mapping[str, str]) -> Self:
+        """The same sheet, in which each of these names stands for the column with that heading."""
+        for name, heading in chosen.items():
+            times = list(map(name_of, self.header)).count(name_of(heading))
+            if times != 1:
+                raise InputError(
+                    f"{self.source} has {times or 'no'} column{'s' * bool(times)} {quote(heading)} "
+                    f"to take as {name}; its headings are {_listed(self.header)}"
+                )
+        return replace(self, chosen={**self.chosen, **chosen})
+
+    def lacks(self, what: str, name: str, or_else: str = "") -> InputError:
+        """The error for a missing column, which `name` would supply."""
+        return InputError(
+            f"{self.source} has {what}; its headings are {_listed(self.header)}. "
+            f"Say which is which, as in {how_to_choose(name, 'HEADING')}{or_else}"
+        )
+
+
+@dataclass(frozen=True)
+class Search:
+    """What tells the header from the lines above it."""
+
+    telling: Collection[str]
+    chosen: Mapping[str, str]
+
+    def best(self, rows: Iterable[Sequence[Any]]) -> tuple[int, int]:
+        """How many telling names the best row has, and which row that is."""
+        wanted = {*self.telling, *map(name_of, self.chosen.values())}
+        found = [len(set(map(name_of, row)) & wanted) for row in rows]
+        return max(found, default=0), found.index(max(found)) if found else 0
+
+    def failure(self, source: str, rows: Iterable[Sequence[Any]]) -> InputError:
+        """The error for a file with no header that we know. The fullest row is most like one."""
+        headings = max((list(filter(None, map(text, row))) for row in rows), key=len, default=[])
+        remedy = "start with a header such as name,trials,hits"
+        if headings:
+            remedy = (
+                f"found {_listed(headings)}. Say which is which, as in "
+                f"{how_to_choose('trials', 'HEADING')}, or {remedy}"
+            )
+        return InputError(
+            f"{source}: no line names the columns; {remedy} (known are {', '.join(self.telling)})"
+        )
+
+
+def how_to_choose(name: str, heading: str) -> str:
+    """The option that takes the column with a heading for `name`."""
+    return f'--column {name}="{heading}" (in Python, columns={{"{name}": "{heading}"}})'
+
+
+def _listed(headings: Sequence[str]) -> str:
+    shown = [quote(heading, 30) for heading in headings if heading]
+    return ", ".join(shown[:_MOST_LISTED] + ["..."] * (len(shown) > _MOST_LISTED))
+
+
+def names_of(header: Sequence[str], chosen: Mapping[str, str]) -> list[str]:
+    """The header in our names. A column gives way to one that was chosen for its name."""
+    ours = {name_of(heading): name for name, heading in chosen.items()}
+    return [ours.get(n, f"given_{n}" if n in chosen else n) for n in map(name_of, header)]
 
 
 def name_of(heading: object) -> str:
@@ -63,13 +117,26 @@ def name_of(heading: object) -> str:
     return "rate" if _IN_PERCENT.match(typed) else word(typed.removesuffix(":"))
 
 
+def heading_of(cell: Any) -> str:
+    """A cell of the header, on one line."""
+    return re.sub(r"\s*[\r\n]\s*", " ", text(cell))
+
+
 def text(cell: Any) -> str:
     """A cell as it would be typed. An empty one gives no text."""
     if isinstance(cell, str):
         return cell.replace("\ufeff", "").replace("\u200b", "").strip()
     if pd.isna(cell) is True:
         return ""
-    return str(int(cell)) if isinstance(cell, float) and cell.is_integer() else str(cell)
+    is_whole = isinstance(cell, float | np.floating) and cell.is_integer()
+    return str(int(cell)) if is_whole else str(cell)
+
+
+def fault(typed: str) -> str | None:
+    """What is wrong with a cell that a spreadsheet could not work out."""
+    if typed == UNCALCULATED:
+        return "the formula has no stored value; open the file in a spreadsheet, and save it again"
+    return f"the cell shows the error {typed}; mend it" if _ERROR.fullmatch(typed) else None
 
 
 def of_frame(frame: pd.DataFrame, source: str = "data") -> Sheet:
@@ -79,145 +146,30 @@ def of_frame(frame: pd.DataFrame, source: str = "data") -> Sheet:
     return Sheet(
         source,
         list(map(str, frame.columns)),
-        lambda: enumerate(frame.itertuples(index=False), 1),
+        lambda: enumerate(cells_of(frame), 1),
         lambda places: frame.iloc[:, places],
     )
 
 
-def read(path: Path, telling: Collection[str]) -> Sheet:
-    """The sheet in a file. Its header is the first line that has most of the `telling` names."""
-    try:
-        if path.stat().st_size > MAX_BYTES:
-            raise InputError(f"{path} is over the limit of {MAX_BYTES / 1e9:g} GB; split it")
-        if path.suffix.lower() in (".parquet", ".pq"):
-            return _parquet(path)
-        if path.suffix.lower() in _WORKBOOKS:
-            return _workbook(path, telling)
-        return _delimited(files.decode(path.read_bytes(), path), str(path), telling)
-    except (OSError, pa.ArrowInvalid) as error:
-        reason = getattr(error, "strerror", None) or "it is damaged, or of another kind"
-        raise InputError(f"{path} cannot be read: {reason}") from None
-
-
-def _parquet(path: Path) -> Sheet:
-    schema = pq.read_schema(path)
-    texts = [field.name for field in schema if field.type in (pa.string(), pa.large_string())]
-
-    def columns(places: Iterable[int]) -> pd.DataFrame:
-        names = [schema.names[at] for at in places]
-        try:
-            return pq.read_table(path, columns=names, read_dictionary=texts).to_pandas(
-                ignore_metadata=True
-            )
-        except (OSError, pa.ArrowInvalid):
-            raise InputError(f"{path} cannot be read: it is damaged") from None
-
-    return Sheet(
-        str(path), schema.names, lambda: of_frame(columns(range(len(schema)))).rows(), columns
+def cells_of(frame: pd.DataFrame) -> Iterator[Sequence[Any]]:
+    """Each row. A float32 stays one, since as a float64 it would gain digits that nobody gave."""
+    columns = (
+        column.to_numpy("float32", na_value=np.nan)
+        if str(column.dtype).lower() in ("float32", "float[pyarrow]")
+        else column
+        for _, column in frame.items()
     )
+    return zip(*columns, strict=True)
 
 
-def _workbook(path: Path, telling: Collection[str]) -> Sheet:
-    import python_calamine
-
-    try:
-        book = python_calamine.load_workbook(path)
-        pages = {
-            n: book.get_sheet_by_name(n).to_python(skip_empty_area=False) for n in book.sheet_names
-        }
-    except python_calamine.CalamineError as error:
-        raise InputError(f"{path} cannot be read as a workbook: {error}") from None
-    headers = {name: _header(rows[:LINES_SEARCHED], telling) for name, rows in pages.items()}
-    usable = [name for name, (found, _) in headers.items() if found]
-    if not usable:
-        raise _no_header(str(path), telling)
-    if len(usable) > 1:
-        log.info("%s has several sheets with results. This is %s.", path, quote(usable[0]))
-    rows, at = pages[usable[0]], headers[usable[0]][1]
-    body = rows[at + 1 :]
-    header = list(map(text, rows[at]))
-    rounded = [place for place, name in enumerate(map(name_of, header)) if name in ("rate", "mean")]
-    if rounded and path.suffix.lower() in (".xlsx", ".xlsm"):
-        with warnings.catch_warnings(action="ignore"):  # of features that openpyxl passes over
-            _as_shown(path, usable[0], rows, rounded)
-    return Sheet(
-        str(path),
-        header,
-        lambda: enumerate(body, at + 2),
-        lambda p: pd.DataFrame(body, columns=range(len(header)))[p],
-    )
-
-
-def _as_shown(path: Path, page: str, rows: list[list[Any]], places: Sequence[int]) -> None:
-    """Give numbers the zeros and percent sign of their format: 4.00% says more than 0.04."""
-    import openpyxl
-
-    with contextlib.closing(openpyxl.load_workbook(path, read_only=True, data_only=True)) as book:
-        styled = book[page].iter_rows(1, len(rows), 1, max(places) + 1)
-        for row, cells in zip(rows, styled, strict=False):
-            for at in (at for at in places if type(row[at]) in (int, float)):
-                if found := _FIXED_DIGITS.match(cells[at].number_format or ""):
-                    sign = found[2].strip()
-                    number = Decimal(f"{row[at]:.15g}").scaleb(2 if sign else 0)
-                    digits = max(len(found[1] or ""), -int(number.as_tuple().exponent))
-                    row[at] = f"{number:.{digits}f}{sign}"
-
-
-def _delimited(content: str, source: str, telling: Collection[str]) -> Sheet:
-    head = re.split(r"\r\n?|\n", content[:100_000])[:LINES_SEARCHED]
-    tried = {
-        mark: [next(csv.reader([line], delimiter=mark, skipinitialspace=True), []) for line in head]
-        for mark in _DELIMITERS
-    }
-    delimiter = max(tried, key=lambda mark: _header(tried[mark], telling)[0])
-    found, at = _header(tried[delimiter], telling)
-    if not found:
-        raise _no_header(source, telling)
-    header = list(map(text, tried[delimiter][at]))
-
-    def rows() -> Rows:
-        lines = itertools.islice(io.StringIO(content, newline=None), at + 1, None)
-        reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-        try:
-            yield from ((at + 1 + reader.line_num, row) for row in reader)
-        except csv.Error as error:
-            raise InputError(
-                f"{source}:{at + 1 + reader.line_num}: {error}; is a quote not closed?"
-            ) from None
-
-    def columns(places: list[int]) -> pd.DataFrame:
-        names = list(map(str, range(len(header))))
-        wanted = dict.fromkeys((names[n] for n in places), pa.dictionary(pa.int32(), pa.string()))
-
-        def on_odd_row(row: Any) -> str:
-            return "error" if row.text.strip(f"{delimiter} \t\x1a") else "skip"
-
-        try:
-            return pyarrow.csv.read_csv(
-                io.BytesIO(content.encode()),
-                pyarrow.csv.ReadOptions(skip_rows=at + 1, column_names=names),
-                pyarrow.csv.ParseOptions(delimiter=delimiter, invalid_row_handler=on_odd_row),
-                pyarrow.csv.ConvertOptions(column_types=wanted, include_columns=list(wanted)),
-            ).to_pandas()
-        except pa.ArrowInvalid as error:
-            raise InputError(
-                f"{source}: {str(error)[:200]}; give each row a cell for each heading"
-            ) from None
-
-    return Sheet(source, header, rows, columns, decimal_commas=delimiter == ";")
-
-
-def _header(rows: Sequence[Sequence[Any]], telling: Collection[str]) -> tuple[int, int]:
-    """How many telling names the best row has, and which row that is."""
-    found = [len({name_of(cell) for cell in row} & set(telling)) for row in rows]
-    return max(found, default=0), found.index(max(found)) if found else 0
-
-
-def _no_header(source: str, telling: Collection[str]) -> InputError:
-    return InputError(
-        f"{source}: no line names the columns; start with a header such as name,trials,hits "
-        f"(known are {', '.join(telling)})"
-    )
+def carried_frame(rows: Sequence[Mapping[str, Any]]) -> pd.DataFrame:
+    """The user's own columns, in which whole numbers stay whole beside an empty cell."""
+    frame = pd.DataFrame(rows, index=range(len(rows)))
+    for heading in frame.columns[frame.isna().any()]:
+        cells = pd.Series([row.get(heading) for row in rows], dtype=object)
+        if pd.api.types.infer_dtype(cells) == "integer":
+            frame[heading] = cells.astype("Int64") if cells.dropna().max() < 2**63 else cells
+    return frame
 
 
 def refuse_twins(sheet: Sheet) -> None:

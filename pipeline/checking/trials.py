@@ -31,9 +31,10 @@ def samples(sheet: Sheet, defaults: Defaults, solver: Solver) -> Iterator[Sample
     if not known:
         return
     if not (wanted := [name for name in known if name in names]):
-        raise InputError(
-            f"{sheet.source} has none of the columns that check knows: trials with hits, rate or "
-            f"mean; value and hits; or for single trials {listing(list(known), 'or')}"
+        raise sheet.lacks(
+            "none of the columns that check knows (trials with hits, rate or mean; value and "
+            f"hits; or for single trials {listing(list(known), 'or')})",
+            "hits",
         )
     unused = [name for name in names if name and name not in (*known, *columns.FIXED["trials"])]
     if unused and "experiment" not in names:
@@ -51,6 +52,10 @@ def _by_label(sheet: Sheet) -> Mapping[str, Any]:
         return {"": slice(None)}
     labels = sheet.columns([sheet.names.index("experiment")]).iloc[:, 0]
     groups = labels.groupby(labels, observed=True, sort=False).indices
+    for label in map(sheets.text, groups):
+        if fault := sheets.fault(label):
+            line = _first_line(sheet, "experiment", label)
+            raise InputError(f"{sheet.source}:{line}: experiment: {fault}")
     return {sheets.text(label): rows for label, rows in groups.items() if sheets.text(label)}
 
 
@@ -81,6 +86,8 @@ def _claims(counts: dict[str, Counter[str]], setup: Setup, sheet: Sheet) -> list
             raise InputError(f"{sheet.source}: {name} has empty cells; write none for no outcome")
         for text, times in own.items():
             try:
+                if fault := sheets.fault(text):
+                    raise InputError(fault)
                 if is_statistic:
                     histogram[figures.value(text, sheet.decimal_commas)] += times
                 else:

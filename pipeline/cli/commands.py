@@ -218,6 +218,10 @@ def check(
     file: Annotated[
         Path | None, typer.Option(help="CSV, Excel or Parquet: claims, a histogram, or trials.")
     ] = None,
+    column: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=HEADING", help='Which column is which: trials="Games played".'),
+    ] = None,
     plot: Annotated[Path | None, typer.Option(help="Draw them in this PNG, SVG or PDF.")] = None,
     table: TableOption = None,
     format: FormatOption = Format.TABLE,
@@ -233,7 +237,16 @@ def check(
         raise InputError(f"a check has no {table}; leave out --table")
     if file and re.match(r"\w+=", game):  # the file names the games, so this is the first key
         game, pairs = "", [game, *(pairs or ())]
-    verdicts.show_check(checks.check(_keys(game, pairs), file), plot, format)
+    if column and not file:
+        raise InputError("--column is about a file; give --file too")
+    headings: dict[str, str] = {}
+    for name, _, heading in (pair.partition("=") for pair in column or ()):
+        if not heading.strip() or name in headings:
+            raise InputError(
+                f'--column {name}: give each name one heading, as in trials="Games played"'
+            )
+        headings[name] = heading
+    verdicts.show_check(checks.check(_keys(game, pairs), file, headings), plot, format)
 
 
 @app.command(

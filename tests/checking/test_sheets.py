@@ -68,6 +68,9 @@ def test_a_class_comes_back_in_order_with_its_names_and_one_correction():
         CLASS.replace("trials,hits,rate", "TRIALS,Hits,Rate").replace("rolls_used", "Rolls Used"),
         CLASS.replace("rate", "Rate (%)").replace("1.33%", "1.33").replace("0.046", "4.6"),
         "Period 3: Yahtzee, trials\n\n" + CLASS.replace("\nCy", "\n\n,,,,,,\nCy") + "\n\n",
+        CLASS.replace(",rolls\n", ',rolls,"Any\nremarks"\n'),
+        CLASS.replace("rate", '"Rate\r\n(%)"').replace("0.046", "4.6"),
+        '"A title with a stray quote\n' + CLASS,
         CLASS.replace("\n", ",,\n").replace("459", "459.0"),
     ],
 )

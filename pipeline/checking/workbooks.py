@@ -1,0 +1,144 @@
+"""The sheet in a workbook, as its owner sees it.
+
+Calamine reads the values of every kind of workbook. It gives no number formats, and takes a cell
+that could not be worked out for an empty one, so openpyxl adds those for the kinds that it knows.
+"""
+
+import contextlib
+import logging
+import warnings
+from collections.abc import Collection, Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from pipeline.checking import number_formats, sheets
+from pipeline.checking.sheets import LINES_SEARCHED, Search, Sheet
+from pipeline.errors import InputError, PipelineWarning, quote
+
+SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+
+log = logging.getLogger(__name__)
+
+Grid = list[list[Any]]
+Merged = Sequence[tuple[tuple[int, int], tuple[int, int]]]  # the first and last cell of each
+
+
+class _Page(NamedTuple):
+    name: str
+    is_visible: bool
+    rows: Grid
+    merged: Merged
+
+    @property
+    def head(self) -> Grid:
+        """The rows in which the header may be. A heading may be merged with the cell below."""
+        head = [list(row) for row in self.rows[:LINES_SEARCHED]]
+        downwards = [(first, (last[0], first[1])) for first, last in self.merged]
+        _spread(head, downwards, range(len(head[0]) if head else 0))
+        return head
+
+
+def read(path: Path, search: Search) -> Sheet:
+    """The first visible sheet that has a header."""
+    page = _with_results(_pages(path), path, search)
+    rows, (_, at) = page.rows, search.best(page.head)
+    header = list(map(sheets.heading_of, page.head[at]))
+    names = sheets.names_of(header, search.chosen)
+    if path.suffix.lower() in (".xlsx", ".xlsm"):
+        try:
+            _add_what_is_shown(path, page, names)
+        except (ValueError, TypeError, LookupError):  # openpyxl is the stricter of the two
+            message = (
+                f"{path}: its formats and formulas cannot be read, so a cell with an error counts "
+                "as empty; open it in a spreadsheet, and save it again"
+            )
+            warnings.warn(message, PipelineWarning, stacklevel=2)
+    # A count that two rows share must not be counted twice.
+    shared = [place for place, name in enumerate(names) if name and name not in sheets.COUNTS]
+    _spread(rows, page.merged, shared)
+    body = [list(map(_whole_if_so, row)) for row in rows[at + 1 :]]
+    return Sheet(
+        str(path),
+        header,
+        lambda: enumerate(body, at + 2),
+        lambda places: pd.DataFrame(body, columns=range(len(header)))[places],
+    )
+
+
+def _pages(path: Path) -> list[_Page]:
+    import python_calamine as calamine
+
+    try:
+        book, pages = calamine.load_workbook(path), []
+        for about in book.sheets_metadata:
+            if about.typ == calamine.SheetTypeEnum.WorkSheet:
+                page = book.get_sheet_by_name(about.name)
+                is_visible = about.visible == calamine.SheetVisibleEnum.Visible
+                rows = page.to_python(skip_empty_area=False)
+                pages.append(_Page(about.name, is_visible, rows, page.merged_cell_ranges or []))
+    except calamine.CalamineError as error:
+        raise InputError(f"{path} cannot be read as a workbook: {error}") from None
+    return pages
+
+
+def _with_results(pages: Sequence[_Page], path: Path, search: Search) -> _Page:
+    usable = [page for page in pages if search.best(page.head)[0]]
+    if visible := [page for page in usable if page.is_visible]:
+        if len(visible) > 1:
+            log.info(
+                "%s has several sheets with results. This is %s.", path, quote(visible[0].name)
+            )
+        return visible[0]
+    error = search.failure(str(path), (row for p in pages if p.is_visible for row in p.head))
+    if usable:
+        raise InputError(f"{error}. The sheet {quote(usable[0].name)} is hidden; show it to use it")
+    raise error
+
+
+def _spread(rows: Grid, merged: Merged, places: Collection[int]) -> None:
+    """Give a merged cell's value to all that it covers, in rows with something of their own."""
+    for (top, left), (bottom, right) in merged:
+        if top < len(rows) and left < len(rows[top]):
+            for row in rows[top : bottom + 1]:
+                if any(cell != "" for cell in row):
+                    for place in (place for place in places if left <= place <= right):
+                        row[place] = rows[top][left]
+
+
+def _add_what_is_shown(path: Path, page: _Page, names: Sequence[str]) -> None:
+    """Give rates and means the digits of their format, and mark cells that only seem empty."""
+    rows, doubtful = page.rows, set()
+    for line, place, cell in _cells(path, page.name, len(names), data_only=False):
+        value: Any = rows[line][place] if line < len(rows) else ""
+        if value == "" and cell.data_type in ("e", "f"):
+            doubtful.add((line, place))
+        elif names[place] in ("rate", "mean") and type(value) in (int, float):
+            code = cell.number_format or ""
+            rows[line][place] = number_formats.shown(value, code, names[place] == "mean")
+    if not doubtful:
+        return
+    rows += [[""] * len(names) for _ in range(max(doubtful)[0] + 1 - len(rows))]
+    for line, place, cell in _cells(path, page.name, len(names), data_only=True):
+        gives_empty_text = cell.data_type in ("s", "str", "inlineStr")  # as =IF(A2="", "", ...)
+        if (line, place) in doubtful and not gives_empty_text:
+            rows[line][place] = cell.value or sheets.UNCALCULATED
+
+
+def _cells(path: Path, page: str, width: int, data_only: bool) -> Iterator[tuple[int, int, Any]]:
+    """Each cell after its row and column, from 0. `data_only` gives a formula's stored value."""
+    import openpyxl
+
+    with (
+        warnings.catch_warnings(action="ignore"),  # of features that openpyxl passes over
+        contextlib.closing(openpyxl.load_workbook(path, True, data_only=data_only)) as book,
+    ):
+        book[page].reset_dimensions()  # which some programs state wrongly
+        for line, row in enumerate(book[page].iter_rows(max_col=width)):
+            yield from ((line, place, cell) for place, cell in enumerate(row))
+
+
+def _whole_if_so(cell: Any) -> Any:
+    """A workbook stores every number as a float."""
+    return int(cell) if type(cell) is float and cell.is_integer() and abs(cell) < 2**53 else cell
