@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from pipeline.checking import figures, shapes, sheets, sources
+from pipeline.checking import agreement, figures, shapes, sheets, sources
 from pipeline.checking.claims import Claim, Counted, Outcomes, Rate, Row, Sample
 from pipeline.checking.defaults import Defaults
 from pipeline.checking.hints import Detective
@@ -131,6 +131,7 @@ def _judged(groups: Sequence[_Group], alpha: float, detective: Detective) -> Che
         every_row += [row | ({"line": sample.line} if sample.line else {}) for row in own]
         every_test += own_tests or [None]
         carried += [sample.carried] * len(own)
+    agreement.add_notes([(t, row) for t, row in zip(every_test, every_row, strict=True) if t])
     frame = _conformed(every_row, [test.solved for test in tests])
     theirs = sheets.carried_frame(carried)
     theirs = theirs.rename(columns=lambda name: f"given_{name}" if name in frame else name)
