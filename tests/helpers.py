@@ -14,7 +14,6 @@ from typer.testing import CliRunner
 from pipeline.cli.commands import app
 from pipeline.config import arguments
 from pipeline.runner.engine import Engine
-from pipeline.workflow.runs import series_of
 from pipeline.workflow.solutions import FULL, Depth
 from pipeline.workflow.solver import solve
 
@@ -54,17 +53,21 @@ def solved(label, depth=FULL):
 
 def series(label, seed=0, engine=Engine.VECTOR):
     one = solved(label, Depth(distributions=False))
-    return dataclasses.replace(series_of(one, engine), seed=seed)
+    return dataclasses.replace(one.series(engine), seed=seed)
 
 
 def trials(label, numbers, seed=0, engine=Engine.VECTOR):
     return rows_of(series(label, seed, engine), numbers)
 
 
-def rows_of(series, numbers):
+def rows_of(series, numbers, names=()):
     """Each trial's outcome and statistics."""
-    batches = series.results(numbers)
-    return [row for batch in batches for row in zip(*(c.tolist() for c in batch), strict=True)]
+    rows = []
+    for outcomes, statistics in series.results(numbers):
+        names = names or series.statistics
+        columns = [outcomes, *(statistics.get(name, 0 * outcomes) for name in names)]
+        rows += zip(*(column.tolist() for column in columns), strict=True)
+    return rows
 
 
 def snapshot(folder="results"):

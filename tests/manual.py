@@ -51,7 +51,7 @@ def output_of(command):
         return subprocess.check_output(command, shell=True, text=True)
     printed = CliRunner().invoke(app, words, catch_exceptions=False).output
     return re.sub(
-        r"(?m)^(Compiling for this machine.*|(Solved|Exploring|Finding|Played).*\.\.\.)\n",
+        r"(?m)^(Compiling for this machine.*|(Solved|Exploring|Sizing|Finding|Played).*\.\.\.)\n",
         "",
         printed,
     )

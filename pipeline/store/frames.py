@@ -1,5 +1,6 @@
 """Gives rows the columns and types of a table, in pandas and in Arrow."""
 
+import functools
 import json
 from collections.abc import Iterable
 
@@ -10,7 +11,6 @@ import pyarrow as pa
 from pipeline.description import Description
 from pipeline.store import columns
 from pipeline.store.columns import Column, Layout
-import functools
 
 ARROW = {
     "str": pa.string(),

@@ -11,7 +11,6 @@ import pytest
 import pipeline
 from pipeline.games.registry import every_name
 from pipeline.runner.engine import Engine
-from pipeline.workflow.runs import series_of
 from tests import helpers
 from tests.helpers import cli
 
@@ -21,7 +20,7 @@ solved = functools.cache(helpers.solved)
 
 
 def series(game, seed=0, engine=Engine.VECTOR):
-    return dataclasses.replace(series_of(solved(game), engine), seed=seed)
+    return dataclasses.replace(solved(game).series(engine), seed=seed)
 
 
 def trials(game, numbers, seed=0, engine=Engine.VECTOR):

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from pipeline.dice import stream
 from pipeline.runner.engine import Engine
-from tests.helpers import SCRIPTED, bust_rules, series, trials
+from tests.helpers import SCRIPTED, bust_rules, rows_of, series, trials
 
 SEEDS = st.integers(0, 2**63 - 1)
 FIRSTS = st.sampled_from([0, 2**32 - 700, 10**12])
@@ -17,8 +17,7 @@ def assert_same(label, seed, first, step):
     played = trials(label, range(first, first + 1400), seed)
     rules = series(label, seed, Engine.DIE)
     for at in range(0, 1400, step):
-        (batch,) = rules.results(range(first + at, first + at + 1))
-        assert played[at] == tuple(column[0] for column in batch)
+        assert [played[at]] == rows_of(rules, range(first + at, first + at + 1))
 
 
 @settings(max_examples=80)

@@ -157,8 +157,10 @@ def test_a_game_of_thousands_of_steps_is_solved(monkeypatch):
 
 
 def test_one_that_floats_cannot_solve_is_refused():
+    """It takes 1e331 rolls on average."""
+
     def step(at, play):
-        return End("win") if at == 60 else at + 1 if play.roll(1, 7) < (4,) else 0
+        return End("win") if at == 900 else at + 1 if play.roll(1, 7) < (4,) else 0
 
     with pytest.raises(InputError, match="cannot be solved accurately"):
         solved(game(step, outcomes=["win"]))

@@ -7,7 +7,6 @@ from pipeline import End
 from pipeline.engine.kernel import lanes
 from pipeline.engine.kernel.tables import kernel_input
 from pipeline.engine.solver import elimination
-from pipeline.workflow.runs import series_of
 from tests.engine.helpers import playable
 from tests.helpers import rows_of
 from tests.rules.games import RACE, assert_engines_agree, game, save, solved
@@ -52,7 +51,7 @@ def test_what_is_counted_before_the_first_roll(products, monkeypatch):
     one = solved(game(step))
     law = one.laws["points"]
     assert (law.listed[law.chances > 0].tolist(), law.mean) == ([11, 12], 11.5)
-    assert set(series_of(one).tally(range(99)).histogram("points")) == {11, 12}
+    assert set(one.series().tally(range(99)).histogram("points")) == {11, 12}
 
 
 @pytest.mark.parametrize("first_sides", [2, 3], ids=["one kind of dice", "two"])
@@ -65,7 +64,7 @@ def test_a_packed_counter_that_would_overflow_is_counted_whole(first_sides):
         return End() if at == rolls else at + 1
 
     one = playable(game(step))
-    points = [row[1] for row in rows_of(series_of(one), range(20))]
+    points = [row[1] for row in rows_of(one.series(), range(20))]
     assert 998 * rolls < min(points) <= max(points) <= 999 * rolls + 3
     assert_engines_agree(one, count=20, step=10)
     # The case is a close one: one more bit would have been enough.
@@ -80,4 +79,4 @@ def test_each_batch_of_the_kernel_plays_its_own_trials(monkeypatch):
 def test_more_endings_than_a_byte_can_number():
     one = solved(game(lambda at, play: End(n=play.roll(1, 300)[0])))
     assert_engines_agree(one, count=200, step=1)
-    assert max(row[1] for row in rows_of(series_of(one), range(200))) > 256
+    assert max(row[1] for row in rows_of(one.series(), range(200))) > 256

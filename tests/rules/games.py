@@ -11,8 +11,9 @@ import numpy as np
 
 from pipeline import End, Rules
 from pipeline.config import arguments
+from pipeline.dice.stream import TrialDice
+from pipeline.games.definition import by_the_rules
 from pipeline.runner.engine import Engine
-from pipeline.workflow.runs import series_of
 from pipeline.workflow.solver import solve
 from tests.helpers import ROOT, rows_of
 
@@ -85,13 +86,20 @@ def solved(kind, **keys):
     return solve(arguments.read(arguments.from_python(kind, keys)))[0]
 
 
+def replayed(one, trial, names):
+    """A trial on `Die` objects, as a row."""
+    experiment = one.experiment
+    dice = TrialDice(experiment.seed, experiment.label, trial)
+    return by_the_rules(experiment.game.events(experiment.params), one.setup.outcomes, names, dice)
+
+
 def assert_engines_agree(one, first=0, count=1500, step=29):
-    """The kernel plays enough to refill its lanes, and the user's own step plays a sample."""
-    kernel, rules = series_of(one), series_of(one, Engine.DIE)
+    """The kernel plays enough to refill its lanes, and the user's own step plays samples."""
+    kernel, plain = one.series(), one.series(Engine.DIE)
     played = rows_of(kernel, range(first, first + count))
+    assert played[:200] == rows_of(plain, range(first, first + min(count, 200)))
     for at in range(0, count, step):
-        (batch,) = rules.results(range(first + at, first + at + 1))
-        assert played[at] == tuple(column[0] for column in batch)
+        assert played[at] == replayed(one, first + at, one.setup.statistics)
     counted = kernel.tally(range(first, first + count))
     histograms = [counted.outcomes, *map(counted.histogram, one.setup.statistics)]
     assert histograms == list(map(Counter, zip(*played, strict=True)))

@@ -117,7 +117,7 @@ class Play:
                     question.at = question.last = decider(self.position, offered)
                 elif decider:
                     question.kind = self._dice_for((1, len(offered)))[0]
-                self.script.append(question)
+                self._join(question)
         except (Misuse, Exception) as error:  # a strategy's own are not for the step to catch
             self._refuse(error)
         return offered
@@ -135,7 +135,10 @@ class Play:
         except Misuse as misuse:
             self._depth -= 1
             self._refuse(misuse)
-        self.script.append(Question(kind, throws, count, sides))
+        self._join(Question(kind, throws, count, sides))
+
+    def _join(self, question: Question) -> None:
+        self.script.append(question)
 
     def _dice_for(self, key: tuple[Any, ...]) -> tuple[int, list[Any]]:
         if key not in self._throws:

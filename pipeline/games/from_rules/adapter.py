@@ -166,12 +166,12 @@ class _Game:
         return seats.seated(self.open_game(params), players, deciders)
 
     def unexplored(self, params: Params) -> Setup:
-        from pipeline.engine.plain import samples
+        from pipeline.engine.plain import digests
         from pipeline.games.from_rules.steps import Steps
 
         game = self.seated(params, self.players(params))
         self.check_names(Description(declaration.name_of(self.kind), "", [], game.outcomes, {}))
-        steps = Steps(game, samples.digest(game))
+        steps = Steps(game, digests.digest(game))
         ours = fingerprint.of_source("dice/*.py", "engine/**/*.py", "rules/*.py")
         known_by = fingerprint.of(ours, self.code, game.outcomes, steps.digest)
         return Setup(

@@ -4,12 +4,11 @@ import contextlib
 import json
 from pathlib import Path
 
-from pipeline.engine.graph import explorer, growth
+from pipeline.engine.graph import explorer, forecast, growth
 from pipeline.engine.graph.explorer import Explored
-from pipeline.engine.plain import samples
+from pipeline.engine.plain import digests
 from pipeline.errors import PastLimit
 from pipeline.games.definition import Depth
-from pipeline.rules.diagnostics import TooLarge
 from pipeline.rules.seats import Seated
 from pipeline.support import fingerprint, user_cache
 
@@ -19,17 +18,17 @@ def explore(identity: object, depth: Depth, game: Seated) -> Explored:
     if depth.is_patient:
         return explorer.explore(game)
     limits = growth.MAX_POSITIONS, growth.MAX_MOVES, growth.MAX_NODES, growth.MAX_BYTES
-    ours = fingerprint.of_source("engine/graph/*.py", "engine/plain/samples.py"), limits
+    ours = fingerprint.of_source("engine/graph/*.py"), limits
     folder = user_cache.folder("too-large")
     note = folder and folder / fingerprint.of(identity, sorted(game.deciders), ours)
     if note and not depth.is_fresh and (remembered := _remembered(note, game)):
         raise remembered
     try:
-        return explorer.explore(game, _forecast)
+        return explorer.explore(game, forecast.refuse_if_too_large)
     except PastLimit as error:
         if note:
             with contextlib.suppress(OSError):
-                facts = [samples.digest(game), str(error), error.reason]
+                facts = [digests.digest(game), str(error), error.reason]
                 note.write_text(json.dumps(facts), encoding="utf-8")
         raise
 
@@ -37,15 +36,6 @@ def explore(identity: object, depth: Depth, game: Seated) -> Explored:
 def _remembered(note: Path, game: Seated) -> PastLimit | None:
     with contextlib.suppress(OSError, ValueError, TypeError):
         digest, message, reason = json.loads(note.read_bytes())
-        if digest == samples.digest(game):
+        if digest == digests.digest(game):
             return PastLimit(message, reason)
     return None
-
-
-def _forecast(game: Seated) -> None:
-    if samples.has_more_positions(game, growth.MAX_POSITIONS):
-        raise TooLarge(
-            f"play shows that the game has over {growth.MAX_POSITIONS:,} positions, which is the "
-            "limit",
-            "Make it smaller, or use play.count for what is only there to be counted.",
-        )

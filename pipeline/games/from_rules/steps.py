@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from pipeline.dice.kernel import Kernel, Played
 from pipeline.dice.stream import Key
-from pipeline.engine.plain import samples
+from pipeline.engine.plain import digests
 from pipeline.engine.plain.player import Player
 from pipeline.errors import OutsideError
 from pipeline.rules.seats import Seated
@@ -27,7 +27,7 @@ class Steps:
 
     def play(self, key: Key, first: int, count: int) -> Played:
         """The results of some trials."""
-        if self._is_in_doubt and samples.digest(self.game) != self.digest:
+        if self._is_in_doubt and digests.digest(self.game) != self.digest:
             raise OutsideError(
                 "the game plays differently in another process; if it goes through a set of "
                 "strings, whose order differs, write sorted(...) round it"

@@ -13,7 +13,7 @@ import pytest
 
 import pipeline
 from pipeline import End, Rules
-from pipeline.engine.solver import perfect_play
+from pipeline.engine.graph import explorer
 from pipeline.games import registry
 from pipeline.workflow import storage
 from tests.helpers import ROOT, cli, python, snapshot, write
@@ -94,9 +94,9 @@ def test_an_edit_to_a_rule_plays_afresh_and_one_to_a_comment_or_the_path_plays_n
 
 
 def test_a_sweep_explores_each_setting_once(monkeypatch):
-    explored, explore = [], perfect_play.explore
+    explored, explore = [], explorer.explore
     monkeypatch.setattr(
-        perfect_play, "explore", lambda g: explored.append(g.rules.target) or explore(g)
+        explorer, "explore", lambda g, *a: explored.append(g.rules.target) or explore(g, *a)
     )
     save(RACE, "configs/race.py")
     cli("run", write("game: race.py\ntarget: [4, 5]\nseed: 1..3\ntrials: [10, 20]"), "--workers", 1)
