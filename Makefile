@@ -21,7 +21,7 @@ bench: $(READY)  ## About 12 minutes; PARTS="peers workers" runs only those
 	$(BIN)/python -m benchmarks $(PARTS)
 
 calibration: $(READY)
-	$(BIN)/python -m benchmarks.calibration
+	$(BIN)/python -m benchmarks.calibration $(PARTS)
 
 install: $(READY)
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from llvmlite import binding
 from loky import cpu_count
 
-from benchmarks import commands, kernels, own_games, solvers
+from benchmarks import commands, kernels, large_games, own_games, solvers
 
 PARTS = {
     "peers": kernels.against_peers,
@@ -19,6 +19,8 @@ PARTS = {
     "corners": solvers.corners,
     "bulk": solvers.in_bulk,
     "graphs": own_games.commands,
+    "plain": large_games.plain,
+    "first": large_games.first_answers,
     "others": own_games.against_peers,
     "runs": commands.whole_runs,
     "check": commands.checking,

@@ -1,8 +1,10 @@
 """`make calibration`: how often the verdicts cry wolf, and what it takes to catch a real fault."""
 
 import math
+import sys
 import warnings
 from collections.abc import Iterator
+from pathlib import Path
 
 import pipeline
 from benchmarks.measuring import table
@@ -13,6 +15,7 @@ from tests.comparison.planted import BUST, FAULTS, alarms, coverage, simulated
 from tests.helpers import solved
 
 LEVELS = (0.05, 0.01, 0.001)
+JACKPOT = f"{Path(__file__).with_name('games.py')}:Jackpot"
 
 
 def _false_alarms(seeds: int) -> Iterator[list[str]]:
@@ -74,6 +77,19 @@ def _means(seeds: int) -> Iterator[list[str]]:
             yield [f"`{label}`: `{statistic}`", f"{trials:,}", shares]
 
 
+def _mean_intervals(seeds: int) -> Iterator[list[str]]:
+    """An interval comes from the tally alone, so a solved game has that of an unsolved one."""
+    for label, statistic in (("craps", "rolls"), (JACKPOT, "prize"), ("yahtzee", "rolls_used")):
+        for trials in (30, 300, 3000, 30_000):
+            rows = simulated(label, [trials], seeds)["statistics"]
+            rows = rows[rows["statistic"] == statistic]
+            given = rows.dropna(subset="ci_low")
+            missed = (~given["exact_mean"].between(given["ci_low"], given["ci_high"])).sum()
+            covered = f"{1 - missed / len(given):.1%}" if len(given) >= 100 else ""
+            shares = f"{len(given) / seeds:.1%}", covered, f"{missed / seeds:.1%}"
+            yield [f"`{Path(label).name}`: `{statistic}`", f"{trials:,}", *shares]
+
+
 def _hints(seeds: int) -> Iterator[list[str]]:
     for trials in (10**3, 10**4, 10**5, 10**6):
         hints = [
@@ -89,19 +105,32 @@ def _hints(seeds: int) -> Iterator[list[str]]:
         yield [f"{trials:,}", f"{len(caught) / len(hints):.0%}", *shares]
 
 
+PARTS = {
+    "alarms": lambda: table(
+        [
+            "game",
+            "trials",
+            "coverage",
+            "rates: p below",
+            "distributions: p below",
+            "configs: alarm",
+        ],
+        _false_alarms(20_000),
+    ),
+    "faults": lambda: table(["fault", "by the rates alone", "by all tests"], _trials_to_catch(200)),
+    "means": lambda: table(["mean of", "trials", "p below"], _means(20_000)),
+    "intervals": lambda: table(
+        ["mean of", "trials", "runs with an interval", "of which cover", "runs that mislead"],
+        _mean_intervals(4000),
+    ),
+    "hints": lambda: table(
+        ["trials", "caught", "first hint right", "cause among the hints", "only wrong hints"],
+        _hints(20),
+    ),
+}
+
 if __name__ == "__main__":
     warnings.filterwarnings("ignore", ".*counts the whole score")  # which a planted fault does
-    print(f"dice-pipeline {pipeline.__version__}; 20,000 seeds a row; levels {LEVELS}")
-    heading = [
-        "game",
-        "trials",
-        "coverage",
-        "rates: p below",
-        "distributions: p below",
-        "configs: alarm",
-    ]
-    table(heading, _false_alarms(20_000))
-    table(["fault", "by the rates alone", "by all tests"], _trials_to_catch(200))
-    table(["mean of", "trials", "p below"], _means(20_000))
-    heading = ["trials", "caught", "first hint right", "cause among the hints", "only wrong hints"]
-    table(heading, _hints(20))
+    print(f"dice-pipeline {pipeline.__version__}; levels {LEVELS}")
+    for part in sys.argv[1:] or PARTS:
+        PARTS[part]()

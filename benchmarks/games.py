@@ -31,3 +31,15 @@ class Endless(Rules):
 
     def step(self, rolls, play):
         return End(rolls=rolls) if play.roll() == (6,) else rolls + 1
+
+
+class Jackpot(Rules):
+    """A skewed statistic: a prize that doubles with every 5 or 6 in a row, up to a limit."""
+
+    most: int = 6
+
+    def step(self, position, play):
+        run = 0
+        while run < self.most and play.roll() >= (5,):
+            run += 1
+        return End(prize=2**run)

@@ -49,7 +49,9 @@ def _command_rows() -> Iterator[list[str]]:
     yield row("100,000 positions", small)
     yield row("1,000,000 positions", large, small[0], "the 100,000")
     yield row("2,000,000 positions, 30,000,000 moves", exact("games.py:Track squares=2e6 sides=15"))
-    yield row("a position that grows for ever, refused", exact("games.py:Endless", status=2))
+    yield row(
+        "a position that grows for ever, refused", exact("games.py:Endless exact=yes", status=2)
+    )
 
 
 def against_peers() -> None:

@@ -12,9 +12,9 @@ from pipeline.comparison import binomial
 from pipeline.comparison.binomial import Floats
 from pipeline.records import Bins, Histogram
 
-# A mean gets an interval only from so many trials, and so many more for each unit of skew². That is
-# Cochran's rule with a margin, since a sample tends to show less skew than its game has.
-LEAST_TRIALS, TRIALS_PER_SKEW = 30, 50
+# A mean gets an interval only from so many trials; from more, if its values are skewed.
+LEAST_TRIALS, LEAST_IF_SKEWED, SKEWED = 30, 300, 2.0  # the last is of skew²
+MISSED_LEAPS = 4  # a sample of a skewed statistic tends to lack some of its far values
 
 
 def with_rates(rows: pd.DataFrame) -> pd.DataFrame:
@@ -33,32 +33,40 @@ class Summary(NamedTuple):
     least: int | None
     greatest: int | None
     trials_needed: float  # for an interval of the mean; NaN if all values are alike
+    leap: float = 0.0  # μ₃ / σ²: how far its far values typically lie, and to which side
 
 
 def summary(histogram: Histogram, bins: Bins | None = None) -> Summary:
-    """What was counted. Binning touches only the `trials_needed`.
+    """What was counted. Binning touches only the last two.
 
     >>> summary(Histogram([1, 2, 3]))
-    Summary(mean=2.0, sd=1.0, least=1, greatest=3, trials_needed=30.0)
+    Summary(mean=2.0, sd=1.0, least=1, greatest=3, trials_needed=30.0, leap=0.0)
     """
     if not (trials := histogram.total()):
         return Summary(math.nan, math.nan, None, None, math.nan)
     values, counts = (np.fromiter(part, float) for part in (histogram, histogram.values()))
     mean = math.fsum(counts * values) / trials  # fsum, so that no digit depends on the machine
     squares, cubes = (math.fsum(counts * (values - mean) ** power) for power in (2, 3))
-    needed = math.nan
+    needed, leap = math.nan, 0.0
     if len(+histogram if not counts.all() else histogram) > 1:
-        needed = math.ceil(LEAST_TRIALS + TRIALS_PER_SKEW * trials * cubes**2 / squares**3 - 1e-9)
+        leap, skew_squared = cubes / squares, trials * cubes**2 / squares**3
+        needed = (
+            LEAST_IF_SKEWED + round(2 * skew_squared) if skew_squared > SKEWED else LEAST_TRIALS
+        )
     if bins:
         mean, squares = bins.total / trials, (trials * bins.squares - bins.total**2) / trials
     ends = (bins.least, bins.greatest) if bins else (min(histogram), max(histogram))
-    return Summary(mean, math.sqrt(squares / max(trials - 1, 1)), *ends, float(needed))
+    return Summary(mean, math.sqrt(squares / max(trials - 1, 1)), *ends, float(needed), leap)
 
 
-def mean_interval(mean: ArrayLike, error: ArrayLike, trials: ArrayLike) -> tuple[Floats, Floats]:
-    """Student's 95% interval."""
-    half = stdtrit(np.maximum(np.asarray(trials, float) - 1, 1), 0.975) * np.asarray(error, float)
-    return np.asarray(mean, float) - half, np.asarray(mean, float) + half
+def mean_interval(
+    mean: ArrayLike, error: ArrayLike, trials: ArrayLike, leap: ArrayLike = 0
+) -> tuple[Floats, Floats]:
+    """Student's 95% interval, lengthened on the side to which the values are skewed."""
+    middle, n = np.asarray(mean, float), np.maximum(np.asarray(trials, float), 2)
+    half = stdtrit(n - 1, 0.975) * np.asarray(error, float)
+    more = MISSED_LEAPS * np.asarray(leap, float) / n
+    return middle - half + np.minimum(more, 0), middle + half + np.maximum(more, 0)
 
 
 def mean_and_error(histogram: Histogram) -> tuple[float, float]:

@@ -169,7 +169,7 @@ def _untested(answers: Sequence[Answered]) -> Tables:
     keys = _keys(answers)
     columns = (
         f"statistic played exact_mean {OURS}exact_sd exact_fraction "
-        f"mean {OURS}sd {OURS}least {OURS}greatest for_interval p_value rarer"
+        f"mean {OURS}sd {OURS}least {OURS}greatest for_interval leap p_value rarer"
     )
     by_outcome = _frame(keys, rates, "outcome hits exact miss exact_fraction")
     return {"rates": by_outcome, "statistics": _with_intervals(_frame(keys, statistics, columns))}
@@ -177,12 +177,12 @@ def _untested(answers: Sequence[Answered]) -> Tables:
 
 def _with_intervals(rows: pd.DataFrame) -> pd.DataFrame:
     """A mean has none with too few trials, nor if all were alike and others might not be."""
-    trials, for_interval, rarer = (
-        rows.pop(name).to_numpy(float) for name in ("played", "for_interval", "rarer")
+    trials, for_interval, leap, rarer = (
+        rows.pop(name).to_numpy(float) for name in ("played", "for_interval", "leap", "rarer")
     )
     error = rows[OURS + "sd"].to_numpy(float) / np.sqrt(np.maximum(trials, 1))
     enough = (trials >= for_interval) | (rarer == 0)
-    low, high = estimates.mean_interval(rows["mean"], np.where(enough, error, np.nan), trials)
+    low, high = estimates.mean_interval(rows["mean"], np.where(enough, error, np.nan), trials, leap)
     needed = np.where(
         np.isnan(rarer), for_interval, verdicts.trials_needed(rarer, fit.MIN_EXPECTED)
     )

@@ -1,7 +1,7 @@
 """For the tests of the kernel."""
 
 from pipeline.config import arguments
-from pipeline.workflow.solutions import Depth
+from pipeline.games.definition import Depth
 from pipeline.workflow.solver import solve
 
 

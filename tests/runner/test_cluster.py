@@ -16,7 +16,7 @@ import pytest
 from pipeline.runner import cluster, schedule
 from pipeline.version import __version__
 from tests.helpers import PIPELINE, ROOT, cli, run_configs, snapshot, write
-from tests.rules.games import RACE, save
+from tests.rules.games import RACE, save, source
 from tests.runner.processes import command, started, wait_for_checkpoint
 
 DASK = [sys.executable, "-m", "dask"]
@@ -89,6 +89,21 @@ def test_a_whole_run_and_then_a_worker_of_another_version(scheduler):
             kernel.write("LANES = 256\n")
         with worker(scheduler, env=other_code_first()):
             assert f"{__version__} has other code than here" in cli(*remote, status=3).stderr
+
+
+def test_a_game_that_is_not_solved_goes_as_it_is_in_memory(scheduler):
+    save("SIDES = 900", "configs/board.py")
+    step = "return End(x=1000 // (play.roll(40, board.SIDES)[0] - self.fatal))"
+    save(source(step, "fatal: int = 0", "import board"), "configs/game.py")
+    run_configs(write("game: game.py\ntrials: 3000"))
+    local, remote = snapshot(), ["run", "--fresh", "--scheduler", scheduler.address]
+    with worker(scheduler, cwd="/"):
+        cli(*remote, "--format", "csv")
+        assert snapshot() == local
+        write("game: game.py\nfatal: 99\ntrials: 1e5")
+        said = cli(*remote, status=2).stderr
+    assert "game.py:5: ZeroDivisionError" in said
+    assert "pipeline replay configs/game.py fatal=99 seed=0 trial=" in said
 
 
 def test_another_python_is_refused_by_name(scheduler):

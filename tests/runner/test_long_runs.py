@@ -13,7 +13,7 @@ from tests.rules.games import CRAPS, save
 from tests.runner.processes import command, started, wait_for_checkpoint
 
 
-@pytest.mark.parametrize("game", ["yahtzee", "game.py"])
+@pytest.mark.parametrize("game", ["yahtzee", "game.py\nexact: no"])
 def test_a_run_that_is_stopped_again_and_again_ends_with_the_counts_of_an_unbroken_one(game):
     save(CRAPS, "configs/game.py")
     write(f"game: {game}\ntrials: 1e13")
