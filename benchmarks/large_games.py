@@ -21,7 +21,7 @@ from pipeline.runner.engine import Engine
 from pipeline.runner.pool import Cores
 from tests.helpers import solved
 
-GAMES = ["craps"]
+GAMES = ["snakes-and-ladders", "farkle", "cant-stop", "blackjack", "volley", "craps"]
 SECONDS = float(os.getenv("BENCH_SECONDS", "15"))
 
 
@@ -37,6 +37,13 @@ class Loop:
             return tuple(sorted([random.randint(1, sides) for _ in range(count)]))
         weights = list(faces.values()) if isinstance(faces, dict) else None
         return tuple(random.choices(list(faces), weights, k=count))
+
+    def draw(self, cards, count=1):
+        rest = [c for c, n in cards.items() for _ in range(n)] if type(cards) is dict else [*cards]
+        return tuple([rest.pop(random.randrange(len(rest))) for _ in range(count)]), tuple(rest)
+
+    def chance(self, p):
+        return random.random() < p
 
     def choose(self, options, player=1):
         strategy = self.players[player - 1]

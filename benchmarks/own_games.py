@@ -14,7 +14,7 @@ import icepool
 from benchmarks.measuring import PIPELINE, process, table
 
 GAMES = Path(__file__).with_name("games.py")
-BIG_PIG = "pig-party target=100"
+BIG_PIG = "pig-party target=100 players=optimal"
 
 # Each answer is timed in a process of its own, so that nothing is remembered.
 _TIMER = """
@@ -62,7 +62,7 @@ def against_peers() -> None:
 def _peer_rows() -> Iterator[list[str]]:
     risk = "pipeline.exact('risk', attackers=30, defenders=30)['exact'][0]"
     tenzi = "pipeline.exact('tenzi', table='statistics')['exact_mean'][0]"
-    pig = "pipeline.exact('pig-party', target=30)['exact'][0]"
+    pig = "pipeline.exact('pig-party players=optimal', target=30)['exact'][0]"
     for name, ours, peer, theirs in (
         ("Risk, 30 against 30", risk, "icepool", "icepool_risk(30)"),
         ("Tenzi, mean rolls", tenzi, "icepool", "icepool_tenzi()"),

@@ -26,8 +26,8 @@ class ParameterColumn:
     """A parameter as the results show it."""
 
     name: str
-    kind: str  # int, bool or str
-    default: int | bool | str | None
+    kind: str  # int, float, bool or str
+    default: int | float | bool | str | None
     meaning: str
 
 

@@ -78,7 +78,7 @@ class Tally:
             if most_values and len(histogram) > most_values:
                 own = self._bins(name)
                 digits = min(own.digits, max(-own.least, own.greatest).bit_length())
-                while len(statistics[name]) > most_values:
+                while len(statistics[name]) > most_values and digits > 1:
                     bins[name] = own._replace(digits=(digits := digits - 1))
                     statistics[name] = bins[name].pooled(statistics[name])
         return Tally(self.trials, self.outcomes, statistics, bins)

@@ -4,8 +4,10 @@ import itertools
 
 from pipeline.cli.output import show_rows
 from pipeline.cli.streams import show
+from pipeline.config.experiment import Experiment
 from pipeline.games import registry
 from pipeline.games.definition import Definition
+from pipeline.games.from_rules.strategies import Seat
 from pipeline.support.wording import listing
 
 
@@ -21,12 +23,32 @@ def show_games() -> None:
     ):
         show(f"Strategies for {listing(names or [])}:")
         show_rows(list(group), indent="  ")
-    show("\nA .py file of your own is a game too. To start one: pipeline init --game NAME")
+    show("\n`pipeline games NAME` gives one game's rules.")
+    show("A .py file of your own is a game too. To start one: pipeline init --game NAME")
 
 
-def _show_game(game: Definition) -> None:
+def show_one(experiment: Experiment) -> None:
+    """Print a game's rules, parameters and strategies."""
+    game = experiment.game
+    _show_game(game, game.rules)
+    if not game.seats:
+        return
+    seat = next(parameter for parameter in game.parameters if parameter.name in game.seats)
+    rows = list(game.description.strategies.items())
+    if isinstance(seat, Seat):
+        rows = [
+            (one.player({p.name: p.default for p in one.parameters}), one.meaning)
+            for one in seat.strategies
+        ]
+    show(f"Strategies ({seat.cell(getattr(experiment.params, seat.name))} is the default):")
+    show_rows(rows, indent="  ")
+
+
+def _show_game(game: Definition, rules: str = "") -> None:
     about, aliases = game.description, game.aliases
     show(f"{game.name}{f' (also {listing(aliases)})' if aliases else ''}: {about.summary}")
+    if rest := rules.partition("\n\n")[2]:
+        show(f"\n{rest}\n")
     parameters = (parameter for parameter in game.parameters if parameter.default is not None)
     rows = [(f"{p.name}={p.spell(p.default)}", p.allowed, p.help) for p in parameters]
     if game.seats:

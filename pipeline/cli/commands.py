@@ -289,12 +289,17 @@ def strategy(
     )
 
 
-@app.command(epilog="Example: pipeline games")
-def games() -> None:
+@app.command(epilog="Example: pipeline games farkle")
+def games(
+    name: Annotated[str | None, typer.Argument(help="Describe only this game, or file.")] = None,
+) -> None:
     """List the games, their parameters and the strategies."""
     from pipeline.cli import catalogue
 
-    catalogue.show_games()
+    if name:
+        catalogue.show_one(_config(name, None).experiments[0])
+    else:
+        catalogue.show_games()
 
 
 @app.command(epilog="Example: pipeline init && pipeline run && pipeline report")

@@ -127,9 +127,9 @@ def lined_up(histogram: Histogram, law: Distribution | None) -> LinedUp:
     seen, counts = (np.fromiter(part, np.int64) for part in (histogram, histogram.values()))
     listed, chances = law.listed, law.chances
     last = listed[-1] if len(listed) else -math.inf
-    is_pooled = law.tail > 0 and not (seen > last).any()
+    is_pooled = law.tail > 0 and len(listed) > 0 and not (seen > last).any()
     if is_pooled:
-        listed = np.append(listed, listed[-1] + 1 if len(listed) else 0)
+        listed = np.append(listed, listed[-1] + 1)
         chances = np.append(chances, law.tail)
     is_covered = law.values is None and all(0 <= value < len(listed) for value in histogram)
     values = listed if is_covered else np.union1d(listed, seen)

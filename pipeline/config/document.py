@@ -34,6 +34,12 @@ class Node:
     place: str = ""  # file and line
     key: str = ""  # as it was typed, for a value in a mapping
     size: int = 1  # in characters, with aliases written out
+    is_after_digit: bool = False  # for an item of a list, as the 5 of [0,5] is
+
+    @property
+    def is_open(self) -> bool:
+        """Whether it is text that YAML has cut off at a comma inside round brackets."""
+        return isinstance(self.value, str) and self.value.count("(") > self.value.count(")")
 
 
 def parse(text: str, source: str, faults: Faults) -> Node:
@@ -127,7 +133,9 @@ class _Reader:
             except InputError as error:
                 self.faults.add(error, self.place(item.start_mark.line))
             else:
-                items.append(self.node(item))
+                before = self.text[max(item.start_mark.index - 2, 0) : item.start_mark.index]
+                node, is_after_digit = self.node(item), bool(re.fullmatch(r"\d,", before))
+                items.append(replace(node, is_after_digit=True) if is_after_digit else node)
         size = 1 + sum(item.size for item in items)
         return Node(items, self.place(raw.start_mark.line), size=size)
 
@@ -139,7 +147,8 @@ class _Reader:
             if not isinstance(key, str):
                 raise self.fault("a key must be a word, as in sides: 6", start.line)
             size += value.size
-            if raw.flow_style and value.value == "" and last and re.match(r"d?\d", key):
+            is_rest = re.match(r"d?\d", key) or (last and own[last].is_open)
+            if raw.flow_style and value.value == "" and last and is_rest:
                 own[last] = self.rejoined(own[last], key, start)
                 continue
             last, place = word(key), self.place(start.line)

@@ -62,8 +62,21 @@ def _texts(node: Node, parameter: Parameter) -> Iterator[str]:
     elif not node.value:
         raise InputError(NO_VALUE)
     else:
-        for item in node.value:
+        for item in _rejoined(node.value, parameter):
             yield from _texts(item, parameter)
+
+
+def _rejoined(items: list[Node], parameter: Parameter) -> list[Node]:
+    """Put back the commas of `[0,5]` and `[steady(a=1, b=2)]`, for the parameter to judge."""
+    found = items[:1]
+    for item in items[1:]:
+        is_split = found[-1].is_open or (item.is_after_digit and parameter.stored_as is float)
+        if is_split and isinstance(item.value, str) and len(str(found[-1].value)) < 1000:
+            comma = "," if item.is_after_digit else ", "
+            found[-1] = Node(f"{found[-1].value}{comma}{item.value}")
+        else:
+            found.append(item)
+    return found
 
 
 def text_of(node: Node) -> str:

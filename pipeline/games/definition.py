@@ -118,6 +118,7 @@ class Definition:
     extras: Extras = field(default_factory=Extras)
     aliases: Sequence[str] = ()
     key_advice: Mapping[str, str] = field(default_factory=dict)  # for keys that people wrongly try
+    rules: str = ""  # in full, where the summary does not say it all
     # For a game that `prepare` explores: the same trials without that, and with nothing to solve.
     unexplored: Callable[[Params], Setup] | None = None
     # If it can be solved in another process: the installed modules that go with it by value.

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from decimal import Decimal
 from typing import Any, ClassVar
 
 from pipeline.description import ParameterColumn
@@ -93,6 +94,30 @@ class Whole(Parameter):
     @property
     def allowed(self) -> str:
         return f"{self.low:,}..{self.high:,}"
+
+
+@dataclass(frozen=True)
+class Real(Parameter):
+    """A number that may have decimals."""
+
+    stored_as = float
+
+    def split(self, text: str) -> list[str]:
+        return commas.decimal_items(text)
+
+    def read(self, text: str, named: Named) -> Sequence[float]:
+        return notation.decimals(text)
+
+    def neighbours(self, value: float) -> Sequence[float]:
+        """Its last digit one up and one down; and of a chance, the opposite."""
+        written = Decimal(repr(value))
+        unit = Decimal(1).scaleb(int(written.as_tuple().exponent))
+        others = [written - unit, written + unit, *[1 - written] * (0 < value < 1)]
+        return [float(other) for other in dict.fromkeys(others) if other != written]
+
+    @property
+    def allowed(self) -> str:
+        return "a number"
 
 
 @dataclass(frozen=True)

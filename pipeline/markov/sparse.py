@@ -102,7 +102,7 @@ class System:
         self._stages.reverse()
 
     def solve(self, b: Vector) -> Vector:
-        """The solution x."""
+        """The solution x; one for each column, if b has several."""
         x = np.zeros_like(b)
         for states, earlier, solve in self._stages:
             if (own := b[states] + earlier @ x).any():
@@ -115,7 +115,7 @@ class System:
 def _with_cycles(matrix: Any, leak: Vector, transposed: bool) -> Solve:
     """The quick factors, if they find that every state is sure to leave."""
     if matrix.shape[0] > STAGE and _envelope(matrix) > MAX_ENVELOPE:
-        return _iterated(matrix)
+        return functools.partial(np.apply_along_axis, _iterated(matrix), 0)
     error = np.inf
     with contextlib.suppress(InputError):
         solve: Any = _factored(matrix, "MMD_AT_PLUS_A")
@@ -123,7 +123,8 @@ def _with_cycles(matrix: Any, leak: Vector, transposed: bool) -> Solve:
     if not error <= KEPT_DIGITS:
         moves = without_loops(-matrix.T if transposed else -matrix)
         if factors := gth.factors(moves, leak):
-            return functools.partial(gth.solve, factors, transposed=transposed)
+            solve = functools.partial(gth.solve, factors, transposed=transposed)
+            return functools.partial(np.apply_along_axis, solve, 0)
         if not error <= LEAST_DIGITS:
             raise PastLimit(UNSOLVABLE)
     return cast(Solve, solve)

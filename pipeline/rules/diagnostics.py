@@ -1,6 +1,7 @@
 """Tells a user what is wrong with a game: where, in which position, and what would be right."""
 
 import dataclasses
+import difflib
 import inspect
 import re
 import reprlib
@@ -13,9 +14,16 @@ from typing import Any
 from pipeline.errors import InputError, PastLimit
 from pipeline.support import imports, parcels
 from pipeline.support.fingerprint import PACKAGE
+from pipeline.support.wording import listing
 
 MAX_FRAMES, MAX_STEPS_SHOWN = 8, 12
 
+METHODS = ("roll", "draw", "chance", "choose", "count")
+_MEANT = {
+    **dict.fromkeys(("dice", "die", "throw", "randint"), "roll"),
+    **dict.fromkeys(("deal", "shuffle", "sample", "card", "cards"), "draw"),
+    **dict.fromkeys(("flip", "coin", "random", "probability"), "chance"),
+}
 TUPLE_HINT = (
     "play.roll gives a tuple of faces, even for one die: write (face,) = play.roll(), "
     "or total = sum(play.roll(2))."
@@ -66,12 +74,17 @@ def explained(error: BaseException, code: Any, details: Iterable[str] = ()) -> I
     place = f"{_short(frames[-1].filename)}:{frames[-1].lineno}" if frames else code
     if isinstance(error, Misuse | InputError):
         problem = str(error)
+    elif isinstance(error, AttributeError) and all(hasattr(error.obj, n) for n in METHODS):
+        nearest = difflib.get_close_matches(_MEANT.get(name := str(error.name), name), METHODS, 1)
+        remedy = f"did you mean {nearest[0]}?" if nearest else f"use {listing(METHODS, 'or')}"
+        problem = f"play has no {name}; {remedy}"
     elif isinstance(error, SyntaxError) and error.filename:
         place = f"{_short(error.filename)}:{error.lineno or 1}"
         problem = f"{type(error).__name__}: {error.msg}"
         details = [line.rstrip() for line in traceback.format_exception_only(error)[1:-1]]
     else:
-        problem = f"{type(error).__name__}: {error}"
+        said = re.sub(r"^(?:\w*Play|Trial|Dealer)\.(?=\w+\(\))", "play.", str(error))
+        problem = f"{type(error).__name__}: {said}"
     if not isinstance(error, InputError):  # which is a game's own refusal of its parameters
         details = [*_frame_lines(frames), *details, *_hints(error)]
     refused = refusal(place, problem, details)

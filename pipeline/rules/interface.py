@@ -1,6 +1,7 @@
 """What a user writes a game with."""
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from fractions import Fraction
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar, overload
 
 Face = TypeVar("Face", bound=Hashable)
@@ -18,20 +19,31 @@ class Play(Protocol):
 
     @overload
     def roll(
-        self, count: int = 1, *, faces: Mapping[Face, int] | Iterable[Face]
+        self, count: int = 1, *, faces: Mapping[Face, float | Fraction] | Iterable[Face]
     ) -> tuple[Face, ...]: ...
 
     def roll(self, count: int = 1, sides: int = 6, *, faces: Any = None) -> tuple[Any, ...]:
         """Roll dice, and return their faces: ascending, or in the order of `faces`.
 
-        `faces` lists what a die shows, or maps each face to a whole-number weight.
+        `faces` lists what a die shows, or maps each face to its weight.
         """
+
+    def draw(
+        self, cards: Mapping[Face, int] | Iterable[Face], count: int = 1
+    ) -> tuple[tuple[Face, ...], tuple[Face, ...]]:
+        """Draw without replacement, and return the hand and the rest, in the order of `cards`.
+
+        `cards` lists them, or maps each card to its copies.
+        """
+
+    def chance(self, p: float | Fraction) -> bool:
+        """True with the chance `p`."""
 
     def choose(self, options: Iterable[Option], player: int = 1) -> Option:
         """Let a player pick one of the options: at most once in a step, and before its rolls."""
 
     def count(self, name: str, by: int = 1) -> None:
-        """Add a whole number, 0 or more, to a statistic that is no part of the position."""
+        """Add a whole number, negative too, to a statistic that is no part of the position."""
 
 
 class End:
@@ -84,6 +96,14 @@ class Rules:
         def goals(self) -> Sequence[str]:
             """What each seat plays for: an outcome, or `max NAME` or `min NAME` of a statistic."""
 
+        @property
+        def default_strategy(self) -> str:
+            """What a seat plays if it is given nothing; if empty, `optimal` or `random`."""
+
+        @property
+        def too_large_to_solve(self) -> bool:
+            """True spares finding that out: only `exact=yes` then explores the game."""
+
     else:
         outcomes = ()
         goals = ()
@@ -100,6 +120,9 @@ class Rules:
 
 
 def strategy(method: Method) -> Method:
-    """Mark `def NAME(self, position, options)`, which returns one of the options, as a strategy."""
+    """Mark `def NAME(self, position, options)`, which returns one of the options, as a strategy.
+
+    Further arguments with defaults, such as `bank_at: int = 350`, are its own parameters.
+    """
     setattr(method, IS_STRATEGY, True)
     return method

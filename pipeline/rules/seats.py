@@ -3,6 +3,7 @@
 import functools
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from types import MappingProxyType
 from typing import Any
 
 from pipeline.errors import InputError
@@ -20,6 +21,17 @@ BUILT_IN = {
 
 # Takes a position and the options, and gives the place of its choice among them.
 Decider = Callable[[Any, Sequence[Any]], int]
+
+
+class Player(str):
+    """A strategy with values for its own parameters, written as in `steady(bank_at=500)`."""
+
+    arguments: Mapping[str, Any] = MappingProxyType({})
+
+    @property
+    def method(self) -> str:
+        """The strategy's name."""
+        return self.partition("(")[0]
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,13 +64,14 @@ def needs_a_solution(players: Sequence[str], others: Iterable[str], why: str) ->
     )
 
 
-def scripted(rules: Rules, name: str) -> Decider:
+def scripted(rules: Rules, player: str) -> Decider:
     """The decider that asks one of the game's own strategies."""
-    method = getattr(rules, name)
+    player = player if isinstance(player, Player) else Player(player)
+    method, arguments = getattr(rules, player.method), dict(player.arguments)
 
     @functools.wraps(method)
     def decide(position: Any, options: Sequence[Any]) -> int:
         given = list(options) if isinstance(options, list) else options  # it might sort them
-        return validation.chosen(method(position, given), options, method)
+        return validation.chosen(method(position, given, **arguments), options, method)
 
     return decide

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from pipeline.dice.stream import ROLLS_PER_TRIAL, TrialDice
-from pipeline.rules import diagnostics, randomness, validation
+from pipeline.rules import diagnostics, randomness, validation, weights
+from pipeline.rules.cards import deck
 from pipeline.rules.diagnostics import CAUGHT, Misuse, shown
 from pipeline.rules.interface import End
 from pipeline.rules.seats import Seated
@@ -24,6 +25,27 @@ class Rolled:
 
 
 @dataclass(frozen=True)
+class Drew:
+    """A draw."""
+
+    hand: tuple[Any, ...]
+
+    def __str__(self) -> str:
+        return f"drew {', '.join(map(str, self.hand)) or 'no cards'}"
+
+
+@dataclass(frozen=True)
+class Risked:
+    """A chance."""
+
+    chance: float
+    has_come: bool
+
+    def __str__(self) -> str:
+        return f"a chance of {self.chance:.6g} {'came up' if self.has_come else 'did not come up'}"
+
+
+@dataclass(frozen=True)
 class Chose:
     """A choice."""
 
@@ -34,20 +56,23 @@ class Chose:
         return f"player {self.player} chose {self.option!r}"
 
 
+Event = Rolled | Drew | Risked | Chose
+
+
 @dataclass(frozen=True)
 class Step:
     """What happened in one step."""
 
     number: int
     position: Any
-    events: Sequence[Rolled | Chose]
+    events: Sequence[Event]
     counts: Mapping[str, int]
     result: Any
 
     @property
     def told(self) -> list[str]:
         """Its choice, its rolls and its counts, in words."""
-        counts = (f"{name} +{amount}" for name, amount in self.counts.items())
+        counts = (f"{name} {amount:+}" for name, amount in self.counts.items())
         return [*map(str, self.events), *counts]
 
     def __str__(self) -> str:
@@ -60,9 +85,9 @@ class Trial:
 
     def __init__(self, game: Seated, dice: TrialDice) -> None:
         self._game, self._dice = game, dice
-        self._rolls = 0
+        self._rolls = self._rolls_before = 0  # in all, and before this step
         self._position: Any = None
-        self._events: list[Rolled | Chose] = []
+        self._events: list[Event] = []
         self._counts: Counter[str] = Counter()
         self.statistics: dict[str, int] = {}
         self.outcome: str | None = None
@@ -74,14 +99,14 @@ class Trial:
             generators = randomness.state()
             self._position = validation.start(rules)
             for number in range(1, validation.MAX_STEPS):
-                self._events, self._counts = [], Counter()
+                self._events, self._counts, self._rolls_before = [], Counter(), self._rolls
                 result = rules.step(self._position, self)
                 counted.update(self._counts)
                 if isinstance(result, End):
                     if randomness.state() != generators and randomness.nobody_else_draws():
                         raise Misuse(randomness.USES_RANDOM)
                     totals = validation.ending(result, self._game.outcomes, counted)
-                    self.outcome, self.statistics = result.outcome, totals | counted
+                    self.outcome, self.statistics = result.outcome, totals | dict(counted)
                 else:
                     validation.position(result)
                 yield Step(number, self._position, self._events, self._counts, result)
@@ -97,13 +122,21 @@ class Trial:
             raise diagnostics.explained(error, rules.step, [where]) from None
 
     def roll(self, count: Any = 1, sides: Any = 6, *, faces: Any = None) -> tuple[Any, ...]:
-        if len(self._events) > validation.MAX_ROLLS_IN_A_STEP:
-            raise Misuse(validation.ROLLS_FOR_EVER)
         dice, distinct = validation.roll(validation.roll_key(count, sides, faces))
         ascending = sorted(self._roll(dice.count, dice.sides))
         throw = tuple(distinct[bisect.bisect_left(dice.bounds, side)] for side in ascending)
         self._events.append(Rolled(throw))
         return throw
+
+    def draw(self, cards: Any, count: Any = 1) -> tuple[tuple[Any, ...], tuple[Any, ...]]:
+        hand, rest = deck(cards, count).draw(lambda *dice: tuple(self._roll(*dice)))
+        self._events.append(Drew(hand))
+        return hand, rest
+
+    def chance(self, p: Any) -> bool:
+        (has_come,) = self.roll(faces=weights.coin(p))
+        self._events[-1] = Risked(float(p), has_come)
+        return bool(has_come)
 
     def choose(self, options: Any, player: Any = 1) -> Any:
         if self._events:
@@ -122,6 +155,8 @@ class Trial:
         self._counts[name] += amount
 
     def _roll(self, count: int, sides: int) -> list[int]:
+        if self._rolls - self._rolls_before >= validation.MAX_ROLLS_IN_A_STEP:
+            raise Misuse(validation.ROLLS_FOR_EVER)
         if self._rolls == ROLLS_PER_TRIAL:
             raise Misuse(validation.TOO_MANY_ROLLS)
         dice = self._dice.dice(count, sides, first_roll=self._rolls)

@@ -8,9 +8,9 @@ from collections.abc import Iterable, Mapping, Sequence, Set
 from itertools import islice, repeat
 from typing import Any, NamedTuple
 
-from pipeline.dice.stream import MAX_SIDES, ROLLS_PER_TRIAL, check_dice
+from pipeline.dice.stream import ROLLS_PER_TRIAL, check_dice
 from pipeline.errors import InputError, unknown
-from pipeline.rules import diagnostics
+from pipeline.rules import diagnostics, weights
 from pipeline.rules.diagnostics import Misuse, shown
 from pipeline.rules.identity import classes
 from pipeline.rules.interface import End, Rules
@@ -61,8 +61,8 @@ def roll_key(count: Any, sides: Any, faces: Any) -> tuple[Any, ...]:
     elif isinstance(faces, Mapping):
         key = (count, tuple(faces), tuple(faces.values()), classes(tuple(faces), frozenset()))
     else:
-        listed = tuple(_listed(faces, "faces", MAX_PLAIN_SIDES))
-        key = (count, listed, None, classes(listed, frozenset()))
+        items = tuple(listed(faces, "faces", MAX_PLAIN_SIDES))
+        key = (count, items, None, classes(items, frozenset()))
     try:
         hash(key)
     except TypeError:
@@ -86,14 +86,16 @@ def roll(key: tuple[Any, ...]) -> Roll:
         faces: Sequence[Any] = range(1, sides + 1)
         dice = _plain_dice(count, sides)
     else:
-        weights = Counter[tuple[Any, Any]]()
+        shares: dict[tuple[Any, Any], Any] = Counter()
         for face, weight in zip(key[1], key[2] or repeat(1), strict=False):
-            is_plain = type(weight) is int and 0 <= weight <= MAX_SIDES
-            what = "" if is_plain else f"the weight of {shown(face)}"
-            weights[face, classes(face)] += whole(weight, what, 0, MAX_SIDES)
-        if not (weights := +weights):
+            if type(weight) is not int or weight < 0:
+                weight = weights.fraction(weight, f"the weight of {shown(face)}")
+            if weight:
+                shares[face, classes(face)] += weight
+        if not shares:
             raise Misuse("a die needs at least one face, with a weight above 0")
-        faces, dice = [face for face, _ in weights], Dice(count, tuple(weights.values()))
+        faces = [face for face, _ in shares]
+        dice = Dice(count, tuple(weights.sides(list(shares.values()))))
     try:
         check_dice(count, dice.sides)
     except InputError as error:
@@ -114,10 +116,10 @@ def options(given: Any, player: Any, seats: int) -> Sequence[Any]:
         raise Misuse(
             f"there is no player {shown(player)}: players count from 1, and goals has {seats}"
         )
-    listed = given if type(given) in (list, tuple) else _listed(given, "options", MAX_OPTIONS)
-    if not listed:
+    items = given if type(given) in (list, tuple) else listed(given, "options", MAX_OPTIONS)
+    if not items:
         raise Misuse("play.choose has no options; return an End or a position when there are none")
-    return listed
+    return items
 
 
 def chosen(answer: Any, offered: Sequence[Any], strategy: Any) -> int:
@@ -145,12 +147,7 @@ def counted(name: Any, by: Any) -> int:
     """The amount of a `play.count`."""
     if not isinstance(name, str) or not name.strip():
         raise Misuse(f'play.count needs a name, as in play.count("rolls"), and not {shown(name)}')
-    if isinstance(by, numbers.Real) and by < 0:
-        raise Misuse(
-            f"play.count only adds, and cannot take {by}; count gains and losses under two names, "
-            f"or give the total at the end, as in End({name}=-1)"
-        )
-    return whole(by, "the amount of play.count", 0, MAX_COUNTED)
+    return whole(by, "the amount of play.count", -MAX_COUNTED, MAX_COUNTED)
 
 
 def ending(end: End, outcomes: Sequence[str], counters: Iterable[str] = ()) -> dict[str, int]:
@@ -230,15 +227,16 @@ def whole(value: Any, what: str, low: int, high: int) -> int:
     return int(number)
 
 
-def _listed(given: Any, what: str, most: int) -> list[Any]:
+def listed(given: Any, what: str, most: int) -> list[Any]:
+    """Options, faces or cards as a list. A set is sorted."""
     if not isinstance(given, Iterable):
         raise Misuse(f"the {what} must be a list, as in [1, 2, 3], and not {shown(given)}")
-    listed = list(islice(given, most + 1))
-    if len(listed) > most:
+    items = list(islice(given, most + 1))
+    if len(items) > most:
         raise Misuse(f"there are over {most:,} {what}; offer fewer")
     if isinstance(given, set | frozenset):  # whose order would differ from one run to the next
-        return sorted(listed, key=_any_order)
-    return listed
+        return sorted(items, key=_any_order)
+    return items
 
 
 def _any_order(value: Any) -> tuple[Any, ...]:

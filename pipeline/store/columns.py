@@ -8,8 +8,13 @@ from pipeline.description import OURS, Description
 from pipeline.errors import InputError
 
 # Types are pandas' own. "Int64" and "boolean" are those that can be null.
-_STORED_AS = {"int": "Int64", "str": "str", "bool": "boolean"}
-_IN_WORDS = {"Int64": "a whole number", "str": "text", "boolean": "true or false"}
+_STORED_AS = {"int": "Int64", "str": "str", "bool": "boolean", "float": "float64"}
+_IN_WORDS = {
+    "Int64": "a whole number",
+    "str": "text",
+    "boolean": "true or false",
+    "float64": "a float",
+}
 
 
 class Column(NamedTuple):

@@ -7,14 +7,14 @@ from pathlib import Path
 
 import pandas as pd
 
-from pipeline.description import Description, Origin, ParameterColumn
+from pipeline.description import OURS, Description, Origin, ParameterColumn
 from pipeline.errors import InputError, PipelineWarning, unknown
 from pipeline.store import columns, format1, frames, parquet
 from pipeline.store.columns import Layout
 from pipeline.store.parquet import Footer
 from pipeline.store.results import Results
 
-_KINDS = {"Int64": "int", "str": "str", "boolean": "bool"}
+_KINDS = {"Int64": "int", "str": "str", "boolean": "bool", "float64": "float"}
 _MADE_BY = {
     "trials": "record_trials",
     "policy": "a solved player in a built-in game; for other games, see the table choices",
@@ -181,7 +181,7 @@ def _inferred(name: str, tables: Mapping[str, pd.DataFrame]) -> Description:
     parameters = [
         ParameterColumn(key, _KINDS[column.dtype], None, "")
         for key, column in filled.items()
-        if key not in columns.RESERVED and column.dtype in _KINDS
+        if key not in columns.RESERVED and not key.startswith(OURS) and column.dtype in _KINDS
     ]
     outcomes = list(own["rates"]["outcome"].unique()) if "rates" in own else []
     statistics = dict.fromkeys(own["statistics"]["statistic"], "") if "statistics" in own else {}

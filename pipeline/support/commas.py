@@ -6,6 +6,7 @@
 | `250,000`, with a group that starts with 0 | one number, since nobody lists a value as 000 |
 | `100,200`, as a number over the key's limit | a list |
 | `100,200`, for a game's parameter | a list, and a notice says so |
+| `0,5`, for a parameter that takes decimals | refused |
 | `100,200`, for `seed` or `trials` | refused |
 """
 
@@ -78,6 +79,17 @@ def items(text: str, name: str, high: int) -> list[str]:
     if _SURELY_THOUSANDS.search(decided):
         raise InputError(f"{quote(text)} has a comma in an odd place; write a million as 1e6")
     return split(decided)
+
+
+def decimal_items(text: str) -> list[str]:
+    """The values that a text gives to a key that takes decimals.
+
+    >>> decimal_items("0,0.5,1"), decimal_items("0, 5")
+    (['0', '0.5', '1'], ['0', '5'])
+    """
+    if found := re.search(r"(?<![\d/])(?<!\d\.)(?<!^\.)(\d+),(\d+)(?![\d/]|\.\d)", text):
+        raise number_or_list(found[0], list(found.groups()), joint=".")
+    return split(text)
 
 
 def check_in_brackets(text: str, start: int) -> None:

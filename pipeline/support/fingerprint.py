@@ -1,5 +1,6 @@
 """Hashes that change when code does, so that nothing stored outlives the code that made it."""
 
+import contextlib
 import dataclasses
 import functools
 import hashlib
@@ -7,6 +8,7 @@ import inspect
 import numbers
 import sys
 import types
+from collections import deque
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -57,6 +59,15 @@ def of_functions(*functions: object, with_containers: bool) -> str:
     return of(*(part for function in functions for part in walk.parts(function)))
 
 
+def functions_behind(*things: object) -> list[types.FunctionType]:
+    """The user's own functions that some things hold or name."""
+    walk = _Walk(with_containers=True)
+    for thing in things:
+        deque(walk.parts(thing), maxlen=0)
+    found = (thing for thing in walk.seen.values() if isinstance(thing, types.FunctionType))
+    return [function for function in found if not is_library(function.__module__ or "builtins")]
+
+
 class _Walk:
     """Lists what some code depends on, and stops at the libraries."""
 
@@ -66,9 +77,8 @@ class _Walk:
 
     def parts(self, thing: Any, names: tuple[str, ...] = ()) -> Iterator[object]:
         """`names` are those that the enclosing code spells, and so might read from a module."""
-        if isinstance(thing, numbers.Number | str | bytes | range | None) or hasattr(
-            thing, "dtype"
-        ):
+        is_array = hasattr(type(thing), "dtype")
+        if is_array or isinstance(thing, numbers.Number | str | bytes | range | None):
             yield thing
         elif isinstance(thing, types.ModuleType):
             if not is_library(thing.__name__):
@@ -77,7 +87,8 @@ class _Walk:
                     yield from self.parts(vars(thing).get(name), others)
         elif id(thing) not in self.seen:
             self.seen[id(thing)] = thing
-            yield getattr(thing, "__qualname__", type(thing).__qualname__)
+            has_name = isinstance(thing, type | types.FunctionType | types.BuiltinFunctionType)
+            yield (thing if has_name else type(thing)).__qualname__
             inner_names = _names(thing.__code__) if inspect.isfunction(thing) else ()
             for inner in self.contents(thing):
                 yield from self.parts(inner, inner_names)
@@ -100,13 +111,20 @@ class _Walk:
                 return [thing.__func__, thing.__self__]
             case property():
                 return [thing.fget]
-        if wrapped := getattr(thing, "__wrapped__", None):  # numba's and functools' decorators
+            case staticmethod() | classmethod():
+                return [thing.__func__]
+            case functools.cached_property():
+                return [thing.func]
+        if wrapped := inspect.getattr_static(thing, "__wrapped__", None):  # under a decorator
             return [wrapped]
-        if is_library(getattr(thing, "__module__", None) or "builtins"):
+        if is_library(str(getattr(thing, "__module__", None) or "builtins")):
             return []
         if inspect.isfunction(thing):
             named = [thing.__globals__.get(name) for name in _names(thing.__code__)]
-            enclosed = inspect.getclosurevars(thing).nonlocals.values()
+            enclosed = []
+            for cell in thing.__closure__ or ():
+                with contextlib.suppress(ValueError):  # it is empty
+                    enclosed.append(cell.cell_contents)
             keywords = (thing.__kwdefaults__ or {}).items()
             return [thing.__code__, thing.__defaults__, *keywords, *enclosed, *named]
         if isinstance(thing, type):

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from decimal import Decimal
+from fractions import Fraction
 
 from pipeline.errors import InputError, quote
 from pipeline.support.limits import MAX_EXPERIMENTS
@@ -74,14 +75,43 @@ def wholes(text: str, low: int, high: int) -> range:
         return range(value, value + 1)
     first, last = whole(found[1], low, high), whole(found[2], low, high)
     step = whole(found[3], 1, high) if found[3] else 1
-    if first > last:
-        raise InputError(f"the range {quote(text)} runs backwards; write {last}..{first}")
-    if (last - first) // step >= MAX_EXPERIMENTS:
+    _steps(text, f"{last}..{first}", (last - first) // step, "10..100:10")
+    return range(first, last + 1, step)
+
+
+def decimals(text: str) -> list[float]:
+    """One number, which may be a fraction or a percentage; or a range of them, with no drift.
+
+    >>> decimals("0.1..0.3:0.1"), decimals("1/4"), decimals("17%")
+    ([0.1, 0.2, 0.3], [0.25], [0.17])
+    """
+    found = _RANGE.fullmatch(text.strip()) if len(text) < _LONGEST else None
+    if not found:
+        return [float(_rational(text))]
+    first, last, step = _rational(found[1]), _rational(found[2]), _rational(found[3] or "1")
+    if step <= 0 or (not found[3] and (first.denominator, last.denominator) != (1, 1)):
+        raise InputError(f"the range {quote(text)} needs a step above 0, as in 0.1..0.9:0.1")
+    steps = _steps(text, f"{found[2]}..{found[1]}", (last - first) // step, "0..1:0.1")
+    return [float(first + n * step) for n in range(steps + 1)]
+
+
+def _rational(text: str) -> Fraction:
+    above, slash, below = text.strip().removesuffix("%").partition("/")
+    value, divisor = number(above), number(below if slash else "1")
+    if not divisor or any(part and not 1e-100 < abs(part) < 1e100 for part in (value, divisor)):
+        raise InputError(f"{quote(text)} is outside the limits; use a number such as 0.25")
+    return Fraction(value) / Fraction(divisor) / (100 if text.strip().endswith("%") else 1)
+
+
+def _steps(text: str, turned: str, steps: int, example: str) -> int:
+    if steps < 0:
+        raise InputError(f"the range {quote(text)} runs backwards; write {turned}")
+    if steps >= MAX_EXPERIMENTS:
         raise InputError(
             f"the range {quote(text)} is over the limit of {MAX_EXPERIMENTS:,} experiments; "
-            "shorten it, or give it a step as in 10..100:10"
+            f"shorten it, or give it a step as in {example}"
         )
-    return range(first, last + 1, step)
+    return steps
 
 
 def number_or_list(text: str, parts: list[str], joint: str = "") -> InputError:

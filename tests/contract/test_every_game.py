@@ -9,14 +9,24 @@ import shlex
 import pytest
 
 import pipeline
+from pipeline.games.definition import Depth
 from pipeline.games.registry import every_name
+from pipeline.runner import chunks
 from pipeline.runner.engine import Engine
 from tests import helpers
 from tests.helpers import cli
 
 pytestmark = pytest.mark.parametrize("game", every_name())
 
-solved = functools.cache(helpers.solved)
+
+@functools.cache
+def solved(game):
+    return helpers.solved(game, Depth(to_be_played=True))
+
+
+def names(game):
+    """The statistics, which a game that is not solved knows only as they come up."""
+    return solved(game).setup.statistics or sorted(series(game).tally(range(30)).statistics)
 
 
 def series(game, seed=0, engine=Engine.VECTOR):
@@ -24,7 +34,7 @@ def series(game, seed=0, engine=Engine.VECTOR):
 
 
 def trials(game, numbers, seed=0, engine=Engine.VECTOR):
-    return helpers.rows_of(series(game, seed, engine), numbers)
+    return helpers.rows_of(series(game, seed, engine), numbers, names(game))
 
 
 @pytest.mark.parametrize("first", [0, 2**32 - 30, 10**13 - 60])
@@ -38,17 +48,19 @@ def test_games_do_not_repeat_after_2_to_the_32_trials(game):
 
 
 def test_a_trial_does_not_depend_on_its_batch(game):
-    whole = trials(game, range(5000))
-    cuts = [0, 1, 64, 1087, 2111, 5000]
+    cuts = [0, 1, 64, 1087, 2111, 5000] if solved(game).exact else [0, 1, 17, 60]
+    whole = trials(game, range(cuts[-1]))
     assert whole == [row for a, b in itertools.pairwise(cuts) for row in trials(game, range(a, b))]
 
 
 def test_the_kernel_agrees_with_the_chain(game):
-    assert pipeline.simulate(game, trials=1e6, table="summary")["verdict"].item() == "consistent"
+    trials, verdict = (1e6, "consistent") if solved(game).exact else (9, "unsolved")
+    assert pipeline.simulate(game, trials=trials, table="summary")["verdict"].item() == verdict
 
 
 def test_the_exact_answer_is_a_distribution(game):
-    exact = solved(game).exact
+    if not (exact := solved(game).exact):
+        pytest.skip("it is too large to solve")
     assert sum(exact.chances) == pytest.approx(1, abs=1e-12)
     for law in exact.distributions:
         assert law.chances.sum() + law.tail == pytest.approx(1, abs=1e-12)
@@ -62,14 +74,16 @@ def test_a_label_reads_back_as_itself(game):
 
 def test_a_series_can_be_sent_to_another_machine(game):
     original = series(game)
-    assert pickle.loads(pickle.dumps(original)).tally(range(99)) == original.tally(range(99))
+    parcel = chunks.parcel(original.kernel, None)
+    sent, _ = chunks.play_sent(pickle.loads(pickle.dumps(original.bare())), parcel, range(30))
+    assert sent == original.tally(range(30))
 
 
 @pytest.mark.parametrize("trial", [0, 10**12])
 def test_replay_shows_the_trial_that_the_kernel_counted(game, trial):
     label, setup = solved(game).experiment.label, solved(game).setup
     outcome, *statistics = trials(game, range(trial, trial + 1), seed=5)[0]
-    counted = [f"{name}={value}" for name, value in zip(setup.statistics, statistics, strict=True)]
+    counted = [f"{name}={value}" for name, value in zip(names(game), statistics, strict=True)]
     shown = cli("replay", *shlex.split(label), "seed=5", f"trial={trial}").stdout.splitlines()[-1]
     # Without its graph, a game written once knows its statistics only as they come up.
     ordered = sorted if solved(game).experiment.game.description.from_rules else list

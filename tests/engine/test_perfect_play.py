@@ -202,7 +202,7 @@ def test_three_seats():
     party = {"seats": 3, "target": 8, "hold": 4}
     assert (
         "player1=random player2=random player3=random"
-        in solved("pig-party", **party).experiment.label
+        in solved(game(lambda at, play: End("a"), outcomes="a", goals=["a"] * 3)).experiment.label
     )
     others = {"player1": "steady", "player3": "random"}
     best, *plain = (

@@ -122,13 +122,13 @@ def test_a_statistic_that_comes_late_is_0_before():
     assert Counter(pipeline.load(table="trials")["rare"]) == {0: 20000 - hits, 7: hits}
 
 
-@given(st.lists(st.integers(-(10**15), 10**15) | st.integers(-99, 99), min_size=2), st.data())
+@given(st.lists(st.integers(-999, 999), min_size=40), st.data())
 def test_bins_do_not_depend_on_the_chunks(values, data):
     def tally(part):
-        return Tally(len(part), Counter({0: len(part)}), {"x": Counter(part)}).binned(4)
+        return Tally(len(part), Counter({0: len(part)}), {"x": Counter(part)}).binned(24)
 
     cut = data.draw(st.integers(1, len(values) - 1))
-    assert (tally(values[cut:]) + tally(values[:cut])).binned(4) == tally(values)
+    assert (tally(values[cut:]) + tally(values[:cut])).binned(24) == tally(values)
 
 
 def test_binned_values_keep_their_mean_and_their_ends(monkeypatch):
@@ -218,6 +218,7 @@ def test_a_checkpoint_goes_with_the_source_and_the_data():
 
 # The main process dawdles until a worker has been heard from, so that nothing depends on timing.
 SPREAD = """
+is_rare = play.roll(1, 5000) == (1,)
 if os.getpid() != MAIN:
     open("helped", "w").close()
     {}
@@ -246,7 +247,7 @@ def test_workers_give_the_counts_of_one_process(in_worker, monkeypatch, recwarn)
 @two_cores
 def test_ctrl_c_stops_a_step_that_never_returns_and_its_worker():
     save("NEED = 5", "board.py")
-    stuck = "play.roll(1, 5000) == (1,) and not print(os.getpid(), flush=True)"
+    stuck = "is_rare and not print(os.getpid(), flush=True)"
     save(source(SPREAD.format(f"if {stuck}:\n        while True: pass"), head=HEAD))
     with started(*PIPELINE, "simulate", "game.py", "exact=no", "trials=1e9") as run:
         worker = next(int(line) for line in run.stderr if line.strip().isdecimal())

@@ -46,6 +46,11 @@ class Graph:
         """The nodes that are endings."""
         return np.flatnonzero(self.kind == END)
 
+    @functools.cached_property
+    def counts_down(self) -> bool:
+        """Whether any edge takes something from a counter."""
+        return bool((self.gains < 0).any())
+
     @property
     def has_choices(self) -> bool:
         """Whether any choice is still open."""

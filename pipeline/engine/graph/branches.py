@@ -5,14 +5,17 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NoReturn
 
 from pipeline.engine.graph.arrays import GO
+from pipeline.engine.graph.hands import Hands
 from pipeline.errors import PipelineWarning
-from pipeline.rules import diagnostics, validation
+from pipeline.rules import diagnostics, validation, weights
+from pipeline.rules.cards import deck
 from pipeline.rules.diagnostics import Misuse, TooLarge, shown
 from pipeline.rules.seats import Seated
 from pipeline.rules.throws import MAX_FACES_LISTED, MAX_THROWS, Dice
 from pipeline.rules.validation import NOT_REPEATABLE
 
 MAX_THROWS_KEPT = 3_000_000
+_CARDS = object()  # stands for the sides of a draw
 
 
 class Question:
@@ -37,22 +40,22 @@ class Play:
 
     def __init__(self, game: Seated) -> None:
         self._step, self._seats, self._deciders = game.rules.step, len(game.goals), game.deciders
-        self.dice: dict[Dice, int] = {}  # the number of each kind
+        self.kinds: dict[Dice, int] = {}  # the number of each kind
         self._throws: dict[tuple[Any, ...], tuple[int, list[Any]]] = {}
         self._throws_kept = 0
         self._counters: set[str] = set()
         self.position: Any = None
         self.script: list[Question] = []
-        self.counts: tuple[Any, ...] = ()  # name, amount, name, amount and so on
+        self.gained: tuple[Any, ...] = ()  # name, amount, name, amount and so on
         self._depth = 0
         self.misuse: BaseException | None = None  # kept, in case the step swallows it
 
-    def results(self, position: Any) -> Iterator[Any]:
+    def branches(self, position: Any) -> Iterator[Any]:
         """What the step returns for each series of answers. `script` holds those meanwhile."""
         script: list[Question] = []
         self.position, self.script, step = position, script, self._step
         while True:
-            self._depth, self.counts = 0, ()
+            self._depth, self.gained = 0, ()
             result = step(position, self)
             if self.misuse or self._depth != len(script):
                 raise self.misuse or Misuse(NOT_REPEATABLE)
@@ -76,6 +79,21 @@ class Play:
             self._refuse(Misuse(NOT_REPEATABLE))
         return question.answers[question.at]
 
+    def draw(self, cards: Any, count: Any = 1) -> Any:
+        if self._depth == len(self.script):
+            try:
+                self._check_length()
+                self._join(Question(0, Hands(deck(cards, count)), count, _CARDS))
+            except Misuse as misuse:
+                self._refuse(misuse)
+        return Play.roll(self, count, _CARDS)
+
+    def chance(self, p: Any) -> Any:
+        try:
+            return Play.roll(self, faces=weights.coin(p))[0]
+        except Misuse as misuse:
+            self._refuse(misuse)
+
     def choose(self, options: Any, player: Any = 1) -> Any:
         if self._depth:
             self._refuse(Misuse(validation.CHOICE_OUT_OF_TURN))
@@ -95,14 +113,17 @@ class Play:
             except Misuse as misuse:
                 self._refuse(misuse)
             self._counters.add(name)
-        self.counts += (name, by)
+        self.gained += (name, by)
 
     def told(self) -> str:
         """The answers so far, in words."""
         words = []
         for question in self.script[: self._depth]:
-            verb = "chose" if question.sides is None else "rolled"
-            words.append(f"{verb} {shown(question.answers[question.at])}")
+            answer = question.answers[question.at]
+            if question.sides is _CARDS:
+                words.append(f"drew {shown(answer[0])}")
+            else:
+                words.append(f"{'chose' if question.sides is None else 'rolled'} {shown(answer)}")
         return ", ".join(words[:8] + ["..."] * (len(words) > 8))
 
     def _offer(self, options: Any, player: Any) -> Sequence[Any]:
@@ -124,11 +145,7 @@ class Play:
 
     def _ask(self, count: Any, sides: Any, faces: Any) -> None:
         try:
-            if len(self.script) >= validation.MAX_ROLLS_IN_A_STEP:
-                raise TooLarge(
-                    f"one step can roll over {validation.MAX_ROLLS_IN_A_STEP:,} times",
-                    validation.NO_LOOP,
-                )
+            self._check_length()
             plain = faces is None and type(count) is int and type(sides) is int
             key = (count, sides) if plain else validation.roll_key(count, sides, faces)
             kind, throws = self._throws.get(key) or self._dice_for(key)
@@ -136,6 +153,10 @@ class Play:
             self._depth -= 1
             self._refuse(misuse)
         self._join(Question(kind, throws, count, sides))
+
+    def _check_length(self) -> None:
+        if len(self.script) >= (most := validation.MAX_ROLLS_IN_A_STEP):
+            raise TooLarge(f"one step can roll over {most:,} times", validation.NO_LOOP)
 
     def _join(self, question: Question) -> None:
         self.script.append(question)
@@ -153,7 +174,7 @@ class Play:
             if (kept := self._throws_kept + dice.throws) > MAX_THROWS_KEPT:
                 self._throws.clear()
                 kept = dice.throws
-            kind = self.dice.setdefault(dice, len(self.dice))
+            kind = self.kinds.setdefault(dice, len(self.kinds))
             self._throws[key], self._throws_kept = (kind, dice.each_throw(faces)), kept
         return self._throws[key]
 

@@ -70,16 +70,16 @@ class Repeater:
         self._unwatched.clear()
 
     def _play_all(self, position: Any) -> None:
-        deque(self._play.results(position), maxlen=0)
+        deque(self._play.branches(position), maxlen=0)
 
     def _results(self, position: Any) -> list[Any]:
         play = self.playing = self._play
         results = []
         with contextlib.redirect_stdout(io.StringIO()):  # what a step prints is seen once
-            for result in itertools.islice(play.results(position), RESULTS_COMPARED):
+            for result in itertools.islice(play.branches(position), RESULTS_COMPARED):
                 if not isinstance(result, End):
                     validation.position(result)
-                results.append((result, play.counts, [question.kind for question in play.script]))
+                results.append((result, play.gained, [question.kind for question in play.script]))
         self.playing = None
         return results
 

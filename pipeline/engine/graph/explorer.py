@@ -12,17 +12,21 @@ import numpy as np
 from pipeline.engine.graph import determinism, growth
 from pipeline.engine.graph.arrays import END, GO, Graph, Indices
 from pipeline.engine.graph.branches import Play, Question
+from pipeline.engine.graph.hands import Edge, Hands
 from pipeline.errors import InputError
 from pipeline.rules import diagnostics, validation
 from pipeline.rules.diagnostics import CAUGHT, Misuse, TooLarge, shown
 from pipeline.rules.identity import Numbering, classes
 from pipeline.rules.interface import End
 from pipeline.rules.seats import Seated
+from pipeline.rules.throws import Dice
 from pipeline.support import progress
 from pipeline.support.wording import counted
 
 MOVES_BETWEEN_LOOKS = 10_000  # at the limits, and at the progress
 SHARED_EDGES = 2_000_000  # sub-trees are remembered up to this size, to be stored only once
+
+_Node = tuple[int, list[int], list[int]]  # a kind, targets and gains
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +49,7 @@ class Positions:
     def _step(self, before: int, after: int) -> str:
         play, there = Play(self.game), self.listed[after]
         with contextlib.suppress(*CAUGHT):
-            for result in play.results(self.listed[before]):
+            for result in play.branches(self.listed[before]):
                 if type(result) is not End and self.numbers.get(result) == after:
                     return f"from {shown(play.position)}: {play.told() or 'on'}, to {shown(there)}"
         return f"from {shown(self.listed[before])} to {shown(there)}"
@@ -121,9 +125,9 @@ class _Explorer:
         try:
             yield
         except CAUGHT as error:
-            if isinstance(error, TooLarge) and not self.play.misuse:  # of the game as a whole
-                raise diagnostics.explained(error.with_traceback(None), step) from None
             play = self.repeater.playing or self.play
+            if isinstance(error, TooLarge) and not play.misuse:  # of the game as a whole
+                raise diagnostics.explained(error.with_traceback(None), step) from None
             after = f", where the step {play.told()}" if play.told() else ""
             way = self.positions.way_to(self.positions.numbers.get(play.position) or 0)
             details = [f"At the position {shown(play.position)}{after}.", *way]
@@ -134,7 +138,7 @@ class _Explorer:
     def expand(self, position: Any) -> int:
         """Add the nodes of a position's step, and return the first. Nearly all time goes here."""
         play, numbers, gain_rows = self.play, self.positions.numbers.by_classes, self.gain_rows
-        for result in play.results(position):
+        for result in play.branches(position):
             try:
                 if type(result) is End:
                     target = self.ending(result)
@@ -144,7 +148,7 @@ class _Explorer:
                 target = self.new(result)
             if result is None:  # which is a known position, if the game starts with it
                 validation.position(result)
-            gain = gain_rows.setdefault(play.counts, len(gain_rows)) if play.counts else 0
+            gain = gain_rows.setdefault(play.gained, len(gain_rows)) if play.gained else 0
             self.moves += 1
             if not self.moves % MOVES_BETWEEN_LOOKS:
                 self.look()
@@ -166,11 +170,11 @@ class _Explorer:
         asked = script[is_decided:]
         while len(asked) > 1 and (question := asked[-1]).at == question.last:
             asked.pop()
-            asked[-1].targets.append(~self.inner_node(question))
+            asked[-1].targets.append(~self.inner_node(*self.node_of(question)))
             asked[-1].gains.append(0)
         first = asked[0]
         if len(asked) == 1 and first.at == first.last:
-            return self.add_node(first.kind, first.targets, first.gains)
+            return self.add_node(*self.node_of(first))
         return -1
 
     def ending(self, end: End) -> int:
@@ -194,8 +198,21 @@ class _Explorer:
             growth.check_positions(self.positions.listed, len(self.endings))
         return number
 
-    def inner_node(self, question: Question) -> int:
-        kind, targets, gains = question.kind, question.targets, question.gains
+    def node_of(self, question: Question) -> _Node:
+        """The node of a question that has had all its answers. A draw adds its later rolls."""
+        if type(question.answers) is not Hands:
+            return question.kind, question.targets, question.gains
+
+        def node(dice: Dice, edges: Sequence[Edge]) -> _Node:
+            kind = self.play.kinds.setdefault(dice, len(self.play.kinds))
+            return kind, [target for target, _ in edges], [gain for _, gain in edges]
+
+        edges = list(zip(question.targets, question.gains, strict=True))
+        return node(
+            *question.answers.first_roll(edges, lambda *r: (~self.inner_node(*node(*r)), 0))
+        )
+
+    def inner_node(self, kind: int, targets: list[int], gains: list[int]) -> int:
         key = (kind, *targets, *gains) if any(gains) else (kind, *targets)
         if (node := self.shared.get(key)) is None:
             self.shared_edges += 10 + len(targets)  # a key costs as much as ten edges
@@ -231,7 +248,7 @@ class _Explorer:
             np.array(self.first),
             target,
             np.frombuffer(self.gain, np.int32).astype(np.min_scalar_type(len(gains))),
-            list(self.play.dice),
+            list(self.play.kinds),
             *_by_name(gains),
             self.game.outcomes,
             np.array([outcomes.index(key[0]) for key in self.endings], np.int32),

@@ -72,7 +72,7 @@ def _walks(game: Seated) -> Iterator[dict[int, int]]:
             position, met = game.rules.start(), {}
             with contextlib.redirect_stdout(io.StringIO()):
                 for _ in range(MAX_WALK):
-                    result = next(play.results(position))
+                    result = next(play.branches(position))
                     sizes = (question.last + 1 for question in play.script if question.kind != GO)
                     met[hash(position)] = next(sizes, 1)
                     if isinstance(position := result, End):

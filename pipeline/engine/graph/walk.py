@@ -25,7 +25,7 @@ class Block(NamedTuple):
     dice: Dice
     column: Indices  # of each throw, by rank
     target: Indices  # [state, column]: a state, or the number of all states plus an ending's
-    gains: NDArray[np.unsignedinteger]  # [counter, state, column]
+    gains: NDArray[np.integer]  # [counter, state, column]
 
     @property
     def ways(self) -> list[int]:
@@ -58,6 +58,10 @@ class Walk:
     def statistics(self) -> list[str]:
         """The names of all statistics, in the order of the results."""
         return [*self.totals, *self.counters]
+
+    def counts_down(self, counter: int) -> bool:
+        """Whether any move takes something from a counter."""
+        return any(block.gains[counter].min() < 0 for block in self.blocks)
 
     def fingerprint(self) -> str:
         """A hash of all of it."""
@@ -126,6 +130,7 @@ def _block(graph: Graph, nodes: Indices, number: Indices, passed: NDArray[np.int
             effect = hashlib.sha256(targets[at].tobytes() + gains[at].tobytes()).digest()
             column[rank] = columns.setdefault(effect, len(columns))
             if len(columns) > len(kept):
-                narrow = np.min_scalar_type(gains[at].max(initial=0))
+                size = int(np.abs(gains[at]).max(initial=0))
+                narrow = np.min_scalar_type(-size - 1 if graph.counts_down else size)
                 kept.append((targets[at].copy(), gains[at].T.astype(narrow)))
     return Block(dice, column, *(np.stack(part, axis=-1) for part in zip(*kept, strict=True)))

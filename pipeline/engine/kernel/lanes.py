@@ -81,7 +81,12 @@ def _batch(given: KernelInput, key: Key, first: int, count: int) -> list[Lanes] 
         return None
     ending = np.empty(count, np.min_scalar_type(given.endings))
     split(ending, words[:count], given)
-    return [ending, *([words[:count]] if given.shift else []), *others[:, :count]]
+    return [ending, *([words[:count]] if given.shift else []), *map(_with_sign, others[:, :count])]
+
+
+def _with_sign(counted: Lanes) -> Lanes:
+    """Unsigned numbers are counted faster, so they stay so unless one has wrapped round."""
+    return counted.view(np.int64) if counted.max() >= 2**63 else counted
 
 
 @jit

@@ -44,7 +44,7 @@ class KernelInput(NamedTuple):
     last_pair: u32  # of rolls, up to which neither that counter nor the stream runs over
     moves: Lanes  # by cell: what it adds to the word
     double_moves: Lanes  # for a tiny walk: the same for two rolls, by state and by their digits
-    gains: Lanes  # [counter, cell], for the counters that are not packed
+    gains: Lanes  # [counter, cell], for the counters that are not packed; modulo 2^64
     kind_at: Lanes  # by a state's first cell; empty if there is one kind
     kinds: Lanes
     by_digits: Lanes  # the column for the faces of a word, read as the digits of a number
@@ -65,7 +65,8 @@ def kernel_input(walk: Walk, may_pack: bool) -> KernelInput:
     cell_of = np.concatenate([[0], widths, np.ones(len(walk.outcome), int)]).cumsum().astype(u32)
     idle, spare_bits = int(cell_of[walk.states]), 32 - int(cell_of[-1]).bit_length()
     most = max(int(block.gains[:1].max(initial=1)) for block in blocks)
-    packed = int(may_pack and bool(walk.counters) and 2**spare_bits > MIN_ROLLS_PACKED * most)
+    may_pack = may_pack and bool(walk.counters) and not walk.counts_down(0)
+    packed = int(may_pack and 2**spare_bits > MIN_ROLLS_PACKED * most)
     shift, pairs = spare_bits * packed, ROLLS_PER_TRIAL // 2
     if packed:
         pairs = min(pairs, (2**shift - 1) // (2 * most))

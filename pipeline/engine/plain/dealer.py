@@ -6,7 +6,8 @@ from typing import Any, NoReturn
 
 from pipeline.dice.stream import ROLLS_PER_TRIAL, WORD, Key, faces_per_word, group_faces
 from pipeline.engine.plain.words import Words
-from pipeline.rules import validation
+from pipeline.rules import validation, weights
+from pipeline.rules.cards import deck
 from pipeline.rules.diagnostics import Misuse
 from pipeline.rules.identity import PLAIN
 from pipeline.rules.seats import Seated
@@ -55,7 +56,7 @@ class Dealer:
         self._made = [0]
         self._groups: list[Words] = []
         self.position: Any = None
-        self.rolls = 0  # of this trial
+        self.rolled = 0  # of this trial
         self.choice_at = 0  # the number of rolls at which the step may choose
         self.counts: dict[str, int] = {}
         self.misuse: BaseException | None = None  # kept, in case the step swallows it
@@ -67,7 +68,7 @@ class Dealer:
     def begin(self, trial: int) -> None:
         """Get ready for a trial."""
         self._trial, self._words = trial, self._groups[0].of(trial)
-        self.rolls, self.counts, self.misuse = 0, defaultdict(int), None
+        self.rolled, self.counts, self.misuse = 0, defaultdict(int), None
 
     def roll(self, count: Any = 1, sides: Any = 6, *, faces: Any = None) -> tuple[Any, ...]:
         try:
@@ -75,8 +76,8 @@ class Dealer:
         except (KeyError, TypeError):
             kind = None
         throws, span, floor, table = kind or self._kind(count, sides, faces)
-        at = self.rolls
-        self.rolls = at + 1
+        at = self.rolled
+        self.rolled = at + 1
         try:
             word = self._words[at]
         except IndexError:
@@ -88,9 +89,21 @@ class Dealer:
             return table[word * throws >> 32]
         return table.showing(self._sides(at, table.roll.dice.count, table.roll.dice.sides))
 
+    def draw(self, cards: Any, count: Any = 1) -> tuple[tuple[Any, ...], tuple[Any, ...]]:
+        try:
+            return deck(cards, count).draw(self.roll)
+        except Misuse as misuse:
+            self._refuse(misuse)
+
+    def chance(self, p: Any) -> Any:
+        try:
+            return self.roll(1, faces=weights.coin(p))[0]
+        except Misuse as misuse:
+            self._refuse(misuse)
+
     def choose(self, options: Any, player: Any = 1) -> Any:
         try:
-            if self.rolls != self.choice_at:
+            if self.rolled != self.choice_at:
                 raise Misuse(validation.CHOICE_OUT_OF_TURN)
             self.choice_at = -1
             if type(options) not in (list, tuple) or not options or player not in self._deciders:
@@ -102,7 +115,7 @@ class Dealer:
         return options[self.roll(1, len(options))[0] - 1]
 
     def count(self, name: Any, by: Any = 1) -> None:
-        if type(by) is not int or type(name) is not str or not 0 <= by <= MAX_COUNTED:
+        if type(by) is not int or type(name) is not str or not -MAX_COUNTED <= by <= MAX_COUNTED:
             try:
                 by = validation.counted(name, by)
             except Misuse as misuse:
@@ -112,8 +125,8 @@ class Dealer:
     def _kind(self, count: Any, sides: Any, faces: Any) -> _Kind:
         try:
             if isinstance(faces, dict | list | tuple) and PLAIN.issuperset(map(type, faces)):
-                weights = tuple(faces.values()) if isinstance(faces, dict) else None
-                key: tuple[Any, ...] = (count, sides, weights, *faces, *map(type, faces))
+                shares = tuple(faces.values()) if isinstance(faces, dict) else None
+                key: tuple[Any, ...] = (count, sides, shares, *faces, *map(type, faces))
                 if known := self._kinds.get(key):
                     return known
                 asked = validation.roll_key(count, sides, faces)

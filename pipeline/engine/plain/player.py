@@ -68,9 +68,9 @@ class Player:
         dealer.begin(trial)
         for _ in range(MAX_STEPS):
             dealer.position = position
-            dealer.choice_at = before = dealer.rolls
+            dealer.choice_at = before = dealer.rolled
             position = step(position, dealer)
-            if position is None or dealer.rolls - before > MAX_ROLLS_IN_A_STEP:
+            if position is None or dealer.rolled - before > MAX_ROLLS_IN_A_STEP:
                 raise Misuse("the step returns None, or rolls too often")
             if isinstance(position, End):
                 if dealer.misuse:

@@ -7,9 +7,13 @@ counter stands at k solve
 
 All endings are one more state, which is left at once, so its visits are the chance of the value k.
 What is still on its way when the listing stops is the pooled tail.
+
+A counter that also goes down comes back to its values. Then all of them move on together, by one
+counted move in each round, until next to nothing is still on its way.
 """
 
 import heapq
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
@@ -38,6 +42,8 @@ def distribution(walk: Walk, throws: Sequence[Chances], counter: int, mean: floa
     cost = 4 * stays.nnz + 5 * size + counted.flows.nnz + COST_OF_A_CALL * (5 + len(counted.parts))
 
     first = walk.counted_before[counter]
+    if walk.counts_down(counter):
+        return _both_ways(walk.start, first, counted, system, is_bounded, cost, mean)
     waiting, queue, going = {first: np.zeros(size)}, [first], {first: 1.0}
     waiting[first][walk.start] = 1
     values: list[int] = []
@@ -66,6 +72,37 @@ def distribution(walk: Walk, throws: Sequence[Chances], counter: int, mean: floa
     return Distribution(np.array(chances).clip(max=1), mean, tail, np.array(values, np.int64))
 
 
+def _both_ways(
+    start: int,
+    first: int,
+    counted: "_Counted",
+    system: System | None,
+    is_bounded: bool,
+    cost: float,
+    mean: float,
+) -> Distribution:
+    size, calls = len(counted.leaving), COST_OF_A_CALL * (5 + len(counted.parts))
+    values, arrivals, spent = np.array([first]), np.zeros((size, 1)), 0.0
+    arrivals[start], ended = 1, defaultdict[int, float](float)
+    gains = np.array([gain for gain, _, _ in counted.parts])
+    while arrivals.sum() > (0 if is_bounded else NEGLIGIBLE_TAIL**2):
+        spent += (cost - calls + 100) * len(values) + 4 * calls
+        onward = np.unique(values[:, None] + gains)
+        if spent > BUDGET or len(onward) * size > MAX_WAITING or len(ended) > MAX_VALUES:
+            return Distribution.unlisted(mean)
+        visits = system.solve(arrivals) if system else arrivals / counted.leaving[:, None]
+        for value, chance in zip(values.tolist(), visits[-1].tolist(), strict=True):
+            ended[value] += chance
+        flows, arrivals = counted.flows @ visits, np.zeros((size, len(onward)))
+        for gain, rows, targets in counted.parts:
+            arrivals[np.ix_(targets, onward.searchsorted(values + gain))] += flows[rows]
+        kept = arrivals.sum(axis=0) > (1e-300 if is_bounded else NEGLIGIBLE_TAIL**2.5)
+        values, arrivals = onward[kept], arrivals[:, kept]
+    listed = sorted(value for value, chance in ended.items() if chance)
+    chances = np.array([ended[value] for value in listed]).clip(max=1)
+    return Distribution(chances, mean, values=np.array(listed, np.int64))
+
+
 class _Counted:
     """The moves that add to the counter, as flows into each pair of a gain and a target."""
 
@@ -92,7 +129,7 @@ class _Counted:
 
 
 def _moves(walk: Walk, throws: Sequence[Chances], counter: int) -> tuple[Any, _Counted, bool]:
-    """The moves that add nothing, those that add, and whether the counter has a highest value."""
+    """The moves that add nothing, those that add, and whether the counter is bounded."""
     size = walk.states + 1
     widths = np.concatenate(
         [np.full(len(b.target), len(p)) for b, p in zip(walk.blocks, throws, strict=True)]
@@ -103,7 +140,7 @@ def _moves(walk: Walk, throws: Sequence[Chances], counter: int) -> tuple[Any, _C
     component = components(
         sparse.csr_array((np.ones(len(source), bool), (source, target)), (size, size))
     )
-    adds = gain > 0
+    adds = gain != 0
     is_bounded = not (adds & (component[source] == component[target])).any()
     chance = np.concatenate(
         [np.tile(p, len(b.target)) for b, p in zip(walk.blocks, throws, strict=True)]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import dataclasses
 import functools
+import inspect
 import random
 import sys
 from collections.abc import Iterator, Sequence
@@ -27,10 +28,10 @@ from pipeline.games.definition import (
     Params,
     Setup,
 )
-from pipeline.games.from_rules import declaration
+from pipeline.games.from_rules import declaration, strategies
 from pipeline.rules import diagnostics, goals, seats, validation
 from pipeline.rules.interface import Rules
-from pipeline.rules.seats import BEST_RESPONSE, BUILT_IN, OPTIMAL, RANDOM, SOLVED, Seated
+from pipeline.rules.seats import BEST_RESPONSE, BUILT_IN, OPTIMAL, RANDOM, SOLVED, Player, Seated
 from pipeline.rules.trial import Trial
 from pipeline.support import fingerprint, imports
 
@@ -46,8 +47,9 @@ _ALSO_TAKEN = ("title", *names.SEAT_KEYS, "table", "trial", *(f"player{n}" for n
 
 def define(kind: type[Rules], origin: Origin = Origin.USER, file: str = "") -> Definition:
     """The game as the rest of the program sees it."""
-    declaration.check_methods(kind)
-    game = _Game(kind, declaration.parameters(kind), declaration.seats_of(kind))
+    own = strategies.of(kind)
+    declaration.check_methods(kind, (strategy.name for strategy in own))
+    game = _Game(kind, declaration.parameters(kind), strategies.seats_of(kind, own))
     unseated = Description(
         declaration.name_of(kind),
         declaration.first_paragraph(kind),
@@ -64,7 +66,7 @@ def define(kind: type[Rules], origin: Origin = Origin.USER, file: str = "") -> D
         unseated,
         parameters=[parameter.column for parameter in parameters],
         seats=[seat.name for seat in game.seats],
-        strategies=BUILT_IN | declaration.strategies(kind) if game.seats else {},
+        strategies=BUILT_IN | {one.name: one.meaning for one in own} if game.seats else {},
     )
     return Definition(
         description,
@@ -74,6 +76,7 @@ def define(kind: type[Rules], origin: Origin = Origin.USER, file: str = "") -> D
         game.events,
         Extras(play=game.play, policies=game.policies),
         key_advice=declaration.constants(kind) | {"strategies": _NO_NAMED_RULES},
+        rules=inspect.cleandoc(kind.__doc__ or ""),
         unexplored=game.unexplored,
         modules=_modules(kind),
     )
@@ -107,12 +110,18 @@ class _Game:
 
     def make(self, **values: Any) -> Params:
         """Fill the seats that the game has and that are given no strategy, and empty the others."""
-        count = len(self.open_game(SimpleNamespace(**values)).goals)
+        game = self.open_game(SimpleNamespace(**values))
+        count = len(game.goals)
         if count > len(self.seats):
             raise diagnostics.refusal(
                 self.kind, f"goals has over {len(self.seats)} seats; use fewer"
             )
-        usual = OPTIMAL if count <= 2 else RANDOM
+        usual = Player(OPTIMAL if count <= 2 else RANDOM)
+        if count and (named := self.declared(game, "default_strategy")):
+            try:
+                usual = self.seats[0].read(str(named), {})[0]
+            except InputError as error:
+                raise diagnostics.refusal(self.kind, f"default_strategy: {error}") from None
         for number, seat in enumerate(self.seats):
             values[seat.name] = (values[seat.name] or usual) if number < count else None
         players = self.players(params := SimpleNamespace(**values))
@@ -127,6 +136,13 @@ class _Game:
                 f"seat; for perfect play on both sides use {OPTIMAL}"
             )
         return params
+
+    def declared(self, game: Seated, name: str) -> Any:
+        """An optional attribute of ours, unless a parameter has taken its name."""
+        try:
+            return None if name in vars(game.rules) else getattr(game.rules, name, None)
+        except diagnostics.CAUGHT as error:
+            raise diagnostics.explained(error, self.kind) from None
 
     def values(self, params: Params) -> dict[str, Any]:
         return {parameter.name: getattr(params, parameter.name) for parameter in self.own}
@@ -148,7 +164,8 @@ class _Game:
     def explore(self, params: Params, depth: Depth) -> Explore:
         from pipeline.games.from_rules import sizes
 
-        return functools.partial(sizes.explore, (self.code, params), depth)
+        is_large = self.declared(self.open_game(params), "too_large_to_solve") is True
+        return functools.partial(sizes.explore, (self.code, params), depth, is_large)
 
     def solved(
         self, params: Params, players: Sequence[str], depth: Depth = FULL
@@ -159,7 +176,8 @@ class _Game:
         try:
             return self.solutions.of(game, self.values(params), players, explore)
         except PastLimit as error:
-            raise seats.needs_a_solution(players, self.seats[0].choices, error.reason) from None
+            others = (strategy.name for strategy in self.seats[0].strategies)
+            raise seats.needs_a_solution(players, others, error.reason) from None
 
     def seated(self, params: Params, players: Sequence[str]) -> Seated:
         deciders = {seat: one.decide for seat, one in self.solved(params, players).items()}

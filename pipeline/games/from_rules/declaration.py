@@ -1,22 +1,23 @@
-"""Reads a `Rules` class: its name, its parameters and its strategies."""
+"""Reads a `Rules` class: its name and its parameters."""
 
+import contextlib
 import dataclasses
 import inspect
+import math
 import re
 import typing
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Final, Literal
 
 from pipeline.errors import InputError, quote, unknown
-from pipeline.games.parameters import Choice, Flag, Named, Parameter, Whole
-from pipeline.rules import diagnostics, seats
+from pipeline.games.parameters import Choice, Flag, Named, Parameter, Real, Whole
+from pipeline.rules import diagnostics
 from pipeline.rules.diagnostics import CAUGHT, shown
-from pipeline.rules.interface import IS_STRATEGY, Rules
+from pipeline.rules.interface import Rules
 from pipeline.support import commas, notation
 
 MAX_WHOLE = 10**15
-MAX_SEATS = 8
 _NOT_PARAMETERS = ("outcomes", "goals")
 
 
@@ -65,38 +66,6 @@ class ListedWord(Choice):
         return [text if text in alike else alike[0]]
 
 
-@dataclass(frozen=True)
-class Seat(ListedWord):
-    """A parameter that holds a strategy's name. It is None where the game has no such seat."""
-
-    meanings: tuple[str, ...]
-
-    kind = "strategy"
-
-    def read(self, text: str, named: Named) -> Sequence[str]:
-        if text.isdecimal():
-            raise InputError(
-                f"{quote(text)} is a number, but this key names a strategy: "
-                f"{' or '.join(self.choices)}. How many play is up to the game's goals and "
-                "parameters"
-            )
-        try:
-            return super().read(text, named)
-        except InputError as error:
-            remedy = "" if str(error).endswith("?") else " (a method of your own needs @strategy)"
-            raise InputError(f"{error}{remedy}") from None
-
-    def cell(self, value: str | None) -> str | None:
-        return value
-
-    def explain(self, value: str) -> str:
-        return self.meanings[self.choices.index(value)]
-
-    @property
-    def allowed(self) -> str:
-        return "a strategy"
-
-
 def name_of(kind: type[Rules]) -> str:
     """A game's name.
 
@@ -112,7 +81,7 @@ def first_paragraph(documented: Any) -> str:
     return " ".join(inspect.cleandoc(documented.__doc__ or "").split("\n\n")[0].split())
 
 
-def check_methods(kind: type[Rules]) -> None:
+def check_methods(kind: type[Rules], strategies: Iterable[str]) -> None:
     """Refuse a class whose methods cannot be called as we will call them."""
     if kind.step is Rules.step:
         problem = (
@@ -120,7 +89,7 @@ def check_methods(kind: type[Rules]) -> None:
         )
         raise diagnostics.refusal(kind, problem)
     wanted = {"start": "self", "step": "self, position, play"}
-    wanted |= dict.fromkeys(strategies(kind), "self, position, options")
+    wanted |= dict.fromkeys(strategies, "self, position, options")
     for name, arguments in wanted.items():
         method, right = inspect.getattr_static(kind, name), f"def {name}({arguments})"
         if not callable(getattr(kind, name)):
@@ -136,48 +105,17 @@ def check_methods(kind: type[Rules]) -> None:
                 raise diagnostics.refusal(method, f"{name} has the wrong arguments; write {right}")
 
 
-def strategies(kind: type[Rules]) -> dict[str, str]:
-    """The class's own strategies, each with its description."""
-    members = {name: member for base in kind.__mro__[::-1] for name, member in vars(base).items()}
-    marked = {n: m for n, m in members.items() if getattr(m, IS_STRATEGY, False) is True}
-    for name, method in marked.items():
-        if notation.word(name) in seats.BUILT_IN or name in ("start", "step"):
-            raise diagnostics.refusal(
-                method, f"a strategy cannot be called {name}; choose another name"
-            )
-    return {
-        name: first_paragraph(m) or "a strategy of the game's own" for name, m in marked.items()
-    }
-
-
-def seats_of(kind: type[Rules]) -> list[Seat]:
-    """A parameter for each seat. Where `goals` is a property, for each that it might have."""
-    goals = kind.goals
-    count = (
-        1 if isinstance(goals, str) else len(goals) if isinstance(goals, Sequence) else MAX_SEATS
-    )
-    every = seats.BUILT_IN | strategies(kind)
-    return [
-        Seat(
-            f"player{n}",
-            None,
-            f"the strategy in seat {n}",
-            tuple(every),
-            tuple(every.values()),
-            main=True,
-        )
-        for n in range(1, count + 1)
-    ]
-
-
 def parameters(kind: type[Rules]) -> list[Parameter]:
     """A parameter for each annotated attribute."""
     try:
         hints = typing.get_type_hints(kind, localns={**vars(typing), **vars(kind)})
     except CAUGHT as error:
         raise diagnostics.explained(error, kind) from None
+    comments = _comments(kind)
     return [
-        _parameter(kind, name, hint)
+        parameter(
+            kind, name, hint, getattr(kind, name, dataclasses.MISSING), comments.get(name, "")
+        )
         for name, hint in hints.items()
         if not name.startswith("_")
         and name not in _NOT_PARAMETERS
@@ -185,32 +123,42 @@ def parameters(kind: type[Rules]) -> list[Parameter]:
     ]
 
 
-def _parameter(kind: type[Rules], name: str, hint: Any) -> Parameter:
+def parameter(owner: Any, name: str, hint: Any, default: Any, help: str = "") -> Parameter:
+    """The parameter that an annotation and a default declare, in a class or a strategy."""
     choices = typing.get_args(hint) if typing.get_origin(hint) is Literal else ()
     types = {type(choice) for choice in choices} or {hint}
-    if len(types) > 1 or not types <= {int, bool, str}:
+    if len(types) > 1 or not types <= {int, bool, str, *[float] * (not choices)}:
         raise diagnostics.refusal(
-            kind,
-            f"the parameter {name} must be an int, a bool, a str or a Literal of one of these; "
-            "give a chance as a whole number, such as a percentage, and leave a constant without "
-            "an annotation",
+            owner,
+            f"the parameter {name} must be an int, a float, a bool, a str, or a Literal of whole "
+            "numbers or words; leave a constant without an annotation",
         )
-    (own_type,), default = types, getattr(kind, name, dataclasses.MISSING)
-    if type(default) is not own_type or (choices and default not in choices):
+    (own_type,) = types
+    if own_type is float and type(default) in (int, float) and math.isfinite(default):
+        return Real(name, float(default) + 0.0, help)
+    if type(default) is not own_type or own_type is float or (choices and default not in choices):
         has = "no default" if default is dataclasses.MISSING else f"the default {shown(default)}"
         example = choices[0] if choices else own_type(1)
         problem = f"the parameter {name} has {has}; give it one of its type, such as {example!r}"
-        raise diagnostics.refusal(kind, problem)
+        raise diagnostics.refusal(owner, problem)
     if own_type is bool:
-        return Flag(name, default, "")
+        return Flag(name, default, help)
     if own_type is str:
-        return ListedWord(name, default, "", choices) if choices else Parameter(name, default, "")
+        return (
+            ListedWord(name, default, help, choices) if choices else Parameter(name, default, help)
+        )
     limits = -MAX_WHOLE, MAX_WHOLE, "d" if name == "sides" else ""
-    return (
-        ListedNumber(name, default, "", *limits, choices)
-        if choices
-        else Number(name, default, "", *limits)
-    )
+    if choices:
+        return ListedNumber(name, default, help, *limits, choices)
+    return Number(name, default, help, *limits)
+
+
+def _comments(kind: type[Rules]) -> dict[str, str]:
+    """The comment at the end of each parameter's line, where the class has a source."""
+    with contextlib.suppress(OSError, TypeError, SyntaxError):
+        source = inspect.getsource(kind)
+        return dict(re.findall(r"(?m)^    (\w+): .*=.*  # (?!noqa|type:)(.+)$", source))
+    return {}
 
 
 def constants(kind: type[Rules]) -> dict[str, str]:
@@ -221,7 +169,7 @@ def constants(kind: type[Rules]) -> dict[str, str]:
         ): f"to make it a parameter, write {name}: {type(value).__name__} = {value!r}"
         for base in kind.__mro__
         for name, value in vars(base).items()
-        if type(value) in (int, bool, str)
+        if type(value) in (int, float, bool, str)
         and not name.startswith("_")
-        and name not in _NOT_PARAMETERS
+        and name not in (*_NOT_PARAMETERS, "default_strategy", "too_large_to_solve")
     }

@@ -13,10 +13,13 @@ from pipeline.rules.seats import Seated
 from pipeline.support import fingerprint, user_cache
 
 
-def explore(identity: object, depth: Depth, game: Seated) -> Explored:
+def explore(identity: object, depth: Depth, is_large: bool, game: Seated) -> Explored:
     """The graph of a game. `identity` stands for its code, parameters and players."""
     if depth.is_patient:
         return explorer.explore(game)
+    if is_large:
+        reason = "the game says that it is too large to solve"
+        raise PastLimit(f"{reason}; exact=yes tries all the same.", reason)
     limits = growth.MAX_POSITIONS, growth.MAX_MOVES, growth.MAX_NODES, growth.MAX_BYTES
     ours = fingerprint.of_source("engine/graph/*.py"), limits
     folder = user_cache.folder("too-large")

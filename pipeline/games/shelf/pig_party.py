@@ -10,12 +10,14 @@ class Turn(NamedTuple):
 
 
 class PigParty(Rules):
-    """Pig for one to three: roll as often as you dare, but a 1 loses the turn's points."""
+    """Pig for one to eight: roll as often as you dare, but a 1 loses the turn's points."""
 
-    seats: Literal[1, 2, 3] = 2
-    target: int = 30  # small enough for three; between two, holding pays only from about 40
+    seats: Literal[1, 2, 3, 4, 5, 6, 7, 8] = 2
+    target: int = 30  # between two perfect players, holding pays only from about 40
     head_start: int = 0  # for each seat after the first
     hold: int = 20  # for the strategy steady
+
+    default_strategy = "steady"
 
     @property
     def outcomes(self) -> list[str]:
@@ -24,6 +26,10 @@ class PigParty(Rules):
     @property
     def goals(self) -> list[str]:
         return self.outcomes or ["min turns"]
+
+    @property
+    def too_large_to_solve(self) -> bool:
+        return self.seats > 4 and self.target >= 30
 
     def start(self) -> Turn:
         return Turn(1, (0,) + (self.head_start,) * (self.seats - 1))

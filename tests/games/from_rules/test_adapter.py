@@ -16,6 +16,7 @@ from pipeline import End, Rules
 from pipeline.engine.graph import explorer
 from pipeline.games import registry
 from pipeline.workflow import storage
+from tests.games.from_rules.test_parameters import GAME as WITH_CARDS
 from tests.helpers import ROOT, cli, python, snapshot, write
 from tests.rules.games import CRAPS, RACE, game, save, source
 from tests.runner.processes import command
@@ -136,7 +137,7 @@ def test_a_class_at_the_prompt_and_again_when_it_is_redefined():
 
 
 def test_a_typed_game_passes_mypy_and_a_wrong_one_does_not():
-    save(CRAPS + "\nimport pipeline\npipeline.exact(Craps, n=1)\n")
+    save(CRAPS + WITH_CARDS + "\nimport pipeline\npipeline.exact(Craps, n=1)\n")
     save(CRAPS.replace("play.roll(2)", "play.roll('2')"), "wrong.py")
     words = [
         "--strict",

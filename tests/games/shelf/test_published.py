@@ -79,7 +79,9 @@ def test_pig_party():
     assert (
         round(mean("pig-party seats=1 target=100 player1=steady")["exact_mean"].item(), 3) == 12.637
     )
-    assert pipeline.exact("pig-party")["exact"][0] == pytest.approx(0.567914744493, abs=1e-12)
+    assert pipeline.exact("pig-party players=optimal")["exact"][0] == pytest.approx(
+        0.567914744493, abs=1e-12
+    )
 
 
 def assert_same_answers(ours, theirs):
@@ -134,13 +136,13 @@ def test_an_unknown_key_or_game_points_to_init():
     assert (
         "pipeline init --game two-bust" in cli("exact", "two-bust", "head_start=3", status=2).stderr
     )
-    assert "pipeline init --game" in cli("exact", "farkle", status=2).stderr
+    assert "pipeline init --game" in cli("exact", "liars-dice", status=2).stderr
 
 
 def test_the_shelf_is_listed_but_not_loaded_before_it_is_asked_for():
     listed = cli("games").stdout
     assert all(f"\n{name}: " in listed for name in registry.shelved())
-    assert len(registry.shelved()) == 7
+    assert len(registry.shelved()) == 12
     loaded = python("import pipeline, sys; pipeline.exact('yahtzee'); print(*sys.modules)").stdout
     assert "pipeline.games.shelf" in loaded
     assert "pipeline.games.shelf." not in loaded

@@ -1,0 +1,84 @@
+"""The cards of one `play.draw`, and how the dice pick among them."""
+
+import functools
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from pipeline.rules import validation
+from pipeline.rules.diagnostics import Misuse, is_hashable, shown
+from pipeline.rules.identity import PLAIN, classes
+
+MAX_CARDS, MAX_DRAWN = 100_000, 500
+
+Cards = tuple[Any, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Deck:
+    """Some cards, with the copies of each together at the place of its first."""
+
+    cards: Cards
+    copies: tuple[int, ...]  # of each distinct card
+    count: int  # how many are drawn
+
+    @property
+    def picks(self) -> int:
+        """How many cards the dice pick: the hand, or the rest if that is smaller."""
+        return min(self.count, len(self.cards) - self.count)
+
+    def parted(self, picked: list[int]) -> tuple[Cards, Cards]:
+        """The hand and the rest, when the cards at these places are picked."""
+        others, own = list(self.cards), []
+        for place in sorted(picked, reverse=True):
+            own.append(others.pop(place))
+        parts = tuple(own[::-1]), tuple(others)
+        return parts if len(picked) == self.count else parts[::-1]
+
+    def draw(self, roll: Callable[[int, int], tuple[int, ...]]) -> tuple[Cards, Cards]:
+        """The hand and the rest. Each pick is a roll of a die with a side for each card left."""
+        places = list(range(len(self.cards)))
+        if not self.picks:
+            roll(0, 1)
+        return self.parted([places.pop(roll(1, len(places))[0] - 1) for _ in range(self.picks)])
+
+
+def deck(cards: Any, count: Any) -> Deck:
+    """The arguments of `play.draw`, understood."""
+    if isinstance(cards, Mapping):
+        listed, copies = tuple(cards), tuple(cards.values())
+    else:
+        if type(cards) not in (tuple, list):
+            cards = validation.listed(cards, "cards", MAX_CARDS)
+        listed, copies = tuple(cards), None
+    types = tuple(map(type, listed))
+    key = listed, copies, count, types if PLAIN.issuperset(types) else classes(listed, frozenset())
+    if not is_hashable(key):
+        raise Misuse(
+            "play.draw takes cards that are numbers, text or tuples, and then how many to draw, as "
+            'in play.draw({"ace": 4, "other": 48}, 5)'
+        )
+    return _deck(*key)
+
+
+@functools.lru_cache(maxsize=2048)
+def _deck(listed: Cards, copies: Cards | None, count: Any, _classes: object) -> Deck:
+    grouped: dict[tuple[Any, Any], int] = {}
+    for at, card in enumerate(listed):
+        own = 1 if copies is None else copies[at]
+        if type(own) is not int or not 0 <= own <= MAX_CARDS:
+            own = validation.whole(own, f"the copies of {shown(card)}", 0, MAX_CARDS)
+        if own:
+            key = card, classes(card)
+            grouped[key] = grouped.get(key, 0) + own
+    if (size := sum(grouped.values())) > MAX_CARDS:
+        raise Misuse(f"there are over {MAX_CARDS:,} cards; use fewer, or play.roll with faces")
+    if (count := validation.whole(count, "the number of cards to draw", 0, MAX_CARDS)) > size:
+        raise Misuse(
+            f"play.draw cannot draw {count:,} of {size:,} cards; draw fewer, or first put the "
+            "used cards back"
+        )
+    cards = tuple(card for (card, _), own in grouped.items() for _ in range(own))
+    if (found := Deck(cards, tuple(grouped.values()), count)).picks > MAX_DRAWN:
+        raise Misuse(f"play.draw can draw up to {MAX_DRAWN} cards at once; draw in several steps")
+    return found
