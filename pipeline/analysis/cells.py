@@ -1,18 +1,23 @@
 """Tables as a person reads them, at the terminal and on the page."""
 
+import functools
+import itertools
 import shlex
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import pandas as pd
 
-from pipeline.analysis import duels, views
+from pipeline.analysis import duels, margins, views
 from pipeline.analysis.study import Study, plain, rule_in
-from pipeline.comparison.verdicts import CONSISTENT, INCONSISTENT, UNINFORMATIVE
+from pipeline.comparison.verdicts import CONSISTENT, INCONSISTENT, UNINFORMATIVE, UNSOLVED
+from pipeline.description import OURS
 from pipeline.store.columns import RUN
-from pipeline.support.wording import amount, counted, figure, one_in, percent
+from pipeline.support.wording import amount, counted, figure, listing, one_in, percent
 
 LONGEST_FRACTION = 40
+MAX_PAIRS = 4
+MARGINS = "After ± stands the reach of a simulated value's 95% interval."
 
 
 class Cells(NamedTuple):
@@ -68,16 +73,15 @@ def measures(frame: pd.DataFrame) -> list[Cells]:
     """The rest of any rows of `rates`, `statistics` or `distributions`."""
     cells = column(frame, "outcome", str) + column(frame, "statistic", str)
     if "value" in frame:
-        more = zip(frame["value"], frame["or_more"], strict=True)
-        cells.append(Cells("value", [f"{v}{' or more' * pooled}" for v, pooled in more], True))
+        cells.append(_values(frame))
         cells += column(frame, "hits", amount)
     cells += column(frame, "rate", percent, "simulated") + column(
         frame, "mean", figure, "simulated"
     )
-    if "ci_low" in frame:
-        ends = zip(frame["ci_low"], frame["ci_high"], strict=True)
-        texts = [f"{percent(low)} to {percent(high)}" for low, high in ends]
-        cells.append(Cells("95% interval", texts, True, frame["ci_low"].tolist()))
+    if "ci_low" in frame and "rate" in frame:
+        cells.append(_intervals(frame, percent))
+    elif "ci_low" in frame and (frame["verdict"] == UNSOLVED).any():
+        cells.append(_intervals(frame, figure))
     if "mean" in frame:
         cells += column(frame, "std_error", "{:.2g}".format, "std error")
     cells += column(frame, "exact", percent) + column(frame, "exact_mean", figure, "exact mean")
@@ -92,14 +96,56 @@ def measures(frame: pd.DataFrame) -> list[Cells]:
     return cells
 
 
+def is_binned(frame: pd.DataFrame) -> bool:
+    """Whether some rows hold a range of values."""
+    return OURS + "value_to" in frame and bool(frame[OURS + "value_to"].notna().any())
+
+
+def _values(frame: pd.DataFrame) -> Cells:
+    values = frame["value"]
+    tops = frame[OURS + "value_to"].fillna(values) if is_binned(frame) else values
+    texts = [
+        f"{value} to {top}" if top != value else f"{value}{' or more' * pooled}"
+        for value, top, pooled in zip(values, tops, frame["or_more"], strict=True)
+    ]
+    return Cells("values (binned)" if is_binned(frame) else "value", texts, True)
+
+
+def _intervals(frame: pd.DataFrame, show: Callable[[float], str]) -> Cells:
+    def text(row: dict[str, float]) -> str:
+        if pd.notna(row["ci_low"]):
+            return f"{show(row['ci_low'])} to {show(row['ci_high'])}"
+        return margins.why_none(row)
+
+    rows = frame.filter(["ci_low", "ci_high", "std_error", "trials"]).to_dict("records")
+    return Cells("95% interval", list(map(text, rows)), True, frame["ci_low"].tolist())
+
+
 def summary(study: Study, rows: pd.DataFrame) -> list[Cells]:
-    """The rest of some rows of a study's summary: the exact values, and the first one simulated."""
+    """The rest of some rows of a study's summary: the exact values, and the first one simulated.
+
+    If any variant is unsolved, each is given as simulated, with its margin.
+    """
     names, cells = views.column_names(study), list[Cells]()
+
+    def simulated(name: str, own: pd.DataFrame, show: Callable[[float], str]) -> list[Cells]:
+        if study.unsolved.empty or own.empty:
+            return []
+        lined_up = rows[RUN].merge(own, how="left", on=RUN)
+        texts = [
+            margins.worded(row, show) if pd.notna(row["simulated"]) else ""
+            for row in lined_up.to_dict("records")
+        ]
+        return [Cells(f"{name} (simulated)", texts, True, lined_up["simulated"].tolist())]
+
     for measure in study.by_run:
         cells += column(rows, names[measure], measure.show)
-        if measure is study.by_run[0]:
+        cells += simulated(names[measure], measure.rows, measure.show)
+        if measure is study.by_run[0] and study.unsolved.empty:
             cells += column(rows, views.SIMULATED + names[measure], measure.show, "(simulated)")
-    cells += column(rows, names["edge"], lambda edge: duels.show_edge(study, edge))
+    show_edge = functools.partial(duels.show_edge, study)
+    cells += column(rows, names["edge"], show_edge)
+    cells += simulated(names["edge"], duels.edges(study, study.by_run, study.key), show_edge)
     return cells + column(rows, "verdict", str)
 
 
@@ -112,14 +158,51 @@ def ranking(study: Study, rows: pd.DataFrame) -> list[Cells]:
         *keys(rows, ["seat"] if (rows["seat"] != duels.BOTH).any() else []),
         *keys(rows, ["rank", "strategy"]),
         *column(rows, score, show),
-        *column(rows, views.SIMULATED + score, show, "(simulated)"),
+        *column(
+            rows,
+            views.SIMULATED + score,
+            show,
+            "(simulated)" if rows[score].notna().any() else f"{score} (simulated)",
+        ),
+        *_open_ranks(study, rows, show),
         *keys(rows, ["pairings"]),
     ]
 
 
+def _open_ranks(study: Study, rows: pd.DataFrame, show: Callable[[float], str]) -> list[Cells]:
+    if "ci_low" not in rows:
+        return []
+    ranks = rows[list(views.open_rank_names(study).values())].to_numpy(float)
+    texts = [
+        "" if pd.isna(best) else f"{best:.0f}" + f" to {worst:.0f}" * bool(worst > best)
+        for best, worst in ranks
+    ]
+    intervals = _intervals(rows, show)
+    of_unsolved = [text if rank else "" for text, rank in zip(intervals.texts, texts, strict=True)]
+    could_rank = Cells("could rank", texts, True, ranks[:, 0].tolist())
+    return [intervals._replace(texts=of_unsolved), could_rank]
+
+
+def not_separated(study: Study) -> str:
+    """Which neighbours in a ranking by simulation have intervals that overlap, in a sentence."""
+    unsolved = [one for one in duels.tournaments(study) if not one.is_solved]
+    pairs = [
+        f"{above['strategy']} from {below['strategy']}" + f" ({one.rules})" * bool(one.rules)
+        for one in unsolved
+        for above, below in itertools.pairwise(one.ranking().to_dict("records"))
+        if above["seat"] == below["seat"] and not above["low"] > below["high"]
+    ]
+    if not pairs:
+        return "Ranked by simulation; the intervals separate every rank." if unsolved else ""
+    more = [counted(len(pairs) - MAX_PAIRS, "more pair")] * (len(pairs) > MAX_PAIRS)
+    named = listing([*pairs[:MAX_PAIRS], *more], "or")
+    return f"Ranked by simulation; the intervals cannot separate {named}."
+
+
 def verdict(word: str, trials_needed: float) -> str:
     """A verdict, with its remedy if it has one."""
-    return f"{word}: needs {amount(trials_needed)} trials" if word == UNINFORMATIVE else word
+    has_remedy = word == UNINFORMATIVE and pd.notna(trials_needed)
+    return f"{word}: needs {amount(trials_needed)} trials" if has_remedy else word
 
 
 def size(experiments: pd.DataFrame) -> tuple[int, int]:
@@ -132,14 +215,19 @@ def outcome_of_tests(experiments: pd.DataFrame, verdicts: pd.Series) -> str:
     """What was played and how the tests came out, in a sentence."""
     counts, (runs, trials) = verdicts.value_counts(), size(experiments)
     others = [f"{counts[w]:,} {w}" for w in (INCONSISTENT, UNINFORMATIVE) if w in counts]
-    agreeing = f"{counts.get(CONSISTENT, 0):,} of {counted(len(verdicts), 'test')} consistent"
+    unsolved = counts.get(UNSOLVED, 0)
+    tests = len(verdicts) - unsolved
+    agreeing = f"{counts.get(CONSISTENT, 0):,} of {counted(tests, 'test')} consistent"
     played = f"{counted(runs, 'experiment')}, {counted(trials, 'trial')}"
-    return f"{played}: {', '.join([agreeing, *others])}."
+    if unsolved and not tests:
+        return f"{played}: simulated and not solved, so nothing is tested."
+    untested = f"; {counted(unsolved, 'row')} unsolved, and not tested" if unsolved else ""
+    return f"{played}: {', '.join([agreeing, *others])}{untested}."
 
 
 def needing_attention(frame: pd.DataFrame) -> pd.DataFrame:
-    """The rows that are not consistent, the worst first."""
-    rows = frame[frame["verdict"] != CONSISTENT]
+    """The tests that are not consistent, the worst first."""
+    rows = frame[~frame["verdict"].isin([CONSISTENT, UNSOLVED])]
     return rows.sort_values(["verdict", "p_adjusted", "trials_needed"], kind="stable")
 
 

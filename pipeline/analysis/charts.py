@@ -7,7 +7,8 @@ from typing import Any, TypeVar
 import numpy as np
 import pandas as pd
 
-from pipeline.analysis import duels, sweeps
+from pipeline.analysis import duels, margins, sweeps
+from pipeline.analysis.bars import Bars, bars
 from pipeline.analysis.duels import Tournament
 from pipeline.analysis.study import Measure, Study
 from pipeline.analysis.sweeps import Sweep
@@ -18,7 +19,7 @@ Item = TypeVar("Item")
 
 MAX_PANELS, MAX_TOURNAMENTS = 6, 4
 MAX_CONVERGING, MAX_DISTRIBUTED = 4, 2
-SHOWN_MASS = 0.9995
+MAX_ESTIMATES, MAX_MEANS = 12, 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,19 +29,44 @@ class Curves:
     x: str
     held: str
     is_numeric: bool
-    # For each measure, each line's rows: `x`, `exact`, `simulated`, `low`, `high`, `is_standard`.
+    # For each measure, the rows of each line: `x`, `exact`, `simulated`, `low`, `high`,
+    # `is_standard`, and the best known `value`.
     panels: dict[Measure, dict[str, pd.DataFrame]]
+
+    @property
+    def is_solved(self) -> pd.Series:
+        """Whether each point has an exact value."""
+        lines = (line for lines in self.panels.values() for line in lines.values())
+        return pd.concat(line["exact"] for line in lines).notna()
 
 
 @dataclass(frozen=True, eq=False)
 class Heatmaps:
-    """A measure's exact value over two parameters, which name each grid's index and columns."""
+    """A measure's best known value over two parameters, which name each grid's index and columns."""
 
     measure: Measure
     grids: dict[str, pd.DataFrame]
     standard: dict[str, list[tuple[Any, Any]]]  # in each grid, the standard game's row and column
     every: int  # how many grids there could be
     held: str
+    margins: dict[str, pd.DataFrame]  # of each grid's values: 0 if exact, and NaN if unknown
+
+
+@dataclass(frozen=True, eq=False)
+class Estimates:
+    """The values of unsolved variants."""
+
+    # Rows of `name`, `simulated`, `low` and `high`. All chances stand under the first of them.
+    panels: dict[Measure, pd.DataFrame]
+    is_cut: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Narrowing:
+    """An unsolved measure as the trials grow."""
+
+    measure: Measure
+    runs: dict[str, pd.DataFrame]  # by label: `seed`, `trials`, `simulated`, `low`, `high`
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,14 +91,6 @@ class Agreement:
 
 
 @dataclass(frozen=True, eq=False)
-class Bars:
-    """A distribution without its far tails."""
-
-    rows: pd.DataFrame  # `value`, `simulated`, `exact`
-    pooled: float  # the chance that lies further right, unlisted
-
-
-@dataclass(frozen=True, eq=False)
 class Distributions:
     """Each statistic of a few variants."""
 
@@ -80,7 +98,9 @@ class Distributions:
     every: int  # how many variants there are
 
 
-Chart = Curves | Heatmaps | Tournament | Convergence | Agreement | Distributions
+Chart = (
+    Curves | Heatmaps | Tournament | Convergence | Agreement | Distributions | Estimates | Narrowing
+)
 
 
 def charts(study: Study) -> Iterator[Chart]:
@@ -93,6 +113,7 @@ def charts(study: Study) -> Iterator[Chart]:
             yield curves(study, sweep)
         if sweep.others:
             yield heatmaps(study, sweep)
+    yield from filter(None, [estimates(study), narrowing(study)])
     yield from filter(None, [convergence(study), agreement(study), distributions(study)])
 
 
@@ -103,11 +124,11 @@ def curves(study: Study, sweep: Sweep) -> Curves:
     means = [m for m in measures if m.kind == "mean"][: 1 if len(chances) > 2 else 4 - len(chances)]
     panels = {}
     for measure in (m for m in measures if m in chances or m in means):
-        rows = measure.rows.set_index("experiment")[["exact", "simulated", "low", "high"]]
+        rows = margins.best_known(measure.rows).set_index("experiment")[[*duels.SCORES, "value"]]
         panels[measure] = {
             name: rows.reindex(points.index)
             .assign(x=points[sweep.x], is_standard=points.index.isin(study.standard))
-            .dropna(subset="exact")
+            .dropna(subset="value")
             for name, points in sweep.lines.items()
         }
     return Curves(sweep.x, sweep.held, sweep.is_numeric, panels)
@@ -116,17 +137,19 @@ def curves(study: Study, sweep: Sweep) -> Curves:
 def heatmaps(study: Study, sweep: Sweep) -> Heatmaps:
     """The first measure, with a grid for each mix of any further parameters."""
     measure, (y, *rest) = study.telling[0], sweep.others
-    exact = measure.rows.set_index("experiment")["exact"]
+    known = margins.best_known(measure.rows).set_index("experiment")
     down, across = (_ordered(sweep.points[name]) for name in (y, sweep.x))
-    parts, grids, standard = sweep.split(rest), {}, {}
+    parts, standard = sweep.split(rest), {}
+    grids, reaches = dict[str, pd.DataFrame](), dict[str, pd.DataFrame]()
     for name, points in spread(list(parts.items()), MAX_PANELS):
-        values = np.full((len(down), len(across)), np.nan)
         rows, columns = down.get_indexer(points[y]), across.get_indexer(points[sweep.x])
-        values[rows, columns] = exact.reindex(points.index)
-        grids[name] = pd.DataFrame(values, down, across)
+        for found, column in ((grids, "value"), (reaches, "margin")):
+            values = np.full((len(down), len(across)), np.nan)
+            values[rows, columns] = known[column].reindex(points.index)
+            found[name] = pd.DataFrame(values, down, across)
         usual = points[points.index.isin(study.standard)]
         standard[name] = list(zip(usual[y], usual[sweep.x], strict=True))
-    return Heatmaps(measure, grids, standard, len(parts), sweep.held)
+    return Heatmaps(measure, grids, standard, len(parts), sweep.held, reaches)
 
 
 def _ordered(values: pd.Series) -> pd.Index:
@@ -134,18 +157,49 @@ def _ordered(values: pd.Series) -> pd.Index:
     return index.sort_values() if sweeps.is_number(values) else index
 
 
-def matrix(tournament: Tournament) -> pd.DataFrame:
-    """The first seat's exact score by its strategy (down) and the other's (across), best first."""
-    grid = tournament.pairings.pivot_table("exact", "first", "second")
+def matrix(tournament: Tournament, column: str = "value") -> pd.DataFrame:
+    """The first seat's score or `margin`, by its strategy (down) and the other's, best first."""
+    known = margins.best_known(tournament.pairings)
+    grid = known.pivot_table(column, "first", "second", dropna=False)
     ranking = tournament.ranking()
     down, across = (ranking["strategy"][ranking["seat"] != seat] for seat in ("second", "first"))
     return grid.loc[down, across]
 
 
+def estimates(study: Study) -> Estimates | None:
+    """The chances and the first means of the unsolved variants, or of a selection of them."""
+    measures = [own for m in study.telling if len((own := m.of(study.unsolved)).rows)]
+    chances = [m for m in measures if m.kind == "chance"][:MAX_ESTIMATES]
+    means = [m for m in measures if m.kind == "mean"][:MAX_MEANS]
+    labels = spread(list(study.unsolved), max(MAX_ESTIMATES // max(len(chances + means), 1), 1))
+    panels = {}
+    for group in filter(None, [chances, *([mean] for mean in means)]):
+        rows = pd.concat([m.of(labels).rows.assign(measure=m.name) for m in group])
+        names = [
+            ", ".join(filter(None, [study.describe(label, study.swept), measure]))
+            for label, measure in zip(rows["experiment"], rows["measure"], strict=True)
+        ]
+        if names:
+            panels[group[0]] = rows.assign(name=names)
+    is_cut = len(labels) < len(study.unsolved) or len(chances + means) < len(measures)
+    return Estimates(panels, is_cut) if panels else None
+
+
+def narrowing(study: Study) -> Narrowing | None:
+    """The first measure of unsolved variants that were played to several lengths."""
+    for measure in study.by_run:
+        by_label = measure.of(study.unsolved).rows.groupby("experiment", sort=False)
+        lengths = by_label["trials"].nunique()
+        if labels := spread(list(lengths.index[lengths > 1]), MAX_CONVERGING):
+            runs = {label: by_label.get_group(label).sort_values("trials") for label in labels}
+            return Narrowing(measure, runs)
+    return None
+
+
 def convergence(study: Study) -> Convergence | None:
     """The first measure that is uncertain, for variants that were played to several lengths."""
     for measure in study.by_run:
-        rows = measure.rows
+        rows = measure.rows.dropna(subset="exact")
         if measure.kind == "chance":
             deviation = np.sqrt(rows["exact"] * (1 - rows["exact"]))
         else:  # as the longest run has seen it
@@ -170,6 +224,7 @@ def agreement(study: Study) -> Agreement | None:
     kind = study.telling[0].kind
     measures = [measure for measure in study.by_run if measure.kind == kind]
     every = pd.concat([measure.rows.assign(measure=measure.name) for measure in measures])
+    every = every.dropna(subset="exact")
     possible = every[(every["exact"] != 0) | (every["simulated"] != 0) | (kind == "mean")]
     rows = study.longest_runs.merge(possible)
     if rows.empty:
@@ -214,21 +269,10 @@ def distributions(study: Study) -> Distributions | None:
         runs = study.longest_runs[study.longest_runs["experiment"] == label]
         own = rows[rows["experiment"] == label].merge(runs[["seed", "trials"]])
         by_statistic = own.groupby("statistic", sort=False, observed=True)
-        found[label] = {name: bars(part, runs["trials"].sum()) for name, part in by_statistic}
-    return Distributions(found, len(study.variants))
-
-
-def bars(rows: pd.DataFrame, trials: int) -> Bars:
-    """The bars of some rows of `distributions`, which hold so many trials in all."""
-    listed = rows[~rows["or_more"]].groupby("value")
-    shares = pd.DataFrame(
-        {"simulated": listed["hits"].sum() / trials, "exact": listed["exact"].max()}
-    )
-    if len(shares) > 12:
-        up_to = shares.cumsum()
-        before = (up_to - shares).min(axis="columns")
-        shares = shares[(before < SHOWN_MASS) & (up_to.max(axis="columns") > 1 - SHOWN_MASS)]
-    return Bars(shares.reset_index(), float(rows["exact"].where(rows["or_more"], 0).max()))
+        trials, is_solved = runs["trials"].sum(), label not in study.unsolved
+        if len(own):
+            found[label] = {name: bars(part, trials, is_solved) for name, part in by_statistic}
+    return Distributions(found, len(study.variants)) if found else None
 
 
 def spread(items: Sequence[Item], most: int) -> list[Item]:

@@ -12,7 +12,7 @@ import pandas as pd
 from pipeline.analysis import cells, policies, views
 from pipeline.analysis.cells import Cells
 from pipeline.analysis.study import Study, is_unusual, plain, rule_in
-from pipeline.comparison.verdicts import INCONSISTENT, UNINFORMATIVE
+from pipeline.comparison.verdicts import INCONSISTENT, UNINFORMATIVE, UNSOLVED
 from pipeline.description import ParameterColumn
 from pipeline.store.columns import KEY, RUN
 from pipeline.store.results import TESTED, Results
@@ -75,6 +75,9 @@ def banner(configs: Sequence[Results]) -> Banner:
     tests = pd.concat([every_test(configs, t)[["verdict", "trials_needed"]] for t in TESTED])
     experiments = pd.concat([config.experiments[RUN] for config in configs])
     detail = cells.outcome_of_tests(experiments, tests["verdict"])
+    is_solved = tests["verdict"] != UNSOLVED
+    if not (tests := tests[is_solved]).size:
+        return Banner(UNSOLVED, "These results are simulated, and nothing checks them.", detail)
     if failed := int((tests["verdict"] == INCONSISTENT).sum()):
         headline = f"Simulation and exact answer disagree in {counted(failed, 'test')}."
         return Banner(INCONSISTENT, headline, detail)
@@ -83,6 +86,9 @@ def banner(configs: Sequence[Results]) -> Banner:
         which = "" if weak == uncertain else f", in {counted(weak, 'test')}"
         headline = f"There were too few trials to tell whether the simulations agree{which}."
         return Banner(UNINFORMATIVE, headline, detail)
+    if not is_solved.all():
+        headline = "No solved game disagrees with its simulation; the others are only simulated."
+        return Banner(UNSOLVED, headline, detail)
     return Banner("", "No simulation disagrees with its exact answer.", detail)
 
 
@@ -169,12 +175,15 @@ def listings(study: Study) -> list[Listing]:
 
     found = []
     if len(ranking := views.ranking(study)):
-        found.append(Listing("Ranking", cells.ranking(study, ranking)))
+        found.append(
+            Listing(cells.not_separated(study) or "Ranking", cells.ranking(study, ranking))
+        )
     if len(study.runs) > 1:
         rows = views.summary(study)
-        found.append(
-            with_keys("Summary, exact unless it says otherwise", rows, cells.summary(study, rows))
-        )
+        caption = "Summary, exact unless it says otherwise"
+        if len(study.unsolved):
+            caption = f"Summary. {cells.MARGINS}"
+        found.append(with_keys(caption, rows, cells.summary(study, rows)))
     for table in TESTED:
         if len(rows := study.tables[table]):
             found.append(with_keys(table.capitalize(), rows, cells.measures(rows)))

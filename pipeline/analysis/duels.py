@@ -6,10 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from pipeline.analysis import margins
 from pipeline.analysis.study import Measure, Study
 from pipeline.support.wording import figure, percent
 
 BOTH = "both"
+SCORES = ["exact", "simulated", "low", "high"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,7 +24,7 @@ class Tournament:
 
     rules: str  # what sets it apart from the study's other tournaments
     in_shares: bool
-    pairings: pd.DataFrame  # `first`, `second`, and the first's `exact` and `simulated` score
+    pairings: pd.DataFrame  # `first`, `second`, and the first's `SCORES`
 
     @property
     def even(self) -> float:
@@ -39,14 +41,26 @@ class Tournament:
         """Whether every strategy has met every other, in both seats."""
         return len(self.pairings) == len({*self.pairings["first"], *self.pairings["second"]}) ** 2
 
+    @property
+    def is_solved(self) -> bool:
+        """Whether every pairing has an exact score."""
+        return bool(self.pairings["exact"].notna().all())
+
+    @property
+    def basis(self) -> str:
+        """The score by which it is ranked."""
+        return "exact" if self.is_solved else "simulated"
+
     def show(self, score: float, digits: int = 5) -> str:
         """A score."""
         return percent(score, digits) if self.in_shares else f"{score:+z.{digits}g}"
 
     def ranking(self) -> pd.DataFrame:
-        """Each strategy's mean score over its pairings, by exact score.
+        """Each strategy's mean score over its pairings, by the score of its `basis`.
 
         Where the seats have different lists, they meet different opponents and are ranked apart.
+        Unsolved, it has the interval `low` to `high`, and the `best_rank` and `worst_rank` that the
+        intervals leave open.
         """
         scores = self.pairings.filter(["exact", "simulated"])
         seats = (BOTH, BOTH) if self.is_level else ("first", "second")
@@ -55,10 +69,39 @@ class Tournament:
             (2 * self.even - scores).assign(seat=seats[1], strategy=self.pairings["second"]),
         ]
         by_name = pd.concat(sides).groupby(["seat", "strategy"], sort=False)
-        rows = by_name.mean().assign(pairings=by_name.size()).reset_index()
-        rank = rows["exact"].round(9).groupby(rows["seat"]).rank(method="min", ascending=False)
-        rows = rows.assign(rank=rank.astype(int))
+        rows = by_name.mean().assign(pairings=by_name.size())
+        if not self.is_solved:
+            rows["exact"] = rows["exact"].where(by_name["exact"].count() == rows["pairings"])
+            rows = _with_open_ranks(self._with_intervals(rows, seats))
+        rows = rows.reset_index()
+        score = rows[self.basis].round(9).groupby(rows["seat"])
+        rows = rows.assign(rank=score.rank(method="min", ascending=False).astype(int))
         return rows.sort_values(["seat", "rank"], kind="stable", ignore_index=True)
+
+    def _with_intervals(self, rows: pd.DataFrame, seats: Sequence[str]) -> pd.DataFrame:
+        """Pairings have dice of their own, so their margins add up in squares."""
+        every = self.pairings
+        cancels = (every["first"] == every["second"]) & self.is_level  # it counts for both seats
+        squares = (margins.of(every) ** 2).fillna(np.inf).mask(cancels, 0.0)
+        sides = [
+            pd.DataFrame({"seat": seat, "strategy": every[side], "square": squares})
+            for seat, side in zip(seats, ("first", "second"), strict=True)
+        ]
+        total = pd.concat(sides).groupby(["seat", "strategy"])["square"].sum().reindex(rows.index)
+        margin = np.sqrt(total.replace(np.inf, np.nan)) / rows["pairings"]
+        low, high = rows["simulated"] - margin, rows["simulated"] + margin
+        if self.in_shares:
+            low, high = low.clip(lower=0), high.clip(upper=1)
+        return rows.assign(low=low, high=high)
+
+
+def _with_open_ranks(rows: pd.DataFrame) -> pd.DataFrame:
+    """One strategy is ahead of another only if their intervals do not overlap."""
+    seat = rows.index.get_level_values("seat").to_numpy()
+    rivals = seat[:, None] == seat
+    is_ahead = rivals & (rows["low"].to_numpy()[:, None] > rows["high"].to_numpy())
+    best, worst = 1 + is_ahead.sum(axis=0), rivals.sum(axis=1) - is_ahead.sum(axis=1)
+    return rows.assign(best_rank=best, worst_rank=worst)
 
 
 def goals_of(study: Study, label: str) -> Sequence[str]:
@@ -80,8 +123,11 @@ def show_edge(study: Study, edge: float) -> str:
 
 
 def edges(study: Study, measures: Sequence[Measure], key: list[str]) -> pd.DataFrame:
-    """The worth of the first seat's goal less that of the second's, in rows with two seats."""
-    columns = ["exact", "simulated"] if study.is_played else ["exact"]
+    """The worth of the first seat's goal less that of the second's, in rows with two seats.
+
+    Its interval runs between the far ends of the two goals' own, whatever their correlation.
+    """
+    columns = SCORES if study.is_played else ["exact"]
     seated = study.variants[list(study.game.seats)].notna().sum(axis="columns")
     two_seats = seated.index[seated == 2] if len(study.game.goals) == 2 else []
     rows = study.runs.loc[study.runs["experiment"].isin(two_seats), key].drop_duplicates()
@@ -90,8 +136,13 @@ def edges(study: Study, measures: Sequence[Measure], key: list[str]) -> pd.DataF
     for measure in measures if len(rows) else ():
         weight = {pair: measure.sign(pair[0]) - measure.sign(pair[1]) for pair in set(goals)}
         if any(weight.values()):
-            values = rows.merge(measure.rows, how="left", on=key)[columns].fillna(0).to_numpy(float)
-            total += values * np.array([weight[pair] for pair in goals])[:, None]
+            own = rows.merge(measure.rows, how="left", on=key, indicator=True)
+            weights = np.array([weight[pair] for pair in goals])[:, None]
+            counts = (own[["_merge"]] == "both").to_numpy() & (weights != 0)
+            terms = np.where(counts, own[columns].to_numpy(float) * weights, 0.0)
+            terms[:, 2:] = np.sort(terms[:, 2:])  # a negative weight swaps an interval's ends
+            total += terms
+    total[rows["experiment"].isin(study.unsolved), 0] = np.nan
     return rows.assign(**dict(zip(columns, total.T, strict=True)))
 
 
@@ -111,7 +162,7 @@ def tournaments(study: Study) -> list[Tournament]:
     every, shares = pairings(study), in_shares(study)
     if every.empty:
         return []
-    scores = every.filter(["exact", "simulated"])
+    scores = every.filter(SCORES)
     every = every.assign(**(0.5 + scores / 2 if shares else scores))
     others = [name for name in study.swept if name not in study.game.seats]
     by = [study.variants.loc[every.index, name] for name in others]

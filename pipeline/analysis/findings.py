@@ -1,10 +1,10 @@
-"""What a study has found, in sentences. Their chances and means are the exact ones."""
+"""What a study has found, in sentences. Those made here are about exact chances and means."""
 
 from collections.abc import Iterator
 
 import pandas as pd
 
-from pipeline.analysis import duels, sweeps
+from pipeline.analysis import duels, sweeps, unsolved_findings
 from pipeline.analysis.duels import Tournament
 from pipeline.analysis.study import Measure, Study
 from pipeline.analysis.sweeps import Sweep
@@ -17,6 +17,8 @@ SAME = 1e-9
 
 def findings(study: Study) -> list[str]:
     """The most telling first."""
+    if len(study.unsolved):
+        return unsolved_findings.findings(study)
     alone = list(_best_alone(study))
     found = [
         *alone,

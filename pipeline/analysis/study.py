@@ -10,9 +10,10 @@ import numpy as np
 import pandas as pd
 
 from pipeline.comparison import binomial
+from pipeline.comparison.verdicts import UNSOLVED
 from pipeline.description import Description, ParameterColumn
 from pipeline.store.columns import RUN
-from pipeline.store.results import Results
+from pipeline.store.results import TESTED, Results
 from pipeline.support.wording import figure, percent
 
 
@@ -21,6 +22,7 @@ class Measure:
     """An outcome's chance, or a statistic's mean.
 
     Its rows have `exact`, and once played `simulated`, with a 95% interval from `low` to `high`.
+    An unsolved row has no `exact`, and its mean has no interval if the trials are too few.
     """
 
     kind: Literal["chance", "mean"]
@@ -64,6 +66,13 @@ class Study:
     def key(self) -> list[str]:
         """The columns that tell its runs apart."""
         return RUN if self.is_played else ["experiment"]
+
+    @functools.cached_property
+    def unsolved(self) -> pd.Index:
+        """The variants that have no exact answer."""
+        tested = [self.tables[name] for name in TESTED if self.is_played]
+        labels = (label for t in tested for label in t["experiment"][t["verdict"] == UNSOLVED])
+        return pd.Index(list(dict.fromkeys(labels)), dtype=object)
 
     @functools.cached_property
     def variants(self) -> pd.DataFrame:
@@ -110,8 +119,8 @@ class Study:
         )
         kept = [*self.key, "exact", "exact_fraction"]
         if self.is_played:
-            means = _with_normal_interval(means)
-            kept += ["simulated", "low", "high", "std_error", "verdict"]
+            means = _with_intervals(self._with_unmentioned(means))
+            kept += ["simulated", "low", "high", "std_error", "verdict", "trials_needed"]
         return [
             *(
                 Measure("chance", n, rows[[*kept, *["hits"] * self.is_played]])
@@ -119,6 +128,15 @@ class Study:
             ),
             *(Measure("mean", n, rows[kept]) for n, rows in means.groupby("statistic", sort=False)),
         ]
+
+    def _with_unmentioned(self, means: pd.DataFrame) -> pd.DataFrame:
+        """An unsolved run has no row for a statistic that none of its trials mentions. It is 0."""
+        if self.unsolved.empty:
+            return means
+        runs = self.runs.loc[self.runs["experiment"].isin(self.unsolved), RUN]
+        every = runs.merge(means[["statistic"]].drop_duplicates(), how="cross")
+        zeros = every.assign(simulated=0.0, std_error=0.0, verdict=UNSOLVED)
+        return pd.concat([means, zeros], ignore_index=True).drop_duplicates([*RUN, "statistic"])
 
     @functools.cached_property
     def longest_runs(self) -> pd.DataFrame:
@@ -136,7 +154,7 @@ class Study:
     @property
     def telling(self) -> list[Measure]:
         """The `measures`, without outcomes that can never happen; a lone seat's goal first."""
-        possible = [m for m in self.measures if m.kind == "mean" or m.rows["exact"].any()]
+        possible = [m for m in self.measures if m.kind == "mean" or m.rows["exact"].ne(0).any()]
         return sorted(possible or self.measures, key=lambda m: not m.sign(self.lone_goal))
 
     @property
@@ -209,6 +227,13 @@ def _with_normal_interval(rows: pd.DataFrame) -> pd.DataFrame:
     return rows.assign(low=rows["simulated"] - half, high=rows["simulated"] + half)
 
 
+def _with_intervals(means: pd.DataFrame) -> pd.DataFrame:
+    """An unsolved mean keeps its stored interval. Older files have none, and are all solved."""
+    rows, is_solved = _with_normal_interval(means), means["verdict"] != UNSOLVED
+    ends = {end: rows[end].where(is_solved, rows[f"ci_{end}"]) for end in ("low", "high")}
+    return rows.assign(**ends)
+
+
 def _pooled(measure: Measure, runs: pd.DataFrame) -> Measure:
     rows = measure.rows.merge(runs)
     if rows["experiment"].is_unique:
@@ -228,4 +253,6 @@ def _pooled(measure: Measure, runs: pd.DataFrame) -> Measure:
         pooled = _with_normal_interval(
             pooled.assign(simulated=sums["total"] / sums["trials"], std_error=error)
         )
+        too_few = pooled["exact"].isna() & ~(sums["trials"] >= parts["trials_needed"].max())
+        pooled.loc[too_few, ["low", "high"]] = np.nan
     return Measure(measure.kind, measure.name, pooled.reset_index())

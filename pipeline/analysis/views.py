@@ -15,6 +15,8 @@ from pipeline.support.notation import word
 SUMMARY, RANKING = "summary", "ranking"
 NAMES = (SUMMARY, RANKING)
 SIMULATED = "simulated_"
+OPEN_RANKS = ("best_rank", "worst_rank")
+_STAND_INS = {"exact": "rate", "exact_mean": "mean"}
 
 
 def usual(configs: Sequence[Results]) -> str:
@@ -29,7 +31,7 @@ def table(configs: Sequence[Results], name: str) -> pd.DataFrame:
     every = [study for results in configs for study in studies(results)]
     taken = {name for results in configs for name in results.parameters}
     if name == RANKING:
-        parts = [rows for study in every if len(rows := ranking(study))]
+        parts = [rows for study in every if len(rows := ranking(study, taken))]
         if not parts:
             raise InputError("a ranking needs a game of two seats, and several strategies in each")
     else:
@@ -81,13 +83,21 @@ def summary(study: Study, taken: Collection[str] = ()) -> pd.DataFrame:
     return pd.concat([study.runs.reset_index(drop=True), pd.DataFrame(found)], axis="columns")
 
 
-def ranking(study: Study) -> pd.DataFrame:
+def open_rank_names(study: Study, taken: Collection[str] = ()) -> dict[str, str]:
+    """The columns of the ranks that the intervals leave open. A parameter keeps its name."""
+    used = {*study.variants, *taken}
+    return {name: f"ranking_{name}" if name in used else name for name in OPEN_RANKS}
+
+
+def ranking(study: Study, taken: Collection[str] = ()) -> pd.DataFrame:
     """A row for each strategy of each tournament."""
     parts = []
     for tournament in duels.tournaments(study):
         score, rows = "share" if tournament.in_shares else "lead", tournament.ranking()
-        rows = rows[["seat", "rank", "strategy", *rows.filter(["exact", "simulated"]), "pairings"]]
-        rows = rows.rename(columns={"exact": score, "simulated": SIMULATED + score})
+        scores, ranks = rows.filter(duels.SCORES), rows.filter(OPEN_RANKS)
+        rows = rows[["seat", "rank", "strategy", *scores, "pairings", *ranks]]
+        names = {"exact": score, "simulated": SIMULATED + score, "low": "ci_low", "high": "ci_high"}
+        rows = rows.rename(columns=names | open_rank_names(study, taken))
         run = study.runs[study.runs["experiment"] == tournament.pairings.index[0]]
         shared = run.drop(columns=[*columns.RUN, *study.game.seats], errors="ignore")
         shared = shared.iloc[[0] * len(rows)].reset_index(drop=True)
@@ -107,8 +117,17 @@ def column_to_sort_by(wanted: str, known: Sequence[str]) -> str:
 
 
 def in_order(rows: pd.DataFrame, wanted: str | None) -> pd.DataFrame:
-    """Rows sorted by a column: ascending, or descending after a minus."""
+    """Rows sorted by a column: ascending, or descending after a minus.
+
+    Where an exact value is missing, the simulated one stands in.
+    """
     if not wanted:
         return rows
     name = column_to_sort_by(wanted, list(rows))
-    return rows.sort_values(name, ascending=not wanted.startswith("-"), kind="stable")
+    stand_in = next((n for n in (SIMULATED + name, _STAND_INS.get(name)) if n in rows), None)
+    return rows.sort_values(
+        name,
+        ascending=not wanted.startswith("-"),
+        kind="stable",
+        key=lambda values: values.fillna(rows[stand_in]) if stand_in else values,
+    )

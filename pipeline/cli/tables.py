@@ -75,7 +75,10 @@ def _usual(study: Study, is_sweep: bool, asked: Asked) -> list[str]:
         return [views.SUMMARY, views.RANKING]
     return (
         ["rates"]
-        if study.is_played and not study.game.from_rules and study.game.outcomes
+        if study.is_played
+        and study.unsolved.empty
+        and not study.game.from_rules
+        and study.game.outcomes
         else list(TESTED)
     )
 
@@ -97,9 +100,15 @@ def _show_table(study: Study, name: str, before: int, asked: Asked) -> bool:
         show_cells(cells.ranking(study, rows.head(most)))
         if len(rows) > most:
             show(f"  ...and {len(rows) - most:,} more; see --table ranking")
+        if remark := cells.not_separated(study):
+            show(f"  {remark}")
     else:
         rest = cells.summary(study, rows) if make else cells.measures(rows)
         show_cells([*cells.keys_in(study, rows), *rest])
+        if make and len(study.unsolved):
+            show(f"  {cells.MARGINS}")
+        elif cells.is_binned(rows):
+            show("  There are too many different values to list, so they are binned.")
     return True
 
 

@@ -1,4 +1,4 @@
-"""Draws a swept parameter: exact curves with simulated points."""
+"""Draws a swept parameter: simulated points, with exact curves where there are any."""
 
 import pandas as pd
 from matplotlib.axes import Axes
@@ -21,7 +21,8 @@ def along_number(chart: Curves, pooling: str) -> Drawing:
     is_led = len(chart.panels) == 3
 
     def draw(figure: Figure) -> None:
-        entries: style.Entries = {"exact": {}, **style.simulated(pooling)}
+        entries: style.Entries = {"exact": {}} if chart.is_solved.any() else {}
+        entries |= style.simulated(pooling)
         if is_led:
             grid = list(figure.subplot_mosaic("AA;BC", height_ratios=(3, 2)).values())
         else:
@@ -38,10 +39,18 @@ def along_number(chart: Curves, pooling: str) -> Drawing:
     return Drawing(
         "curves",
         f"How the game changes with {chart.x}{given(chart.held)}",
-        "Lines are exact and points are simulated. An interval is often smaller than its point.",
+        _caption(chart, "Lines are exact and points are simulated.", "Solid lines")
+        + " An interval is often smaller than its point.",
         1.3 + (3.4 if rows == 1 else 2.8 * rows) + 0.1 * len(names),
         draw,
     )
+
+
+def _caption(chart: Curves, if_solved: str, exact_marks: str) -> str:
+    if chart.is_solved.all():
+        return if_solved
+    exact = f" {exact_marks} are exact, where the game is solved." * bool(chart.is_solved.any())
+    return f"Points are simulated, with their 95% intervals.{exact} {style.NO_INTERVAL}"
 
 
 def _panel(
@@ -49,24 +58,26 @@ def _panel(
 ) -> style.Entries:
     """Draw one measure, and return what it adds to the legend."""
     rows, entries = pd.concat(lines.values()), style.Entries()
-    log = measure.kind == "chance" and charts.wants_log(rows["exact"])
+    log = measure.kind == "chance" and charts.wants_log(rows["value"])
     if log:
         axes.set_yscale("log", nonpositive="mask")
-        lowest = min(rows[name][rows[name] > 0].min() for name in ("exact", "high"))
-        axes.set_ylim(max(lowest, style.SMALLEST) / 2, rows[["exact", "high"]].max(axis=None) * 2)
+        lowest = min(rows[name][rows[name] > 0].min() for name in ("value", "high"))
+        axes.set_ylim(max(lowest, style.SMALLEST) / 2, rows[["value", "high"]].max(axis=None) * 2)
         entries |= style.NO_HITS if (rows["simulated"] == 0).any() else {}
     for name, line in lines.items():
         x, look = line["x"].to_numpy(float), looks[name]
-        axes.plot(
-            x, line["exact"], "-" if len(line) > 1 else "_", color=look["color"], linewidth=1.2
-        )
+        solved = line["exact"].notna()
+        if not solved.all():
+            axes.plot(x, line["value"], ":", color=look["color"], linewidth=0.8)
+        mark = "-" if solved.sum() > 1 else "_"
+        axes.plot(x, line["exact"], mark, color=look["color"], linewidth=1.2)
         style.with_intervals(axes, x, line, log, small=len(rows) > 60, **look)
     if len(usual := rows[rows["is_standard"]]):
-        axes.plot(usual["x"].to_numpy(float), usual["exact"], **style.STANDARD)
+        axes.plot(usual["x"].to_numpy(float), usual["value"], **style.STANDARD)
         entries["the standard game"] = style.STANDARD
     if measure.kind == "chance":
         style.chance_axis(axes.yaxis, log)
-        if rows["exact"].min() < 0.5 < rows["exact"].max():
+        if rows["value"].min() < 0.5 < rows["value"].max():
             axes.axhline(0.5, **style.HALF)
             entries["even odds"] = style.HALF
     if rows["x"].max() > 30 * rows["x"].min() > 0 and rows["x"].nunique() < rows["x"].max() / 10:
@@ -112,13 +123,19 @@ def along_names(chart: Curves, pooling: str) -> Drawing:
         axes.grid(axis="y", color=style.PALE)
         if measures[0].kind == "chance":
             style.chance_axis(axes.xaxis, log=False)
-        style.key(figure, entries | {"exact": {"marker": "|", "linestyle": "", "markersize": 14}})
+        if chart.is_solved.any():
+            entries["exact"] = {"marker": "|", "linestyle": "", "markersize": 14}
+        style.key(figure, entries)
 
     some = f" ({len(names)} of its values)" if len(names) < len(every) else ""
     return Drawing(
         "curves",
         f"How the game changes with {chart.x}{some}{given(chart.held)}",
-        "Strokes are exact, and points are simulated, with their 95% intervals.",
+        _caption(
+            chart,
+            "Strokes are exact, and points are simulated, with their 95% intervals.",
+            "Strokes",
+        ),
         1.9 + 0.5 * len(names),
         draw,
     )

@@ -7,19 +7,21 @@ from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 
 from pipeline.analysis import charts, policies
-from pipeline.analysis.charts import SHOWN_MASS, Bars, Distributions
+from pipeline.analysis.bars import MAX_BARS, SHOWN_MASS, Bars
+from pipeline.analysis.charts import Distributions
 from pipeline.report import style
 from pipeline.report.style import INK, PALE, Drawing
 
 MAX_MAPS, MAX_STATISTICS = 4, 6
-MAX_BARS = 60
 BAR_COLOR = style.PALETTE[5]
+INTERVAL: style.Entries = {"95% interval": {"marker": "|", "linestyle": "", "markersize": 10}}
 
 
 def distributions(chart: Distributions, pooling: str) -> Drawing:
     """Each statistic's distribution, in a few variants."""
     most = max(map(len, chart.bars.values()))
     across, down = min(most, 3), 1 if most <= 3 else 2
+    solved = {own.is_solved for statistics in chart.bars.values() for own in statistics.values()}
 
     def draw(figure: Figure) -> None:
         parts = figure.subfigures(len(chart.bars), squeeze=False).ravel()
@@ -31,31 +33,41 @@ def distributions(chart: Distributions, pooling: str) -> Drawing:
                 axes.set(
                     xlabel=style.fitted(name, 24), ylabel="" if at % across else "share of trials"
                 )
-        style.key(figure, bars_key(", ".join(filter(None, ["simulated", pooling]))))
+        simulated = ", ".join(filter(None, ["simulated", pooling]))
+        entries = bars_key(simulated, "exact" if True in solved else "")
+        style.key(figure, entries | (INTERVAL if False in solved else {}))
 
     shown = len(chart.bars)
     some = f" These are {shown} of {chart.every:,} variants." if shown < chart.every else ""
     some += f" It shows {MAX_STATISTICS} of {most} statistics." * (most > MAX_STATISTICS)
+    marks = {True: "the exact chances laid over them", False: "their 95% intervals"}
+    over = ", or else ".join(words for is_solved, words in marks.items() if is_solved in solved)
     return Drawing(
         "distributions",
         "What happens in a game: each statistic's distribution",
-        f"Bars are simulated, with the exact chances laid over them. Far tails are left out.{some}",
+        f"Bars are simulated, with {over}. Far tails are left out.{some}",
         0.9 + (0.4 + 2.1 * down) * shown,
         draw,
     )
 
 
 def bars(axes: Axes, chart: Bars) -> None:
-    """Simulated shares, with the exact chances over them."""
+    """Simulated shares, with the exact chances over them, or else their intervals."""
     rows, x = chart.rows, chart.rows["value"].to_numpy()
     gap = np.gcd.reduce(np.diff(x)) if len(x) > 1 else 1
-    if len(x) and (x[-1] - x[0]) / gap < MAX_BARS:
+    if chart.width > 1:
+        x = x + (chart.width - 1) / 2
+        axes.bar(x, rows["simulated"], 0.9 * chart.width, color=BAR_COLOR)
+        axes.set_title(f"binned: {chart.width:,} values a bar", fontsize=9)
+    elif len(x) and (x[-1] - x[0]) / gap < MAX_BARS:
         axes.bar(x, rows["simulated"], 0.8 * gap, color=BAR_COLOR)
     else:
         axes.vlines(x, 0, rows["simulated"], BAR_COLOR, linewidth=1.5, rasterized=len(x) > 500)
         axes.set_ylim(bottom=0, auto=None)
     size = 3 if len(x) < 20 else 2 if len(x) < MAX_BARS else 1
     axes.plot(x, rows["exact"], "o", color=INK, markersize=size, rasterized=len(x) > 500)
+    if not chart.is_solved:
+        axes.vlines(x, rows["low"], rows["high"], INK, linewidth=0.7)
     if chart.pooled > 1 - SHOWN_MASS:
         axes.set_title(f"{chart.pooled:.1%} lie further right", fontsize=9)
     axes.locator_params(
@@ -66,10 +78,10 @@ def bars(axes: Axes, chart: Bars) -> None:
     style.chance_axis(axes.yaxis, log=False)
 
 
-def bars_key(simulated: str) -> style.Entries:
-    """The legend of `bars`."""
-    exact = {"marker": "o", "markersize": 3, "linestyle": ""}
-    return {simulated: {"color": BAR_COLOR, "linewidth": 8}, "exact": exact}
+def bars_key(simulated: str, dots: str = "exact") -> style.Entries:
+    """The legend of `bars`, with what to call the dots if there are any."""
+    entries: style.Entries = {simulated: {"color": BAR_COLOR, "linewidth": 8}}
+    return entries | ({dots: {"marker": "o", "markersize": 3, "linestyle": ""}} if dots else {})
 
 
 def policy_maps(distinct: list[policies.Thresholds]) -> Drawing | None:

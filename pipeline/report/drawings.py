@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from pipeline.analysis import charts, policies
 from pipeline.analysis.duels import Tournament
 from pipeline.analysis.study import Study
-from pipeline.report import agreement, curves, details, grids
+from pipeline.report import agreement, curves, details, estimates, grids
 from pipeline.report.style import Drawing
 
 
@@ -43,6 +43,10 @@ def _of_chart(chart: charts.Chart, pooling: str) -> Sequence[Drawing]:
             return [grids.heatmaps(chart)]
         case charts.Convergence():
             return [agreement.estimate(chart), agreement.convergence(chart)]
+        case charts.Estimates():
+            return [estimates.listed(chart, pooling)]
+        case charts.Narrowing():
+            return [estimates.narrowing(chart)]
         case charts.Agreement():
             return [agreement.against_exact(chart)]
     return [details.distributions(chart, pooling)]

@@ -117,6 +117,7 @@ def _game(study: Study) -> dict[str, Any]:
         "seats": contents.seats_played(study),
         "strategies": contents.strategies_played(study),
         "pooling": study.pooling,
+        "has_exact": len(study.unsolved) < len(study.variants),
         "listings": contents.listings(study),
         "policies": contents.simple_policies(study),
     }

@@ -197,5 +197,6 @@ STANDARD: dict[str, Any] = {
     "linestyle": "",
     "color": INK,
 }
+NO_INTERVAL = "A mean has no interval where its trials are too few, or all alike."
 HALF: dict[str, Any] = {"color": "#888888", "linewidth": 0.8, "linestyle": ":"}
 NO_HITS: Entries = {"no hits: upper bound": {"marker": "v", "linestyle": "", "fillstyle": "none"}}
