@@ -3,7 +3,8 @@
 Claims about the same figure of the same experiment should scatter by their standard error. Each
 is taken as the widest span of sums that it stands for, so rounding never makes it look better.
 The chances are upper bounds under the normal approximation, with Bonferroni's correction for all
-the subsets that are tried.
+the subsets that are tried. Claims about an unsolved game are only set against each other, with the
+deviation that our own trials have.
 """
 
 import math
@@ -15,8 +16,8 @@ import numpy as np
 from scipy.special import erf
 
 from pipeline.checking.claims import Claim, Mean, Rate, Row
+from pipeline.checking.references import Reference
 from pipeline.comparison import binomial
-from pipeline.workflow.solver import Solved
 
 FALSE_ALARM = 1e-4  # the chance of a note on a file of honest, independent claims
 MIN_VARIANCE = 10  # of a sum, in steps squared; below it the normal approximation is poor
@@ -40,13 +41,14 @@ class _Subset(NamedTuple):
     agree_with: str
 
 
-def add_notes(tested: Sequence[tuple[tuple[Claim, Solved], Row]]) -> None:
+def add_notes(tested: Sequence[tuple[tuple[Claim, Reference], Row]]) -> None:
     """Add a note to the rows of any claims that agree far too well. No verdict changes."""
     by_figure, by_trials = defaultdict(list), defaultdict(list)
-    for (claim, solved), row in tested:
-        if span := _span(claim, solved, row):
+    for (claim, reference), row in tested:
+        if span := _span(claim, reference, row):
             figure = row["experiment"], row.get("outcome"), row.get("statistic")
-            by_figure[figure].append(span)
+            if "exact" in row or "exact_mean" in row:
+                by_figure[figure].append(span)
             by_trials[figure, claim.trials].append(span)
     groups = [list(_near_exact(spans)) for spans in by_figure.values()]
     groups += [list(_near_each_other(spans)) for spans in by_trials.values()]
@@ -64,13 +66,18 @@ def add_notes(tested: Sequence[tuple[tuple[Claim, Solved], Row]]) -> None:
             row["note"] = f"{row['note']}; {note}" if row.get("note") else note
 
 
-def _span(claim: Claim, solved: Solved, row: Row) -> _Span | None:
+def _span(claim: Claim, reference: Reference, row: Row) -> _Span | None:
     if isinstance(claim, Rate):
-        mean, step, own = row["exact"], 1, row["hits"] / claim.trials
+        mean = (
+            row["exact"]
+            if "exact" in row
+            else reference.expected.chances[claim.place(reference.setup)]
+        )
+        step, own = 1, row["hits"] / claim.trials
         variance = claim.trials * mean * (1 - mean)
         own_variance = claim.trials * own * (1 - own)
-    elif isinstance(claim, Mean) and claim.trials >= row["trials_needed"]:
-        law = solved.exact.distributions[solved.setup.statistics.index(row["statistic"])]
+    elif isinstance(claim, Mean) and claim.trials >= (row["trials_needed"] or math.inf):
+        law = reference.law(row["statistic"])
         mean, step = law.mean, int(np.gcd.reduce(np.diff(law.listed[law.chances > 0])))
         variance = own_variance = (claim.trials * row["std_error"]) ** 2
     else:

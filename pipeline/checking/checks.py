@@ -2,6 +2,7 @@
 
 import dataclasses
 import warnings
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,11 +10,12 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from pipeline.checking import agreement, figures, shapes, sheets, sources
+from pipeline.checking import agreement, figures, shapes, sheets, sources, two_samples
 from pipeline.checking.claims import Claim, Counted, Outcomes, Rate, Row, Sample
 from pipeline.checking.defaults import Defaults
-from pipeline.checking.hints import Detective
-from pipeline.comparison import power
+from pipeline.checking.hints import Detective, of_unsolved
+from pipeline.checking.references import Reference, References
+from pipeline.comparison import estimates, power
 from pipeline.comparison.tables import judge, tested_rates
 from pipeline.comparison.verdicts import INCONSISTENT
 from pipeline.config.grid import Keys
@@ -24,7 +26,7 @@ from pipeline.store import columns, frames
 from pipeline.store.columns import Column
 from pipeline.support.wording import figure, percent
 from pipeline.workflow import result_tables
-from pipeline.workflow.solver import Solved, Solver
+from pipeline.workflow.solver import Solved
 
 UNREADABLE = "unreadable"
 MAX_POWERS = 1000  # rows for which it is worked out what would have passed
@@ -36,10 +38,10 @@ _ABSENT = ("config", "seed", "line", "exact_fraction")  # unless the rows have t
 
 
 class Test(NamedTuple):
-    """One claim with its game's answer."""
+    """One claim with what it is tested against."""
 
     claim: Claim
-    solved: Solved
+    reference: Reference
 
 
 @dataclass(frozen=True)
@@ -56,24 +58,31 @@ class Checked:
         """The rows for others to read, where a parameter keeps its name if we have it too."""
         shared = [name for name in _GIVING_WAY if f"parameter_{name}" in self.rows]
         ours = {name: f"check_{name}" for name in shared}
-        return self.rows.rename(columns=ours | {f"parameter_{name}": name for name in shared})
+        theirs = {f"parameter_{name}": name for name in shared}
+        return frames.for_users(self.rows.rename(columns=ours | theirs))
 
 
 def check(
     keys: Keys, data: Path | pd.DataFrame | None = None, headings: Mapping[str, str] | None = None
 ) -> Checked:
     """Test the claim in the keys; or those in a sheet, for which the keys give the defaults."""
-    defaults, solver, source = Defaults(keys), Solver(), ""
+    defaults, references, source = Defaults(keys), References(), ""
     if data is None:
         samples = [Sample(defaults.experiment({}), figures.claims(defaults.figures))]
     else:
-        sheet = sources.sheet(data, headings or {}, defaults, solver)
-        samples, source = shapes.samples(sheet, defaults, solver), sheet.source
+        sheet = sources.sheet(data, headings or {}, defaults, references)
+        samples, source = shapes.samples(sheet, defaults, references), sheet.source
     only_rates = all(isinstance(c, Rate | Outcomes) for sample in samples for c in sample.claims)
     depth = Depth(distributions=not only_rates)
     experiments = [sample.experiment for sample in samples if sample.experiment]
-    solver.solve_ahead((experiment, depth) for experiment in experiments)
-    groups = [_tested(sample, solver, depth) for sample in samples]
+    references.solve_ahead(experiments, depth)
+    most_trials = Counter[str]()  # of any claim about each game
+    for sample in samples:
+        if sample.experiment:
+            most_trials |= {
+                sample.experiment.label: max((c.trials for c in sample.claims), default=0)
+            }
+    groups = [_tested(sample, references, depth, most_trials) for sample in samples]
     problems = [
         f"{source}:{s.line}: {s.problem}" if s.line else s.problem
         for s, _, _ in groups
@@ -89,29 +98,34 @@ def check(
 _Group = tuple[Sample, list[Test], list[Row]]
 
 
-def _tested(sample: Sample, solver: Solver, depth: Depth) -> _Group:
+def _tested(
+    sample: Sample, references: References, depth: Depth, most_trials: Mapping[str, int]
+) -> _Group:
     if not sample.experiment:
         return sample, [], []
     try:
-        solved, claims = solver.solve_one(sample.experiment, depth), list[Claim]()
+        reference = references.of(sample.experiment, depth, most_trials[sample.experiment.label])
+        setup, claims = reference.setup, list[Claim]()
         for claim in sample.claims:
             claims += (
-                claim.rates(solved.setup, solved.exact) if isinstance(claim, Outcomes) else [claim]
+                claim.rates(setup, reference.expected) if isinstance(claim, Outcomes) else [claim]
             )
         about = _apart(result_tables.game_columns(sample.experiment))
         rows = [
-            about | {"trials": c.trials, "claim": c.text} | c.tested(solved.setup, solved.exact)
+            about | {"trials": c.trials, "claim": c.text} | two_samples.tested(c, reference)
             for c in claims
         ]
     except InputError as error:
         return dataclasses.replace(sample, problem=str(error)), [], []
-    return sample, [Test(claim, solved) for claim in claims], rows
+    return sample, [Test(claim, reference) for claim in claims], rows
 
 
 def _judged(groups: Sequence[_Group], alpha: float, detective: Detective) -> Checked:
     tests = [test for _, own, _ in groups for test in own]
     rows = [row for _, _, own in groups for row in own]
-    _complete_rates([(t, row) for t, row in zip(tests, rows, strict=True) if "miss" in row], alpha)
+    rates = [(t, row) for t, row in zip(tests, rows, strict=True) if isinstance(t.claim, Rate)]
+    _complete_rates([(t, row) for t, row in rates if t.reference.tally is None], alpha)
+    _add_intervals([row for t, row in rates if t.reference.tally])
     family = pd.DataFrame(rows, columns=["trials", "p_value", "trials_needed"])
     judge([family], alpha)
     for row, verdict in zip(
@@ -121,21 +135,44 @@ def _judged(groups: Sequence[_Group], alpha: float, detective: Detective) -> Che
     every_row, every_test, carried = [], list[Test | None](), []
     for sample, own_tests, own in groups:
         if sample.experiment and any(row["verdict"] == INCONSISTENT for row in own):
-            hint = detective.hint(sample.experiment, [test.claim for test in own_tests], own)
+            claims, is_solved = [t.claim for t in own_tests], own_tests[0].reference.tally is None
+            hint = (
+                detective.hint(sample.experiment, claims, own)
+                if is_solved
+                else of_unsolved(claims, own)
+            )
             for row in own:
                 row |= hint._asdict() if row["verdict"] == INCONSISTENT else {}
         for test, row in zip(own_tests, own, strict=True):
             if row["verdict"] != INCONSISTENT and (note := _owed_to_rounding(test, alpha)):
                 row["note"] = note
+            _say_if_unsolved(test, row)
         own = own or [{"verdict": UNREADABLE, "note": sample.problem}]
         every_row += [row | ({"line": sample.line} if sample.line else {}) for row in own]
         every_test += own_tests or [None]
         carried += [sample.carried] * len(own)
     agreement.add_notes([(t, row) for t, row in zip(every_test, every_row, strict=True) if t])
-    frame = _conformed(every_row, [test.solved for test in tests])
+    frame = _conformed(every_row, [test.reference.solved for test in tests])
     theirs = sheets.carried_frame(carried)
     theirs = theirs.rename(columns=lambda name: f"given_{name}" if name in frame else name)
     return Checked(pd.concat([theirs, frame], axis="columns"), every_test, list(theirs), alpha)
+
+
+def _say_if_unsolved(test: Test, row: Row) -> None:
+    """Start the note with what the claim was tested against."""
+    if tally := test.reference.tally:
+        ours = f"{two_samples.note(tally)} (ours: {two_samples.ours(*test)})"
+        row["note"] = "; ".join(filter(None, [ours, row.get("note")]))
+        if row["trials_needed"] == two_samples.NEVER:
+            row["trials_needed"] = None
+
+
+def _add_intervals(rows: Sequence[Row]) -> None:
+    """Add the rate and its interval to the rows of claims about unsolved games."""
+    if rows:
+        rates = estimates.with_rates(pd.DataFrame(rows, columns=["hits", "trials"]))
+        for row, measures in zip(rows, rates.to_dict("records"), strict=True):
+            row |= measures
 
 
 def _owed_to_rounding(test: Test, alpha: float) -> str | None:
@@ -143,7 +180,7 @@ def _owed_to_rounding(test: Test, alpha: float) -> str | None:
     claim = test.claim
     if isinstance(claim, Counted) or not claim.is_rounded:
         return None
-    if claim.unrounded().tested(test.solved.setup, test.solved.exact)["p_value"] >= alpha:
+    if two_samples.tested(claim.unrounded(), test.reference)["p_value"] >= alpha:
         return None
     show = percent if isinstance(claim, Rate) else figure
     low, high = map(show, claim.bounds)

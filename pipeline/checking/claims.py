@@ -50,13 +50,17 @@ class Average:
 class Rate(Average):
     """The hits of an outcome."""
 
-    def tested(self, setup: Setup, exact: Exact) -> Row:
-        """The test of the count in the range that is nearest to what is expected."""
+    def place(self, setup: Setup) -> int:
+        """The number of its outcome."""
         if not setup.outcomes:
             raise InputError("this game has no outcomes; give a statistic and its mean")
-        at = place_of("outcome", self.about, [*setup.outcomes, NO_OUTCOME]) if self.about else 0
+        return place_of("outcome", self.about, [*setup.outcomes, NO_OUTCOME]) if self.about else 0
+
+    def tested(self, setup: Setup, exact: Exact) -> Row:
+        """The test of the count in the range that is nearest to what is expected."""
+        at = self.place(setup)
         hit, miss = exact.hit_and_miss(at)
-        hits = _nearest(self.sums, self.trials * hit)
+        hits = nearest(self.sums, self.trials * hit)
         return {
             "outcome": [*setup.outcomes, NO_OUTCOME][at],
             "hits": hits,
@@ -72,8 +76,8 @@ class Mean(Average):
 
     def tested(self, setup: Setup, exact: Exact) -> Row:
         """The test of the sum in the range that is nearest to what is expected."""
-        name, law = _statistic(self.about, setup, exact)
-        total, shape = _nearest(self.sums, self.trials * law.mean), means.shape(law)
+        name, law = statistic_of(self.about, setup, exact)
+        total, shape = nearest(self.sums, self.trials * law.mean), means.shape(law)
         error = shape.deviation / math.sqrt(self.trials)
         excess = total / self.trials - law.mean
         return {
@@ -104,7 +108,7 @@ class Counted:
 
     def law(self, setup: Setup, exact: Exact) -> tuple[str, Distribution]:
         """The statistic, and its distribution as far as the histogram tells values apart."""
-        name, law = _statistic(self.statistic, setup, exact)
+        name, law = statistic_of(self.statistic, setup, exact)
         top = max(self.histogram)
         if not self.or_more or (law.tail and not (law.listed >= top).any()):
             return name, law
@@ -138,6 +142,11 @@ class Outcomes:
     hits: Counter[str]
     is_listed: bool = False  # as rows of outcome and hits, and not trial by trial
 
+    @property
+    def trials(self) -> int:
+        """How many were counted."""
+        return self.hits.total()
+
     def rates(self, setup: Setup, exact: Exact) -> list[Rate]:
         """An outcome that is not listed has no hits."""
         names, counts = [*setup.outcomes, NO_OUTCOME], Counter[int]()
@@ -154,9 +163,8 @@ class Outcomes:
             message = f"there is no row for {names[at]}, so it counts as never having happened"
             warnings.warn(f"{message}; if it did, add one", PipelineWarning, stacklevel=2)
         shown = range(none + (none > 1 and counts[none] > 0))
-        trials = self.hits.total()
         return [
-            Rate(names[at], range(counts[at], counts[at] + 1), trials, f"hits={counts[at]}")
+            Rate(names[at], range(counts[at], counts[at] + 1), self.trials, f"hits={counts[at]}")
             for at in shown
         ]
 
@@ -194,7 +202,8 @@ def place_of_outcome(text: str, setup: Setup) -> int:
     return _YES_OR_NO[word(text)]
 
 
-def _statistic(text: str | None, setup: Setup, exact: Exact) -> tuple[str, Distribution]:
+def statistic_of(text: str | None, setup: Setup, exact: Exact) -> tuple[str, Distribution]:
+    """The statistic that a text names, or the only one, with its distribution."""
     if not setup.statistics:
         raise InputError("this game has no statistics; give hits or a rate")
     if text is None and len(setup.statistics) > 1:
@@ -203,5 +212,6 @@ def _statistic(text: str | None, setup: Setup, exact: Exact) -> tuple[str, Distr
     return setup.statistics[at], exact.distributions[at]
 
 
-def _nearest(counts: range, expected: float) -> int:
+def nearest(counts: range, expected: float) -> int:
+    """The count that is nearest to what is expected."""
     return min(max(round(expected), counts.start), counts.stop - 1)

@@ -131,11 +131,19 @@ class Detective:
         game = experiment.game
         params = game.make(**game.values(experiment.params) | dict(suspect.changes))
         solved = self._solver.solve_one(dataclasses.replace(experiment, params=params), self._depth)
+        assert solved.exact  # a game that is not to be played is solved or refused
         if suspect.alter:
             return _Solved("", suspect.cause, solved.setup, suspect.alter(solved.exact))
         changed = (p for p in game.parameters if p.name in suspect.changes)
         rule = " ".join(f"{p.name}={p.spell(suspect.changes[p.name])}" for p in changed)
         return _Solved(rule, suspect.cause, solved.setup, solved.exact)
+
+
+def of_unsolved(claims: Sequence[Claim], rows: Sequence[Row]) -> Hint:
+    """The one mistake that can be told without solving anything."""
+    if all(map(_is_all_or_none, claims, rows)):
+        return Hint(NOT_RESET, None)
+    return Hint(None, "there are no hints for a game that is not solved")
 
 
 def suspects(game: Definition, params: Params) -> list[Suspect]:
@@ -169,4 +177,4 @@ def _is_all_or_none(claim: Claim, row: Row) -> bool:
             isinstance(claim, Counted) and len(+claim.histogram) == 1 and claim.trials >= MIN_TRIALS
         )
     at_an_end = claim.sums.start == 0 or claim.sums.stop > claim.trials
-    return at_an_end and (row["p_value"] < 1e-9 or row["exact"] == 0)
+    return at_an_end and (row["p_value"] < 1e-9 or row.get("exact") == 0)

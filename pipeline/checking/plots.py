@@ -1,4 +1,4 @@
-"""Draws a check: claims around the exact value, and histograms beside the exact distribution."""
+"""Draws a check: claims around the expected value, and histograms beside the expected ones."""
 
 import functools
 from collections.abc import Callable
@@ -11,7 +11,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from scipy.stats import binom, norm
 
-from pipeline.analysis import charts
+from pipeline.analysis.bars import Bars, bars
+from pipeline.checking import two_samples
 from pipeline.checking.checks import Checked
 from pipeline.checking.claims import Counted, Rate
 from pipeline.comparison import means
@@ -24,6 +25,7 @@ from pipeline.support import files
 
 SUFFIXES = (".png", ".svg", ".pdf")
 MAX_PANELS, MAX_NAMED = 6, 12
+OUR_OWN = "our own simulation"
 SHADES = ("#ececec", "#d0d0d0")
 
 
@@ -32,12 +34,17 @@ class Funnel(NamedTuple):
 
     words: str
     is_chance: bool
-    exact: float
+    exact: float  # or our own estimate
     points: pd.DataFrame  # `name`, `trials`, `value`, `failed`; `low` and `high`, if it is rounded
     deviation: float
+    our_trials: int | None  # if the game is unsolved
 
     def band(self, trials: np.ndarray, share: float) -> tuple[np.ndarray, np.ndarray]:
         """Where that share of correct simulations lies."""
+        if self.our_trials:
+            error = self.deviation * np.sqrt(1 / trials + 1 / self.our_trials)
+            low, high = (self.exact + sign * norm.isf((1 - share) / 2) * error for sign in (-1, 1))
+            return (low.clip(min=0), high.clip(max=1)) if self.is_chance else (low, high)
         if self.is_chance:
             low, high = binom.interval(share, trials, self.exact)
             return low / trials, high / trials
@@ -52,13 +59,14 @@ def funnels(checked: Checked) -> dict[tuple[str, str], Funnel]:
     for (_, row), test in zip(checked.rows.iterrows(), checked.tests, strict=True):
         if test is None or isinstance(claim := test.claim, Counted):
             continue
+        reference = test.reference
         if isinstance(claim, Rate):
-            about = f"rate of {row['outcome']}", True, row["exact"]
-            deviation = 0.0
+            hit, miss = reference.expected.hit_and_miss(claim.place(reference.setup))
+            about, deviation = (f"rate of {row['outcome']}", True, hit), (hit * miss) ** 0.5
         else:
-            about = f"mean {row['statistic']}", False, row["exact_mean"]
-            at = list(test.solved.setup.statistics).index(row["statistic"])
-            deviation = means.shape(test.solved.exact.distributions[at]).deviation
+            law = reference.law(row["statistic"])
+            about = f"mean {row['statistic']}", False, law.mean
+            deviation = means.shape(law).deviation
         name = next((str(row[own]) for own in checked.carried if pd.notna(row[own])), "")
         name = name or (f"line {row['line']}" if "line" in row else "")
         value = (claim.sums[0] + claim.sums[-1]) / 2 / claim.trials
@@ -66,20 +74,22 @@ def funnels(checked: Checked) -> dict[tuple[str, str], Funnel]:
         points.setdefault(key, []).append(
             (name, claim.trials, value, *claim.bounds, row["verdict"] == INCONSISTENT)
         )
-        found[key] = about, deviation
+        found[key] = about, deviation, reference.tally.trials if reference.tally else None
     headings = ["name", "trials", "value", "low", "high", "failed"]
     return {
-        k: Funnel(*about, pd.DataFrame(points[k], columns=headings), d)
-        for k, (about, d) in found.items()
+        k: Funnel(*about, pd.DataFrame(points[k], columns=headings), d, ours)
+        for k, (about, d, ours) in found.items()
     }
 
 
-def histograms(checked: Checked) -> list[tuple[str, str, charts.Bars]]:
-    """Each histogram's title, its statistic, and its bars."""
+def histograms(checked: Checked) -> list[tuple[str, str, str, Bars]]:
+    """Each histogram's title, its statistic, what it is set against, and its bars."""
     found = []
     for (_, row), test in zip(checked.rows.iterrows(), checked.tests, strict=True):
         if test and isinstance(claim := test.claim, Counted):
-            name, law = claim.law(test.solved.setup, test.solved.exact)
+            if tally := test.reference.tally:
+                claim, _ = two_samples.comparable(claim, row["statistic"], tally)
+            name, law = claim.law(test.reference.setup, test.reference.expected)
             values, or_more, hits, chances = lined_up(claim.histogram, law)
             if claim.or_more:  # its last value is no single one
                 or_more, chances = values == values[-1], np.nan_to_num(chances, nan=law.tail)
@@ -88,7 +98,9 @@ def histograms(checked: Checked) -> list[tuple[str, str, charts.Bars]]:
             )
             whose = [str(row[own]) for own in checked.carried[:1]]
             title = ", ".join([*whose, row["experiment"]]) + f": {row['verdict']}"
-            found.append((title, name, charts.bars(rows[(hits > 0) | (chances > 0)], claim.trials)))
+            drawn = bars(rows[(hits > 0) | (chances > 0)], claim.trials)
+            label = f"{name} (binned)" if tally and name in tally.bins else name
+            found.append((title, label, OUR_OWN if tally else "exact", drawn))
     return found
 
 
@@ -111,18 +123,19 @@ def write(checked: Checked, path: Path) -> None:
 
     some = f" ({len(shown)} of {len(panels)})" if len(shown) < len(panels) else ""
     height = 4.8 if len(shown) == 1 else 1.2 + 3 * -(-len(shown) // 2)
+    unsolved = {test.reference.tally is not None for test in checked.tests if test}
+    kinds = {False: "the exact ones", True: OUR_OWN}
+    beside = " or ".join(kinds[kind] for kind in sorted(unsolved))
     with files.writing(path):
         path.parent.mkdir(parents=True, exist_ok=True)
-        Drawing("check", f"Simulated results beside the exact ones{some}", "", height, draw).write(
-            path
-        )
+        Drawing("check", f"Simulated results beside {beside}{some}", "", height, draw).write(path)
 
 
-def _histogram(title: str, statistic: str, bars: charts.Bars, axes: Axes) -> style.Entries:
-    details.bars(axes, bars)
+def _histogram(title: str, statistic: str, against: str, drawn: Bars, axes: Axes) -> style.Entries:
+    details.bars(axes, drawn)
     note = f"; {axes.get_title()}" if axes.get_title() else ""
     axes.set(title=title + note, xlabel=statistic, ylabel="share of trials")
-    return details.bars_key("simulated")
+    return details.bars_key("simulated", against)
 
 
 def _funnel(label: str, funnel: Funnel, alpha: float, axes: Axes) -> style.Entries:
@@ -152,4 +165,4 @@ def _funnel(label: str, funnel: Funnel, alpha: float, axes: Axes) -> style.Entri
     style.log_numbers(axes.xaxis)
     if funnel.is_chance:
         style.chance_axis(axes.yaxis, log=False)
-    return {"exact value": {"linewidth": 1}} | entries
+    return {OUR_OWN if funnel.our_trials else "exact value": {"linewidth": 1}} | entries

@@ -9,13 +9,13 @@ from pipeline.checking import entries, figures, sheets, tallies, trials
 from pipeline.checking.claims import Claim, Counted, Outcomes, Sample, place_of, place_of_outcome
 from pipeline.checking.defaults import Defaults
 from pipeline.checking.entries import Entry
+from pipeline.checking.references import References
 from pipeline.checking.sheets import Sheet
 from pipeline.errors import InputError, quote
 from pipeline.games.definition import Setup
 from pipeline.store import columns
 from pipeline.support.limits import MAX_TRIALS
 from pipeline.support.notation import word
-from pipeline.workflow.solver import Solver
 
 TELLING = (*figures.KEYS, "value", "game", "experiment", "trial")
 _OR_MORE = re.compile(r"(?:>=|≥)\s*(.+)|(.+?)\s*(?:\+|or more)", re.IGNORECASE)
@@ -29,16 +29,16 @@ class _BadRow(InputError):
         self.line = line
 
 
-def samples(sheet: Sheet, defaults: Defaults, solver: Solver) -> list[Sample]:
+def samples(sheet: Sheet, defaults: Defaults, references: References) -> list[Sample]:
     """What a sheet claims."""
     sheets.refuse_twins(sheet)
-    sheet = tallies.recognised(sheet, defaults, solver)
+    sheet = tallies.recognised(sheet, defaults, references)
     names = set(sheet.names)
     has_trials = "trials" in names or "trials" in defaults.figures
     of_outcomes = {"outcome", "hits"} <= names and (sheet.is_tally or not has_trials)
     if {"value", "hits"} <= names or of_outcomes:
         found = list(
-            _histograms(entries.read(sheet, defaults), defaults, solver, sheet.decimal_commas)
+            _histograms(entries.read(sheet, defaults), defaults, references, sheet.decimal_commas)
         )
     elif names & {"hits", "rate", "mean"}:
         if not has_trials:
@@ -50,7 +50,7 @@ def samples(sheet: Sheet, defaults: Defaults, solver: Solver) -> list[Sample]:
         wanted = "hits" if "value" in names else "hits, rate or mean"
         raise sheet.lacks(f"no column {wanted}", "hits")
     else:
-        found = list(trials.samples(sheet, defaults, solver))
+        found = list(trials.samples(sheet, defaults, references))
     if not found:
         raise InputError(f"{sheet.source} has no rows under its header")
     return found
@@ -75,7 +75,7 @@ def _missing(row: Entry) -> str | None:
 
 
 def _histograms(
-    rows: list[Entry], defaults: Defaults, solver: Solver, decimal_commas: bool
+    rows: list[Entry], defaults: Defaults, references: References, decimal_commas: bool
 ) -> Iterator[Sample]:
     """Rows are one sample, unless a value comes twice: then other columns must tell whose it is."""
     telling: list[str] = []
@@ -99,7 +99,7 @@ def _histograms(
         }
         try:
             experiment = defaults.experiment(first.game)
-            claims = _counted(own, solver.solve_one(experiment).setup, decimal_commas)
+            claims = _counted(own, references.setup(experiment), decimal_commas)
             yield Sample(experiment, claims, same, first.line)
         except InputError as error:
             line = error.line if isinstance(error, _BadRow) else first.line
@@ -114,6 +114,10 @@ def _counted(rows: Sequence[Entry], setup: Setup, decimal_commas: bool) -> list[
         try:
             if row.problem or not text:
                 raise InputError(row.problem or "it has no value")
+            if (top := sheets.text(row.carried.get("value_to"))) and figures.value(
+                top, decimal_commas
+            ) != figures.value(text, decimal_commas):
+                raise InputError("its values are binned; give single values, or a mean")
             hits = figures.count(row.figures.get("hits", ""), 0, MAX_TRIALS, decimal_commas)
             value: Any = word(text)
             if not statistic:

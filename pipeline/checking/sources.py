@@ -10,23 +10,26 @@ import pyarrow.parquet as pq
 
 from pipeline.checking import delimited, shapes, sheets, trials, workbooks
 from pipeline.checking.defaults import Defaults
+from pipeline.checking.references import References
 from pipeline.checking.sheets import Rows, Search, Sheet
 from pipeline.errors import InputError, naming, quote, unknown
 from pipeline.games import registry
 from pipeline.support import files
 from pipeline.support.notation import word
-from pipeline.workflow.solver import Solver
 
 MAX_BYTES = 2_000_000_000
 
 
 def sheet(
-    data: Path | pd.DataFrame, columns: Mapping[str, str], defaults: Defaults, solver: Solver
+    data: Path | pd.DataFrame,
+    columns: Mapping[str, str],
+    defaults: Defaults,
+    references: References,
 ) -> Sheet:
     """The sheet in a file or a DataFrame. `columns` has the user's heading for some names."""
     telling = list(shapes.TELLING)
     if defaults.game and (columns or isinstance(data, Path)):
-        telling += trials.known_columns(solver.solve_one(defaults.experiment({})).setup)
+        telling += trials.known_columns(references.setup(defaults.experiment({})))
     with naming("column"):
         chosen = _chosen(columns, telling, defaults)
     if isinstance(data, pd.DataFrame):

@@ -7,11 +7,11 @@ from dataclasses import replace
 
 from pipeline.checking import figures, sheets, trials
 from pipeline.checking.defaults import Defaults
+from pipeline.checking.references import References
 from pipeline.checking.sheets import COUNTS, Sheet
 from pipeline.errors import InputError, quote
 from pipeline.support.notation import word
 from pipeline.support.wording import listing
-from pipeline.workflow.solver import Solver
 
 ROWS_EXAMINED = 2000
 _NUMBER = re.compile(r"\d[\d\s.,'_]*(e[+-]?\d+)?\s*%?", re.IGNORECASE)
@@ -19,7 +19,7 @@ _NUMBER = re.compile(r"\d[\d\s.,'_]*(e[+-]?\d+)?\s*%?", re.IGNORECASE)
 Columns = Mapping[str, Sequence[str]]  # the texts of the first rows, by name
 
 
-def recognised(sheet: Sheet, defaults: Defaults, solver: Solver) -> Sheet:
+def recognised(sheet: Sheet, defaults: Defaults, references: References) -> Sheet:
     """A tally with the names of a histogram, and any other sheet as it is.
 
     A sheet that could be either a tally or single trials is refused.
@@ -31,7 +31,7 @@ def recognised(sheet: Sheet, defaults: Defaults, solver: Solver) -> Sheet:
     game = defaults.cells_of_label(next(iter(columns.get("experiment", ())), ""))
     if not (game or defaults.game) or not any(columns.values()):
         return sheet
-    setup = solver.solve_one(defaults.experiment(game)).setup
+    setup = references.setup(defaults.experiment(game))
     statistics = list(map(word, setup.statistics))
     known = [name for name in trials.known_columns(setup) if name in names]
     counts = [name for name in COUNTS if name in names and name not in known]

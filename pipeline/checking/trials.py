@@ -10,6 +10,7 @@ import pandas as pd
 from pipeline.checking import figures, sheets
 from pipeline.checking.claims import Claim, Counted, Outcomes, Sample, place_of_outcome
 from pipeline.checking.defaults import Defaults
+from pipeline.checking.references import References
 from pipeline.checking.sheets import Sheet
 from pipeline.errors import InputError
 from pipeline.games.definition import Setup
@@ -17,16 +18,15 @@ from pipeline.records import Histogram
 from pipeline.store import columns
 from pipeline.support.notation import word
 from pipeline.support.wording import listing
-from pipeline.workflow.solver import Solver
 
 log = logging.getLogger(__name__)
 
 
-def samples(sheet: Sheet, defaults: Defaults, solver: Solver) -> Iterator[Sample]:
+def samples(sheet: Sheet, defaults: Defaults, references: References) -> Iterator[Sample]:
     """The outcomes, and a histogram of each statistic that has a column."""
     names, parts = sheet.names, _by_label(sheet)
     experiments = {label: defaults.experiment(defaults.cells_of_label(label)) for label in parts}
-    setups = {label: solver.solve_one(one).setup for label, one in experiments.items()}
+    setups = {label: references.setup(one) for label, one in experiments.items()}
     known = dict.fromkeys(name for setup in setups.values() for name in known_columns(setup))
     if not known:
         return

@@ -7,6 +7,7 @@ import pandas as pd
 
 from pipeline.analysis import cells
 from pipeline.analysis.cells import Cells
+from pipeline.checking import two_samples
 from pipeline.checking.checks import UNREADABLE, Checked, Test
 from pipeline.checking.claims import Counted, Mean, Rate
 from pipeline.cli import process, reports
@@ -25,7 +26,7 @@ def show_check(checked: Checked, plot: Path | None, format: Format) -> None:
     elif len(rows) == 1 and (test := checked.tests[0]):
         show(f"{rows['experiment'].item()} {rows['claim'].item()} trials={rows['trials'].item()}")
         show_cells([*cells.keys(rows, checked.carried), *_measures(rows, test)])
-        show("\n".join([*_meaning(rows.iloc[0], test), *_explanations(rows.iloc[0])]))
+        show("\n".join([*_meaning(rows.iloc[0], test), *_explanations(rows.iloc[0], test)]))
     else:
         _show_many(checked)
     if plot:
@@ -67,7 +68,7 @@ def _show_many(checked: Checked) -> None:
             *cells.keys(rows, ["trials"]),
             Cells("about", about),
             *cells.keys(rows, ["claim"]),
-            Cells("exact", list(map(_exact, every)), True),
+            *_expected(checked),
             *cells.column(rows, "z", cells.z_score),
             *cells.column(rows, "p_adjusted", "{:.2g}".format, "p adjusted"),
             Cells("verdict", [cells.verdict(r["verdict"], r["trials_needed"]) for r in every]),
@@ -77,15 +78,25 @@ def _show_many(checked: Checked) -> None:
     show(
         f"{counted(len(rows), 'row')}: {listing([f'{n:,} {word}' for word, n in counts.items()])}."
     )
+    tallies = (test.reference.tally for test in checked.tests if test)
+    for note in dict.fromkeys(two_samples.note(tally) for tally in tallies if tally):
+        show(f"{note.capitalize()}.")
     told = set()
     tested = rows[rows["verdict"] != UNREADABLE]
-    for _, row in tested.dropna(subset=["hint", "note"], how="all").iterrows():
+    for at, row in tested.dropna(subset=["hint", "note"], how="all").iterrows():
         whose = [f"Line {row['line']}"] if "line" in row else []
         whose += [str(row[name]) for name in checked.carried[:1] if pd.notna(row[name])]
-        for line in _explanations(row):
+        for line in _explanations(row, checked.tests[at]):
             if (line := f"{', '.join(whose)}: {line}" if whose else line) not in told:
                 told.add(line)
                 show(line)
+
+
+def _expected(checked: Checked) -> list[Cells]:
+    """The exact values, and our simulated ones for the games that have none."""
+    exact = Cells("exact", list(map(_exact, checked.rows.to_dict("records"))), True)
+    ours = [two_samples.ours(*test) if test else "" for test in checked.tests]
+    return [c for c in (exact, Cells("our simulation", ours, True)) if any(c.texts)]
 
 
 def _exact(row: dict[str, float]) -> str:
@@ -94,13 +105,20 @@ def _exact(row: dict[str, float]) -> str:
     return figure(row["exact_mean"]) if pd.notna(row.get("exact_mean")) else ""
 
 
-def _explanations(row: pd.Series) -> list[str]:
+def _explanations(row: pd.Series, test: Test | None) -> list[str]:
+    """The hint and the note, without the note's first part if that is about our own trials."""
     hint = [f"Hint: {row['hint']}."] if pd.notna(row["hint"]) else []
-    return hint + ([f"{row['note'].capitalize()}."] if pd.notna(row["note"]) else [])
+    note = row["note"] if pd.notna(row["note"]) else ""
+    if test and test.reference.tally:
+        note = note.partition("; ")[2]
+    return hint + ([f"{note.capitalize()}."] if note else [])
 
 
 def _meaning(row: pd.Series, test: Test) -> list[str]:
     claim, lines = test.claim, []
+    if tally := test.reference.tally:
+        lines.append(f"{two_samples.note(tally).capitalize()}.")
+        lines.append(f"Ours gave {two_samples.ours(*test)}.")
     if isinstance(claim, Mean) and claim.is_rounded:
         low, high = map(figure, claim.bounds)
         lines.append(f"That stands for any mean from {low} to {high}; the nearest is tested.")
@@ -110,6 +128,8 @@ def _meaning(row: pd.Series, test: Test) -> list[str]:
     if claim.is_rounded:
         low, high = (amount(claim.sums[at]) for at in (0, -1))
         lines.append(f"That stands for {low} to {high} hits; the nearest is tested.")
+    if tally:
+        return lines + ["So few hits or misses prove little."] * (row["verdict"] == UNINFORMATIVE)
     low, high, error = amount(row["pass_low"]), amount(row["pass_high"]), row["detectable_error"]
     lines += [
         f"Only {low} hits would pass." if low == high else f"From {low} to {high} hits would pass."
