@@ -42,7 +42,7 @@ class Curves:
 
 @dataclass(frozen=True, eq=False)
 class Heatmaps:
-    """A measure's best known value over two parameters, which name each grid's index and columns."""
+    """A measure's best known value over two parameters: each grid's index and columns."""
 
     measure: Measure
     grids: dict[str, pd.DataFrame]

@@ -253,6 +253,11 @@ def _pooled(measure: Measure, runs: pd.DataFrame) -> Measure:
         pooled = _with_normal_interval(
             pooled.assign(simulated=sums["total"] / sums["trials"], std_error=error)
         )
+        # A stored interval is longer on its skewed side, by a length that falls as 1 / trials.
+        skews = (rows["low"] + rows["high"] - 2 * rows["simulated"]) * trials
+        longer = skews.groupby(rows["experiment"]).mean().fillna(0) / sums["trials"]
+        pooled["low"] += longer.clip(upper=0)
+        pooled["high"] += longer.clip(lower=0)
         too_few = pooled["exact"].isna() & ~(sums["trials"] >= parts["trials_needed"].max())
         pooled.loc[too_few, ["low", "high"]] = np.nan
     return Measure(measure.kind, measure.name, pooled.reset_index())

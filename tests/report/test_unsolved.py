@@ -1,0 +1,76 @@
+"""Tables, findings and figures of games that are simulated and not solved."""
+
+import math
+
+import pandas as pd
+import pytest
+
+from pipeline.analysis import bars, cells, contents, duels, findings, views
+from pipeline.description import OURS
+from pipeline.report import style
+from pipeline.report.drawings import drawings
+from tests.helpers import cli
+from tests.report.test_numbers import stored, study
+
+DUEL = "game: pig-party\nexact: no\ntarget: 15\nplayer1: &f [steady, random]\nplayer2: *f"
+GRID = "game: risk\nexact: no\ntrials: [20, 200]\nattackers: [2, 6]\ndefenders: [1, 3]"
+
+
+def test_a_mean_has_its_interval_or_says_why_not():
+    assert "too few trials" in cli("simulate", "craps", "exact=no", "trials=20").stdout
+    *_, mean, closing = cli("simulate", "craps", "exact=no", "trials=2000").stdout.splitlines()
+    assert " to " in mean
+    assert "%" not in mean
+    assert closing.endswith("simulated and not solved, so nothing is tested.")
+
+
+def test_a_ranking_goes_by_the_simulation():
+    one = study(f"trials: 300\n{DUEL}")
+    ranking, summary = views.ranking(one), views.summary(one)
+    assert ranking[["strategy", "worst_rank"]].to_numpy().tolist() == [["steady", 1], ["random", 2]]
+    assert ranking["share"].isna().all()
+    assert summary[["edge", "player1_wins"]].isna().all(axis=None)
+    assert views.in_order(summary, "-edge")["simulated_edge"].is_monotonic_decreasing
+    assert "strategies is steady" in findings.findings(one)[0]
+    assert contents.banner(stored()).state == "unsolved"
+    assert not contents.needing_attention(stored())
+
+
+def test_overlapping_intervals_leave_ranks_open():
+    strength = {"a": 1, "b": 0.9, "c": -2}
+    leads = [(x, y, strength[x] - strength[y]) for x in strength for y in strength]
+    rows = pd.DataFrame(leads, columns=["first", "second", "simulated"])
+    rows = rows.assign(exact=math.nan, low=rows["simulated"] - 1, high=rows["simulated"] + 1)
+    ranking = duels.Tournament("", in_shares=False, pairings=rows).ranking()
+    assert ranking[["best_rank", "worst_rank"]].to_numpy().tolist() == [[1, 2], [1, 2], [3, 3]]
+    assert (ranking["high"] - ranking["simulated"]).tolist() == pytest.approx([4**0.5 / 6] * 3)
+
+
+def test_a_finding_claims_no_order_that_few_trials_cannot_show():
+    one = study("game: risk\nexact: no\ntrials: 3\nattackers: [2, 3]")
+    assert "cannot tell the 2 variants apart" in findings.findings(one)[0]
+
+
+@pytest.mark.parametrize("config", [f"trials: 30\n{DUEL}", GRID], ids=["duel", "grid"])
+def test_no_figure_calls_a_simulation_exact(config):
+    every = drawings(study(config))
+    assert len(every) >= 4
+    for drawing in every:
+        with style.drawn(drawing) as figure:
+            texts = [text.get_text() for text in figure.findobj(lambda o: hasattr(o, "get_text"))]
+        assert "exact" not in " ".join([drawing.description, *texts])
+        assert "interval" in drawing.description
+
+
+def test_an_unsolved_row_is_no_test():
+    experiments = pd.DataFrame({"experiment": ["a", "b"], "seed": 0, "trials": 5})
+    said = cells.outcome_of_tests(experiments, pd.Series(["consistent", "unsolved", "unsolved"]))
+    assert said.endswith("1 of 1 test consistent; 2 rows unsolved, and not tested.")
+
+
+def test_bins_are_ranges_and_make_bars_of_one_width():
+    rows = pd.DataFrame({"value": [1, 2, 4, 8], OURS + "value_to": [1, 3, 7, 11]})
+    rows = rows.assign(or_more=False, hits=5, exact=math.nan, trials=20)
+    assert cells.measures(rows)[0][:2] == ("values (binned)", ["1", "2 to 3", "4 to 7", "8 to 11"])
+    drawn = bars.bars(rows, 20, is_solved=False)
+    assert (drawn.width, drawn.rows["simulated"].tolist()) == (4, [0.5, 0.25, 0.25])
