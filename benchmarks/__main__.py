@@ -20,6 +20,8 @@ PARTS = {
     "bulk": solvers.in_bulk,
     "graphs": own_games.commands,
     "plain": large_games.plain,
+    "learnt": large_games.learnt,
+    "snakes": large_games.against_c,
     "first": large_games.first_answers,
     "others": own_games.against_peers,
     "runs": commands.whole_runs,

@@ -1,4 +1,6 @@
-"""Games of any size, for measuring how the explorer and the solver grow."""
+"""Games to measure with: how the explorer and the solver grow, and what learning gains."""
+
+from typing import NamedTuple
 
 from pipeline import End, Rules
 
@@ -43,3 +45,69 @@ class Jackpot(Rules):
         while run < self.most and play.roll() >= (5,):
             run += 1
         return End(prize=2**run)
+
+
+class Fighters(NamedTuple):
+    hero: int
+    ogre: int
+    potions: int
+
+
+class Duel(Rules):
+    """A fight with hit points, critical hits and potions."""
+
+    outcomes = ("hero", "ogre")
+
+    def start(self):
+        return Fighters(120, 150, 3)
+
+    def step(self, now, play):
+        play.count("rounds")
+        if now.hero < 25 and now.potions:
+            now = now._replace(hero=now.hero + sum(play.roll(4, 4)) + 4, potions=now.potions - 1)
+        elif (attack := play.roll(1, 20)[0]) + 6 >= 13:
+            now = now._replace(ogre=now.ogre - sum(play.roll(4 if attack == 20 else 2)) - 4)
+        if now.ogre <= 0:
+            return End("hero", left=now.hero)
+        if play.chance(0.55):
+            now = now._replace(hero=now.hero - max(sum(play.roll(2, 8)) + 3, 8))
+        return now if now.hero > 0 else End("ogre")
+
+
+class Bankroll(Rules):
+    """An evening of roulette: raise the bet after a loss, and lower it after a win."""
+
+    outcomes = ("broke", "ahead", "behind")
+
+    def start(self):
+        return 1000, 10, 200
+
+    def step(self, position, play):
+        money, bet, spins = position
+        if not money or not spins:
+            ending = "broke" if not money else "ahead" if money > 1000 else "behind"
+            return End(ending, money=money)
+        stake = min(bet, money)
+        play.count("staked", stake)
+        if play.chance(18 / 37):
+            return money + stake, max(bet - 5, 10), spins - 1
+        return money - stake, bet + 5, spins - 1
+
+
+class Trail(Rules):
+    """A race for two, in which every fifth square draws a card that moves one on or back."""
+
+    outcomes = ("first", "second")
+    CARDS = (-6, -4, -3, -2, -2, -1, 1, 2, 2, 3, 3, 4, 5, 6, 8, 10)
+
+    def start(self):
+        return 0, 0, 0, self.CARDS
+
+    def step(self, position, play):
+        mover, own, other, deck = position
+        own += sum(play.roll(2))
+        if own % 5 == 0:
+            (card,), deck = play.draw(deck or self.CARDS)
+            own = max(own + card, 0)
+            play.count("cards")
+        return End(self.outcomes[mover]) if own >= 150 else (1 - mover, other, own, deck)

@@ -7,10 +7,13 @@ import contextlib
 import os
 import random
 import shlex
+import subprocess
 import sys
 import tempfile
+import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 from benchmarks.measuring import PIPELINE, process, seconds, table
 from pipeline import End
@@ -19,9 +22,11 @@ from pipeline.runner import schedule
 from pipeline.runner.checkpoints import Checkpoints
 from pipeline.runner.engine import Engine
 from pipeline.runner.pool import Cores
+from pipeline.support import progress
 from tests.helpers import solved
 
 GAMES = ["snakes-and-ladders", "farkle", "cant-stop", "blackjack", "volley", "craps"]
+OTHERS = [f"{Path(__file__).parent}/games.py:{name}" for name in ("Duel", "Bankroll", "Trail")]
 SECONDS = float(os.getenv("BENCH_SECONDS", "15"))
 
 
@@ -106,6 +111,41 @@ def plain(labels: Sequence[str] = GAMES) -> None:
     table(["game", "two workers, × one"], [[f"`{labels[0]}`", f"{two / one:.2f}"]])
 
 
+def learnt(labels: Sequence[str] = (*GAMES[:-1], *OTHERS)) -> None:
+    """Print the speed of whole runs on one core, with the learning in them."""
+
+    def rows() -> Iterator[list[str]]:
+        for label in labels:
+            loop = speed(loop_of(unsolved(label)), SECONDS / 10)
+            plainly = speed(ours(label, Engine.DIE), SECONDS / 10)
+            whole, engine = _for_so_long(unsolved(label).series())
+            ratios = (f"{whole / other:,.3g}" for other in (loop, plainly))
+            yield [f"`{Path(label).name}`", f"{whole:,.0f}", *ratios, engine]
+
+    table(["game", "trials/s", "× the loop", "× plain", "played"], rows())
+
+
+def _for_so_long(series):
+    """The trials a second of a run that is stopped after SECONDS, and its engine."""
+    job, began = schedule.Job(series, [10**13], {}), time.perf_counter()
+    with contextlib.closing(Cores(1)) as pool, progress.until(time.monotonic() + SECONDS):
+        schedule.play([job], pool, Checkpoints())
+    return (10**13 - job.to_play) / (time.perf_counter() - began), job.engine
+
+
+def against_c() -> None:
+    """Print the learnt Snakes and Ladders beside hand-written scalar C."""
+    with tempfile.TemporaryDirectory() as folder:
+        source, program = Path(__file__).with_name("snakes.c"), f"{folder}/snakes"
+        subprocess.run(["cc", "-O3", "-march=native", source, "-o", program], check=True)
+        began, spins = time.perf_counter(), float(subprocess.check_output([program, "3000000"]))
+        c = 3e6 / (time.perf_counter() - began)
+    assert abs(spins - 75.8646) < 0.1
+    whole, _ = _for_so_long(unsolved(GAMES[0]).series())
+    row = [GAMES[0], f"{whole:,.0f}", f"{c:,.0f}", f"{whole / c:.2f}"]
+    table(["trials/s", "learnt", "C", "× C"], [row])
+
+
 def first_answers(labels: Sequence[str] = GAMES) -> None:
     """Print how long `simulate` takes for 100 trials."""
     craps = min(process(*PIPELINE, "exact", "craps")[0] for _ in range(3))
@@ -122,5 +162,5 @@ def first_answers(labels: Sequence[str] = GAMES) -> None:
 
 
 if __name__ == "__main__":
-    for name in os.getenv("BENCH_PARTS", "plain first_answers").split():
+    for name in os.getenv("BENCH_PARTS", "plain learnt first_answers").split():
         globals()[name](sys.argv[1:] or GAMES)

@@ -66,6 +66,7 @@ class Tally:
     outcomes: Histogram = field(default_factory=Histogram)
     statistics: Mapping[str, Histogram] = field(default_factory=dict)
     bins: Mapping[str, Bins] = field(default_factory=dict)  # of the statistics that are binned
+    engine: str = field(default="", compare=False)  # how the last of them were played
 
     def histogram(self, name: str) -> Histogram:
         """That of a statistic. One that no trial has mentioned is 0 in all of them."""
@@ -81,7 +82,7 @@ class Tally:
                 while len(statistics[name]) > most_values and digits > 1:
                     bins[name] = own._replace(digits=(digits := digits - 1))
                     statistics[name] = bins[name].pooled(statistics[name])
-        return Tally(self.trials, self.outcomes, statistics, bins)
+        return Tally(self.trials, self.outcomes, statistics, bins, self.engine)
 
     @property
     def counts(self) -> tuple[object, ...]:
@@ -104,7 +105,8 @@ class Tally:
         statistics = {name: self.histogram(name) + other.histogram(name) for name in names}
         bins = {n: self._bins(n).joined(other._bins(n)) for n in {**self.bins, **other.bins}}
         statistics |= {name: own.pooled(statistics[name]) for name, own in bins.items()}
-        return Tally(self.trials + other.trials, self.outcomes + other.outcomes, statistics, bins)
+        outcomes = self.outcomes + other.outcomes
+        return Tally(self.trials + other.trials, outcomes, statistics, bins, other.engine)
 
     def _bins(self, name: str) -> Bins:
         return self.bins.get(name) or Bins.of(self.histogram(name))

@@ -63,7 +63,7 @@ def trials(label, numbers, seed=0, engine=Engine.VECTOR):
 def rows_of(series, numbers, names=()):
     """Each trial's outcome and statistics."""
     rows = []
-    for outcomes, statistics in series.results(numbers):
+    for outcomes, statistics, _ in series.results(numbers):
         names = names or series.statistics
         columns = [outcomes, *(statistics.get(name, 0 * outcomes) for name in names)]
         rows += zip(*(column.tolist() for column in columns), strict=True)

@@ -19,6 +19,7 @@ class Played(NamedTuple):
 
     outcomes: NDArray[Any]  # their numbers
     statistics: Mapping[str, NDArray[Any]]
+    engine: str = ""  # how they were played, where a kernel has several ways
 
 
 class FailedTrial(Exception):
@@ -27,6 +28,10 @@ class FailedTrial(Exception):
     def __init__(self, trial: int, problem: str, is_endless: bool = False) -> None:
         super().__init__(trial, problem, is_endless)
         self.trial, self.problem, self.is_endless = trial, problem, is_endless
+
+
+class Retracted(Exception):
+    """A kernel has caught itself out. All that it has counted must be played by its `plainer`."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,3 +48,4 @@ class Kernel:
     tally: Callable[[Any, Key, int, int], Tally] | None = None
     in_python: bool = False  # then it holds the GIL, and takes a process for each core
     modules: Sequence[str] = ()  # installed ones, which go with it by value
+    plainer: Kernel | None = None  # gives the same trials, and takes no shortcut

@@ -66,12 +66,17 @@ def place_of(code: Any) -> str:
         return str(getattr(code, "__name__", "the game"))
 
 
+def place(filename: str, line: int | None) -> str:
+    """A file and a line, as a message names them."""
+    return f"{_short(filename)}:{line}"
+
+
 def explained(error: BaseException, code: Any, details: Iterable[str] = ()) -> InputError:
     """The error for what a user's `code` has raised, with the user's own frames only."""
     if isinstance(error, MemoryError):
         raise error
     frames = [f for f in traceback.extract_tb(error.__traceback__) if _is_users(f.filename)]
-    place = f"{_short(frames[-1].filename)}:{frames[-1].lineno}" if frames else code
+    where = place(frames[-1].filename, frames[-1].lineno) if frames else code
     if isinstance(error, Misuse | InputError):
         problem = str(error)
     elif isinstance(error, AttributeError) and all(hasattr(error.obj, n) for n in METHODS):
@@ -79,7 +84,7 @@ def explained(error: BaseException, code: Any, details: Iterable[str] = ()) -> I
         remedy = f"did you mean {nearest[0]}?" if nearest else f"use {listing(METHODS, 'or')}"
         problem = f"play has no {name}; {remedy}"
     elif isinstance(error, SyntaxError) and error.filename:
-        place = f"{_short(error.filename)}:{error.lineno or 1}"
+        where = place(error.filename, error.lineno or 1)
         problem = f"{type(error).__name__}: {error.msg}"
         details = [line.rstrip() for line in traceback.format_exception_only(error)[1:-1]]
     else:
@@ -87,14 +92,14 @@ def explained(error: BaseException, code: Any, details: Iterable[str] = ()) -> I
         problem = f"{type(error).__name__}: {said}"
     if not isinstance(error, InputError):  # which is a game's own refusal of its parameters
         details = [*_frame_lines(frames), *details, *_hints(error)]
-    refused = refusal(place, problem, details)
+    refused = refusal(where, problem, details)
     return PastLimit(str(refused), error.reason) if isinstance(error, TooLarge) else refused
 
 
 def refusal(code: Any, problem: str, details: Iterable[str] = ()) -> InputError:
     """The error for a fault in some code, or at a place, with further lines under it."""
-    place = code if isinstance(code, str) else place_of(code)
-    lines = f"{place}: {problem[:2000]}\n" + "\n".join(details)
+    where = code if isinstance(code, str) else place_of(code)
+    lines = f"{where}: {problem[:2000]}\n" + "\n".join(details)
     return InputError(textwrap.indent(re.sub(rf"{imports.PREFIX}\w+\.", "", lines), "  ").strip())
 
 
@@ -111,7 +116,7 @@ def way(length: int, step: Callable[[int], str]) -> list[str]:
 def users_line() -> str | None:
     """The file and line of the user's code that is running now."""
     frames = [frame for frame in traceback.extract_stack() if _is_users(frame.filename)]
-    return f"{_short(frames[-1].filename)}:{frames[-1].lineno}" if frames else None
+    return place(frames[-1].filename, frames[-1].lineno) if frames else None
 
 
 def unfit_position(position: object) -> str:

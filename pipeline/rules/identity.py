@@ -8,11 +8,12 @@ from collections import defaultdict
 from collections.abc import Hashable
 from typing import Any
 
-# These count as one class, so that 1, 1.0 and True are one position.
-PLAIN: frozenset[type] = frozenset((int, float, bool, str, bytes, type(None)))
+# These count as one class, so that 1, 1.0 and True are one position. What stands in for a
+# number joins them.
+PLAIN: set[type] = {int, float, bool, str, bytes, type(None)}
 
 
-def classes(value: Any, alike: frozenset[type] = PLAIN) -> Any:
+def classes(value: Any, alike: set[type] | frozenset[type] = PLAIN) -> Any:
     """The classes of a value and of its parts, apart from those that are `alike`.
 
     >>> classes((1, "a")) == classes((True, "a")), classes((1,), frozenset())

@@ -1,6 +1,7 @@
 """Notices a game that draws from `random` or from NumPy's global generator."""
 
 import random
+import sys
 import threading
 from collections.abc import Callable
 from typing import Any
@@ -22,17 +23,27 @@ def state() -> tuple[Any, ...]:
 
 
 def is_used_by(action: Callable[[], object]) -> bool:
-    """Whether an action draws a number. Another thread may do so meanwhile, but hardly thrice."""
-    for _ in range(3):
-        before = state()
+    """Whether an action draws a number, and not another thread meanwhile."""
+    before = state()
+    action()
+    if state() == before:
+        return False
+    before, called, profiler = state(), set[int](), sys.getprofile()
+
+    def watch(frame: object, event: str, function: Any) -> None:
+        if event == "c_call":
+            called.add(id(function.__self__))
+
+    sys.setprofile(watch)  # which is for this thread only
+    try:
         action()
-        if state() == before:
-            return False
-    return True
+    finally:
+        sys.setprofile(profiler)
+    return id(vars(random)["_inst"]) in called or state()[1:] != before[1:]
 
 
 def nobody_else_draws() -> bool:
     """Whether a change of the `state` must be this thread's doing."""
-    others = set(threading.enumerate()) - {threading.current_thread(), threading.main_thread()}
+    others = set(threading.enumerate()) - {threading.current_thread()}
     work = (getattr(t, "_target", None) or getattr(t, "function", None) or type(t) for t in others)
     return all(str(getattr(w, "__module__", "")).startswith(_HARMLESS_THREADS) for w in work)

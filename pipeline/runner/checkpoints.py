@@ -59,10 +59,16 @@ class Checkpoints:
     def discard(self, every: Iterable[Series]) -> None:
         """Forget all tallies with the labels and seeds of these series, whatever played them."""
         dice = {series.dice for series in every}
-        doomed = [name for name in self._saved if name[: len(name) // 2] in dice]
+        self._delete([name for name in self._saved if name[: len(name) // 2] in dice])
+
+    def forget(self, every: Iterable[Series]) -> None:
+        """Forget the tallies of just these series, those of this run too."""
+        self._delete([series.identity for series in every])
+
+    def _delete(self, doomed: list[str]) -> None:
         for name in doomed:
-            del self._saved[name]
-        if doomed and not self._read_only:
+            self._saved.pop(name, None)
+        if doomed and self._path and not self._read_only:
             with self._writing() as database:
                 database.executemany("DELETE FROM tallies WHERE series = ?", zip(doomed))
 

@@ -81,12 +81,17 @@ class Series:
             pieces = cut(trials, lambda: TRIALS_PER_KEY)
             return sum((count(self.kernel.data, *self._address(p)) for p in pieces), Tally())
         total = Tally()
-        for outcomes, statistics in self.results(trials):
+        for outcomes, statistics, engine in self.results(trials):
             histograms = {name: histogram(values) for name, values in statistics.items()}
-            total = (total + Tally(len(outcomes), histogram(outcomes), histograms)).binned(
-                self.most_values
-            )
+            batch = Tally(len(outcomes), histogram(outcomes), histograms, engine=engine)
+            total = (total + batch).binned(self.most_values)
         return total
+
+    def plainer(self) -> "Series":
+        """The same trials with no shortcut, and with checkpoints of their own."""
+        if self.kernel.plainer is None:
+            return self
+        return replace(self, fingerprint=f"plain {self.fingerprint}", kernel=self.kernel.plainer)
 
     def bare(self) -> "Series":
         """The series without what goes in a `parcel`."""

@@ -17,7 +17,7 @@ from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import Any
 
-from pipeline.dice.kernel import FailedTrial, Kernel
+from pipeline.dice.kernel import FailedTrial, Kernel, Retracted
 from pipeline.errors import InputError, OutsideError
 from pipeline.records import Tally
 from pipeline.runner import chunks
@@ -79,7 +79,8 @@ class Cluster:
             raise TimeoutError
         try:
             played: tuple[Tally, float] = _in_time(chunk.future.result, SILENT_SECONDS)
-        except (InputError, FailedTrial, MemoryError):
+        except (InputError, FailedTrial, Retracted, MemoryError):
+            del self._unfinished[chunk]
             raise
         except Exception as error:
             had_failed = chunk.future.status == "error" and not isinstance(error, KilledWorker)

@@ -10,7 +10,7 @@ from typing import Any, Protocol
 
 from loky import cpu_count
 
-from pipeline.dice.kernel import FailedTrial, Kernel
+from pipeline.dice.kernel import FailedTrial, Kernel, Retracted
 from pipeline.errors import PipelineWarning
 from pipeline.records import Tally
 from pipeline.runner import chunks
@@ -76,7 +76,7 @@ class Cores:
             if not chunk.future.done():
                 raise TimeoutError
             error = chunk.future.exception()
-            if not (error and chunk.series.in_python) or isinstance(error, FailedTrial):
+            if not (error and chunk.series.in_python) or isinstance(error, FailedTrial | Retracted):
                 return chunk.future.result()
             self._keep_here(chunk.series, error)
         self._unsent.pop(chunk, None)

@@ -2,10 +2,12 @@
 
 import bisect
 import itertools
+import logging
 import time
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
 
+from pipeline.dice.kernel import Retracted
 from pipeline.records import Tally
 from pipeline.runner import chunks
 from pipeline.runner.checkpoints import Checkpoints
@@ -17,22 +19,30 @@ from pipeline.support.wording import counted
 SAVE_SECONDS = 1
 CHUNKS_PER_WORKER = 8  # in flight at once
 JOBS_TIMED = 12
+LONG_SECONDS = 2  # a job that takes longer says how it was played
 
 # Chunks are sized by the pace of those before. At this length, handing one out costs little, and
 # little is lost or waited for when a run is interrupted.
 CHUNK_SECONDS = 0.1
 SMALLEST_CHUNK = {False: 2**14, True: 8}  # by whether it is played in Python
 
+log = logging.getLogger(__name__)
+
 
 class Job:
     """The tallies wanted of one series. A shorter run is the start of a longer one."""
 
     def __init__(self, series: Series, wanted: Iterable[int], known: dict[int, Tally]) -> None:
-        self.series = series
+        self._wanted = sorted(set(wanted))
+        self.start(series, known)
+
+    def start(self, series: Series, known: dict[int, Tally]) -> None:
+        """Begin anew, from what is known."""
+        self.series, self.seconds = series, 0.0
         self.tallies = {0: Tally()} | known  # by number of trials; `add` fills in the others
         self.stretches: list[range] = []  # to play; each starts where a tally will be known
         lengths, reached = sorted(self.tallies), 0
-        for trials in sorted(set(wanted)):
+        for trials in self._wanted:
             longest_known = lengths[bisect.bisect_right(lengths, trials) - 1]
             self.stretches.append(range(max(reached, longest_known), trials))
             reached = trials
@@ -46,11 +56,16 @@ class Job:
             for chunk in chunks.cut(stretch, self.chunk_size):
                 yield self, stretch, chunk
 
+    @property
+    def engine(self) -> str:
+        """How the latest trials were played."""
+        return self._running.engine
+
     def chunk_size(self) -> int:
         """How many trials the next chunk should have."""
         in_time = int(CHUNK_SECONDS / self.pace) if self.pace else 0
-        if self.series.in_python:  # where a few trials say little of the pace
-            in_time = min(in_time, 4 * self._last_size)
+        if self.series.in_python:  # which costs more to hand out, and whose pace can change
+            in_time = min(4 * in_time, 8 * self._last_size)
         return max(in_time, SMALLEST_CHUNK[self.series.in_python])
 
     def add(self, stretch: range, chunk: range, tally: Tally, seconds: float) -> Tally:
@@ -59,15 +74,28 @@ class Job:
         self._running = (before + tally).binned(self.series.most_values)
         if chunk.stop == stretch.stop:
             self.tallies[chunk.stop] = self._running
-        self.to_play -= len(chunk)
+        self.to_play, self.seconds = self.to_play - len(chunk), self.seconds + seconds
         self.pace, self._last_size = seconds / len(chunk), max(self._last_size, len(chunk))
         return self._running
 
 
 def play(jobs: Sequence[Job], pool: Pool, checkpoints: Checkpoints) -> None:
     """Fill in the jobs' tallies. Chunks are added up in order, so each sum can be a checkpoint."""
+    waiting = jobs
+    while waiting:
+        waiting = _play(waiting, pool, checkpoints)
+    told = {
+        job.series.label: job.engine for job in jobs if job.engine and job.seconds > LONG_SECONDS
+    }
+    for engine, label in {engine: label for label, engine in reversed(told.items())}.items():
+        log.info("%s was played %s.", label, engine)
+
+
+def _play(jobs: Sequence[Job], pool: Pool, checkpoints: Checkpoints) -> list[Job]:
+    """Returns the jobs that have to be played again."""
+    again: dict[Job, Retracted] = {}
     # The first chunk of every job goes first, which tells the pace of each.
-    each = [job.chunks() for job in jobs]
+    each = [itertools.takewhile(lambda chunk: chunk[0] not in again, job.chunks()) for job in jobs]
     waiting = itertools.chain(*(itertools.islice(own, 1) for own in each), *each)
     in_flight: deque[tuple[Job, range, range, object]] = deque()
     saved, played, whole = time.monotonic(), 0, sum(job.to_play for job in jobs)
@@ -78,7 +106,7 @@ def play(jobs: Sequence[Job], pool: Pool, checkpoints: Checkpoints) -> None:
                 for job, stretch, chunk in itertools.islice(waiting, room):
                     in_flight.append((job, stretch, chunk, pool.submit(job.series, chunk)))
                 if not in_flight:
-                    return
+                    break
                 if time.monotonic() - saved > SAVE_SECONDS:
                     checkpoints.save()
                     saved = time.monotonic()
@@ -88,13 +116,22 @@ def play(jobs: Sequence[Job], pool: Pool, checkpoints: Checkpoints) -> None:
                         tally, seconds = pool.result(future, timeout=0.5)
                 except TimeoutError:
                     continue
+                except Retracted as why:
+                    again.setdefault(job, why)
                 in_flight.popleft()
+                if job in again:
+                    continue
                 total = job.add(stretch, chunk, tally, seconds)
                 checkpoints.add(job.series, total, passing=chunk.stop < stretch.stop)
                 played += len(chunk)
                 report(f"Played {played:,} of {counted(whole, 'trial')}", played / whole)
     finally:
         checkpoints.save()
+        checkpoints.forget(job.series for job in again)
+    for job, reason in again.items():
+        log.info("%s is played again in plain Python: %s.", job.series.label, reason)
+        job.start(job.series.plainer(), checkpoints.known(job.series.plainer()))
+    return list(again)
 
 
 def seconds_for(jobs: Sequence[Job], workers: int) -> float:
@@ -107,16 +144,21 @@ def seconds_for(jobs: Sequence[Job], workers: int) -> float:
     mean_pace = 0.0
     for job, times in picks.items():
         with job.series.explaining():
-            mean_pace += _pace(job) * times / JOBS_TIMED
+            mean_pace += _pace(job.series, job.to_play) * times / JOBS_TIMED
     return ends[-1] * mean_pace / workers
 
 
-def _pace(job: Job) -> float:
-    job.series.tally(range(1))  # compiles
-    size = SMALLEST_CHUNK[job.series.in_python]
+def _pace(series: Series, to_play: int) -> float:
+    """Seconds a trial. One that may be learnt is played until that has had time to pay."""
+    series.tally(range(1))  # compiles
+    size, first = SMALLEST_CHUNK[series.in_python], 0
+    due = time.monotonic() + LONG_SECONDS * bool(series.kernel.plainer)
     while True:
-        trials = range(min(size, job.to_play))
-        _, seconds = chunks.play(job.series, trials)
-        if seconds > CHUNK_SECONDS / 5 or len(trials) == job.to_play:
+        trials = range(first, min(first + size, to_play))
+        try:
+            _, seconds = chunks.play(series, trials)
+        except Retracted:
+            return _pace(series.plainer(), to_play)
+        if trials.stop == to_play or (seconds > CHUNK_SECONDS / 5 and time.monotonic() > due):
             return seconds / len(trials)
-        size *= 4
+        first, size = trials.stop, size * (4 if seconds < CHUNK_SECONDS else 1)

@@ -38,7 +38,9 @@ def solve(game: Definition, params: Params, depth: Depth) -> Solution | InputErr
 
 def unsolved(game: Definition, params: Params) -> Solution | InputError:
     """The game ready to be played and no more, or else the refusal."""
-    players = [p.spell(getattr(params, p.name)) for p in game.parameters if p.name in game.seats]
+    values = game.values(params)
+    filled = (p for p in game.parameters if p.name in game.seats and values[p.name] is not None)
+    players = [seat.spell(values[seat.name]) for seat in filled]
     try:
         if set(players) & set(seats.SOLVED):
             raise seats.needs_a_solution(

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeline.dice.kernel import Played
-from pipeline.errors import PipelineWarning
+from pipeline.dice.kernel import Played, Retracted
+from pipeline.errors import InputError, PipelineWarning
 from pipeline.runner.schedule import Job
 from pipeline.store.writer import TrialRows
 from pipeline.workflow.solver import SeriesKey, Solved
@@ -36,7 +36,11 @@ def trial_rows(
     for one, count in to_record(solved):
         series, setup = jobs[one.series_key].series, one.setup
         for first in range(0, count, ROW_GROUP):
-            batches = list(series.results(range(first, min(first + ROW_GROUP, count))))
+            trials = range(first, min(first + ROW_GROUP, count))
+            try:
+                batches = list(series.results(trials))
+            except Retracted as why:
+                raise InputError(f"{series.label}: {why}; use --engine die") from None
             outcomes = np.concatenate([batch.outcomes for batch in batches])
             statistics = {name: _column(batches, name) for name in setup.statistics}
             where = config, series.label, series.seed, first
@@ -44,7 +48,7 @@ def trial_rows(
 
 
 def _column(batches: Sequence[Played], name: str) -> NDArray[Any]:
-    parts = (own.get(name, np.zeros(len(outcomes), np.uint8)) for outcomes, own in batches)
+    parts = (own.get(name, np.zeros(len(outcomes), np.uint8)) for outcomes, own, _ in batches)
     return np.concatenate(list(parts))
 
 

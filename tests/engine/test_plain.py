@@ -204,7 +204,9 @@ def test_a_generator_of_its_own_is_noticed():
 
 def test_a_checkpoint_goes_with_the_source_and_the_data():
     write("game: craps.py\nexact: no\ntrials: 99")
-    from_data = CRAPS.replace("(2, 3, 12)", "eval(open('losers').read())")
+    from_data = "from pathlib import Path\n" + CRAPS.replace(
+        "(2, 3, 12)", "eval(Path('losers').read_text())"
+    )
     for text, losers, plays in (
         (from_data, "2, 3, 12", True),
         (from_data.replace("no point", "still no point"), "2, 3, 12", False),

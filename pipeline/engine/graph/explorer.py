@@ -23,7 +23,7 @@ from pipeline.rules.throws import Dice
 from pipeline.support import progress
 from pipeline.support.wording import counted
 
-MOVES_BETWEEN_LOOKS = 10_000  # at the limits, and at the progress
+MOVES_BETWEEN_LOOKS = 4000  # at the limits, and at the progress
 SHARED_EDGES = 2_000_000  # sub-trees are remembered up to this size, to be stored only once
 
 _Node = tuple[int, list[int], list[int]]  # a kind, targets and gains

@@ -10,8 +10,9 @@ import contextlib
 import io
 import math
 import random
+import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from pipeline.engine.graph import growth
 from pipeline.engine.graph.arrays import GO
@@ -23,11 +24,16 @@ from pipeline.support import progress
 
 MAX_STEPS, MAX_WALK, FIRST_LOOK = 2_000_000, 300, 40
 CAUTION = 10  # so many alike pairs are missed by bad luck with a chance of e ** -CAUTION
+CENSUS_SECONDS, NEAR = 0.5, 0.25  # how long walks go first, and the share of a limit they show
 GROWTH = 0.6  # the bound grows with about this power of the steps, which tells when to give up
 
 
-def refuse_if_too_large(game: Seated) -> None:
-    """Raise `TooLarge` if the walks prove it. If they prove nothing, exploring will tell."""
+def refuse_if_too_large(game: Seated, census: Callable[[Seated, int], bool] | None = None) -> None:
+    """Raise `TooLarge` if the walks prove it. If they prove nothing, exploring will tell.
+
+    If they are slow to decide, `census` is asked whether there are more positions than so many.
+    """
+    census_due = time.monotonic() + CENSUS_SECONDS
     walks_with, moves_of, due, steps = Counter[int](), dict[int, int](), FIRST_LOOK, 0
     with progress.task() as report:
         for walks, met in enumerate(_walks(game), 1):
@@ -42,6 +48,10 @@ def refuse_if_too_large(game: Seated) -> None:
                 moves[times] += moves_of[position]
             positions = _nearness("positions", Counter(walks_with.values()), walks)
             nearness = max(positions, _nearness("moves", moves, walks))
+            if census and nearness > NEAR and time.monotonic() > census_due:
+                if census(game, growth.MAX_POSITIONS):
+                    raise _too_large("positions", growth.MAX_POSITIONS)
+                census = None
             if steps > MAX_STEPS or nearness * (MAX_STEPS / steps) ** GROWTH < 1:
                 return
 
@@ -50,11 +60,15 @@ def _nearness(what: str, by_times: Counter[int], walks: int) -> float:
     """The share of a limit that the game seems to need at least."""
     limit = growth.MAX_MOVES if what == "moves" else growth.MAX_POSITIONS
     if _at_least(by_times, walks, CAUTION) > limit:
-        raise TooLarge(
-            f"play shows that the game has over {limit:,} {what}, which is the limit",
-            "Make it smaller, or use play.count for what is only there to be counted.",
-        )
+        raise _too_large(what, limit)
     return _at_least(by_times, walks, 0) / limit
+
+
+def _too_large(what: str, limit: int) -> TooLarge:
+    return TooLarge(
+        f"play shows that the game has over {limit:,} {what}, which is the limit",
+        "Make it smaller, or use play.count for what is only there to be counted.",
+    )
 
 
 def _at_least(by_times: Counter[int], walks: int, caution: float) -> float:

@@ -33,7 +33,7 @@ class Player:
     def __init__(self, game: Seated, step: Step | None = None) -> None:
         """`step` stands in for the game's own, to watch it."""
         self.game, self.dealer, self._step = game, Dealer(game), step or game.rules.step
-        self._start = game.rules.start
+        self._start, self._alarms = game.rules.start, 0
 
     def play(self, key: Key, first: int, count: int) -> Played:
         """The results of some trials under one key."""
@@ -94,7 +94,9 @@ class Player:
         return False
 
     def _find_random(self, trials: range) -> None:
-        for trial in trials:
+        """Where other threads keep drawing numbers, as on Dask, it searches ever more seldom."""
+        self._alarms += 1
+        for trial in trials if self._alarms.bit_count() == 1 else trials[:1]:
             if randomness.is_used_by(lambda: self._repeats(trial, ())):  # noqa: B023
                 raise FailedTrial(trial, randomness.USES_RANDOM)
         if randomness.nobody_else_draws():

@@ -189,7 +189,7 @@ class _Game:
 
         game = self.seated(params, self.players(params))
         self.check_names(Description(declaration.name_of(self.kind), "", [], game.outcomes, {}))
-        steps = Steps(game, digests.digest(game))
+        steps = Steps(game, digests.digest(game), may_learn=True)
         ours = fingerprint.of_source("dice/*.py", "engine/**/*.py", "rules/*.py")
         known_by = fingerprint.of(ours, self.code, game.outcomes, steps.digest)
         return Setup(

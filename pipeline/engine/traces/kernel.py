@@ -1,0 +1,181 @@
+"""Runs the tree, one trial after another, until it meets something that only Python can do."""
+
+import numpy as np
+from numpy import int64 as i64
+from numpy import uint32 as u32
+from numpy import uint64 as u64
+
+from pipeline.dice.stream import GROUP_SHIFT, PAIR_SHIFT, ROLLS_PER_TRIAL
+from pipeline.dice.vector import Lanes, threefry
+from pipeline.engine.traces import instructions as ops
+from pipeline.engine.traces.tree import START
+from pipeline.rules.validation import MAX_ROLLS_IN_A_STEP
+from pipeline.support.jit import jit, step
+
+DONE, NEW_PATH, FOR_PYTHON = range(3)
+MOST_ROLLS = ROLLS_PER_TRIAL - MAX_ROLLS_IN_A_STEP  # a longer trial may be one to refuse
+FEW_DICE, FEW_FACES = 6, 64
+
+# Where the kernel stands: the trial among these, and its root slot, rolls and steps as the step
+# began. After a NEW_PATH, the instruction and its empty slot. Then sums over all calls.
+PLACE = np.dtype(
+    [(name, i64) for name in ("trial", "root", "rolled", "steps", "at", "slot", "played", "met")]
+)
+
+
+@jit
+def run(
+    code: Lanes,
+    r: Lanes,
+    places: Lanes,
+    results: Lanes,
+    marks: Lanes,
+    seen: Lanes,
+    first: int,
+    key0: u32,
+    key1: u32,
+    room: Lanes,
+) -> int:
+    """Go on from `places[0]`, with the registers `r`. `results` has a zeroed row for each trial.
+
+    If `seen` is not empty, it has a bit for each hash of a position, and the new ones are counted.
+    """
+    place, one = places[0], u64(1)
+    trial, root, rolled, steps = place.trial, u64(place.root), place.rolled, place.steps
+    pair, even, odd, status, played = -1, u32(0), u32(0), DONE, 0
+    pc = at = slot = u64(0)
+    while trial < len(results):
+        rolls, at, slot = rolled, u64(0), root
+        pc = u64(code[slot])
+        while pc:
+            op, a, b = code[pc], code[pc + one], code[pc + u64(2)]
+            if op == ops.LESS or op == ops.EQUAL:
+                holds = r[a] < r[b] if op == ops.LESS else r[a] == r[b]
+                at, slot = pc, pc + u64(3) + u64(holds)
+                pc = u64(code[slot])
+            elif op == ops.SWITCH:
+                offset = u64(r[a] - r[b])
+                at, slot = (
+                    pc,
+                    pc + u64(4) + (offset + one if offset < code[pc + u64(3)] else u64(0)),
+                )
+                pc = u64(code[slot])
+            elif op == ops.ADD:
+                r[a], pc = r[b] + r[code[pc + u64(3)]], pc + u64(4)
+            elif op < ops.LESS:
+                r[a], pc = arithmetic(op, r[b], r[code[pc + u64(3)]]), pc + u64(4)
+            elif op == ops.ROLL:
+                if rolls >> 1 != pair:
+                    pair = rolls >> 1
+                    even, odd = threefry(u32(first + trial), u32(pair << PAIR_SHIFT), key0, key1)
+                word = odd if rolls & 1 else even
+                pc = roll(code, pc, r, word, u32(first + trial), rolls, key0, key1, room)
+                rolls += 1
+            else:
+                break
+        if not pc:
+            status = NEW_PATH
+            break
+        rolled, steps, played = rolls, steps + 1, played + (root != START)
+        root = finish(code, pc, r, results[trial], marks)
+        if root == one or rolled > MOST_ROLLS or steps > ROLLS_PER_TRIAL:
+            status = FOR_PYTHON
+            break
+        if not root:
+            trial, root, rolled, steps, pair = trial + 1, u64(START), 0, 0, -1
+        elif len(seen):
+            place.met += is_new(seen, root, r[: code[root + one]])
+    place.trial, place.root, place.rolled, place.steps = trial, root, rolled, steps
+    place.at, place.slot, place.played = at, slot, place.played + played
+    return status
+
+
+@step
+def arithmetic(op: u32, x: i64, y: i64) -> i64:
+    if op == ops.SUBTRACT:
+        return x - y
+    if op == ops.MULTIPLY:
+        return x * y
+    if op == ops.DIVIDE or op == ops.MODULO:
+        if u64(x | y) >> u64(32):
+            return x // y if op == ops.DIVIDE else x % y
+        quotient = i64(u32(u32(x) // u32(y)))  # which is several times as fast
+        return quotient if op == ops.DIVIDE else x - quotient * y
+    return x & y if op == ops.AND else x | y if op == ops.OR else x ^ y
+
+
+@step
+def roll(
+    code: Lanes, pc: u64, r: Lanes, word: u32, trial: u32, rolls: int, k0: u32, k1: u32, room: Lanes
+) -> u64:
+    """Put the numbers of the faces, ascending from 1, into registers. Returns the next place."""
+    to, count, sides = u64(code[pc + u64(1)]), u64(code[pc + u64(2)]), u64(code[pc + u64(3)])
+    per_word, span, floor = code[pc + u64(4)], code[pc + u64(5)], code[pc + u64(6)]
+    faces, bounds, left, group = u64(code[pc + u64(7)]), pc + u64(8), 0, 0
+    for die in range(to, to + count):
+        if not left:
+            address = u32(rolls >> 1 << PAIR_SHIFT | group << GROUP_SHIFT)
+            if group:
+                word = threefry(trial, address, k0, k1)[rolls & 1]
+            while u32(word * span) < floor:
+                address = u32(address + u32(1))
+                word = threefry(trial, address, k0, k1)[rolls & 1]
+            left, group = per_word, group + 1
+        product = u64(word) * sides
+        side, word, left, face = product >> u64(32), u32(product), left - 1, 1
+        for bound in range(bounds, bounds + (faces if faces < sides else u64(0))):
+            face += code[bound] <= side
+        r[die] = face if faces < sides else i64(side) + 1
+    if count > u64(1):
+        sort(r[to : to + count], i64(faces), room)
+    return u64(bounds + (faces if faces < sides else u64(0)))
+
+
+@step
+def sort(dice: Lanes, faces: i64, times: Lanes) -> None:
+    """Few dice are sorted without a branch, and many are counted by face."""
+    if len(dice) <= FEW_DICE or faces >= FEW_FACES:
+        for die in range(1, len(dice)):
+            for at in range(die, 0, -1):
+                low, high = dice[u64(at - 1)], dice[u64(at)]
+                dice[u64(at - 1)], dice[u64(at)] = min(low, high), max(low, high)
+        return
+    for face in range(faces + 1):
+        times[face] = 0
+    for at in range(len(dice)):
+        times[u64(dice[at])] += 1
+    start = 0
+    for face in range(1, faces + 1):
+        for at in range(start, start + times[face]):
+            dice[u64(at)] = face
+        start += times[face]
+
+
+@step
+def finish(code: Lanes, pc: u64, r: Lanes, row: Lanes, marks: Lanes) -> u64:
+    """Count and move. Returns the next root; 0 at the end, and 1 if the trial is for Python."""
+    one, two, is_past = u64(1), u64(2), False
+    if code[pc] == ops.GIVE_UP:
+        return one
+    marks[code[pc + one]], pc = 1, pc + two
+    for _ in range(code[pc]):
+        total = row[code[pc + one]] + r[code[pc + two]]
+        row[code[pc + one]], pc = total, pc + two
+        is_past |= abs(total) > ops.MAX_TERM // 2
+    pc += one
+    for _ in range(code[pc]):
+        value = r[code[pc + two]]
+        r[code[pc + one]], pc = value, pc + two
+        is_past |= abs(value) > ops.MAX_INPUT
+    return one if is_past else u64(code[pc + one])
+
+
+@step
+def is_new(seen: Lanes, root: u64, numbers: Lanes) -> bool:
+    mixed = root
+    for at in range(len(numbers)):
+        mixed = (mixed ^ mixed >> u64(29) ^ u64(numbers[at])) * u64(0x9E3779B97F4A7C15)
+    byte, bit = (mixed >> u64(32)) % u64(len(seen)), np.uint8(u64(1) << (mixed >> u64(29) & u64(7)))
+    before = seen[byte]
+    seen[byte] = before | bit
+    return bool(not before & bit)

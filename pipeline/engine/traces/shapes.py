@@ -1,0 +1,71 @@
+"""A position as a shape, which holds all that is no `int`, and a row of whole numbers."""
+
+import dataclasses
+import enum
+from collections.abc import Collection, Iterator
+from fractions import Fraction
+from typing import Any
+
+from pipeline.engine.traces.stand_ins import StandIn
+from pipeline.rules.identity import classes
+
+NUMBER, CONSTANT, TUPLE, REST, RECORD = range(5)  # a REST is a tuple that `play.draw` has left
+_SIMPLE = (type(None), bool, str, float, bytes, enum.Enum, Fraction, type, range)
+
+Shape = tuple[Any, ...]
+
+
+class Unlearnable(BaseException):
+    """A game cannot be learnt, or is not worth it. No `except Exception` swallows this."""
+
+
+def split(position: Any, numbers: list[Any], rests: Collection[int] = ()) -> Shape:
+    """The shape of a position. Its whole numbers go into `numbers`. `rests` has those by `id`."""
+    kind = type(position)
+    if kind is int or kind is StandIn:
+        numbers.append(position)
+        return (NUMBER,)
+    if isinstance(position, tuple) and not getattr(position, "__dict__", None):
+        parts = [split(part, numbers, rests) for part in position]
+        return REST if id(position) in rests and parts else TUPLE, kind, *parts
+    if dataclasses.is_dataclass(kind):
+        names = tuple(getattr(position, "__dict__", ())) or tuple(kind.__dataclass_fields__)
+        return RECORD, (kind, names), *(split(getattr(position, n), numbers, rests) for n in names)
+    value = real(position)
+    return CONSTANT, value, classes(value, frozenset()), repr(value) if kind is float else None
+
+
+def joined(shape: Shape, numbers: Iterator[Any], rests: list[Any]) -> Any:
+    """The position of a shape with these numbers. No constructor runs again."""
+    if shape[0] == NUMBER:
+        return next(numbers)
+    if shape[0] == CONSTANT:
+        return shape[1]
+    parts = [joined(part, numbers, rests) for part in shape[2:]]
+    if shape[0] == RECORD:
+        kind, names = shape[1]
+        record = object.__new__(kind)
+        for name, part in zip(names, parts, strict=True):
+            object.__setattr__(record, name, part)
+        return record
+    made = tuple.__new__(shape[1], parts)
+    if shape[0] == REST:
+        rests.append(made)
+    return made
+
+
+def real(value: Any) -> Any:
+    """A value with each stand-in pinned, and replaced by its number."""
+    kind = type(value)
+    if kind is StandIn:
+        return value.__index__()
+    if kind is int or isinstance(value, _SIMPLE):
+        return value
+    if kind in (list, tuple, set, frozenset):
+        return kind(map(real, value))
+    if isinstance(value, dict):
+        return {real(key): real(part) for key, part in value.items()}
+    if isinstance(value, tuple) or dataclasses.is_dataclass(kind):
+        numbers: list[Any] = []
+        return joined(split(value, numbers), map(real, numbers), [])
+    raise Unlearnable(f"it keeps or rolls a {kind.__name__}, which cannot be looked into")

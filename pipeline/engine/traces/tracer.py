@@ -1,0 +1,153 @@
+"""Traces one step, after the plain `step` has played it, and holds the two against each other."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from pipeline.engine.plain.dealer import Dealer
+from pipeline.engine.traces import instructions as ops
+from pipeline.engine.traces import shapes
+from pipeline.engine.traces.shapes import Shape, Unlearnable, real
+from pipeline.engine.traces.stand_ins import WHOLE
+from pipeline.engine.traces.trace import DIE, INPUT, Trace
+from pipeline.rules import cards, validation, weights
+from pipeline.rules.diagnostics import CAUGHT
+from pipeline.rules.identity import classes
+from pipeline.rules.interface import End
+from pipeline.rules.seats import Seated
+from pipeline.rules.validation import MAX_COUNTED, MAX_STATISTIC
+
+
+class Untrustworthy(Unlearnable):
+    """The traces have been caught out, so nothing that they have counted can stand."""
+
+
+class Witness(Dealer):
+    """Notes the rolls of a plain step."""
+
+    def __init__(self, game: Seated) -> None:
+        super().__init__(game)
+        self.throws: list[tuple[Any, ...]] = []
+
+    def roll(self, count: Any = 1, sides: Any = 6, *, faces: Any = None) -> tuple[Any, ...]:
+        self.throws.append(super().roll(count, sides, faces=faces))
+        return self.throws[-1]
+
+
+@dataclass(frozen=True)
+class Finish:
+    """How a path ends: in a position, or else in an outcome. Numbers may be stand-ins."""
+
+    counts: dict[str, Any]
+    shape: Shape | None = None
+    numbers: Sequence[Any] = ()
+    outcome: str | None = None
+    totals: dict[str, Any] | None = None
+
+
+class Tracer:
+    """The `play` of a traced step. It repeats the witness's rolls, as stand-ins."""
+
+    def __init__(self, game: Seated, trace: Trace, throws: Sequence[tuple[Any, ...]]) -> None:
+        self._game, self._trace, self._throws, self._rolled = game, trace, throws, 0
+        self._counts: dict[str, Any] = {}
+        self._rests: list[Any] = []
+
+    def traced(self, shape: Shape, numbers: Sequence[int], result: Any, counts: Any) -> Finish:
+        """Trace the step from a position, which has had this result and these counts in Python."""
+        bounds = -ops.MAX_INPUT, ops.MAX_INPUT
+        inputs = (self._trace.stand_in((INPUT, at, 0), n, bounds) for at, n in enumerate(numbers))
+        self._position = shapes.joined(shape, inputs, self._rests)
+        try:
+            finish = self._finish(self._game.rules.step(self._position, self))
+        except CAUGHT as error:
+            raise Untrustworthy(f"a traced step raises {type(error).__name__}: {error}") from None
+        finally:
+            self._trace.is_over = True
+        is_alike = (
+            _is_same(_result(finish), result)
+            and real(finish.counts) == counts
+            and self._rolled == len(self._throws) == len(self._trace.rolls)
+        )
+        if not is_alike:
+            raise Untrustworthy("a traced step goes another way than the plain one")
+        return finish
+
+    def roll(self, count: Any = 1, sides: Any = 6, *, faces: Any = None) -> tuple[Any, ...]:
+        dice, listed = validation.roll(validation.roll_key(real(count), real(sides), _real(faces)))
+        trace, roll, self._rolled = self._trace, self._rolled, self._rolled + 1
+        if roll == len(trace.rolls):
+            trace.note(ops.ROLL, roll, dice, None)
+        if trace.rolls[roll] != dice or len(self._throws[roll]) != dice.count:
+            raise Untrustworthy("a traced step rolls other dice than the plain one")
+        throw = self._throws[roll]
+        numbers = throw if faces is None else [_place(face, listed) + 1 for face in throw]
+        shown = [
+            trace.stand_in((DIE, roll, at), n, (1, len(listed))) for at, n in enumerate(numbers)
+        ]
+        return tuple(shown) if faces is None else tuple([listed[int(n) - 1] for n in shown])
+
+    def draw(self, given: Any, count: Any = 1) -> tuple[Any, Any]:
+        """The rest of an earlier draw is in order already, so its cards need not be looked at."""
+        if any(given is rest for rest in self._rests):
+            deck = cards.Deck(given, (), validation.whole(real(count), "cards", 0, len(given)))
+        else:
+            deck = cards.deck(_real(given), real(count))
+        hand, rest = deck.draw(lambda *dice: real(self.roll(*dice)))
+        self._rests.append(rest)
+        return hand, rest
+
+    def chance(self, p: Any) -> Any:
+        return self.roll(faces=weights.coin(real(p)))[0]
+
+    def choose(self, options: Any, player: Any = 1) -> Any:
+        if type(options) not in (list, tuple):
+            is_set = isinstance(options, set | frozenset)
+            options = validation.listed(real(options) if is_set else options, "", 10**9)
+        if callable(decider := self._game.deciders[real(player)]):
+            return options[decider(self._position, options)]
+        return options[self.roll(1, len(options))[0] - 1]
+
+    def count(self, name: str, by: Any = 1) -> None:
+        amount = _within(by, MAX_COUNTED)
+        self._counts[name] = self._counts[name] + amount if name in self._counts else amount
+
+    def _finish(self, result: Any) -> Finish:
+        if isinstance(result, End):
+            totals = {name: _within(n, MAX_STATISTIC) for name, n in result.statistics.items()}
+            return Finish(self._counts, outcome=result.outcome, totals=totals)
+        numbers: list[Any] = []
+        shape = shapes.split(result, numbers, set(map(id, self._rests)))
+        return Finish(self._counts, shape, numbers)
+
+
+def _real(given: Any) -> Any:
+    """Faces or cards with no stand-ins, in whatever they have come."""
+    if isinstance(given, Mapping):
+        return real(dict(given))
+    return real(given if isinstance(given, set | frozenset | None) else list(given))
+
+
+def _within(number: Any, limit: int) -> Any:
+    """A whole number. Where it is past the limit, the plain step of another path will say so."""
+    if type(number) in WHOLE and -limit <= number <= limit:
+        return +number
+    return validation.whole(number, "a statistic", -limit, limit)
+
+
+def _result(finish: Finish) -> Any:
+    if finish.shape is None:
+        end = End(finish.outcome)
+        end.statistics = real(finish.totals)
+        return end
+    return shapes.joined(finish.shape, map(real, finish.numbers), [])
+
+
+def _is_same(traced: Any, plain: Any) -> bool:
+    if isinstance(traced, End) or traced != plain:
+        return bool(traced == plain)
+    return bool(classes(traced, frozenset()) == classes(real(plain), frozenset()))
+
+
+def _place(face: Any, faces: Sequence[Any]) -> int:
+    return next(at for at, own in enumerate(faces) if own == face and classes(own) == classes(face))

@@ -1,0 +1,270 @@
+"""Whatever is learnt, and whenever, the trials are those of plain Python."""
+
+import logging
+import textwrap
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import pipeline
+from pipeline import InputError
+from pipeline.dice.kernel import FailedTrial
+from pipeline.engine.plain.player import Player
+from pipeline.engine.traces import instructions, learner, screening, tree
+from pipeline.engine.traces.learner import Learner
+from pipeline.engine.traces.shapes import Unlearnable
+from pipeline.games.definition import Depth
+from pipeline.games.from_rules import steps
+from pipeline.rules import goals
+from pipeline.runner import schedule
+from tests.helpers import cli, snapshot, solved, write
+from tests.rules.games import save, source
+
+KEY = (2026, 12)
+HEAD = """
+import enum, functools, json, math
+import numpy as np
+from collections import Counter
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+class Mood(enum.Enum):
+    CALM, WILD = 1, 2
+
+class Pair(NamedTuple):
+    low: int
+    high: int
+
+@dataclass(frozen=True)
+class At:
+    x: int = 1
+    pair: Pair = Pair(0, 3)
+    mood: Mood = Mood.CALM
+    left: int = 4
+
+@dataclass(frozen=True)
+class Capped:
+    n: int
+    def __post_init__(self):
+        object.__setattr__(self, "n", min(self.n, 9) + 1)
+
+@functools.cache
+def same(*numbers):
+    return numbers
+"""
+STEP = """
+x, (y, z), mood = position.x, position.pair, position.mood
+a, b = play.roll(2)
+{}
+play.count("sum", y % 1000)
+if position.left == 0:
+    return End("win" if x > y else None, x=x % 10**9, z=z % 7)
+return At(x % 997 - 400, Pair(z % 50, y % 10**12), mood, position.left - 1)
+"""
+START = "def start(self): return At()"
+
+
+def text_of(body):
+    return source(STEP.format(textwrap.dedent(body)), START, HEAD)
+
+
+def seated(text):
+    names = {"__name__": __name__}
+    exec(text, names)
+    return goals.unseated(names["Game"], {})
+
+
+def rows(played):
+    return played.outcomes.tolist(), {n: values.tolist() for n, values in played.statistics.items()}
+
+
+def assert_same_trials(game, count=150):
+    """In two batches, of which the second finds most of its paths learnt."""
+    traces = Learner(game)
+    for first in (2**32 - count, 0):
+        try:
+            expected = rows(Player(game).play(KEY, first, count))
+        except FailedTrial as failure:
+            with pytest.raises(FailedTrial) as raised:
+                traces.play(KEY, first, count)
+            assert raised.value.args == failure.args
+        else:
+            assert rows(traces.play(KEY, first, count)) == expected
+    return traces
+
+
+ATOMS = st.sampled_from([*"xyzab", "-3", "0", "2", "7", "2**31", "-2**47", "True"])
+FORMS = [
+    *(f"({{}} {op} {{}})" for op in ("+", "-", "*", "&", "|", "^")),
+    *(f"({{}} {op} ({{}} or 5))" for op in ("//", "%")),
+    *(f"({{}} {op} {{}})" for op in ("<", "<=", "==", "!=", ">", ">=", "and", "or")),
+    *("min({}, {})", "max({}, {})", "abs({} - {})", "(-{} >> 2 + ({} > 0))", "({} % 5 > 1.5 + {})"),
+    *("sorted([{}, {}, a])[1]", "({}, {})[b % 2]", "{{0: {}, 1: a}}.get({} % 3, -1)"),
+    *("len({{{} % 3, {} % 4}})", "len(str({} % 12)) + {}", "divmod({}, -7)[{} % 2]"),
+    *("int({} % 4 / 2) * {}", "Counter([{} % 3, {} % 3, a])[1]", "(({}, 1) < ({}, a))"),
+    *("isinstance({}, int) + {}", "sum(range({} % 4), {})", "same({} % 3)[0] - {}"),
+]
+NUMBERS = st.recursive(
+    ATOMS, lambda inner: st.builds(str.format, st.sampled_from(FORMS), inner, inner), max_leaves=4
+)
+STATEMENTS = [
+    *(f"{name} = {{}}; {other} = {{}}" for name, other in ("xy", "yz", "zx")),
+    "if {} > {}:\n    x, y = y, x",
+    "for _ in range({} % 3):\n    z += {} + play.roll(1, 4)[0]",
+    "while y > 100 + abs({} + {}):\n    y //= 7",
+    "match {} % 4, mood:\n    case 0, Mood.CALM: mood = Mood.WILD\n    case int(n), _: y = n - {}",
+    "x += play.chance(0.3) * {} + sum(play.roll(a % 3, faces={{0: 0.5, -2: 0.25, 5: 1}})) - {}",
+    "h, r = play.draw([1, 2, 2, 5], 2); z = play.draw(r)[0][0] * {} + h[0] - {}",
+    "z = sum(d > a for d in play.roll(15 + {} % 2)) + play.roll(3, 100)[1] - {}",
+    "y = replace(position, x={}).x + Capped({} % 20).n",
+    "if {} == {}:\n    play.count('rare', a - 3)",
+]
+LINES = st.builds(str.format, st.sampled_from(STATEMENTS), NUMBERS, NUMBERS)
+BODIES = st.lists(LINES, min_size=1, max_size=3)
+
+
+@settings(max_examples=80)
+@given(BODIES)
+def test_random_steps(monkeypatch, body):
+    monkeypatch.setattr(learner, "THINNING", {})
+    assert assert_same_trials(seated(text_of("\n".join(body))), 40).paths
+
+
+@pytest.mark.parametrize("name", ["snakes-and-ladders", "farkle", "blackjack", "volley", "risk"])
+def test_the_shelf(name, monkeypatch):
+    monkeypatch.setattr(learner, "THINNING", {})
+    game = solved(f"{name} exact=no", Depth(to_be_played=True)).setup.kernel.data.game
+    assert_same_trials(game, 8 if name == "farkle" else 100)
+
+
+def test_a_deck_in_the_position_does_not_multiply_the_paths():
+    step = """
+        (card,), deck = play.draw(position[0])
+        return (deck, position[1] * 2 + card) if deck else End(total=position[1])
+    """
+    traces = assert_same_trials(
+        seated(source(step, "def start(self): return (*range(12),), 0")), 500
+    )
+    assert traces.paths == sum(range(13))
+
+
+@pytest.fixture
+def learning(monkeypatch, caplog):
+    """Simulates a game both ways, and returns what a run has said."""
+    monkeypatch.setattr(steps, "PLAIN_SECONDS", 0)
+    monkeypatch.setattr(schedule, "LONG_SECONDS", 0)
+
+    def run(text, trials=300):
+        save(text, "configs/game.py")
+        config = write(f"game: game.py\nexact: no\ntrials: {trials}")
+        cli("run", config, "--engine", "die", "--format", "csv", "--workers", 1)
+        plain = snapshot()
+        caplog.clear()
+        with caplog.at_level(logging.INFO):
+            pipeline.run(config, workers=1)
+        assert snapshot() == plain
+        return caplog.text
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("body", "said"),
+    [
+        ("x += type(y) is int and y == 77", "it uses type"),
+        ("x += a is b", "it compares with `is`"),
+        ("x += mood is Mood.CALM or y is None", "at compiled speed"),
+        ("x += len(json.dumps([a]))", "again in plain Python: a traced step raises TypeError"),
+        (
+            "x += int(np.sum([a, b]) * np.sqrt(a)) + int(np.array([a], np.uint8)[0] * 40)",
+            "compiled",
+        ),
+        ("x += math.gcd(a, b) + math.isqrt(a) + math.floor(b / 4) + round(a**0.5)", "compiled"),
+        ("x += same(a, b)[0] * y", "at compiled speed"),
+        ("x += (y + 5) * 2**40 * 2**40 // 3**45 if a == b == 6 else 2**70 % 11", "compiled"),
+        (
+            "try:\n    x += 6 // (play.roll()[0] - 3)\nexcept Exception:\n    x = 0",
+            "uses Exception",
+        ),
+        ("try:\n    x += 6 // (a - b)\nexcept ZeroDivisionError:\n    x = 0", "at compiled speed"),
+        ("self.last = a\nx += self.last", "it changes last"),
+        ("global last\nlast = a\nx += last", "it changes last"),
+        ("x += Capped(a + b).n", "at compiled speed"),
+    ],
+)
+def test_what_a_stand_in_could_get_wrong(body, said, learning):
+    assert said in learning(text_of(body))
+
+
+def test_a_position_past_2_to_the_63(learning):
+    step = "return position * 10**6 if play.roll() == (6,) else End(digits=len(str(position)))"
+    assert "at compiled speed" in learning(source(step, "def start(self): return 1"), 3000)
+
+
+def test_a_constructor_does_not_run_twice(learning):
+    step = "return End(n=position.n) if play.roll() > (4,) else Capped(position.n)"
+    assert "at compiled speed" in learning(source(step, "def start(self): return Capped(0)", HEAD))
+
+
+def test_division_by_zero_on_a_rare_path_is_pythons_own_error(monkeypatch):
+    monkeypatch.setattr(steps, "PLAIN_SECONDS", 0)
+    save(source("return End(x=1000 // (sum(play.roll(5)) - 30))"))
+    plain = cli("simulate", "game.py", "exact=no", "--engine", "die", status=2).stderr
+    with pytest.raises(InputError, match=r"game.py:5: ZeroDivisionError") as raised:
+        pipeline.simulate("game.py", exact=False)
+    assert str(raised.value) in plain
+
+
+def test_a_fault_in_the_kernel_is_caught_and_what_it_counted_is_dropped(learning, monkeypatch):
+    play, batches = Learner.play, []
+
+    def going_wrong(self, *where):
+        """From the third batch on, the kernel subtracts where it should add."""
+        batches.append(where)
+        if len(batches) == 3:
+            write_word, self.tree.code[:] = tree.Tree._write, 0
+            monkeypatch.setattr(
+                tree.Tree,
+                "_write",
+                lambda t, *w: (
+                    write_word(t, instructions.SUBTRACT, *w[1:])
+                    if w[0] == instructions.ADD and len(w) == 4
+                    else write_word(t, *w)
+                ),
+            )
+            self.__init__(self.game)
+        played = play(self, *where)
+        return played._replace(outcomes=1 + 0 * played.outcomes)  # so the first two are wrong too
+
+    monkeypatch.setattr(Learner, "play", going_wrong)
+    said = learning(source("return End('win', x=sum(play.roll(3)))"), 5000)
+    assert "a trial that was replayed in Python went another way" in said
+
+
+def test_it_names_the_line_that_multiplies_the_paths(learning):
+    step = "total = sum(play.roll(3, 10**5))\nreturn End(x=int(math.log(total)))"
+    said = learning(source(step, head="import math"), 2000)
+    assert "in plain Python, because configs/game.py:6 multiplies the paths" in said
+
+
+def test_the_tree_has_a_cap(monkeypatch):
+    monkeypatch.setattr(tree, "MAX_CODE", 500)
+    with pytest.raises(Unlearnable, match="filled the room"):
+        Learner(seated(text_of("x += len(str(a * b))"))).play(KEY, 0, 99)
+
+
+def test_without_screening_a_difference_is_still_caught(learning, monkeypatch):
+    monkeypatch.setattr(screening, "doubt", lambda game: None)
+    assert "goes another way than the plain one" in learning(text_of("x += type(a) is int"))
+
+
+def test_the_kernel_counts_positions():
+    """A walk of 30 steps of 1 to 10 has 1 + 10 + 19 + ... + 271 = 4,216 positions."""
+    step = """
+        left, at = position
+        return (left - 1, at + play.roll(1, 10)[0]) if left else End(at=at)
+    """
+    game = seated(source(step, "def start(self): return 30, 0"))
+    assert Learner(game).meets_more_positions(1000)
+    assert not Learner(game).meets_more_positions(4216)
