@@ -6,9 +6,12 @@ import warnings
 from collections.abc import Iterator
 from pathlib import Path
 
+import pandas as pd
+
 import pipeline
 from benchmarks.measuring import table
 from pipeline.comparison import means
+from pipeline.games.shelf.craps import Craps
 from pipeline.support.limits import DEFAULT_ALPHA
 from tests.checking import planted as mistakes
 from tests.comparison.planted import BUST, FAULTS, alarms, coverage, simulated
@@ -16,6 +19,12 @@ from tests.helpers import solved
 
 LEVELS = (0.05, 0.01, 0.001)
 JACKPOT = f"{Path(__file__).with_name('games.py')}:Jackpot"
+
+
+class Alike(Craps):
+    """Its variants differ only in their dice."""
+
+    n: int = 0
 
 
 def _false_alarms(seeds: int) -> Iterator[list[str]]:
@@ -90,6 +99,28 @@ def _mean_intervals(seeds: int) -> Iterator[list[str]]:
             yield [f"`{Path(label).name}`: `{statistic}`", f"{trials:,}", *shares]
 
 
+def _questions(seeds: int) -> Iterator[list[str]]:
+    """How often an interval holds the exact value. One without an end is open on that side."""
+
+    def covered(rows, exact="exact"):
+        low, high = rows["ci_low"].astype(float), rows["ci_high"].astype(float)
+        return f"{1 - ((rows[exact] < low) | (rows[exact] > high)).astype(float).mean():.1%}"
+
+    for trials in (100, 10_000):
+        keys = {"seed": range(seeds), "trials": trials}
+        quantiles = pipeline.simulate("snakes-and-ladders seats=1", **keys, table="quantiles")
+        tails = pipeline.simulate("craps", **keys, table="tails", where={"value": [2, 5, 15]})
+        pairs = [
+            pipeline.simulate(
+                Alike, n="1..20", seed=seed, trials=trials, alpha=0.05, table="differences"
+            )
+            for seed in range(seeds // 5)
+        ]
+        alarms = sum((rows["reading"] != "unclear").any() for rows in pairs) / len(pairs)
+        shares = covered(quantiles), covered(tails, "exact_at_least"), covered(pd.concat(pairs))
+        yield [f"{trials:,}", *shares, f"{alarms:.1%}"]
+
+
 def _hints(seeds: int) -> Iterator[list[str]]:
     for trials in (10**3, 10**4, 10**5, 10**6):
         hints = [
@@ -122,6 +153,10 @@ PARTS = {
     "intervals": lambda: table(
         ["mean of", "trials", "runs with an interval", "of which cover", "runs that mislead"],
         _mean_intervals(4000),
+    ),
+    "questions": lambda: table(
+        ["trials", "quantiles", "tails", "differences", "sweeps of 20 alike: alarm at 5%"],
+        _questions(1000),
     ),
     "hints": lambda: table(
         ["trials", "caught", "first hint right", "cause among the hints", "only wrong hints"],

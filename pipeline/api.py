@@ -2,7 +2,8 @@
 
 Keywords mean what they mean in a config: a list, a `range` or text such as "2..6" is a sweep. In
 place of the game's name, a row's whole `experiment` label will do; so will a .py file, or a
-subclass of `Rules`.
+subclass of `Rules`. `where={"dice": 5}` narrows any table; `levels` and `baseline` are for the
+views `quantiles` and `differences`.
 """
 
 import os
@@ -11,15 +12,18 @@ from pathlib import Path
 
 import pandas as pd
 
-from pipeline.analysis import views
+from pipeline.analysis import conditions, older_formats, view_options, views
+from pipeline.analysis.view_options import ViewOptions
 from pipeline.checking import checks
 from pipeline.config import arguments
+from pipeline.config.experiment import Config
 from pipeline.errors import InputError, quote, unknown
 from pipeline.games import registry
 from pipeline.rules.interface import Rules
 from pipeline.store import columns, frames, reader
 from pipeline.store.results import TESTED, Results
 from pipeline.support.limits import MAX_WORKERS
+from pipeline.support.notation import word
 from pipeline.workflow import result_tables
 
 Place = str | os.PathLike[str]
@@ -38,12 +42,13 @@ def exact(game: GameName, *, table: str | None = None, **keys: object) -> pd.Dat
     2      3  0.046029  347897/7558272
     """
     wanted = _wanted(table, (*_PLAYED, *columns.POLICIES))
-    results = result_tables.exact(arguments.read(arguments.from_python(game, keys)), wanted)
+    config, options = _read(game, keys, table)
+    results = result_tables.exact(config, wanted)
     if table in columns.POLICIES and table not in results.tables:
         other = [name for name in columns.POLICIES if name in results.tables]
         remedy = f"ask for {other[0]}" if other else "it needs a solved player"
         raise InputError(f"this game has no {table} table; {remedy}")
-    return _table(results, table)
+    return _table(results, table, options)
 
 
 def simulate(game: GameName, *, table: str | None = None, **keys: object) -> pd.DataFrame:
@@ -56,11 +61,13 @@ def simulate(game: GameName, *, table: str | None = None, **keys: object) -> pd.
     1  player2_wins  0.439603  consistent
     2           tie  0.013856  consistent
     """
-    from pipeline.workflow import runs
+    from pipeline.workflow import runs, single_trials
 
-    wanted = _wanted(table, _PLAYED)
-    config = arguments.read(arguments.from_python(game, keys))
-    return _table(runs.simulate(config, wanted), table)
+    wanted = _wanted(table, (*_PLAYED, *single_trials.TABLES))
+    config, options = _read(game, keys, table)
+    if table in single_trials.TABLES:
+        return _narrowed(single_trials.rows(config, table), options)
+    return _table(runs.simulate(config, wanted), table, options)
 
 
 def check(game: GameName = "", *, table: str = "rates", **keys: object) -> pd.DataFrame:
@@ -106,6 +113,9 @@ def run(
     *,
     fresh: bool = False,
     workers: int | None = None,
+    levels: object = None,
+    baseline: object = None,
+    where: object = None,
 ) -> pd.DataFrame:
     """Run config files, or folders of them; store all tables in `out`, and return one.
 
@@ -119,6 +129,7 @@ def run(
     from pipeline.workflow import runs
 
     wanted = _wanted(table, _PLAYED)
+    asked = view_options.read(table, levels, baseline, where)
     several = isinstance(config, Iterable) and not isinstance(config, str | bytes | dict)
     places = [_path(place) for place in (config if several else [config])]  # type: ignore[union-attr]
     if not places:
@@ -127,13 +138,20 @@ def run(
         raise InputError(f"workers: use a whole number from 1 to {MAX_WORKERS:,}, not {workers!r}")
     options = runs.Options(workers and int(workers), fresh=bool(fresh))
     results = runs.run(places, _path(out), options, wanted)
-    return frames.for_users(views.table(results, table or views.usual(results)))
+    return frames.for_users(views.table(results, table or views.usual(results), asked))
 
 
-def load(results: Place = "results", table: str = "rates") -> pd.DataFrame:
+def load(
+    results: Place = "results",
+    table: str = "rates",
+    *,
+    levels: object = None,
+    baseline: object = None,
+    where: object = None,
+) -> pd.DataFrame:
     """Read a stored table: rates, statistics, distributions, trials, policy or choices.
 
-    The views summary and ranking are worked out from the first two.
+    The views summary, ranking, quantiles, tails and differences are worked out from those.
 
     >>> _ = Path("odds.yaml").write_text("{game: pig, trials: 1000}")
     >>> _ = run("odds.yaml")
@@ -141,20 +159,37 @@ def load(results: Place = "results", table: str = "rates") -> pd.DataFrame:
     ['rounds', 'player1_score', 'player2_score']
     """
     _check_table(table, (*columns.TABLES, *views.NAMES))
+    options = view_options.read(table, levels, baseline, where)
     if table in views.NAMES:
-        return frames.for_users(views.table(reader.read(_path(results), TESTED), table))
-    return frames.for_users(reader.load(_path(results), table, registry.described()))
+        needed = [*TESTED, *(name for name in views.needs(table) if name in columns.TABLES)]
+        return frames.for_users(views.table(reader.read(_path(results), needed), table, options))
+    rows = reader.load(_path(results), table, registry.described())
+    if table == "statistics":
+        rows = older_formats.completed(rows, _path(results))
+    return _narrowed(rows, options)
+
+
+def _read(game: GameName, keys: dict[str, object], table: str | None) -> tuple[Config, ViewOptions]:
+    """A parameter that is called like an option of a view keeps its name."""
+    config = arguments.read(arguments.from_python(game, keys), view_options.KEYS, table)
+    theirs = {word(p.name) for one in config.experiments for p in one.game.parameters}
+    ours = {name: keys.get(name) for name in view_options.KEYS if name not in theirs}
+    return config, view_options.read(table, **ours)
+
+
+def _narrowed(rows: pd.DataFrame, options: ViewOptions) -> pd.DataFrame:
+    return frames.for_users(conditions.narrowed(rows, options.where).reset_index(drop=True))
 
 
 def _wanted(table: str | None, known: Sequence[str]) -> list[str]:
     _check_table("rates" if table is None else table, known)
-    return [table or "rates"]
+    return views.needs(table)
 
 
-def _table(results: Results, table: str | None) -> pd.DataFrame:
-    table = table or views.usual([results])
-    rows = views.table([results], table) if table in views.NAMES else results.tables[table]
-    return frames.for_users(rows)
+def _table(results: Results, table: str | None, options: ViewOptions) -> pd.DataFrame:
+    if (table := table or views.usual([results])) in views.NAMES:
+        return frames.for_users(views.table([results], table, options))
+    return _narrowed(results.tables[table], options)
 
 
 def _check_table(table: object, known: Sequence[str]) -> None:

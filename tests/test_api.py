@@ -21,7 +21,7 @@ def test_the_public_names():
         lambda: pipeline.exact("yahtzee", sides=10**5000),
         lambda: pipeline.exact("yahtzee", seed=range(10**12)),
         lambda: pipeline.exact("yahtzee", sides={"a": 1}),
-        lambda: pipeline.simulate("yahtzee", table="trials"),
+        lambda: pipeline.simulate("yahtzee", table="policy"),
         lambda: pipeline.check("yahtzee", hits=[1, 2], trials=9),
         lambda: pipeline.run("nothing.yaml"),
         lambda: pipeline.run({"game": "pig"}),

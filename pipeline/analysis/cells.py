@@ -199,6 +199,36 @@ def not_separated(study: Study) -> str:
     return f"Ranked by simulation; the intervals cannot separate {named}."
 
 
+def of_view(study: Study, rows: pd.DataFrame) -> list[Cells]:
+    """The rest of some rows of `quantiles`, `tails`, `differences`, or a lone player's ranking."""
+    top = rows.get(OURS + "value_to")
+    rows = rows.drop(columns=rows.columns.intersection(study.variants.columns))
+    rows = rows.rename(columns=lambda name: name.removeprefix(OURS))
+    rows = rows if top is None else rows.assign(**{OURS + "value_to": top})
+    is_chance = "exact_at_least" in rows or (
+        "rank" in rows and study.lone_goal in study.game.outcomes
+    )
+    show: Callable[[Any], str] = percent if is_chance else str if "level" in rows else figure
+    found = keys(rows, ["rank", "strategy", "statistic", "measure", "level"])
+    found += column(rows, "value", str) if top is None else [_values(rows.assign(or_more=False))]
+    for name in ("at_least", "difference", "simulated_worth"):
+        found += column(rows, name, show)
+    if "ci_low" in rows:
+        ends = (
+            ["?" if pd.isna(n) else show(n) for n in rows[end]] for end in ("ci_low", "ci_high")
+        )
+        found.append(Cells("95% interval", list(map("{} to {}".format, *ends)), True))
+    for name in (
+        "exact_at_least",
+        "at_most",
+        "exact_at_most",
+        "worth",
+        *["exact"] * study.is_played,
+    ):
+        found += column(rows, name, show)
+    return found + column(rows, "p_adjusted", "{:.2g}".format) + keys(rows, ["reading", "note"])
+
+
 def verdict(word: str, trials_needed: float) -> str:
     """A verdict, with its remedy if it has one."""
     has_remedy = word == UNINFORMATIVE and pd.notna(trials_needed)

@@ -12,6 +12,7 @@ from pipeline.analysis.study import Study, is_unusual, plain
 MIN_FILL = 0.7  # of a grid's points; with fewer, the variants are several sweeps or a mere list
 MIN_POINTS = 3  # of a line among such variants
 MAX_SWEEPS, MAX_LINES = 6, 7
+_NUMBER = re.compile(r"(?<=\w_)\d{1,9}(\.\d+)?$|(?<=\w=)-?\d{1,15}(\.\d+)?(?=[,)])")
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,9 +78,7 @@ def sweeps(study: Study, labels: pd.Index) -> list[Sweep]:
         if on_a_line[x].intersection(left).empty:
             break
         own = _axes(study, study.variants.loc[on_a_line[x]])
-        along = next(
-            (name for name in own if name == x or name.startswith(f"N in {x}=")), own.columns[0]
-        )
+        along = next((name for name in own if name == x or f" in {x}=" in name), own.columns[0])
         others = [name for name in own if name != along]
         found.append(Sweep(own, along, others, _held(study, own.index)))
         left = left.difference(on_a_line[x])
@@ -108,19 +107,26 @@ def _axes(study: Study, variants: pd.DataFrame) -> pd.DataFrame:
     for name, values in variants.items():
         if values.nunique(dropna=False) > 1:
             if family := _family(values):
-                axes[f"N in {name}={family}_N"] = pd.to_numeric(
-                    values.str.removeprefix(f"{family}_")
-                )
+                before, after = family
+                argument = re.search(r"(\w+)=$", before)
+                axis = f"{argument[1] if argument else 'N'} in {name}={before}N{after}"
+                axes[axis] = pd.to_numeric(values.str.removeprefix(before).str.removesuffix(after))
             else:
                 axes[name] = values
     return pd.DataFrame(axes, variants.index)
 
 
-def _family(values: pd.Series) -> str | None:
-    """What names such as wait_10 and wait_11 share, if they differ only in a number."""
-    found = [re.fullmatch(r"(\w+)_\d{1,9}(\.\d+)?", str(value)) for value in values.unique()]
-    families = {match[1] if match else None for match in found}
-    return families.pop() if len(families) == 1 else None
+def _family(values: pd.Series) -> tuple[str, str] | None:
+    """What stands before and after the one number in which names differ.
+
+    >>> _family(pd.Series(["f(a=1, b=2)", "f(a=1, b=3)"]))
+    ('f(a=1, b=', ')')
+    """
+    splits = [
+        {(text[: found.start()], text[found.end() :]) for found in _NUMBER.finditer(text)}
+        for text in map(str, values.unique())
+    ]
+    return min(set.intersection(*splits), default=None)
 
 
 def assignment(name: str, value: object) -> str:
@@ -129,8 +135,8 @@ def assignment(name: str, value: object) -> str:
     >>> assignment("rolls", 3), assignment("N in player1=wait_N", 12)
     ('rolls=3', 'player1=wait_12')
     """
-    if name.startswith("N in "):
-        return name.removeprefix("N in ").removesuffix("N") + plain(value)
+    if found := re.fullmatch(r"\w+ in (.*[_=])N([,)].*)?", name):
+        return found[1] + plain(value) + (found[2] or "")
     return f"{name}={plain(value)}"
 
 

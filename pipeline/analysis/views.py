@@ -1,20 +1,25 @@
-"""The views `summary` and `ranking`, which are worked out from `rates` and `statistics`."""
+"""The views, which are worked out from the tables: all by name, and `summary` and `ranking`."""
 
 from collections.abc import Collection, Sequence
 
+import numpy as np
 import pandas as pd
 
-from pipeline.analysis import duels
+from pipeline.analysis import conditions, differences, duels, quantiles
 from pipeline.analysis.study import Measure, Study, studies
+from pipeline.analysis.view_options import USUAL, ViewOptions
 from pipeline.comparison.verdicts import WORST_FIRST
+from pipeline.description import OURS
 from pipeline.errors import InputError, unknown
 from pipeline.store import columns, reader
 from pipeline.store.results import Results
 from pipeline.support.notation import word
 
 SUMMARY, RANKING = "summary", "ranking"
-NAMES = (SUMMARY, RANKING)
+QUANTILES, TAILS, DIFFERENCES = "quantiles", "tails", "differences"
+NAMES = (SUMMARY, RANKING, QUANTILES, TAILS, DIFFERENCES)
 SIMULATED = "simulated_"
+_RANKED = ("rank", "strategy")
 OPEN_RANKS = ("best_rank", "worst_rank")
 _STAND_INS = {"exact": "rate", "exact_mean": "mean"}
 
@@ -24,18 +29,36 @@ def usual(configs: Sequence[Results]) -> str:
     return "rates" if any(len(results.tables["rates"]) for results in configs) else "statistics"
 
 
-def table(configs: Sequence[Results], name: str) -> pd.DataFrame:
+def needs(name: str | None) -> list[str]:
+    """The table that has to be made or read for a table or a view, beside the tested ones."""
+    return ["distributions"] if name in (QUANTILES, TAILS) else [name] if name else []
+
+
+def table(configs: Sequence[Results], name: str, options: ViewOptions = USUAL) -> pd.DataFrame:
     """A table or a view of several configs, as one frame."""
-    if name not in NAMES:
-        return reader.joined(configs, name)
-    every = [study for results in configs for study in studies(results)]
+    rows = _view(configs, name, options) if name in NAMES else reader.joined(configs, name)
+    return conditions.narrowed(rows, options.where).reset_index(drop=True)
+
+
+def _view(configs: Sequence[Results], name: str, options: ViewOptions) -> pd.DataFrame:
+    with_alpha = [(study, results.alpha) for results in configs for study in studies(results)]
+    every = [study for study, _ in with_alpha]
     taken = {name for results in configs for name in results.parameters}
     if name == RANKING:
-        parts = [rows for study in every if len(rows := ranking(study, taken))]
+        parts = [rows for s in every if len(rows := ranking(s, taken)) or len(rows := alone(s))]
         if not parts:
-            raise InputError("a ranking needs a game of two seats, and several strategies in each")
+            raise InputError("a ranking needs several strategies in each seat, of one seat or two")
+    elif name == DIFFERENCES:
+        parts = [differences.differences(with_alpha, options.baseline)]
+    elif name == QUANTILES:
+        parts = [rows for s in every if len(rows := quantiles.quantiles(s, options.levels))]
+    elif name == TAILS:
+        asked = conditions.values_asked(options.where, "value")
+        parts = [rows for study in every if len(rows := quantiles.tails(study, asked))]
     else:
         parts = [summary(study, taken) for study in every]
+    if not parts:
+        raise InputError(f"{name} are of a statistic's distribution, and there is none; see rates")
     rows = pd.concat(parts, ignore_index=True)
     head = (*columns.KEY, "game", *(name for results in configs for name in results.parameters))
     order = sorted(rows, key=lambda name: (name not in head, name == "verdict"))
@@ -104,6 +127,29 @@ def ranking(study: Study, taken: Collection[str] = ()) -> pd.DataFrame:
         clashing = {name: f"parameter_{name}" for name in shared if name in rows}
         parts.append(pd.concat([shared.rename(columns=clashing), rows], axis="columns"))
     return pd.concat(parts, ignore_index=True) if parts else pd.DataFrame()
+
+
+def alone(study: Study) -> pd.DataFrame:
+    """A lone player's strategies under each set of rules, ranked by what the goal is worth."""
+    measure = next((m for m in study.measures if m.sign(study.lone_goal)), None)
+    if not measure or [seat for seat in study.game.seats if seat in study.swept] != ["player1"]:
+        return pd.DataFrame()
+    variants = study.runs.drop_duplicates("experiment").drop(
+        columns=columns.RUN[1:], errors="ignore"
+    )
+    names = {"exact": OURS + "worth", "simulated": f"{OURS}{SIMULATED}worth"}
+    scores = measure.rows[["experiment", *measure.rows.filter(duels.SCORES)]]
+    rows = variants.merge(scores.rename(columns=names | {"low": "ci_low", "high": "ci_high"}))
+    basis = rows[names["exact" if study.unsolved.empty else "simulated"]] * measure.sign(
+        study.lone_goal
+    )
+    others = [rows[name] for name in study.swept if name != "player1"]
+    group = basis.groupby(others or 0 * rows.index, dropna=False, sort=False).ngroup()
+    rank = basis.round(12).groupby(group).rank(method="min", ascending=False).astype(int)
+    rows = rows.drop(columns="experiment").rename(columns={n: f"parameter_{n}" for n in _RANKED})
+    rows.insert(rows.columns.get_loc(names["exact"]), "strategy", rows["player1"])
+    rows.insert(rows.columns.get_loc("strategy"), "rank", rank)
+    return rows.drop(columns="player1").iloc[np.lexsort((rank, group))].reset_index(drop=True)
 
 
 def column_to_sort_by(wanted: str, known: Sequence[str]) -> str:

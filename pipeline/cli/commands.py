@@ -1,5 +1,6 @@
 """The commands. Each parses, calls the workflow and prints; heavy imports wait until it runs."""
 
+import dataclasses
 import re
 from collections.abc import Sized
 from pathlib import Path
@@ -10,16 +11,19 @@ from typer.core import TyperGroup
 
 from pipeline.cli import process
 from pipeline.cli.options import (
+    BaselineOption,
     ConfigOption,
     EngineOption,
     Format,
     FormatOption,
     GameName,
+    LevelsOption,
     Pairs,
     ResultsFolder,
     SortOption,
     TableOption,
     View,
+    WhereOption,
 )
 from pipeline.cli.streams import say, show
 from pipeline.errors import InputError
@@ -29,6 +33,7 @@ from pipeline.support.wording import printable
 from pipeline.version import __version__
 
 if TYPE_CHECKING:
+    from pipeline.cli.tables import Asked
     from pipeline.config.experiment import Config
     from pipeline.config.grid import Keys
 
@@ -67,18 +72,34 @@ def _keys(game: str, pairs: list[str] | None) -> "Keys":
     return arguments.from_words(game, pairs or [])
 
 
-def _config(game: str, pairs: list[str] | None) -> "Config":
+def _config(game: str, pairs: list[str] | None, rows_of: str | None = None) -> "Config":
     from pipeline.config import arguments
 
-    return arguments.read(_keys(game, pairs))
+    return arguments.read(_keys(game, pairs), table=rows_of)
 
 
 def _names(configs: list[str] | None) -> list[str]:
     return [name.strip() for given in configs or () for name in given.split(",")]
 
 
-def _most_rows(configs: Sized) -> int:
-    return 120 if len(configs) == 1 else 12
+def _asked(
+    table: View | None, format: Format, sort: str | None, *options: Any, single_trials: bool = False
+) -> "Asked":
+    """`options` are where, levels and baseline."""
+    from pipeline.analysis import view_options
+    from pipeline.cli.tables import Asked
+
+    if table in (View.TRIALS, View.STEPS) and not single_trials:
+        raise InputError(
+            f"the table {table} comes from `pipeline simulate`; a run stores trials with "
+            "record_trials, for pipeline.load"
+        )
+    where, levels, baseline = (option or None for option in options)
+    return Asked(table, format, sort, options=view_options.read(table, levels, baseline, where))
+
+
+def _briefly(asked: "Asked", configs: Sized) -> "Asked":
+    return dataclasses.replace(asked, most_rows=120 if len(configs) == 1 else 12)
 
 
 @app.callback(epilog="Example: pipeline exact yahtzee sides=6 dice=5 rolls=3")
@@ -112,22 +133,26 @@ def run(
     table: TableOption = None,
     format: FormatOption = Format.TABLE,
     sort: SortOption = None,
+    where: WhereOption = None,
+    levels: LevelsOption = None,
+    baseline: BaselineOption = None,
 ) -> None:
     """Simulate configs, write Parquet, and print the comparison."""
     from pipeline.cli import plans, tables
     from pipeline.workflow import runs
 
     places, options = configs or [CONFIGS], runs.Options(workers, engine, fresh, scheduler)
+    asked = _asked(table, format, sort, where, levels, baseline)
     if dry_run:
         plans.show_plan(*runs.dry_run(places, out, options), format)
         return
     try:
-        results = runs.run(places, out, options, [table] if table else [])
+        results = runs.run(places, out, options, asked.wanted)
     except KeyboardInterrupt:
         say(f"\nTo go on from here, run the same command{' without --fresh' * fresh}.")
         raise
     say(f"The results are in {out}.")
-    tables.show_results(results, tables.Asked(table, format, sort, _most_rows(results)))
+    tables.show_results(results, _briefly(asked, results))
 
 
 @app.command(epilog="Example: pipeline compare results --table statistics")
@@ -137,15 +162,19 @@ def compare(
     table: TableOption = None,
     format: FormatOption = Format.TABLE,
     sort: SortOption = None,
+    where: WhereOption = None,
+    levels: LevelsOption = None,
+    baseline: BaselineOption = None,
 ) -> None:
     """Solve the chains again, and test the stored counts."""
     from pipeline.cli import tables
     from pipeline.workflow import storage
     from pipeline.workflow.audit import retest
 
-    found = retest.compare(results, _names(config), table is View.DISTRIBUTIONS)
+    asked = _asked(table, format, sort, where, levels, baseline)
+    found = retest.compare(results, _names(config), "distributions" in asked.wanted)
     storage.mention_orphans(results, (one.name for one in found))
-    tables.show_results(found, tables.Asked(table, format, sort, _most_rows(found)))
+    tables.show_results(found, _briefly(asked, found))
 
 
 @app.command(epilog="Example: pipeline report results")
@@ -178,13 +207,16 @@ def exact(
     table: TableOption = None,
     format: FormatOption = Format.TABLE,
     sort: SortOption = None,
+    where: WhereOption = None,
+    levels: LevelsOption = None,
+    baseline: BaselineOption = None,
 ) -> None:
     """Give the exact answer, at once."""
     config = _config(game, pairs)
 
-    from pipeline.cli import answers, tables
+    from pipeline.cli import answers
 
-    answers.show_exact(config, tables.Asked(table, format, sort), chain)
+    answers.show_exact(config, _asked(table, format, sort, where, levels, baseline), chain)
 
 
 @app.command(
@@ -198,15 +230,22 @@ def simulate(
     table: TableOption = None,
     format: FormatOption = Format.TABLE,
     sort: SortOption = None,
+    where: WhereOption = None,
+    levels: LevelsOption = None,
+    baseline: BaselineOption = None,
 ) -> None:
     """Simulate and compare, without a config and without writing."""
-    config = _config(game, pairs)
-
+    config = _config(game, pairs, rows_of=table)
     from pipeline.cli import tables
-    from pipeline.workflow import runs
+    from pipeline.workflow import runs, single_trials
 
-    asked = tables.Asked(table, format, sort)
-    tables.show_results([runs.simulate(config, asked.wanted, runs.Options(engine=engine))], asked)
+    asked = _asked(table, format, sort, where, levels, baseline, single_trials=True)
+    if table in single_trials.TABLES:
+        tables.show_single_trials(single_trials.rows(config, table, engine), asked)
+    else:
+        tables.show_results(
+            [runs.simulate(config, asked.wanted, runs.Options(engine=engine))], asked
+        )
 
 
 @app.command(
@@ -274,10 +313,7 @@ def play(game: GameName, pairs: Pairs = None) -> None:
 def strategy(
     game: GameName,
     pairs: Pairs = None,
-    where: Annotated[
-        list[str] | None,
-        typer.Option(metavar="COLUMN=VALUE", help="Only these rows, or those of one position."),
-    ] = None,
+    where: WhereOption = None,
     format: FormatOption = Format.TABLE,
 ) -> None:
     """Show what a perfect player does."""

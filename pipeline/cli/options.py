@@ -17,6 +17,11 @@ class View(enum.StrEnum):
     RATES = "rates"
     STATISTICS = "statistics"
     DISTRIBUTIONS = "distributions"
+    QUANTILES = "quantiles"
+    TAILS = "tails"
+    DIFFERENCES = "differences"
+    TRIALS = "trials"
+    STEPS = "steps"
 
 
 class Format(enum.StrEnum):
@@ -57,4 +62,17 @@ ConfigOption = Annotated[
 
 EngineOption = Annotated[
     Engine, typer.Option(help="`die` plays the same trials by the rules themselves, slowly.")
+]
+
+
+WhereOption = Annotated[
+    list[str] | None,
+    typer.Option(metavar="COLUMN=VALUE", help="Only these rows. It can be repeated."),
+]
+LevelsOption = Annotated[
+    str | None, typer.Option(metavar="0.5,0.9", help="The levels of --table quantiles.")
+]
+BaselineOption = Annotated[
+    list[str] | None,
+    typer.Option(metavar="KEY=VALUE", help="The variant that --table differences subtracts."),
 ]

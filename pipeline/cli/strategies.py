@@ -1,20 +1,19 @@
 """Prints what solved players do."""
 
 import math
-import re
 from collections.abc import Sequence
 
 import pandas as pd
 
 from pipeline.analysis import cells, duels, policies
-from pipeline.analysis.study import Study, plain, studies
+from pipeline.analysis.conditions import narrowed
+from pipeline.analysis.study import Study, studies
 from pipeline.cli.options import Format
 from pipeline.cli.output import show_cells, show_data, show_rows
 from pipeline.cli.streams import show
 from pipeline.config.experiment import Config
-from pipeline.errors import InputError, quote, unknown
+from pipeline.errors import InputError
 from pipeline.store import columns
-from pipeline.support import commas, notation
 from pipeline.support.wording import figure, percent
 from pipeline.workflow import result_tables
 
@@ -50,38 +49,6 @@ def show_strategy(config: Config, where: Sequence[str], format: Format) -> None:
         else:
             _show_choices(study, own, MAX_NARROWED if where else MAX_ROWS)
         _show_result(study, label)
-
-
-def narrowed(rows: pd.DataFrame, where: Sequence[str]) -> pd.DataFrame:
-    """The rows in which each COLUMN=VALUE holds. For numbers, a list or a range will do."""
-    for condition in where:
-        name, equals, wanted = condition.partition("=")
-        if re.match(r"\s*\w+\s*(<|>|!=)", condition):
-            raise InputError(
-                f"--where cannot compare, as {quote(condition)} does; give a range, as in "
-                "COLUMN=4..99"
-            )
-        if not equals or "(" in name:  # a position, as it is printed
-            name, wanted = "position", condition
-        by_word = {notation.word(column): column for column in rows}
-        if notation.word(name) not in by_word:
-            raise InputError(f"--where: {unknown('column', name, by_word)}")
-        rows = rows[_fits(rows[by_word[notation.word(name)]], wanted)]
-    return rows
-
-
-def _fits(values: pd.Series, wanted: str) -> pd.Series:
-    if values.dtype.kind == "i":
-        try:
-            ranges = [notation.wholes(item, -(10**18), 10**18) for item in commas.split(wanted)]
-        except InputError as error:
-            raise InputError(f"--where {quote(str(values.name))}: {error}") from None
-        return values.isin([number for own in ranges for number in own])
-
-    def bare(text: str) -> str:
-        return "".join(text.lower().split()).strip("()[]'\",")
-
-    return values.isin([value for value in values.unique() if bare(plain(value)) == bare(wanted)])
 
 
 def _show_choices(study: Study, rows: pd.DataFrame, most: int) -> None:

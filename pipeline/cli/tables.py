@@ -5,17 +5,22 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from pipeline.analysis import cells, views
+from pipeline.analysis import cells, conditions, views
 from pipeline.analysis.study import Study, studies
+from pipeline.analysis.view_options import USUAL, ViewOptions
 from pipeline.cli import process
 from pipeline.cli.options import Format, View
 from pipeline.cli.output import show_cells, show_data
 from pipeline.cli.streams import show
 from pipeline.comparison.verdicts import INCONSISTENT
+from pipeline.description import OURS
+from pipeline.errors import InputError
 from pipeline.store import frames
+from pipeline.store.columns import COMPARED
 from pipeline.store.results import TESTED, Results
 
 MAX_FLAGGED = 5
+_OF_ALL = (views.QUANTILES, views.TAILS, views.DIFFERENCES)  # are worked out for all games at once
 
 
 @dataclass(frozen=True)
@@ -26,45 +31,63 @@ class Asked:
     format: Format
     sort: str | None
     most_rows: int | None = None  # of a table that nobody has asked for
+    options: ViewOptions = USUAL
 
     @property
     def wanted(self) -> list[str]:
         """The tables that have to be made."""
-        return [self.table] if self.table else []
+        return views.needs(self.table)
 
 
 def show_results(configs: Sequence[Results], asked: Asked) -> None:
     """Print results, and end with status 1 if any test has failed."""
     for_program = asked.format is not Format.TABLE
-    if for_program or asked.sort or asked.table is View.RANKING:
+    rows = pd.DataFrame()
+    if for_program or asked.sort or asked.options.where or asked.table not in (None, *COMPARED):
         name = asked.table or (views.usual(configs) if for_program else View.SUMMARY)
-        rows = views.in_order(
-            frames.for_users(views.table(configs, name)), asked.sort
-        )  # may refuse
+        rows = views.in_order(views.table(configs, name, asked.options), asked.sort)  # may refuse
         if for_program:
-            show_data(rows, asked.format)
+            show_data(frames.for_users(rows), asked.format)
     for number, results in enumerate([] if for_program else configs):
         if number:
             show()
-        _show_config(results, asked)
+        _show_config(results, asked, rows)
     played = (results for results in configs if "trials" in results.experiments)
     if any((results.verdicts == INCONSISTENT).any() for results in played):
         raise process.Inconsistent
 
 
-def _show_config(results: Results, asked: Asked) -> None:
+def _show_config(results: Results, asked: Asked, view: pd.DataFrame) -> None:
     if results.name:
         show(f"{results.title} ({results.name})" if results.title else results.name)
     every, is_sweep = studies(results), len(results.experiments) > 1
     shown: list[list[str]] = []
     for number, study in enumerate(every):
         show("\n" * bool(number) + cells.in_common(study))
-        names = [asked.table] if asked.table else _usual(study, is_sweep or bool(asked.sort), asked)
+        if asked.table in _OF_ALL or (asked.table is View.RANKING and len(views.alone(study))):
+            _show_view(study, view[view["config"] == results.name] if results.name else view)
+            shown.append([])
+            continue
+        is_picked = bool(asked.sort or asked.options.where)
+        names = [asked.table] if asked.table else _usual(study, is_sweep or is_picked, asked)
         shown.append([name for at, name in enumerate(names) if _show_table(study, name, at, asked)])
     if every[0].is_played:
         show(cells.outcome_of_tests(results.experiments, results.verdicts))
         for study, names in zip(every, shown, strict=True):
             _show_flagged(study, names, named=len(every) > 1)
+
+
+def _show_view(study: Study, rows: pd.DataFrame) -> None:
+    rows = rows[rows["game"] == study.game.name]
+    if rows.empty:
+        show("  It has no such rows.")
+        return
+    if OURS + "baseline" in rows:
+        show(f"  Each less {study.describe(rows[OURS + 'baseline'].iloc[0], study.swept)}:")
+    own = rows.rename(
+        columns={f"parameter_{name}": name for name in study.swept if name not in rows}
+    )
+    show_cells([*cells.keys(own, cells.varying(study)), *cells.of_view(study, rows)])
 
 
 def _usual(study: Study, is_sweep: bool, asked: Asked) -> list[str]:
@@ -93,6 +116,13 @@ def _show_table(study: Study, name: str, before: int, asked: Asked) -> bool:
         return False
     if name == (asked.table or views.SUMMARY):
         rows = _sorted(rows, asked.sort)
+        try:
+            rows = conditions.narrowed(rows, asked.options.where)
+        except InputError:  # the column is another game's
+            rows = rows[:0]
+        if rows.empty:
+            show("  No row fits --where.")
+            return False
     if before and (name == views.RANKING or len(study.tables["rates"])):
         show()
     if name == views.RANKING:
@@ -129,3 +159,14 @@ def _show_flagged(study: Study, shown: Sequence[str], named: bool) -> None:
             show_cells([*keys, *cells.measures(first)])
             if len(flagged) > MAX_FLAGGED:
                 show(f"  ...and {len(flagged) - MAX_FLAGGED:,} more; see --table {name}")
+
+
+def show_single_trials(rows: pd.DataFrame, asked: Asked) -> None:
+    """Print rows of `trials` or `steps`."""
+    rows = views.in_order(conditions.narrowed(rows, asked.options.where), asked.sort)
+    rows = frames.for_users(rows)
+    if asked.format is Format.TABLE:
+        same = [name for name in ("config", "experiment", "seed") if rows[name].nunique() <= 1]
+        show_cells(cells.keys(rows, list(rows.columns.drop(same))))
+    else:
+        show_data(rows, asked.format)

@@ -5,6 +5,7 @@ interval is wrong at 1e13 trials, and `beta.ppf` is wrong at 1,000 hits in 2e8 t
 Everything here is the regularised incomplete beta function, or a root of it.
 """
 
+import bisect
 from collections.abc import Callable
 
 import numpy as np
@@ -14,6 +15,7 @@ from scipy.special import betainc, betaincc
 
 Floats = NDArray[np.float64]
 
+MAX_HYPERGEOMETRIC = 10**9
 Z_95 = 1.959963984540054
 
 
@@ -70,6 +72,36 @@ def _root(
         tolerances={"xatol": 0, "xrtol": 1e-13},
     )
     return np.where(found.success, found.x, widest)
+
+
+def central_hits(trials: int, chance: float) -> tuple[int, int]:
+    """The 2.5% and the 97.5% quantile of the hits.
+
+    >>> central_hits(100, 0.5)
+    (40, 60)
+    """
+    counts = range(trials + 1)
+    low, high = (
+        bisect.bisect_left(counts, share, key=lambda k: float(at_most(k, trials, chance)))
+        for share in (0.025, 0.975)
+    )
+    return low, high
+
+
+def p_value_of_two(hits: ArrayLike, trials: ArrayLike, others: ArrayLike, of: ArrayLike) -> Floats:
+    """Fisher's test of two counts: twice the smaller tail.
+
+    Past a billion trials a binomial, which is a little wider, stands in for the hypergeometric.
+    """
+    from scipy.stats import hypergeom
+
+    k, n, other, m = np.broadcast_arrays(*(np.array(a, float) for a in (hits, trials, others, of)))
+    k, other = np.where(2 * (k + other) > n + m, (n - k, m - other), (k, other))  # the rarer side
+    found = np.array(p_value(k, k + other, n / (n + m), m / (n + m)))
+    if (small := n + m <= MAX_HYPERGEOMETRIC).any():
+        law, seen = hypergeom((n + m)[small], (k + other)[small], n[small]), k[small]
+        found[small] = np.minimum(1, 2 * np.minimum(law.cdf(seen), law.sf(seen - 1)))
+    return found
 
 
 def trials_for(half_width: float, hit: float, miss: float) -> float:

@@ -16,6 +16,8 @@ from pipeline.games import registry
 from pipeline.support.limits import MAX_EXPERIMENTS
 from pipeline.support.notation import word
 
+STEPS_TRIALS = 100  # the default for the table steps
+
 
 def from_words(game: str, words: Sequence[str]) -> Keys:
     """The keys of a command line. `game` may be a whole label."""
@@ -57,11 +59,17 @@ def take_count(keys: Keys, key: str, low: int, high: int) -> int:
         return sweep.count(keys.pop(key), low, high) if key in keys else low
 
 
-def read(keys: Keys, also: Sequence[str] = ()) -> Config:
+def read(keys: Keys, also: Sequence[str] = (), table: str | None = None) -> Config:
     """The config that the keys stand for. `also` names the keys that the command has taken."""
-    for key in ("record_trials", "experiments"):
-        if key in keys:
-            raise InputError(f"{key} needs a config file, and `pipeline run`")
+    if "experiments" in keys:
+        raise InputError("experiments needs a config file, and `pipeline run`")
+    if "record_trials" in keys and table not in ("trials", "steps"):
+        raise InputError(
+            "record_trials needs a config file, and `pipeline run`; or the table trials or steps "
+            "of simulate, of which it keeps the first so many trials"
+        )
+    if table == "steps" and not keys.keys() & {"trials", "precision", "record_trials"}:
+        keys = keys | {"trials": Node(str(STEPS_TRIALS))}
     return grid.read(Node(keys), Faults(), also=also)
 
 

@@ -85,7 +85,9 @@ def _panel(
         style.log_numbers(axes.xaxis)
     else:
         axes.locator_params(
-            axis="x", integer=True, nbins=8 if axes.get_position().width > 0.6 else 6
+            axis="x",
+            integer=bool((rows["x"] % 1 == 0).all()),
+            nbins=8 if axes.get_position().width > 0.6 else 6,
         )
     return entries
 

@@ -30,6 +30,7 @@ def distributions(chart: Distributions, pooling: str) -> Drawing:
             grid = style.panels(part, min(len(statistics), MAX_STATISTICS), across)
             for at, (axes, (name, own)) in enumerate(zip(grid, statistics.items(), strict=False)):
                 bars(axes, own)
+                axes.set_title("\n".join(filter(None, [own.middle, axes.get_title()])), fontsize=9)
                 axes.set(
                     xlabel=style.fitted(name, 24), ylabel="" if at % across else "share of trials"
                 )
@@ -45,8 +46,9 @@ def distributions(chart: Distributions, pooling: str) -> Drawing:
     return Drawing(
         "distributions",
         "What happens in a game: each statistic's distribution",
-        f"Bars are simulated, with {over}. Far tails are left out.{some}",
-        0.9 + (0.4 + 2.1 * down) * shown,
+        f"Bars are simulated, with {over}. Far tails are left out. The median and the range are "
+        f"exact where the chances are.{some}",
+        0.9 + (0.4 + 2.4 * down) * shown,
         draw,
     )
 

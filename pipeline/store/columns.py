@@ -67,7 +67,20 @@ COLUMNS = {
     "fields": Column("str", "the position's named fields, as JSON"),
 }
 
-GIVING_WAY = {name.removeprefix(OURS) for name in COLUMNS if name.startswith(OURS)}
+# The columns, of tables and of views, that start with `OURS` inside the program.
+GIVING_WAY = {
+    *("sd", "exact_sd", "least", "greatest", "value_to", "level", "note"),
+    *(
+        "at_least",
+        "at_most",
+        "at_most_ci_low",
+        "at_most_ci_high",
+        "exact_at_least",
+        "exact_at_most",
+    ),
+    *("baseline", "measure", "difference", "reading", "worth", "simulated_worth"),
+    *("estimate", "standing", "step", "choice", "rolled", "event"),
+}
 RUN = ["experiment", "seed", "trials"]  # tells the experiments of one config apart
 KEY = ["config", *RUN]
 

@@ -11,7 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pipeline.dice.kernel import Played, Retracted
-from pipeline.errors import InputError, PipelineWarning
+from pipeline.errors import PipelineWarning
+from pipeline.runner.chunks import Series
 from pipeline.runner.schedule import Job
 from pipeline.store.writer import TrialRows
 from pipeline.workflow.solver import SeriesKey, Solved
@@ -37,14 +38,23 @@ def trial_rows(
         series, setup = jobs[one.series_key].series, one.setup
         for first in range(0, count, ROW_GROUP):
             trials = range(first, min(first + ROW_GROUP, count))
-            try:
-                batches = list(series.results(trials))
-            except Retracted as why:
-                raise InputError(f"{series.label}: {why}; use --engine die") from None
-            outcomes = np.concatenate([batch.outcomes for batch in batches])
-            statistics = {name: _column(batches, name) for name in setup.statistics}
+            outcomes, statistics = played(series, trials, setup.statistics)
             where = config, series.label, series.seed, first
             yield TrialRows(*where, setup.outcomes, outcomes, statistics)
+
+
+def played(
+    series: Series, trials: range, names: Sequence[str]
+) -> tuple[NDArray[Any], dict[str, NDArray[Any]]]:
+    """The outcomes of some trials, and these statistics; or, given none, those that come up."""
+    with series.explaining():
+        try:
+            batches = list(series.results(trials))
+        except Retracted:
+            batches = list(series.plainer().results(trials))
+    names = names or sorted({name for batch in batches for name in batch.statistics})
+    outcomes = np.concatenate([batch.outcomes for batch in batches])
+    return outcomes, {name: _column(batches, name) for name in names}
 
 
 def _column(batches: Sequence[Played], name: str) -> NDArray[Any]:

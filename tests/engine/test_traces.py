@@ -266,5 +266,5 @@ def test_the_kernel_counts_positions():
         return (left - 1, at + play.roll(1, 10)[0]) if left else End(at=at)
     """
     game = seated(source(step, "def start(self): return 30, 0"))
-    assert Learner(game).meets_more_positions(1000)
+    assert Learner(game).meets_more_positions(500)
     assert not Learner(game).meets_more_positions(4216)

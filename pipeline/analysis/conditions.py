@@ -1,0 +1,70 @@
+"""Picks rows by conditions of the form COLUMN=VALUE."""
+
+import contextlib
+import re
+from collections.abc import Sequence
+
+import pandas as pd
+
+from pipeline.analysis.study import plain
+from pipeline.errors import InputError, naming, quote, unknown
+from pipeline.store import columns
+from pipeline.support import commas, notation
+
+MAX_ASKED = 1000  # values that a condition may add to a table
+
+
+def narrowed(
+    rows: pd.DataFrame, conditions: Sequence[str], option: str = "--where"
+) -> pd.DataFrame:
+    """The rows in which each condition holds. A list will do, and for numbers a range."""
+    shown = columns.shown(list(rows))
+    by_word = {notation.word(shown.get(column, column)): column for column in rows}
+    for condition in conditions:
+        name, equals, wanted = condition.partition("=")
+        if re.match(r"\s*\w+\s*(<|>|!=)", condition):
+            raise InputError(
+                f"{option} cannot compare, as {quote(condition)} does; give a range, as in "
+                "COLUMN=4..99"
+            )
+        if (not equals or "(" in name) and "position" in rows:  # a position, as it is printed
+            name, wanted = "position", condition
+        elif not equals:
+            raise InputError(f"{option} takes COLUMN=VALUE, and not {quote(condition)}")
+        if notation.word(name) not in by_word:
+            raise InputError(f"{option}: {unknown('column', name, by_word)}")
+        with naming(f"{option} {quote(name)}"):
+            rows = rows[_fits(rows[by_word[notation.word(name)]], wanted)]
+    return rows
+
+
+def values_asked(conditions: Sequence[str], column: str) -> set[int]:
+    """The single whole numbers that the conditions name for a column."""
+    found = set()
+    for name, _, wanted in (condition.partition("=") for condition in conditions):
+        with contextlib.suppress(InputError):
+            for item in commas.split(wanted) if notation.word(name) == column else ():
+                values = notation.wholes(item, -(10**18), 10**18)
+                found |= set(values[:MAX_ASKED]) if len(values) == 1 or values.step > 1 else set()
+    return found
+
+
+def _fits(values: pd.Series, wanted: str) -> pd.Series:
+    if values.dtype.kind not in "if":
+        whole = {_bare(wanted)} & {_bare(plain(value)) for value in values.unique()}
+        texts = whole or set(map(_bare, commas.split(wanted)))
+        return values.isin([value for value in values.unique() if _bare(plain(value)) in texts])
+    fits = pd.Series(False, values.index)
+    for item in commas.decimal_items(wanted) if values.dtype.kind == "f" else commas.split(wanted):
+        if ends := re.fullmatch(r"([^:]+?)\.\.([^:]+)", item):
+            low, high = (notation.decimals(end)[0] for end in ends.groups())
+            fits |= values.between(low, high).fillna(False)
+        elif values.dtype.kind == "f":
+            fits |= values.isin(notation.decimals(item))
+        else:
+            fits |= values.isin(notation.wholes(item, -(2**63), 2**63 - 1))
+    return fits.astype(bool)
+
+
+def _bare(text: str) -> str:
+    return "".join(text.lower().split()).strip("()[]'\",")

@@ -1,0 +1,62 @@
+"""What is asked of a table beside its name."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from pipeline.analysis.quantiles import LEVELS
+from pipeline.errors import InputError, naming, quote
+from pipeline.support import commas, notation
+
+KEYS = ("levels", "baseline", "where")
+
+
+@dataclass(frozen=True)
+class ViewOptions:
+    """They have been read and checked."""
+
+    levels: Sequence[float] = LEVELS
+    baseline: Sequence[str] = ()  # these two hold conditions, as COLUMN=VALUE
+    where: Sequence[str] = ()
+
+
+USUAL = ViewOptions()
+
+
+def read(
+    table: str | None, levels: object = None, baseline: object = None, where: object = None
+) -> ViewOptions:
+    """Those of a command's options, or of a call's keywords."""
+    for name, given, view in (
+        ("levels", levels, "quantiles"),
+        ("baseline", baseline, "differences"),
+    ):
+        if given is not None and table != view:
+            raise InputError(f"{name} is for the table {view}; ask for that, or leave it out")
+    with naming("levels"):
+        found = LEVELS if levels is None else _levels(_text(levels))
+    return ViewOptions(found, _conditions(baseline), _conditions(where))
+
+
+def _levels(text: str) -> list[float]:
+    levels = [level for item in commas.decimal_items(text) for level in notation.decimals(item)]
+    for level in levels:
+        if not 0 < level < 1:
+            remedy = f"for {level:g}% write {level / 100:g}" if 1 < level < 100 else "as in 0.5,0.9"
+            raise InputError(f"{level:g} is no level; use numbers above 0 and below 1, {remedy}")
+    return list(dict.fromkeys(levels))
+
+
+def _conditions(given: object) -> list[str]:
+    if isinstance(given, Mapping):
+        return [f"{name}={_text(value)}" for name, value in given.items()]
+    if given is None or isinstance(given, str):
+        return [given] if given else []
+    if isinstance(given, list | tuple) and all(isinstance(text, str) for text in given):
+        return list(given)
+    raise InputError(f'{quote(repr(given))} names no rows; give a dict, such as {{"dice": 5}}')
+
+
+def _text(value: object) -> str:
+    if isinstance(value, Iterable) and not isinstance(value, str):
+        return ", ".join(map(str, value))
+    return str(value)
