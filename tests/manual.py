@@ -50,8 +50,7 @@ def output_of(command):
     if program != "pipeline":
         return subprocess.check_output(command, shell=True, text=True)
     printed = CliRunner().invoke(app, words, catch_exceptions=False).output
+    timed = r"Compiling for this machine.*|.* was played (at|in) .*"
     return re.sub(
-        r"(?m)^(Compiling for this machine.*|(Solved|Exploring|Sizing|Finding|Played).*\.\.\.)\n",
-        "",
-        printed,
+        rf"(?m)^({timed}|(Solved|Exploring|Sizing|Finding|Played).*\.\.\.)\n", "", printed
     )

@@ -4,7 +4,7 @@ import math
 from dataclasses import replace
 
 import numpy as np
-from scipy.stats import chi2_contingency, hypergeom, norm
+from scipy.stats import chi2_contingency, norm
 
 from pipeline.analysis import margins
 from pipeline.checking.claims import Claim, Counted, Mean, Rate, Row, nearest, statistic_of
@@ -15,7 +15,6 @@ from pipeline.records import Histogram, Tally
 from pipeline.support.wording import counted, figure, percent
 
 NEVER = math.inf  # the trials that a claim needs, if it is ours that are too few
-MAX_HYPERGEOMETRIC = 10**9  # trials; beyond them the binomial, a little wider, stands in
 
 
 def tested(claim: Claim, reference: Reference) -> Row:
@@ -75,12 +74,7 @@ def _rate(claim: Rate, reference: Reference, tally: Tally) -> Row:
     hits = nearest(claim.sums, claim.trials * own / tally.trials)
     trials, all_hits = claim.trials + tally.trials, hits + own
     hit, miss = all_hits / trials, (trials - all_hits) / trials
-    drawn, among = min((claim.trials, hits), (tally.trials, own))
-    if trials > MAX_HYPERGEOMETRIC:
-        p_value = float(binomial.p_value(among, drawn, hit, miss))
-    else:
-        urn = trials, all_hits, drawn
-        p_value = min(1.0, 2 * min(hypergeom.cdf(among, *urn), hypergeom.sf(among - 1, *urn)))
+    p_value = binomial.p_value_of_two(hits, claim.trials, own, tally.trials)
     error = math.sqrt(hit * miss * (1 / claim.trials + 1 / tally.trials))
     needed = verdicts.trials_needed(min(hit, miss), verdicts.MIN_EXPECTED_HITS) if error else NEVER
     return {

@@ -1,6 +1,7 @@
 """From a document's keys to experiments: defaults are filled in, and sweeps multiply out."""
 
 import contextlib
+import dataclasses
 import functools
 import itertools
 import math
@@ -152,6 +153,8 @@ class _Reader:
         definitions = tuple(k["strategies"] for k in (self.top, own) if "strategies" in k)
         size = sweep.PRECISION if by_precision else sweep.TRIALS
         self.named(game, definitions)
+        if game.default_trials and not by_precision:
+            size = dataclasses.replace(size, default=game.default_trials)
         axes = {}
         for parameter in (*game.parameters, sweep.SEED, size):
             if parameter.name not in mirrored[1:]:

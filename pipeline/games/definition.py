@@ -123,6 +123,7 @@ class Definition:
     unexplored: Callable[[Params], Setup] | None = None
     # If it can be solved in another process: the installed modules that go with it by value.
     modules: Sequence[str] | None = ()
+    default_trials: int | None = None  # for a game that is too slow for the usual number
 
     @property
     def name(self) -> str:

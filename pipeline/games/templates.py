@@ -15,7 +15,7 @@ _CONFIG = """\
 title: My own {name}
 game: {file}
 seed: 1
-trials: 1e6
+trials: {trials}
 """
 
 
@@ -40,4 +40,5 @@ def copy_of(name: str) -> dict[str, str]:
     rules = re.sub(r"(?m)^class (?=\w+\(Rules\))", "class My", source.read_text(encoding="utf-8"))
     own = (p for p in registry.find(name).parameters if p.name not in registry.find(name).seats)
     keys = [f"# {p.name}: {p.spell(p.default)}\n" for p in own if f" {p.name}: " in rules]
-    return {file: rules, f"my-{name}.yaml": _CONFIG.format(name=name, file=file) + "".join(keys)}
+    config = _CONFIG.format(name=name, file=file, trials=game.default_trials or "1e6")
+    return {file: rules, f"my-{name}.yaml": config + "".join(keys)}

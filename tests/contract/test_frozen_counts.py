@@ -40,5 +40,18 @@ def test_a_million_trials(label, hits):
     assert rates["hits"].tolist() == hits
 
 
+@pytest.mark.parametrize(
+    ("label", "hits"),
+    [
+        ("snakes-and-ladders", [126, 116, 110, 148]),
+        ("farkle player1=steady player2=steady", [264, 236]),
+        ("blackjack player1=basic", [229, 42, 229]),
+        ("volley", [46]),
+    ],
+)
+def test_games_that_are_played_by_their_step(label, hits):
+    assert pipeline.simulate(label, seed=1, trials=500, exact=False)["hits"].tolist() == hits
+
+
 def test_trials_under_a_later_key():
     assert trials("two-bust", range(10**12, 10**12 + 2), seed=1) == [(0, 4, 28, 0), (0, 4, 26, 0)]

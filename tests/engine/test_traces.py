@@ -18,7 +18,8 @@ from pipeline.games.definition import Depth
 from pipeline.games.from_rules import steps
 from pipeline.rules import goals
 from pipeline.runner import schedule
-from tests.helpers import cli, snapshot, solved, write
+from tests.helpers import ROOT, cli, snapshot, solved, write
+from tests.manual import blocks
 from tests.rules.games import save, source
 
 KEY = (2026, 12)
@@ -246,6 +247,14 @@ def test_it_names_the_line_that_multiplies_the_paths(learning):
     step = "total = sum(play.roll(3, 10**5))\nreturn End(x=int(math.log(total)))"
     said = learning(source(step, head="import math"), 2000)
     assert "in plain Python, because configs/game.py:6 multiplies the paths" in said
+
+
+def test_the_manuals_game_before_and_after_its_line_is_mended(learning):
+    page = ROOT / "docs/own-games.md"
+    (game,) = (text for text in blocks(page, "python") if text.startswith("# savings.py"))
+    before, after = (said.partition(" played ")[2].strip(".\n") for said in blocks(page, "text"))
+    assert before.replace("savings.py", "configs/game.py") in learning(game, 1000)
+    assert after in learning(game.replace("int(money * 0.1)", "money // 10"), 1000)
 
 
 def test_the_tree_has_a_cap(monkeypatch):

@@ -15,12 +15,12 @@ from pipeline.analysis.study import studies
 from pipeline.store import columns, reader
 from tests.helpers import ROOT, cli
 
-FORMAT_1, FORMAT_2 = (ROOT / f"tests/fixtures/format-{number}" for number in (1, 2))
-FILES = [path for folder in (FORMAT_1, FORMAT_2) for path in sorted(folder.glob("*/*.parquet"))]
+FORMATS = FORMAT_1, FORMAT_2, FORMAT_3 = [ROOT / f"tests/fixtures/format-{n}" for n in (1, 2, 3)]
+FILES = [path for folder in FORMATS for path in sorted(folder.glob("*/*.parquet"))]
 
 
 def test_no_table_is_missing():
-    assert len(FILES) == 5 + 6
+    assert len(FILES) == 5 + 6 + 6
 
 
 @pytest.mark.parametrize("path", FILES, ids=lambda path: "/".join(path.parts[-3:-1]))
@@ -33,7 +33,9 @@ def test_every_cell_is_read(path):
         assert loaded[name].astype(object).where(loaded[name].notna(), None).tolist() == values
 
 
-@pytest.mark.parametrize(("folder", "tests"), [(FORMAT_1, "15 of 15"), (FORMAT_2, "25 of 26")])
+@pytest.mark.parametrize(
+    ("folder", "tests"), zip(FORMATS, ["15 of 15", "25 of 26", "21 of 21"], strict=True)
+)
 def test_it_can_be_compared_and_reported(folder, tests):
     shutil.copytree(folder, "results", ignore=shutil.ignore_patterns("*.py"))
     assert f"{tests} tests consistent" in cli("compare").stdout
@@ -50,7 +52,7 @@ def test_a_positions_fields_are_columns_for_every_reader():
     assert heights["height"].tolist() == choices["height"].tolist()
 
 
-@pytest.mark.parametrize("folder", [FORMAT_1, FORMAT_2])
+@pytest.mark.parametrize("folder", FORMATS)
 def test_its_config_still_gives_its_counts(folder):
     again = pipeline.run(folder / "sample.yaml", table="distributions")
     key = ["experiment", "statistic", "value", "hits"]

@@ -171,10 +171,12 @@ class Learner:
                 raise NotPaying(self._cause())
 
     def _cause(self) -> str:
-        ((line, _),) = self.tree.forks.most_common(1)
-        if line is None:
-            return (
+        forks, causes = self.tree.forks, []
+        if lines := [line for line, _ in forks.most_common(2) if line is not None]:
+            causes.append(f"{diagnostics.place(*lines[0])} multiplies the paths through its step")
+        if not lines or forks[None] > forks[lines[0]]:
+            causes.append(
                 f"its positions have {len(self.tree.shapes):,} shapes or more, as each set, word "
-                "or length of a tuple in them makes a new one; use whole numbers"
+                "or length of a tuple in them makes a new one"
             )
-        return f"{diagnostics.place(*line)} multiplies the paths through its step"
+        return ", and ".join(causes)

@@ -79,6 +79,7 @@ def define(kind: type[Rules], origin: Origin = Origin.USER, file: str = "") -> D
         rules=inspect.cleandoc(kind.__doc__ or ""),
         unexplored=game.unexplored,
         modules=_modules(kind),
+        default_trials=declaration.default_trials(kind, game.own),
     )
 
 

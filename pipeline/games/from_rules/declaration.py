@@ -16,6 +16,7 @@ from pipeline.rules import diagnostics
 from pipeline.rules.diagnostics import CAUGHT, shown
 from pipeline.rules.interface import Rules
 from pipeline.support import commas, notation
+from pipeline.support.limits import MAX_TRIALS
 
 MAX_WHOLE = 10**15
 _NOT_PARAMETERS = ("outcomes", "goals")
@@ -171,5 +172,18 @@ def constants(kind: type[Rules]) -> dict[str, str]:
         for name, value in vars(base).items()
         if type(value) in (int, float, bool, str)
         and not name.startswith("_")
-        and name not in (*_NOT_PARAMETERS, "default_strategy", "too_large_to_solve")
+        and name
+        not in (*_NOT_PARAMETERS, "default_strategy", "default_trials", "too_large_to_solve")
     }
+
+
+def default_trials(kind: type[Rules], own: Sequence[Parameter]) -> int | None:
+    """The number that the class gives, unless a parameter has taken the name."""
+    given = getattr(kind, "default_trials", None)
+    if given is None or callable(given) or any(one.name == "default_trials" for one in own):
+        return None
+    if type(given) not in (int, float) or not 1 <= given <= MAX_TRIALS or given % 1:
+        raise diagnostics.refusal(
+            kind, f"default_trials must be a whole number from 1 to 1e13, and not {given!r:.60}"
+        )
+    return int(given)

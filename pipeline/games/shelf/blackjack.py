@@ -31,6 +31,7 @@ class Blackjack(Rules):
     outcomes = ("win", "push", "lose")
     goals = ("max gain",)
     default_strategy = "basic"
+    default_trials = 20_000
     too_large_to_solve = True
 
     def start(self) -> Table:

@@ -27,6 +27,7 @@ class CantStop(Rules):
 
     goals = ("min turns",)
     default_strategy = "rule_of_28"
+    default_trials = 500
     too_large_to_solve = True
 
     def start(self) -> Climb:

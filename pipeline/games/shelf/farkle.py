@@ -48,6 +48,7 @@ class Farkle(Rules):
     target: int = 10_000
 
     default_strategy = "steady"
+    default_trials = 1000
 
     @property
     def outcomes(self) -> list[str]:

@@ -22,6 +22,8 @@ class SnakesAndLadders(Rules):
 
     seats: Literal[1, 2, 3, 4, 5, 6, 7, 8] = 4
 
+    default_trials = 100_000
+
     @property
     def outcomes(self) -> list[str]:
         return [f"player{seat}_wins" for seat in range(1, self.seats + 1) if self.seats > 1]

@@ -33,6 +33,7 @@ class Volley(Rules):
     models: int = 10
 
     outcomes = ("wiped_out",)
+    default_trials = 10_000
 
     def start(self) -> Shots:
         if min(self.damage, self.health, self.models) < 1:

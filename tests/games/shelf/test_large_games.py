@@ -3,6 +3,7 @@
 import functools
 import itertools
 from fractions import Fraction
+from pathlib import Path
 
 import pytest
 from scipy.stats import binom
@@ -70,3 +71,13 @@ def test_one_game_is_described():
     for part in ("Three pairs", "target=10000", "steady(bank_at=300)", "steady is the default"):
         assert part in said
     assert "hold_turn_20 is the default" in cli("games", "pig").stdout
+
+
+def test_a_slow_game_has_its_own_number_of_trials():
+    cli("init --game volley")
+    assert "trials: 10000\n" in Path("configs/my-volley.yaml").read_text()
+    assert pipeline.simulate("configs/my_volley.py", shots=1)["trials"].item() == 10_000
+    assert pipeline.simulate("configs/my_volley.py", shots=1, trials=7)["trials"].item() == 7
+    wrong = type("Wrong", (cant_stop.CantStop,), {"default_trials": "many"})
+    with pytest.raises(pipeline.InputError, match="default_trials must be a whole number"):
+        pipeline.simulate(wrong)
