@@ -249,7 +249,7 @@ def test_workers_give_the_counts_of_one_process(in_worker, monkeypatch, recwarn)
 @two_cores
 def test_ctrl_c_stops_a_step_that_never_returns_and_its_worker():
     save("NEED = 5", "board.py")
-    stuck = "is_rare and not print(os.getpid(), flush=True)"
+    stuck = "is_rare and os.write(2, b'%d\\n' % os.getpid())"
     save(source(SPREAD.format(f"if {stuck}:\n        while True: pass"), head=HEAD))
     with started(*PIPELINE, "simulate", "game.py", "exact=no", "trials=1e9") as run:
         worker = next(int(line) for line in run.stderr if line.strip().isdecimal())
