@@ -14,6 +14,7 @@ import pandas as pd
 from pipeline.analysis import views
 from pipeline.checking import checks
 from pipeline.config import arguments
+from pipeline.description import OURS
 from pipeline.errors import InputError, quote, unknown
 from pipeline.games import registry
 from pipeline.rules.interface import Rules
@@ -123,9 +124,7 @@ def run(
     places = [_path(place) for place in (config if several else [config])]  # type: ignore[union-attr]
     if not places:
         raise InputError("no config is given; name a file or a folder")
-    if workers is not None and (type(workers) is bool or workers not in range(1, MAX_WORKERS + 1)):
-        raise InputError(f"workers: use a whole number from 1 to {MAX_WORKERS:,}, not {workers!r}")
-    options = runs.Options(workers and int(workers), fresh=bool(fresh))
+    options = runs.Options(_workers(workers), fresh=bool(fresh))
     results = runs.run(places, _path(out), options, wanted)
     return frames.for_users(views.table(results, table or views.usual(results)))
 
@@ -166,3 +165,33 @@ def _path(place: object) -> Path:
     if not isinstance(place, str | os.PathLike) or "\0" in str(place):
         raise InputError(f"expected the path of a file or folder, not {quote(repr(place))}")
     return Path(place).expanduser()
+
+
+def tune(game: GameName, aim: str, /, **keys: object) -> pd.DataFrame:
+    """Search a sweep for the variant that best meets an aim, and return all of them, best first.
+
+    The aim is "max NAME", "min NAME" or "NAME near NUMBER", of an outcome, a statistic or `edge`.
+    A variant that can be solved has 0 `trials` and an exact `estimate`. The others share `trials`
+    as their whole budget. `workers` is the number of cores to use, by default all.
+
+    >>> tune("yahtzee", "yahtzee near 10%", rolls=range(3, 6))[["rolls", "estimate", "standing"]]
+       rolls  estimate standing
+    0      4  0.100575     best
+    1      3  0.046029   beaten
+    2      5  0.170507   beaten
+    """
+    from pipeline.workflow import aims, tuning
+
+    wanted, workers = aims.read(aim), keys.pop(OURS + "workers", None)
+    config = arguments.read(arguments.from_python(game, keys), also=["workers"])
+    own = [parameter.name.casefold() for parameter in config.experiments[0].game.parameters]
+    if workers is None and "workers" not in own:
+        workers = keys.get("workers")
+    return tuning.table(tuning.search(config, wanted, _workers(workers)))
+
+
+def _workers(given: object) -> int | None:
+    allowed = range(1, MAX_WORKERS + 1)
+    if given is not None and (type(given) is bool or given not in allowed):
+        raise InputError(f"workers: use a whole number from 1 to {MAX_WORKERS:,}, not {given!r}")
+    return next((count for count in allowed if count == given), None)

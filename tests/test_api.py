@@ -6,7 +6,7 @@ from tests.helpers import python
 
 def test_the_public_names():
     assert " ".join(pipeline.__all__) == (
-        "Die End InputError PipelineWarning Play Rules check exact load run simulate strategy"
+        "Die End InputError PipelineWarning Play Rules check exact load run simulate strategy tune"
     )
     assert all(getattr(pipeline, name).__doc__ for name in pipeline.__all__)
 

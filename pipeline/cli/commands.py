@@ -313,3 +313,32 @@ def init(
     from pipeline.cli import starters
 
     starters.write_starters(folder, game)
+
+
+@app.command(
+    context_settings=TAKES_PAIRS,
+    epilog="Example: pipeline tune pig 'max player1_wins' player1=hold_turn_10..40",
+)
+def tune(
+    game: GameName,
+    aim: Annotated[
+        str,
+        typer.Argument(
+            metavar="AIM",
+            help="'max NAME', 'min NAME' or 'NAME near NUMBER': an outcome, a statistic or edge.",
+        ),
+    ],
+    pairs: Pairs = None,
+    workers: Annotated[
+        int | None,
+        typer.Option(min=1, max=MAX_WORKERS, help="By default, one for each core."),
+    ] = None,
+    format: FormatOption = Format.TABLE,
+) -> None:
+    """Find the best variant of a sweep. Where it cannot be solved, trials is the whole budget."""
+    from pipeline.cli import standings
+    from pipeline.workflow import aims, tuning
+
+    wanted = aims.read(aim)
+    rows = tuning.search(_config(game, pairs), wanted, workers)
+    standings.show_standings(rows, wanted.name, format)
