@@ -9,6 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 import pipeline
+from benchmarks import tuning
 from benchmarks.measuring import table
 from pipeline.comparison import means
 from pipeline.games.shelf.craps import Craps
@@ -157,6 +158,10 @@ PARTS = {
     "questions": lambda: table(
         ["trials", "quantiles", "tails", "differences", "sweeps of 20 alike: alarm at 5%"],
         _questions(1000),
+    ),
+    "tune": lambda: (
+        table(tuning.COVERAGE, tuning.coverage()),
+        table(tuning.PICKS, tuning.picks()),
     ),
     "hints": lambda: table(
         ["trials", "caught", "first hint right", "cause among the hints", "only wrong hints"],

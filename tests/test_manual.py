@@ -50,7 +50,7 @@ def test_links(page):
         assert target.exists()
         if anchor:
             headings = re.findall("^#+ (.*)", target.read_text(encoding="utf-8"), re.M)
-            assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
+            assert anchor in [heading.lower().replace(" ", "-").rstrip("?") for heading in headings]
 
 
 def test_every_column_is_described():
