@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import event
+from numba.core import compiler, compiler_machinery, event, lowering, typed_passes
 
 from pipeline.support import user_cache
 from pipeline.support.compile_cache import CheckedCache
@@ -42,12 +42,45 @@ def cache_folder() -> Path | None:
     return user_cache.folder(source_hash(PACKAGE))
 
 
+class _WideLower(lowering.Lower):  # type: ignore[misc]
+    """Asks for the widest vectors, where LLVM would keep to 256 of an Intel processor's 512 bits.
+
+    An attribute of the function does so for that function alone, unlike numba's settings, which
+    would reach the user's code too. It means nothing to a processor without AVX-512.
+    """
+
+    def pre_lower(self) -> None:
+        super().pre_lower()
+        # llvmlite's own `add` takes no attribute that has a value.
+        set.add(self.builder.function.attributes, '"prefer-vector-width"="512"')
+
+
+@compiler_machinery.register_pass(mutates_CFG=True, analysis_only=False)
+class _WideLowering(typed_passes.NativeLowering):  # type: ignore[misc]
+    _name = "dice_pipeline_wide_lowering"
+    lowering_class = _WideLower
+
+
+class _WideCompiler(compiler.Compiler):  # type: ignore[misc]
+    """numba's compiler, with our lowering in place of its own."""
+
+    def define_pipelines(self) -> list[Any]:
+        (manager,) = super().define_pipelines()
+        manager.passes = [
+            (_WideLowering if stage is typed_passes.NativeLowering else stage, description)
+            for stage, description in manager.passes
+        ]
+        manager.finalize()
+        return [manager]
+
+
 def _compile(function: Function, **options: Any) -> Function:
     # Without numba's runtime (_nrt) compiled code cannot allocate, and in return passing a row of
     # an array costs no atomic reference count.
-    return cast(
-        Function, numba.njit(nogil=True, error_model="numpy", _nrt=False, **options)(function)
+    decorate = numba.njit(
+        nogil=True, error_model="numpy", _nrt=False, pipeline_class=_WideCompiler, **options
     )
+    return cast(Function, decorate(function))
 
 
 def jit(function: Function) -> Function:
