@@ -12,7 +12,6 @@ import pipeline
 from benchmarks import tuning
 from benchmarks.measuring import table
 from pipeline.comparison import means
-from pipeline.games.shelf.craps import Craps
 from pipeline.support.limits import DEFAULT_ALPHA
 from tests.checking import planted as mistakes
 from tests.comparison.planted import BUST, FAULTS, alarms, coverage, simulated
@@ -22,10 +21,7 @@ LEVELS = (0.05, 0.01, 0.001)
 JACKPOT = f"{Path(__file__).with_name('games.py')}:Jackpot"
 
 
-class Alike(Craps):
-    """Its variants differ only in their dice."""
-
-    n: int = 0
+ALIKE = "pig win_above=15 player1=hold_turn_20..39"  # the game is won before any of them holds
 
 
 def _false_alarms(seeds: int) -> Iterator[list[str]]:
@@ -112,9 +108,7 @@ def _questions(seeds: int) -> Iterator[list[str]]:
         quantiles = pipeline.simulate("snakes-and-ladders seats=1", **keys, table="quantiles")
         tails = pipeline.simulate("craps", **keys, table="tails", where={"value": [2, 5, 15]})
         pairs = [
-            pipeline.simulate(
-                Alike, n="1..20", seed=seed, trials=trials, alpha=0.05, table="differences"
-            )
+            pipeline.simulate(ALIKE, seed=seed, trials=trials, alpha=0.05, table="differences")
             for seed in range(seeds // 5)
         ]
         alarms = sum((rows["reading"] != "unclear").any() for rows in pairs) / len(pairs)

@@ -3,10 +3,10 @@
 import random
 from collections import Counter
 
-import numba
 import numpy as np
 
 from pipeline.dice import vector
+from pipeline.support import jit
 
 BATCH = 2**15
 
@@ -121,7 +121,7 @@ def generator_alone(sides: int, dice: int, rolls: int) -> None:
     _make_faces(faces, parts, words, trial, pair, source, dice, times)
 
 
-@numba.njit(nogil=True, error_model="numpy", _nrt=False)
+@jit._compile  # as the kernels are, but with no cache, which would miss an edit here
 def _make_faces(faces, parts, words, trial, pair, source, dice, times):
     for time in range(times):
         vector.fill(pair, time << 12, vector.LANES)

@@ -132,7 +132,8 @@ def ranking(study: Study, taken: Collection[str] = ()) -> pd.DataFrame:
 def alone(study: Study) -> pd.DataFrame:
     """A lone player's strategies under each set of rules, ranked by what the goal is worth."""
     measure = next((m for m in study.measures if m.sign(study.lone_goal)), None)
-    if not measure or [seat for seat in study.game.seats if seat in study.swept] != ["player1"]:
+    seat = next(iter(study.game.seats), "")
+    if not measure or [own for own in study.game.seats if own in study.swept] != [seat]:
         return pd.DataFrame()
     variants = study.runs.drop_duplicates("experiment").drop(
         columns=columns.RUN[1:], errors="ignore"
@@ -143,13 +144,13 @@ def alone(study: Study) -> pd.DataFrame:
     basis = rows[names["exact" if study.unsolved.empty else "simulated"]] * measure.sign(
         study.lone_goal
     )
-    others = [rows[name] for name in study.swept if name != "player1"]
+    others = [rows[name] for name in study.swept if name != seat]
     group = basis.groupby(others or 0 * rows.index, dropna=False, sort=False).ngroup()
     rank = basis.round(12).groupby(group).rank(method="min", ascending=False).astype(int)
     rows = rows.drop(columns="experiment").rename(columns={n: f"parameter_{n}" for n in _RANKED})
-    rows.insert(rows.columns.get_loc(names["exact"]), "strategy", rows["player1"])
+    rows.insert(rows.columns.get_loc(names["exact"]), "strategy", rows[seat])
     rows.insert(rows.columns.get_loc("strategy"), "rank", rank)
-    return rows.drop(columns="player1").iloc[np.lexsort((rank, group))].reset_index(drop=True)
+    return rows.drop(columns=seat).iloc[np.lexsort((rank, group))].reset_index(drop=True)
 
 
 def column_to_sort_by(wanted: str, known: Sequence[str]) -> str:

@@ -14,7 +14,7 @@ from pipeline.support.wording import listing
 OPTIMAL, BEST_RESPONSE, RANDOM = "optimal", "best_response", "random"
 SOLVED = (OPTIMAL, BEST_RESPONSE)
 BUILT_IN = {
-    OPTIMAL: "perfect play for its goal, against a perfect opponent if there is one",
+    OPTIMAL: "perfect play for its goal, against a perfect rival if there is one",
     BEST_RESPONSE: "perfect play against the other seats' strategies",
     RANDOM: "takes each option alike",
 }

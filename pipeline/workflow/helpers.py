@@ -67,8 +67,9 @@ class _Helpers:
 
     def answer(self, number: int) -> Answer | None:
         """A helper's answer, if it has one or is working on it."""
-        if (batch := self._batch_of.get(number)) is None or batch.cancel():
+        if (batch := self._batch_of.get(number)) is None:
             return None
+        # A batch that still waits is not cancelled, or loky would fail on it when shutting down.
         in_work = [other for other in self._queued if not other.done()][: self._count]
         if batch.done() or (batch in in_work and self._started.done()):
             with contextlib.suppress(Exception):
@@ -102,7 +103,7 @@ class _Helpers:
                 self._batch_of |= dict.fromkeys(batch, self._queued[-1])
 
     def _count_batch(self, batch: Future[_Batch]) -> None:
-        if not batch.cancelled() and not batch.exception():
+        if not batch.exception():
             self.done += len(batch.result()[0])
 
 

@@ -54,4 +54,7 @@ OUTSIDE = [
     "path", sorted(OUTSIDE), ids=lambda path: f"{path.parent.name}/{path.name}"
 )
 def test_no_other_part_spells_a_games_words(path):
-    assert not spelled(path.read_text(encoding="utf-8"))
+    # Every `Rules` game has these two strategies, so the parts that seat its players know them.
+    seats_players = path.stem in ("seats", "empty_seats", "perfect_play")
+    allowed = {"optimal", "best_response"} if seats_players else set()
+    assert spelled(path.read_text(encoding="utf-8")) <= allowed

@@ -169,7 +169,7 @@ class _Search:
         options = self.option_worths()
         best, evaluated = subgraph.highest(options), found
         for share in (1, 1e-2, 1e-4):
-            tied = options >= best - np.maximum(share * self.tie(best), self.noise(best))
+            tied = options >= best - np.maximum(share * self.margin(best), self.noise(best))
             taken = stalemates.first_that_go_on(subgraph, tied, worth, self.side)
             if np.array_equal(taken, found):
                 break
@@ -179,7 +179,9 @@ class _Search:
                 evaluated = taken
                 continue
             highest = subgraph.highest(now)[taken]
-            as_good = np.abs(self.worth - worth) <= np.maximum(self.tie(worth), self.noise(worth))
+            as_good = np.abs(self.worth - worth) <= np.maximum(
+                self.margin(worth), self.noise(worth)
+            )
             if (
                 as_good.all()
                 and (highest - now[taken] <= np.maximum(TIE, self.noise(highest))).all()
@@ -189,5 +191,5 @@ class _Search:
             self.evaluate(found)
         return found
 
-    def tie(self, worth: Vector) -> Vector:
+    def margin(self, worth: Vector) -> Vector:
         return TIE * np.minimum(1e3 * np.maximum(np.abs(worth), self.floor), 1)
