@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from pipeline.errors import InputError, PastLimit
-from pipeline.support import imports, parcels
+from pipeline.support import fingerprint, imports
 from pipeline.support.fingerprint import PACKAGE
 from pipeline.support.wording import listing
 
@@ -174,7 +174,7 @@ def _frame_lines(frames: list[traceback.FrameSummary]) -> list[str]:
 
 
 def _is_users(filename: str) -> bool:
-    return not (parcels.is_installed(filename) or filename.startswith("<frozen"))
+    return not (fingerprint.is_installed(filename) or filename.startswith("<frozen"))
 
 
 def _short(filename: str) -> str:

@@ -6,10 +6,12 @@ import functools
 import hashlib
 import inspect
 import numbers
+import os
 import sys
+import sysconfig
 import types
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -55,13 +57,13 @@ def of_functions(*functions: object, with_containers: bool) -> str:
     Comments and line numbers do not count. Lists, dicts and sets count only `with_containers`,
     since a function may fill them as it runs.
     """
-    walk = _Walk(with_containers)
+    walk = _Walk(with_containers, functions)
     return of(*(part for function in functions for part in walk.parts(function)))
 
 
 def functions_behind(*things: object) -> list[types.FunctionType]:
     """The user's own functions that some things hold or name."""
-    walk = _Walk(with_containers=True)
+    walk = _Walk(True, things)
     for thing in things:
         deque(walk.parts(thing), maxlen=0)
     found = (thing for thing in walk.seen.values() if isinstance(thing, types.FunctionType))
@@ -71,8 +73,11 @@ def functions_behind(*things: object) -> list[types.FunctionType]:
 class _Walk:
     """Lists what some code depends on, and stops at the libraries."""
 
-    def __init__(self, with_containers: bool) -> None:
+    def __init__(self, with_containers: bool, roots: Sequence[object]) -> None:
         self.with_containers = with_containers
+        # The packages of the first root, and of its bases, are the user's even if installed.
+        firsts = [own for root in roots[:1] for own in getattr(root, "__mro__", roots)]
+        self.homes = {str(getattr(own, "__module__", "")).partition(".")[0] for own in firsts}
         self.seen: dict[int, object] = {}  # holds each object, so that its id is not used again
 
     def parts(self, thing: Any, names: tuple[str, ...] = ()) -> Iterator[object]:
@@ -80,6 +85,8 @@ class _Walk:
         is_array = hasattr(type(thing), "dtype")
         if is_array or isinstance(thing, numbers.Number | str | bytes | range | None):
             yield thing
+        elif version := self.version_of_another_package(thing):
+            yield version, getattr(thing, "__name__", type(thing).__name__)
         elif isinstance(thing, types.ModuleType):
             if not is_library(thing.__name__):
                 for name in names:
@@ -92,6 +99,17 @@ class _Walk:
             inner_names = _names(thing.__code__) if inspect.isfunction(thing) else ()
             for inner in self.contents(thing):
                 yield from self.parts(inner, inner_names)
+
+    def version_of_another_package(self, thing: Any) -> str:
+        """The code of an installed package is known by its version, since it may be vast."""
+        if not isinstance(thing, types.ModuleType | types.FunctionType | type):
+            return ""
+        module = thing.__name__ if isinstance(thing, types.ModuleType) else str(thing.__module__)
+        if is_library(name := module.partition(".")[0]) or name in self.homes:
+            return ""
+        known = getattr(sys.modules.get(name), "__dict__", {})
+        is_other = is_installed(known.get("__file__") or "") and not hasattr(thing, "__wrapped__")
+        return f"{name} {known.get('__version__')}" if is_other else ""
 
     def contents(self, thing: Any) -> list[Any]:
         if isinstance(thing, list | dict | set) and not self.with_containers:
@@ -141,6 +159,14 @@ def _is_authored(name: str, value: object, generated: tuple[str, ...]) -> bool:
 def is_library(module: str) -> bool:
     """Whether a module is one of Python's, of ours, or of the libraries that we stand on."""
     return module.partition(".")[0] in _LIBRARIES and module != "__main__"
+
+
+@functools.cache
+def is_installed(file: str) -> bool:
+    """Whether a file belongs to Python, to a library, or to us."""
+    path, homes = Path(file), (PACKAGE, Path(os.__file__).parent, sysconfig.get_path("purelib"))
+    in_library = not {"site-packages", "dist-packages"}.isdisjoint(path.parts)
+    return in_library or any(path.is_relative_to(str(home)) for home in homes)
 
 
 def _names(code: types.CodeType) -> tuple[str, ...]:

@@ -8,21 +8,18 @@ import dis
 import functools
 import io
 import marshal
-import os
 import pickle
 import sys
-import sysconfig
 import threading
 import types
 import uuid
 from collections.abc import Collection, Iterator
-from pathlib import Path
 from typing import Any
 
 import cloudpickle
 
 from pipeline.support import imports
-from pipeline.support.fingerprint import PACKAGE
+from pipeline.support.fingerprint import is_installed
 
 _THIS_PROCESS = uuid.uuid4().hex
 _NOT_SENT = ("__builtins__", "__loader__", "__spec__", "__cached__")
@@ -72,14 +69,6 @@ def is_users(module: types.ModuleType) -> bool:
     """Whether a module's source is neither installed nor ours."""
     file = vars(module).get("__file__")
     return isinstance(file, str) and file.endswith(".py") and not is_installed(file)
-
-
-@functools.cache
-def is_installed(file: str) -> bool:
-    """Whether a file belongs to Python, to a library, or to us."""
-    path, homes = Path(file), (PACKAGE, Path(os.__file__).parent, sysconfig.get_path("purelib"))
-    in_library = not {"site-packages", "dist-packages"}.isdisjoint(path.parts)
-    return in_library or any(path.is_relative_to(str(home)) for home in homes)
 
 
 class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]

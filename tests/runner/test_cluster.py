@@ -126,6 +126,7 @@ def test_a_game_of_ones_own_goes_as_arrays_to_workers_that_lack_its_file(schedul
     with worker(scheduler, cwd="/"):
         cli(*remote)
     assert snapshot() == local
+    write("game: yahtzee")
     assert "never sent to a cluster" in cli(*remote, "--engine", "die", status=2).stderr
 
 

@@ -13,7 +13,7 @@ from pipeline.engine.traces import instructions as ops
 from pipeline.engine.traces.instructions import MAX_TERM
 from pipeline.engine.traces.stand_ins import ARITHMETIC, StandIn
 from pipeline.rules.throws import Dice
-from pipeline.support.parcels import is_installed
+from pipeline.support.fingerprint import is_installed
 
 INPUT, DIE, CONSTANT = -1, -2, -3  # the kinds of term that are no instruction
 MAX_EVENTS = 5000  # on a path
