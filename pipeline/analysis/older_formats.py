@@ -37,4 +37,5 @@ def completed(statistics: pd.DataFrame, folder: Path) -> pd.DataFrame:
         OURS + "sd": old["std_error"] * old["trials"] ** 0.5,
         OURS + "exact_sd": sums["variance"].where(sums["tail"] <= MAX_TAIL) ** 0.5,
     }
-    return statistics.fillna(pd.DataFrame(found | {"ci_low": low, "ci_high": high}, old.index))
+    filled = pd.DataFrame(found | {"ci_low": low, "ci_high": high}, old.index)
+    return statistics.assign(**{name: statistics[name].fillna(filled[name]) for name in filled})

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
     from pipeline.records import Tally
 
+BATCH = 2**19  # trials at a time: Python's share is small, and the results fit the last cache
+
 
 class Played(NamedTuple):
     """Some consecutive trials. A statistic that is left out is 0 in all of them."""

@@ -30,7 +30,6 @@ from pipeline.support.jit import jit, step
 Lanes = NDArray[Any]
 
 LANES = 512
-BATCH = 2**19  # trials at a time: Python's share is small, and the results fit the last cache
 CACHE_LINE = 64
 
 

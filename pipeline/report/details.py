@@ -41,13 +41,13 @@ def distributions(chart: Distributions, pooling: str) -> Drawing:
     shown = len(chart.bars)
     some = f" These are {shown} of {chart.every:,} variants." if shown < chart.every else ""
     some += f" It shows {MAX_STATISTICS} of {most} statistics." * (most > MAX_STATISTICS)
+    some += " The median and the range are exact where the chances are." * (True in solved)
     marks = {True: "the exact chances laid over them", False: "their 95% intervals"}
     over = ", or else ".join(words for is_solved, words in marks.items() if is_solved in solved)
     return Drawing(
         "distributions",
         "What happens in a game: each statistic's distribution",
-        f"Bars are simulated, with {over}. Far tails are left out. The median and the range are "
-        f"exact where the chances are.{some}",
+        f"Bars are simulated, with {over}. Far tails are left out.{some}",
         0.9 + (0.4 + 2.4 * down) * shown,
         draw,
     )

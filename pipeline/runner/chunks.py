@@ -5,14 +5,13 @@ import functools
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
+from numpy.typing import NDArray
 
-from pipeline.dice.histogram import histogram
-from pipeline.dice.kernel import FailedTrial, Kernel, Played
+from pipeline.dice.kernel import BATCH, FailedTrial, Kernel, Played
 from pipeline.dice.stream import STREAM_VERSION, TRIALS_PER_KEY, Key, TrialDice, key_for
-from pipeline.dice.vector import BATCH, Lanes
 from pipeline.records import Tally
 from pipeline.support import fingerprint, parcels
 
@@ -77,6 +76,8 @@ class Series:
 
     def tally(self, trials: range) -> Tally:
         """Play some trials, and count what happens."""
+        from pipeline.dice.histogram import histogram  # late, so that `exact` loads no compiler
+
         if (count := self.kernel.tally) and not self.by_the_rules:
             pieces = cut(trials, lambda: TRIALS_PER_KEY)
             return sum((count(self.kernel.data, *self._address(p)) for p in pieces), Tally())
@@ -105,7 +106,7 @@ class Series:
         except FailedTrial as failed:
             raise self.explain(failed) if self.explain else failed from None
 
-    def _named(self, arrays: Sequence[Lanes] | Played) -> Played:
+    def _named(self, arrays: Sequence[NDArray[Any]] | Played) -> Played:
         if isinstance(arrays, Played):
             return arrays
         return Played(arrays[0], dict(zip(self.statistics, arrays[1:], strict=True)))

@@ -223,9 +223,7 @@ def test_plots():
     bars = pd.DataFrame({"value": [-1, 1], "hits": [6, 4]})
     pipeline.check("chuck-a-luck", data=bars, plot="bars.png")
     assert Path("bars.png").read_bytes().startswith(b"\x89PNG")
-    ((_, _, drawn),) = plots.histograms(
-        checks.check(arguments.from_words("chuck-a-luck", []), bars)
-    )
+    ((*_, drawn),) = plots.histograms(checks.check(arguments.from_words("chuck-a-luck", []), bars))
     assert drawn.rows["simulated"].tolist() == [0.6, 0.4, 0, 0]
     assert (
         ".png" in cli("check", "yahtzee", "hits=1", "trials=9", "--plot", "a.doc", status=2).stderr

@@ -71,7 +71,8 @@ def test_alpha_sets_the_alarm():
 def test_edges_give_finite_numbers(label, verdict):
     for table in ("statistics", "distributions", "rates"):
         rows = pipeline.simulate(label, table=table)
-        assert np.isfinite(rows.select_dtypes("float64")).all(axis=None)
+        withheld = ["ci_low", "ci_high"] * (table == "statistics")  # if the trials are too few
+        assert np.isfinite(rows.drop(columns=withheld).select_dtypes("float64")).all(axis=None)
     assert set(rows["verdict"]) == {verdict}
     assert rows["exact"].between(rows["ci_low"], rows["ci_high"]).all()
 

@@ -220,7 +220,7 @@ def test_a_checkpoint_goes_with_the_source_and_the_data():
 
 # The main process dawdles until a worker has been heard from, so that nothing depends on timing.
 SPREAD = """
-is_rare = play.roll(1, 5000) == (1,)
+is_rare = type(True)(play.roll(1, 5000) == (1,))  # `type` keeps it from being learnt
 if os.getpid() != MAIN:
     open("helped", "w").close()
     {}

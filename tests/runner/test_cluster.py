@@ -121,13 +121,12 @@ def test_another_python_is_refused_by_name(scheduler):
 def test_a_game_of_ones_own_goes_as_arrays_to_workers_that_lack_its_file(scheduler, monkeypatch):
     monkeypatch.setattr(cluster, "LARGE_KERNEL", 2000)
     save(RACE, "configs/race.py")
-    run_configs(write("game: race.py\ntarget: [3, 12]\ntrials: 1e5"))
+    run_configs(write("game: race.py\ntarget: [3, 12]\ntrials: 1e4"))
     local, remote = snapshot(), ["run", "--fresh", "--scheduler", scheduler.address]
     with worker(scheduler, cwd="/"):
-        cli(*remote)
-    assert snapshot() == local
-    write("game: yahtzee")
-    assert "never sent to a cluster" in cli(*remote, "--engine", "die", status=2).stderr
+        for engine in ("vector", "die"):
+            cli(*remote, "--engine", engine)
+            assert snapshot() == local
 
 
 @pytest.fixture

@@ -34,7 +34,7 @@ def test_every_cell_is_read(path):
 
 
 @pytest.mark.parametrize(
-    ("folder", "tests"), zip(FORMATS, ["15 of 15", "25 of 26", "21 of 21"], strict=True)
+    ("folder", "tests"), [(FORMAT_1, "15 of 15"), (FORMAT_2, "25 of 26"), (FORMAT_3, "21 of 21")]
 )
 def test_it_can_be_compared_and_reported(folder, tests):
     shutil.copytree(folder, "results", ignore=shutil.ignore_patterns("*.py"))

@@ -47,7 +47,9 @@ def test_every_reader_sees_a_new_column_and_the_old_rows_are_whole(name):
     del registry.GAMES["mere"]
     run_configs(write("game: pig\ntrials: 9\nrecord_trials: 9", "later"))
     for table in (*columns.COMPARED, "trials"):
-        pd.testing.assert_frame_equal(next(readers(table)), pipeline.load(table=table))
+        worked_out = ["sd", "exact_sd", "ci_low", "ci_high"] * (table == "statistics")  # by `load`
+        both = next(readers(table)), pipeline.load(table=table)
+        pd.testing.assert_frame_equal(*(rows.drop(columns=worked_out) for rows in both))
         assert len({rows.shape for rows in readers(table)}) == 1
     cli("compare")
 

@@ -1,3 +1,4 @@
+import polars as pl
 import pytest
 
 from pipeline.support import fingerprint
@@ -6,11 +7,6 @@ from pipeline.support import fingerprint
 def test_a_pattern_that_matches_no_source_is_refused():
     with pytest.raises(FileNotFoundError, match="moved"):
         fingerprint.of_source("dice/*.py", "moved/*.py")
-"""What counts as a user's code."""
-
-import polars as pl
-
-from pipeline.support import fingerprint
 
 
 def test_an_installed_package_is_known_by_its_version(monkeypatch):

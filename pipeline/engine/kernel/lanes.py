@@ -12,8 +12,9 @@ from numpy import uint32 as u32
 from numpy import uint64 as u64
 
 from pipeline.dice.histogram import Counting
+from pipeline.dice.kernel import BATCH
 from pipeline.dice.stream import GROUP_SHIFT, PAIR_SHIFT, Key
-from pipeline.dice.vector import BATCH, LANES, Lanes, Source, aligned, draw, rows, source, threefry
+from pipeline.dice.vector import LANES, Lanes, Source, aligned, draw, rows, source, threefry
 from pipeline.engine.graph.walk import Walk
 from pipeline.engine.kernel.tables import KernelInput, kernel_input
 from pipeline.errors import InputError

@@ -27,7 +27,7 @@ from pipeline.markov.dense import Vector
 from pipeline.markov.sparse import STAGE, components, stages
 from pipeline.support import progress
 
-TIE = 1e-9  # options that differ by no more are worth the same
+MARGIN = 1e-9  # options that differ by no more are worth the same
 NOISE = 1e-12  # of a value's size: a smaller gain may be rounding
 HASTY_ROUNDS = 8  # in which both seats change at once, which is quicker if it settles
 NOT_CONVERGED = "perfect play does not converge under these rules; try a smaller game"
@@ -156,14 +156,14 @@ class _Search:
             return np.where(own, gaining, -1)
         is_own = own[self.subgraph.choice_of]
         theirs = tied if other is None else np.isin(np.arange(len(tied)), other)
-        behind = self.side[own][0] * self.worth < -TIE
+        behind = self.side[own][0] * self.worth < -MARGIN
         return stalemates.refuge(self.subgraph, self.worth, behind, tied & is_own, theirs & ~is_own)
 
     def settle(self, found: Indices) -> Indices:
         """Of options that are worth the same, take the first, so that rounding decides nothing.
 
         A tie is judged more finely where a chance is tiny, and where many near-ties would add up
-        to a loss. What is returned is proved: under it, no option is better by more than TIE.
+        to a loss. What is returned is proved: under it, no option is better by more than MARGIN.
         """
         subgraph, worth = self.subgraph, self.worth
         options = self.option_worths()
@@ -184,7 +184,7 @@ class _Search:
             )
             if (
                 as_good.all()
-                and (highest - now[taken] <= np.maximum(TIE, self.noise(highest))).all()
+                and (highest - now[taken] <= np.maximum(MARGIN, self.noise(highest))).all()
             ):
                 return taken
         if evaluated is not found:
@@ -192,4 +192,4 @@ class _Search:
         return found
 
     def margin(self, worth: Vector) -> Vector:
-        return TIE * np.minimum(1e3 * np.maximum(np.abs(worth), self.floor), 1)
+        return MARGIN * np.minimum(1e3 * np.maximum(np.abs(worth), self.floor), 1)

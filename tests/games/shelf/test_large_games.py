@@ -74,7 +74,7 @@ def test_one_game_is_described():
 
 
 def test_a_slow_game_has_its_own_number_of_trials():
-    cli("init --game volley")
+    cli("init", "--game", "volley")
     assert "trials: 10000\n" in Path("configs/my-volley.yaml").read_text()
     assert pipeline.simulate("configs/my_volley.py", shots=1)["trials"].item() == 10_000
     assert pipeline.simulate("configs/my_volley.py", shots=1, trials=7)["trials"].item() == 7

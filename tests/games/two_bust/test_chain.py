@@ -156,10 +156,11 @@ def test_rounds_that_are_too_costly_to_list_are_pooled_and_still_tested(monkeypa
     rows = pipeline.simulate("two-bust players=always_pass", table="distributions").query(
         "statistic == 'rounds'"
     )
-    assert rows["or_more"].tolist() == [False] * (len(rows) - 1) + [True]
-    assert rows["rate"].iloc[-1] > 0.1
+    beyond = rows[rows["exact"].isna()]  # each value that came up keeps its row
+    assert beyond["value"].min() > rows.drop(beyond.index)["value"].max()
+    assert beyond["rate"].sum() > 0.1
     assert rows["hits"].sum() == 10**6
-    assert rows["exact"].sum() == pytest.approx(1)
+    assert 1 - rows["exact"].sum() == pytest.approx(beyond["rate"].sum(), abs=0.002)  # 4 errors
     assert set(
         pipeline.simulate("two-bust players=always_pass", table="statistics")["verdict"]
     ) == {"consistent"}
