@@ -27,7 +27,7 @@ def test_no_table_is_missing():
 def test_every_cell_is_read(path):
     loaded = pipeline.load(path.parent.parent, table=path.parent.name)
     stored = pq.read_table(path).to_pydict()
-    if fields := [json.loads(text) for text in stored.pop("fields", [])]:
+    if fields := [json.loads(text) for text in stored.pop("fields", []) if text]:
         stored |= pd.DataFrame(fields).to_dict("list")
     for name, values in stored.items():
         assert loaded[name].astype(object).where(loaded[name].notna(), None).tolist() == values
