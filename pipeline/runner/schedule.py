@@ -1,6 +1,7 @@
 """Decides which trials still have to be played, and plays them."""
 
 import bisect
+import dataclasses
 import itertools
 import logging
 import time
@@ -19,6 +20,7 @@ from pipeline.support.wording import counted
 SAVE_SECONDS = 1
 CHUNKS_PER_WORKER = 8  # in flight at once
 JOBS_TIMED = 12
+FEW_TRIALS = 200  # for so few, learning a game would cost more than it saves
 LONG_SECONDS = 2  # a job that takes longer says how it was played
 
 # Chunks are sized by the pace of those before. At this length, handing one out costs little, and
@@ -34,6 +36,8 @@ class Job:
 
     def __init__(self, series: Series, wanted: Iterable[int], known: dict[int, Tally]) -> None:
         self._wanted = sorted(set(wanted))
+        if series.kernel.plainer and max(self._wanted, default=0) <= FEW_TRIALS:
+            series = dataclasses.replace(series, kernel=series.kernel.plainer)
         self.start(series, known)
 
     def start(self, series: Series, known: dict[int, Tally]) -> None:

@@ -55,16 +55,15 @@ def run(
     sizes = fields(len(variants))
     _check(budget, sizes)
     share, played, each = budget // (len(sizes) + 1), 0, 0
-    jobs = {one: schedule.Job(_on_shared_dice(one), [], {}) for one in variants}
+    series = {one: _on_shared_dice(one) for one in variants}
+    jobs = {one: schedule.Job(series[one], [], {}) for one in variants}
     field, tallies = list(variants), dict[Solved, Tally]()
     with progress.task() as report:
         for size in sizes:
             field, each = field[:size], each + share // size
             done = f"Played {played:,} of {counted(budget, 'trial')}, with {size:,} in the race"
             report(done, played / budget)
-            jobs |= {
-                one: schedule.Job(jobs[one].series, [each], jobs[one].tallies) for one in field
-            }
+            jobs |= {one: schedule.Job(series[one], [each], jobs[one].tallies) for one in field}
             _play_quietly([jobs[one] for one in field], pool)
             latest = {one: jobs[one].tallies[each] for one in field}
             tallies |= latest

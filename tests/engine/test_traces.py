@@ -257,6 +257,12 @@ def test_the_manuals_game_before_and_after_its_line_is_mended(learning):
     assert after in learning(game.replace("int(money * 0.1)", "money // 10"), 1000)
 
 
+def test_a_few_trials_are_not_worth_learning(learning):
+    game = source("return End(x=sum(play.roll(2)))")
+    assert "compiled" not in learning(game, 100)
+    assert "compiled" in learning(game, 300)
+
+
 def test_the_tree_has_a_cap(monkeypatch):
     monkeypatch.setattr(tree, "MAX_CODE", 500)
     with pytest.raises(Unlearnable, match="filled the room"):
