@@ -188,10 +188,7 @@ def estimates(study: Study) -> Estimates | None:
 def narrowing(study: Study) -> Narrowing | None:
     """The first measure of unsolved variants that were played to several lengths."""
     for measure in study.by_run:
-        by_label = measure.of(study.unsolved).rows.groupby("experiment", sort=False)
-        lengths = by_label["trials"].nunique()
-        if labels := spread(list(lengths.index[lengths > 1]), MAX_CONVERGING):
-            runs = {label: by_label.get_group(label).sort_values("trials") for label in labels}
+        if runs := _at_several_lengths(measure.of(study.unsolved).rows):
             return Narrowing(measure, runs)
     return None
 
@@ -211,12 +208,17 @@ def convergence(study: Study) -> Convergence | None:
             error=(rows["simulated"] - rows["exact"]).abs(),
             band=Z_95 * deviation / np.sqrt(rows["trials"]),
         )
-        by_label = rows[rows["band"] > 1e-150].groupby("experiment", sort=False)
-        lengths = by_label["trials"].nunique()
-        if labels := spread(list(lengths.index[lengths > 1]), MAX_CONVERGING):
-            runs = {label: by_label.get_group(label).sort_values("trials") for label in labels}
+        if runs := _at_several_lengths(rows[rows["band"] > 1e-150]):
             return Convergence(measure, runs)
     return None
+
+
+def _at_several_lengths(rows: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """The runs, shortest first, of a few of the variants that were played to several lengths."""
+    by_label = rows.groupby("experiment", sort=False)
+    lengths = by_label["trials"].nunique()
+    labels = spread(list(lengths.index[lengths > 1]), MAX_CONVERGING)
+    return {label: by_label.get_group(label).sort_values("trials") for label in labels}
 
 
 def agreement(study: Study) -> Agreement | None:

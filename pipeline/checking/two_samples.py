@@ -41,8 +41,7 @@ def ours(claim: Claim, reference: Reference) -> str:
     name, _ = statistic_of(about, setup, reference.expected)
     own = estimates.summary(tally.histogram(name), tally.bins.get(name))
     error = own.sd / math.sqrt(tally.trials)
-    known = error if tally.trials >= own.trials_needed else math.nan
-    low, high = map(float, estimates.mean_interval(own.mean, known, tally.trials, own.leap))
+    low, high = own.interval(tally.trials)
     row = {"simulated": own.mean, "low": low, "high": high, "std_error": error}
     return f"mean {margins.worded(row | {'trials': tally.trials}, figure)}"
 

@@ -35,6 +35,12 @@ class Summary(NamedTuple):
     trials_needed: float  # for an interval of the mean; NaN if all values are alike
     leap: float = 0.0  # μ₃ / σ²: how far its far values typically lie, and to which side
 
+    def interval(self, trials: int) -> tuple[float, float]:
+        """The mean's 95% interval; NaN if the trials are too few for one."""
+        error = self.sd / math.sqrt(trials) if trials >= self.trials_needed else math.nan
+        low, high = mean_interval(self.mean, error, trials, self.leap)
+        return float(low), float(high)
+
 
 def summary(histogram: Histogram, bins: Bins | None = None) -> Summary:
     """What was counted. Binning touches only the last two.

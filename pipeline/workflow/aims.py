@@ -113,11 +113,7 @@ def estimated(tallies: Mapping[Variant, Tally]) -> dict[Variant, Estimate]:
 
 
 def _mean_interval(term: Term, tally: Tally) -> tuple[float, float]:
-    found = _summary(term, tally)
-    has_enough = tally.trials >= found.trials_needed
-    error = found.sd / math.sqrt(tally.trials) if has_enough else math.nan
-    low, high = estimates.mean_interval(found.mean, error, tally.trials, found.leap)
-    return float(low), float(high)
+    return _summary(term, tally).interval(tally.trials)
 
 
 def _summary(term: Term, tally: Tally) -> estimates.Summary:
