@@ -2,8 +2,8 @@
 
 Keywords mean what they mean in a config: a list, a `range` or text such as "2..6" is a sweep. In
 place of the game's name, a row's whole `experiment` label will do; so will a .py file, or a
-subclass of `Rules`. `where={"dice": 5}` narrows any table; `levels` and `baseline` are for the
-views `quantiles` and `differences`.
+subclass of `Rules`. `where={"dice": 5}` narrows any table; `levels`, `baseline` and `simplify`
+are for the tables `quantiles`, `differences` and `rule`.
 """
 
 import os
@@ -25,7 +25,7 @@ from pipeline.store import columns, frames, reader
 from pipeline.store.results import TESTED, Results
 from pipeline.support.limits import MAX_WORKERS
 from pipeline.support.notation import word
-from pipeline.workflow import result_tables
+from pipeline.workflow import best_play, empty_seats, result_tables
 
 Place = str | os.PathLike[str]
 GameName = Place | type[Rules]
@@ -42,14 +42,13 @@ def exact(game: GameName, *, table: str | None = None, **keys: object) -> pd.Dat
     1      2  0.012631       221/17496
     2      3  0.046029  347897/7558272
     """
-    wanted = _wanted(table, (*_PLAYED, *columns.POLICIES))
+    wanted = _wanted(table, (*_PLAYED, *best_play.TABLES))
     config, options = _read(game, keys, table)
-    results = result_tables.exact(config, wanted)
-    if table in columns.POLICIES and table not in results.tables:
-        other = [name for name in columns.POLICIES if name in results.tables]
-        remedy = f"ask for {other[0]}" if other else "it needs a solved player"
-        raise InputError(f"this game has no {table} table; {remedy}")
-    return _table(results, table, options)
+    if table == columns.RULE:
+        config = empty_seats.with_a_solved_player(config, arguments.from_python(game, keys))
+    if table in best_play.TABLES:
+        return _table(*best_play.solved(config, table, options), options)
+    return _table(result_tables.exact(config, wanted), table, options)
 
 
 def simulate(game: GameName, *, table: str | None = None, **keys: object) -> pd.DataFrame:
@@ -148,7 +147,7 @@ def load(
     baseline: object = None,
     where: object = None,
 ) -> pd.DataFrame:
-    """Read a stored table: rates, statistics, distributions, trials, policy or choices.
+    """Read a stored table: rates, statistics, distributions, trials, policy, choices or rule.
 
     The views summary, ranking, quantiles, tails and differences are worked out from those.
 

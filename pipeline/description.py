@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 
 NO_OUTCOME = "none"  # of a trial that ends in none of its game's outcomes
+SOLVED = OPTIMAL, BEST_RESPONSE = "optimal", "best_response"  # strategies of every game with a goal
 # A column that is newer than users' parameters of its name goes by this prefix inside the program.
 # A table shows it without, unless a parameter has taken the name.
 OURS = "pipeline_"

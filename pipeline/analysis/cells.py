@@ -151,7 +151,7 @@ def summary(study: Study, rows: pd.DataFrame) -> list[Cells]:
 
 def ranking(study: Study, rows: pd.DataFrame) -> list[Cells]:
     """Some rows of a study's ranking."""
-    rules = [name for name in study.swept if name not in study.game.seats]
+    rules = study.swept_rules
     score, show = ("share", percent) if "share" in rows else ("lead", figure)
     return [
         *keys(rows, [f"parameter_{n}" if f"parameter_{n}" in rows else n for n in rules]),

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import numpy as np
 import pandas as pd
 
-from pipeline.analysis import duels, margins, sweeps
+from pipeline.analysis import changes, duels, margins, sweeps
 from pipeline.analysis.bars import Bars, bars
 from pipeline.analysis.duels import Tournament
 from pipeline.analysis.study import Measure, Study
@@ -111,15 +111,18 @@ def charts(study: Study) -> Iterator[Chart]:
     for sweep in sweeps.sweeps(study, study.variants.index.difference(in_one, sort=False)):
         if sweep.fits_curves:
             yield curves(study, sweep)
-        if sweep.others:
-            yield heatmaps(study, sweep)
+        leading = changes.changing_first(study, sweep.points.index)[0]
+        if sweep.others and (
+            len(study.unsolved) or changes.is_changing(leading.of(sweep.points.index))
+        ):
+            yield heatmaps(study, sweep, leading)
     yield from filter(None, [estimates(study), narrowing(study)])
     yield from filter(None, [convergence(study), agreement(study), distributions(study)])
 
 
 def curves(study: Study, sweep: Sweep) -> Curves:
-    """The first few chances, and the first few means."""
-    measures = [m for m in study.telling if m.rows["experiment"].isin(sweep.points.index).any()]
+    """The first few chances, and the first few means, of those that change and then of others."""
+    measures = changes.changing_first(study, sweep.points.index)
     chances = [m for m in measures if m.kind == "chance"][:4]
     means = [m for m in measures if m.kind == "mean"][: 1 if len(chances) > 2 else 4 - len(chances)]
     panels = {}
@@ -134,9 +137,9 @@ def curves(study: Study, sweep: Sweep) -> Curves:
     return Curves(sweep.x, sweep.held, sweep.is_numeric, panels)
 
 
-def heatmaps(study: Study, sweep: Sweep) -> Heatmaps:
-    """The first measure, with a grid for each mix of any further parameters."""
-    measure, (y, *rest) = study.telling[0], sweep.others
+def heatmaps(study: Study, sweep: Sweep, measure: Measure) -> Heatmaps:
+    """A measure, with a grid for each mix of any further parameters."""
+    y, *rest = sweep.others
     known = margins.best_known(measure.rows).set_index("experiment")
     down, across = (_ordered(sweep.points[name]) for name in (y, sweep.x))
     parts, standard = sweep.split(rest), {}

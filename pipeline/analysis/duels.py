@@ -34,7 +34,7 @@ class Tournament:
     @property
     def words(self) -> str:
         """What to call a score."""
-        return "share of the games" if self.in_shares else "lead"
+        return score_words(self.in_shares)
 
     @property
     def is_level(self) -> bool:
@@ -104,6 +104,11 @@ def _with_open_ranks(rows: pd.DataFrame) -> pd.DataFrame:
     return rows.assign(best_rank=best, worst_rank=worst)
 
 
+def score_words(in_shares: bool) -> str:
+    """What to call a tournament's score."""
+    return "share of the games" if in_shares else "lead"
+
+
 def goals_of(study: Study, label: str) -> Sequence[str]:
     """What the two seats of a variant play for."""
     return study.game.goals_by_label.get(label, study.game.goals)
@@ -147,8 +152,9 @@ def edges(study: Study, measures: Sequence[Measure], key: list[str]) -> pd.DataF
 
 
 def pairings(study: Study) -> pd.DataFrame:
-    """By label, for each variant with two seats: `first`, `second`, and the first one's edge."""
+    """By label, for each variant with two rivals: `first`, `second`, and the first one's edge."""
     rows = edges(study, study.measures, ["experiment"]).set_index("experiment")
+    rows = rows.loc[[label for label in rows.index if len(set(goals_of(study, label))) == 2]]
     if rows.empty:
         return rows.assign(first=None, second=None)
     first, second = (study.variants[seat] for seat in study.game.seats[:2])
@@ -164,7 +170,7 @@ def tournaments(study: Study) -> list[Tournament]:
         return []
     scores = every.filter(SCORES)
     every = every.assign(**(0.5 + scores / 2 if shares else scores))
-    others = [name for name in study.swept if name not in study.game.seats]
+    others = study.swept_rules
     by = [study.variants.loc[every.index, name] for name in others]
     groups = [rows for _, rows in every.groupby(by, sort=False, dropna=False)] if by else [every]
     return [

@@ -62,6 +62,15 @@ class Thresholds:
         totals = rows[lowest].astype(float).where(rows[action] == self.words.stop)
         return totals.groupby([rows[own], rows[other]]).min().unstack()
 
+    @property
+    def resumes(self) -> pd.DataFrame:
+        """Laid out alike: the lowest total above `first_stop` at which to go on again, if any."""
+        rows, (other, own, lowest, _, action) = self.rows, self.words.columns
+        scores, totals = [rows[own], rows[other]], rows[lowest].astype(float)
+        first = totals.where(rows[action] == self.words.stop).groupby(scores).transform("min")
+        again = totals.where((rows[action] == self.words.go) & (totals > first))
+        return again.groupby(scores).min().unstack()
+
 
 def by_player(rows: pd.DataFrame, game: Description) -> list[Thresholds]:
     """One experiment's policies. Seats that play alike are joined."""

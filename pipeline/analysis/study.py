@@ -4,7 +4,7 @@ import functools
 import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -15,6 +15,20 @@ from pipeline.description import Description, ParameterColumn
 from pipeline.store.columns import RUN
 from pipeline.store.results import TESTED, Results
 from pipeline.support.wording import figure, percent
+
+SAME = 1e-9  # exact values that differ by no more, for their size, differ only by rounding
+
+
+class Subject(NamedTuple):
+    """Which measure is meant."""
+
+    kind: Literal["chance", "mean"]
+    name: str
+
+    @property
+    def words(self) -> str:
+        """What to call it."""
+        return f"chance of {self.name}" if self.kind == "chance" else f"mean {self.name}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,9 +44,23 @@ class Measure:
     rows: pd.DataFrame
 
     @property
+    def subject(self) -> Subject:
+        """Which it is."""
+        return Subject(self.kind, self.name)
+
+    @property
     def words(self) -> str:
         """What to call it."""
-        return f"chance of {self.name}" if self.kind == "chance" else f"mean {self.name}"
+        return self.subject.words
+
+    @functools.cached_property
+    def exact(self) -> pd.Series:
+        """Its exact values, by label. A mean that is 0 but for rounding is 0."""
+        rows = self.rows.set_index("experiment")
+        if self.kind == "chance" or "trials" not in rows:
+            return rows["exact"]
+        deviation = rows["std_error"] * rows["trials"] ** 0.5
+        return rows["exact"].mask(rows["exact"].abs() <= 1e-12 * deviation, 0.0)
 
     def show(self, value: float) -> str:
         """One of its values."""
@@ -95,17 +123,27 @@ class Study:
         """The parameters that differ between the variants."""
         return [name for name in self.variants if self.variants[name].nunique(dropna=False) > 1]
 
+    @property
+    def swept_rules(self) -> list[str]:
+        """The swept parameters that are no seats."""
+        return [name for name in self.swept if name not in self.game.seats]
+
+    @functools.cached_property
+    def standard_rules(self) -> pd.Index:
+        """The variants that are the game as it is usually played, whoever plays it."""
+        return self._at_defaults([p for p in self.game.parameters if p.name not in self.game.seats])
+
     @functools.cached_property
     def standard(self) -> pd.Index:
-        """The variants that are the game as it is usually played, whoever plays it."""
+        """The same; where a seat is swept and has a default, only those with that strategy."""
+        seats = [p for p in self.game.parameters if p.name in self.game.seats]
+        usual = self._at_defaults([p for p in seats if p.name in self.swept and p.default])
+        return self.standard_rules.intersection(usual, sort=False)
+
+    def _at_defaults(self, parameters: Sequence[ParameterColumn]) -> pd.Index:
         usual = pd.Series(True, self.variants.index)
-        for parameter in self.game.parameters:
-            is_given_seat = parameter.name in self.game.seats and (
-                parameter.default is None or parameter.name not in self.swept
-            )
-            if not is_given_seat:
-                same = self.variants[parameter.name] == parameter.default
-                usual &= same.fillna(False).astype(bool)
+        for parameter in parameters:
+            usual &= (self.variants[parameter.name] == parameter.default).fillna(False).astype(bool)
         return usual.index[usual]
 
     @functools.cached_property
@@ -153,9 +191,11 @@ class Study:
 
     @property
     def telling(self) -> list[Measure]:
-        """The `measures`, without outcomes that can never happen; a lone seat's goal first."""
+        """The `measures`, without outcomes that can never happen; those of goals first."""
         possible = [m for m in self.measures if m.kind == "mean" or m.rows["exact"].ne(0).any()]
-        return sorted(possible or self.measures, key=lambda m: not m.sign(self.lone_goal))
+        return sorted(
+            possible or self.measures, key=lambda m: not any(map(m.sign, self.game.goals))
+        )
 
     @property
     def lone_goal(self) -> str:

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from pipeline.analysis.quantiles import LEVELS
 from pipeline.errors import InputError, naming, quote
 from pipeline.support import commas, notation
+from pipeline.support.limits import MAX_CONDITIONS, USUAL_CONDITIONS
 
-KEYS = ("levels", "baseline", "where")
+KEYS = ("levels", "baseline", "where", "simplify")
 
 
 @dataclass(frozen=True)
@@ -17,24 +18,39 @@ class ViewOptions:
     levels: Sequence[float] = LEVELS
     baseline: Sequence[str] = ()  # these two hold conditions, as COLUMN=VALUE
     where: Sequence[str] = ()
+    conditions: int = USUAL_CONDITIONS  # at most so many, in a rule
 
 
 USUAL = ViewOptions()
 
 
 def read(
-    table: str | None, levels: object = None, baseline: object = None, where: object = None
+    table: str | None,
+    levels: object = None,
+    baseline: object = None,
+    where: object = None,
+    simplify: object = None,
 ) -> ViewOptions:
     """Those of a command's options, or of a call's keywords."""
     for name, given, view in (
         ("levels", levels, "quantiles"),
         ("baseline", baseline, "differences"),
+        ("simplify", simplify, "rule"),
     ):
         if given is not None and table != view:
             raise InputError(f"{name} is for the table {view}; ask for that, or leave it out")
     with naming("levels"):
         found = LEVELS if levels is None else _levels(_text(levels))
-    return ViewOptions(found, _conditions(baseline), _conditions(where))
+    with naming("simplify"):
+        most = USUAL_CONDITIONS if simplify is None or simplify is True else _most(_text(simplify))
+    return ViewOptions(found, _conditions(baseline), _conditions(where), most)
+
+
+def _most(text: str) -> int:
+    most, *others = notation.wholes(text, 0, MAX_CONDITIONS)
+    if others:
+        raise InputError(f"give one number of conditions, such as {USUAL_CONDITIONS}")
+    return most
 
 
 def _levels(text: str) -> list[float]:

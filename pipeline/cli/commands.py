@@ -1,16 +1,19 @@
 """The commands. Each parses, calls the workflow and prints; heavy imports wait until it runs."""
 
 import dataclasses
+import itertools
 import re
-from collections.abc import Sized
+from collections.abc import Sequence, Sized
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
-from typer.core import TyperGroup
+from typer.core import TyperCommand, TyperGroup
 
 from pipeline.cli import process
 from pipeline.cli.options import (
+    OF_PLAYERS,
+    OF_TRIALS,
     BaselineOption,
     ConfigOption,
     EngineOption,
@@ -28,8 +31,8 @@ from pipeline.cli.options import (
 from pipeline.cli.streams import say, show
 from pipeline.errors import InputError
 from pipeline.runner.engine import Engine
-from pipeline.support.limits import MAX_WORKERS
-from pipeline.support.wording import printable
+from pipeline.support.limits import MAX_WORKERS, USUAL_CONDITIONS
+from pipeline.support.wording import listing, printable
 from pipeline.version import __version__
 
 if TYPE_CHECKING:
@@ -38,6 +41,7 @@ if TYPE_CHECKING:
     from pipeline.config.grid import Keys
 
 RESULTS, CONFIGS = Path("results"), Path("configs")
+_NUMBER = re.compile(r"-?[\d.,]+$")
 
 # Unknown options reach the key=value reader, which can say how to write them.
 TAKES_PAIRS = {"ignore_unknown_options": True}
@@ -48,6 +52,19 @@ class _Commands(TyperGroup):
         with process.reporting():
             return super().invoke(ctx)
         return None
+
+
+class _WithOptionalNumber(TyperCommand):
+    """Typer has no option whose value may be left out, so `--simplify` is given its default."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        words = [
+            f"{word}={USUAL_CONDITIONS}"
+            if word == "--simplify" and not _NUMBER.match(after)
+            else word
+            for word, after in itertools.pairwise([*args, ""])
+        ]
+        return super().parse_args(ctx, words)
 
 
 app = typer.Typer(
@@ -83,19 +100,26 @@ def _names(configs: list[str] | None) -> list[str]:
 
 
 def _asked(
-    table: View | None, format: Format, sort: str | None, *options: Any, single_trials: bool = False
+    table: View | None, format: Format, sort: str | None, *options: Any, also: Sequence[View] = ()
 ) -> "Asked":
-    """`options` are where, levels and baseline."""
+    """`options` are where, levels, baseline and simplify; `also` the rarer tables that it has."""
     from pipeline.analysis import view_options
     from pipeline.cli.tables import Asked
 
-    if table in (View.TRIALS, View.STEPS) and not single_trials:
+    if table in OF_TRIALS and table not in also:
         raise InputError(
             f"the table {table} comes from `pipeline simulate`; a run stores trials with "
             "record_trials, for pipeline.load"
         )
-    where, levels, baseline = (option or None for option in options)
-    return Asked(table, format, sort, options=view_options.read(table, levels, baseline, where))
+    if table in OF_PLAYERS and table not in also:
+        raise InputError(
+            f"the table {table} comes from `pipeline strategy` and `pipeline exact`; a run stores "
+            "it for pipeline.load"
+        )
+    given = zip(("where", "levels", "baseline", "simplify"), options, strict=False)
+    return Asked(
+        table, format, sort, options=view_options.read(table, **{n: v or None for n, v in given})
+    )
 
 
 def _briefly(asked: "Asked", configs: Sized) -> "Asked":
@@ -214,9 +238,16 @@ def exact(
     """Give the exact answer, at once."""
     config = _config(game, pairs)
 
-    from pipeline.cli import answers
+    from pipeline.cli import answers, strategies
+    from pipeline.workflow import empty_seats
 
-    answers.show_exact(config, _asked(table, format, sort, where, levels, baseline), chain)
+    asked = _asked(table, format, sort, where, levels, baseline, also=OF_PLAYERS)
+    if table is View.RULE:
+        config = empty_seats.with_a_solved_player(config, _keys(game, pairs))
+    if table in OF_PLAYERS:
+        strategies.show_strategy(config, asked)
+    else:
+        answers.show_exact(config, asked, chain)
 
 
 @app.command(
@@ -239,7 +270,7 @@ def simulate(
     from pipeline.cli import tables
     from pipeline.workflow import runs, single_trials
 
-    asked = _asked(table, format, sort, where, levels, baseline, single_trials=True)
+    asked = _asked(table, format, sort, where, levels, baseline, also=OF_TRIALS)
     if table in single_trials.TABLES:
         tables.show_single_trials(single_trials.rows(config, table, engine), asked)
     else:
@@ -309,10 +340,27 @@ def play(game: GameName, pairs: Pairs = None) -> None:
     empty_seats.play(_keys(game, pairs))
 
 
-@app.command(context_settings=TAKES_PAIRS, epilog="Example: pipeline strategy pig win_above=49")
+@app.command(
+    cls=_WithOptionalNumber,
+    context_settings=TAKES_PAIRS,
+    epilog="Example: pipeline strategy pig-party seats=1 target=100 --simplify",
+)
 def strategy(
     game: GameName,
     pairs: Pairs = None,
+    simplify: Annotated[
+        str | None,
+        typer.Option(
+            metavar="[N]",
+            help=f"Give a rule of at most N conditions; by default {USUAL_CONDITIONS}.",
+        ),
+    ] = None,
+    table: Annotated[
+        View | None,
+        typer.Option(
+            metavar="|".join(OF_PLAYERS), help="Print this table in full.", case_sensitive=False
+        ),
+    ] = None,
     where: WhereOption = None,
     format: FormatOption = Format.TABLE,
 ) -> None:
@@ -320,9 +368,11 @@ def strategy(
     from pipeline.cli import strategies
     from pipeline.workflow import empty_seats
 
-    strategies.show_strategy(
-        empty_seats.with_perfect_players(_keys(game, pairs)), where or [], format
-    )
+    if table and table not in OF_PLAYERS:
+        raise InputError(f"--table takes {listing(OF_PLAYERS, 'or')} here; see `pipeline exact`")
+    table = table or (View.RULE if simplify else None)
+    asked = _asked(table, format, None, where, None, None, simplify, also=OF_PLAYERS)
+    strategies.show_strategy(empty_seats.with_perfect_players(_keys(game, pairs)), asked)
 
 
 @app.command(epilog="Example: pipeline games farkle")

@@ -22,6 +22,13 @@ class View(enum.StrEnum):
     DIFFERENCES = "differences"
     TRIALS = "trials"
     STEPS = "steps"
+    POLICY = "policy"
+    CHOICES = "choices"
+    RULE = "rule"
+
+
+OF_TRIALS = (View.TRIALS, View.STEPS)
+OF_PLAYERS = (View.POLICY, View.CHOICES, View.RULE)
 
 
 class Format(enum.StrEnum):

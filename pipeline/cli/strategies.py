@@ -1,54 +1,62 @@
 """Prints what solved players do."""
 
 import math
-from collections.abc import Sequence
+import textwrap
 
 import pandas as pd
 
-from pipeline.analysis import cells, duels, policies
+from pipeline.analysis import advice, cells, duels, policies, views
 from pipeline.analysis.conditions import narrowed
 from pipeline.analysis.study import Study, studies
 from pipeline.cli.options import Format
 from pipeline.cli.output import show_cells, show_data, show_rows
 from pipeline.cli.streams import show
+from pipeline.cli.tables import Asked
 from pipeline.config.experiment import Config
-from pipeline.errors import InputError
 from pipeline.store import columns
 from pipeline.support.wording import figure, percent
-from pipeline.workflow import result_tables
+from pipeline.workflow import best_play
 
-GRID_STEPS = 10
+GRID_STEPS, WIDTH = 10, 100
 MAX_ROWS, MAX_NARROWED = 40, 400
 
 
-def show_strategy(config: Config, where: Sequence[str], format: Format) -> None:
-    """Print the policies of a config's solved players, or their rows that fit `where`."""
-    results = result_tables.exact(config, columns.POLICIES)
-    found = [table for table in columns.POLICIES if table in results.tables]
-    if not found:
-        raise InputError("every seat is given a strategy; leave one out for it to be solved")
-    if len(found) > 1:
-        raise InputError("these games keep their policies in different tables; name one of them")
-    rows = narrowed(results.tables[found[0]], where)
-    if format is not Format.TABLE:
-        show_data(rows, format)
+def show_strategy(config: Config, asked: Asked) -> None:
+    """Print a table of what a config's solved players do; by default, their policies."""
+    results, table = best_play.solved(config, asked.table, asked.options)
+    where = asked.options.where
+    rows = narrowed(results.tables[table], where)
+    rows = views.in_order(best_play.in_order(rows) if table == "choices" else rows, asked.sort)
+    if asked.format is not Format.TABLE:
+        show_data(rows, asked.format)
         return
     variants = [(study, label) for study in studies(results) for label in study.variants.index]
     for number, (study, label) in enumerate(variants):
         show("\n" * bool(number) + label)
         own = rows[rows["experiment"] == label]
         if own.empty:
-            show(
-                "No choice fits --where."
-                if where
-                else "No solved player ever has a choice to make."
-            )
-        elif found == ["policy"] and not where:
+            show("No row fits --where." if where else "No solved player ever has a choice to make.")
+        elif table == columns.RULE:
+            _show_advice(study, own)
+            continue
+        elif table == "policy" and not (where or asked.table):
             for policy in policies.by_player(own, study.game):
                 _show_thresholds(policy)
         else:
-            _show_choices(study, own, MAX_NARROWED if where else MAX_ROWS)
+            _show_choices(
+                study, own, len(own) if asked.table else MAX_NARROWED if where else MAX_ROWS
+            )
         _show_result(study, label)
+
+
+def _show_advice(study: Study, rows: pd.DataFrame) -> None:
+    for number, one in enumerate(advice.advice(study, rows, with_variant=False)):
+        show("\n" * bool(number) + one.players + (f": {one.rule}." if one.rule else ":"))
+        show(textwrap.fill(one.remark, WIDTH))
+        if one.decisions:
+            show_cells(one.decisions)
+        elif one.code:
+            show("\n" + textwrap.indent(one.code, "    "))
 
 
 def _show_choices(study: Study, rows: pd.DataFrame, most: int) -> None:
@@ -84,6 +92,7 @@ def _show_choices(study: Study, rows: pd.DataFrame, most: int) -> None:
             f"These are the first {len(shown):,} of {len(rows):,} rows. --where {example} narrows "
             "them, and --format csv gives them all."
         )
+        show("--simplify boils them down to something to remember.")
 
 
 def _has_rivals_who_can_both_miss(study: Study, rows: pd.DataFrame) -> bool:
@@ -117,14 +126,16 @@ def _show_thresholds(policy: policies.Thresholds) -> None:
         show(f"{players}: {sentence}.")
         return
     sample, stop = _sample(policy.first_stop), words.stop
-    show(f"{players}: {stop} when {words.total} reaches this (- means never {stop}).")
+    resumes = policy.resumes.loc[sample.index, sample.columns].notna()
+    show(f"{players}: the first value of {words.total} at which to {stop} (- means never).")
+    marks = resumes.map(lambda again: "*" if again else "")
+    texts = marks + sample.map(lambda total: "-" if pd.isna(total) else f"{total:.0f}")
     heading = [f"{sample.index.name} \\ {sample.columns.name}", *map(str, sample.columns)]
-    body = [
-        [str(own), *("-" if pd.isna(total) else f"{total:.0f}" for total in totals)]
-        for own, totals in sample.iterrows()
-    ]
+    body = [[str(own), *row] for own, row in texts.iterrows()]
     show_rows([heading, *body], [True] * len(heading), indent="  ")
-    show(f"This is a sample of first places to {stop}; --format csv gives the whole policy.")
+    if resumes.any(axis=None):
+        show(f"After a total with *, there are higher ones at which to {words.go} again.")
+    show("This is a sample; --format csv gives the whole policy, and --simplify a short rule.")
 
 
 def _sample(grid: pd.DataFrame) -> pd.DataFrame:

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 Params = Any  # a game's own frozen record, with an attribute for each parameter
 Columns = Mapping[str, Any]  # some rows of a table, as an array for each column
+Row = Mapping[str, Any]
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,7 @@ class Depth:
     distributions: bool = True  # if not, one that is costly may be left as its mean alone
     policies: bool = False
     policy_rows: int | None = None  # at most so many, where a game can cut them short
+    conditions: int | None = None  # at most so many in a solved player's rule, if that is wanted
     to_be_played: bool = False  # then a game that is too long for the stream is refused
     is_patient: bool = False  # explores up to the limits, with no forecast that they will be passed
     is_fresh: bool = False  # trusts nothing that an earlier run has found
@@ -101,6 +103,8 @@ class Extras:
     play: Callable[[Params, Sequence[str], int | None], None] | None = None
     # What the solved players do, as rows for the table of each name; if it can, at most so many.
     policies: Callable[[Params, Setup, int | None], Mapping[str, Columns]] | None = None
+    # A solved seat's rows of the table `rule`: (params, the seat from 1, the most conditions).
+    simplify: Callable[[Params, int, int], Sequence[Row]] | None = None
     # Beside each parameter's neighbouring values, which `check` tries for any game.
     suspects: Callable[[Params], Sequence[Suspect]] | None = None
     notes: Callable[[Params, bool], Notes] | None = None  # given True, with the chain
@@ -138,6 +142,11 @@ class Definition:
     def values(self, params: Params) -> dict[str, Any]:
         """The parameters by name."""
         return {parameter.name: getattr(params, parameter.name) for parameter in self.parameters}
+
+    def players(self, params: Params) -> list[str]:
+        """The strategy in each seat that the game has, as a label spells it."""
+        seats = (p for p in self.parameters if p.name in self.seats)
+        return [p.spell(own) for p in seats if (own := getattr(params, p.name)) is not None]
 
     def cells(self, params: Params) -> dict[str, Any]:
         """The parameters as they are stored."""

@@ -1,5 +1,7 @@
 """Draws the inside of single experiments: distributions, and solved policies."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
@@ -15,6 +17,7 @@ from pipeline.report.style import INK, PALE, Drawing
 MAX_MAPS, MAX_STATISTICS = 4, 6
 BAR_COLOR = style.PALETTE[5]
 INTERVAL: style.Entries = {"95% interval": {"marker": "|", "linestyle": "", "markersize": 10}}
+RESUMES: dict[str, Any] = {"marker": "o", "linestyle": "", "color": "#ff3b30", "markeredgewidth": 0}
 
 
 def distributions(chart: Distributions, pooling: str) -> Drawing:
@@ -89,10 +92,13 @@ def bars_key(simulated: str, dots: str = "exact") -> style.Entries:
 def policy_maps(distinct: list[policies.Thresholds]) -> Drawing | None:
     """Where the solved players stop, for those who ever do."""
     stopping = [one for one in distinct if one.ever_stops]
-    maps = [(one.players, one.first_stop) for one in charts.spread(stopping, MAX_MAPS)]
+    shown = charts.spread(stopping, MAX_MAPS)
+    maps = [(one.players, one.first_stop) for one in shown]
     if not maps:
         return None
     words = stopping[0].words
+    resuming = [np.argwhere(one.resumes.notna().to_numpy()).T for one in shown]
+    resumes = any(places.size for places in resuming)
 
     def draw(figure: Figure) -> None:
         grid, colors = (
@@ -100,28 +106,37 @@ def policy_maps(distinct: list[policies.Thresholds]) -> Drawing | None:
             colormaps["viridis"].with_extremes(bad=PALE),
         )
         norm = Normalize(0, max(np.nanmax(totals) for _, totals in maps))
-        for axes, (name, totals) in zip(grid, maps, strict=True):
+        for axes, (name, totals), (down, across) in zip(grid, maps, resuming, strict=True):
             mesh = axes.pcolormesh(
                 totals.columns, totals.index, totals, cmap=colors, norm=norm, rasterized=True
             )
+            size = min(4, (160 if len(maps) == 1 else 90) / max(totals.shape))
+            dot: dict[str, Any] = RESUMES | {"markersize": size, "rasterized": True}
+            axes.plot(totals.columns[across], totals.index[down], **dot)
             axes.set(xlabel=words.other, ylabel=words.own)
             axes.set_title(style.fitted(name, 64 if len(maps) == 1 else 34, 4), fontsize=9.5)
             axes.locator_params(integer=True, nbins=6)
         figure.colorbar(
-            mesh, ax=grid, label=f"{words.total} at which to {words.stop}", aspect=30, pad=0.02
+            mesh,
+            ax=grid,
+            label=f"{words.total} at which first to {words.stop}",
+            aspect=30,
+            pad=0.02,
         )
-        style.key(figure, {f"never {words.stop}": {"color": PALE, "linewidth": 8}})
+        entries: style.Entries = {f"never {words.stop}": {"color": PALE, "linewidth": 8}}
+        style.key(figure, entries | ({f"{words.go} again higher up": RESUMES} if resumes else {}))
 
     some = (
         f" These are {len(maps)} of {len(stopping):,} policies."
         if len(maps) < len(stopping)
         else ""
     )
+    again = f" At a dot, it is best to {words.go} again at some higher totals."
     return Drawing(
         "policy",
         f"Perfect play, solved exactly: when to {words.stop}",
-        f"For each pair of scores, it is best to {words.stop} once {words.total} reaches the value "
-        f"of the colour.{some}",
+        f"For each pair of scores, the colour is the first value of {words.total} at which to "
+        f"{words.stop}.{again if resumes else ''}{some}",
         5.6 if len(maps) == 1 else 0.9 + 3.4 * -(-len(maps) // 2),
         draw,
     )

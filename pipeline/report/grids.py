@@ -63,7 +63,7 @@ def heatmaps(chart: Heatmaps) -> Drawing:
         "heatmap",
         f"The {kind}{measure.words} by {grid.columns.name} and {grid.index.name}"
         + given(chart.held),
-        f"{legend} Grey cells were not run.{some}",
+        f"{legend}{_gaps(values)}{some}",
         1.1 + max(height + 0.3, 2.0) * -(-shown // across),
         draw,
         max(WIDTH, across * width + 1.3),
@@ -90,7 +90,7 @@ def tournament(chart: Tournament) -> Drawing:
         "tournament",
         f"Player 1's {kind}{chart.words} in each pairing{given(chart.rules)}",
         "A share is the wins plus half the ties. " * chart.in_shares
-        + f"Purple favours player 1, and orange player 2. {legend}",
+        + f"Purple favours player 1, and orange player 2. {legend}{_gaps(grid.to_numpy())}",
         max(height + 1.0, 3.8),
         draw,
         max(WIDTH, width + 1.3),
@@ -139,6 +139,10 @@ def ranking(chart: Tournament, pooling: str) -> Drawing:
         1.7 + (0.3 + 0.12 * max(label.count("\n") for label in labels)) * len(best),
         draw,
     )
+
+
+def _gaps(values: np.ndarray) -> str:
+    return " Grey cells have no result." if np.isnan(values).any() else ""
 
 
 def _kind(reaches: np.ndarray, written: bool, in_percent: bool) -> tuple[str, str]:

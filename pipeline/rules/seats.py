@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 from types import MappingProxyType
 from typing import Any
 
+from pipeline.description import BEST_RESPONSE, OPTIMAL, SOLVED
 from pipeline.errors import InputError
 from pipeline.rules import validation
 from pipeline.rules.interface import Rules
 from pipeline.support.wording import listing
 
-OPTIMAL, BEST_RESPONSE, RANDOM = "optimal", "best_response", "random"
-SOLVED = (OPTIMAL, BEST_RESPONSE)
+RANDOM = "random"
 BUILT_IN = {
     OPTIMAL: "perfect play for its goal, against a perfect rival if there is one",
     BEST_RESPONSE: "perfect play against the other seats' strategies",

@@ -65,6 +65,14 @@ COLUMNS = {
     "cost": Column("float64", "what it gives up against the best option"),
     "chosen": Column("bool", "true for the option that is taken"),
     "fields": Column("str", "the position's named fields, as JSON"),
+    "rule": Column("str", "a short rule that comes close to perfect play, in words"),
+    "conditions": Column("Int64", "how many conditions the rule has"),
+    "measure": Column("str", "what the player plays for"),
+    "rule_worth": Column("float64", "its exact value when the rule is played"),
+    "perfect_worth": Column("float64", "its exact value in perfect play"),
+    "code": Column("str", "the rule as a strategy, to paste"),
+    "next_best": Column("str", "the option that gives up least, of those that give up anything"),
+    "visits": Column("float64", "how often a game of perfect play comes there, on average"),
 }
 
 # The columns, of tables and of views, that start with `OURS` inside the program.
@@ -81,6 +89,7 @@ GIVING_WAY = {
     *("baseline", "measure", "difference", "reading", "worth", "simulated_worth"),
     *("estimate", "standing", "step", "choice", "rolled", "event"),
 }
+RULE = "rule"
 RUN = ["experiment", "seed", "trials"]  # tells the experiments of one config apart
 KEY = ["config", *RUN]
 
@@ -102,6 +111,11 @@ FIXED = {name: [*_HEAD, *measures] for name, measures in MEASURES.items()} | {
     "choices": [
         *("config", "experiment", "player", "strategy", "position"),
         *("option", "worth", "cost", "chosen", "fields"),
+    ],
+    RULE: [
+        *("config", "experiment", "player", "strategy", "rule", "conditions"),
+        *("measure", "rule_worth", "perfect_worth", "code"),
+        *("position", "option", "next_best", "cost", "visits"),
     ],
 }
 COMPARED = tuple(MEASURES)

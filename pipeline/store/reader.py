@@ -19,6 +19,7 @@ _MADE_BY = {
     "trials": "record_trials",
     "policy": "a solved player in a built-in game; for other games, see the table choices",
     "choices": "a solved player in a Rules game",
+    "rule": "a solved player",
 }
 
 

@@ -16,13 +16,17 @@ from pipeline.games.definition import Definition, Depth
 from pipeline.records import Distribution, Tally
 from pipeline.store import columns, frames
 from pipeline.store.results import Results
+from pipeline.support.limits import USUAL_CONDITIONS
 from pipeline.workflow.solver import Solved, solve
 
 
-def exact(config: Config, wanted: Collection[str] = ()) -> Results:
+def exact(
+    config: Config, wanted: Collection[str] = (), conditions: int = USUAL_CONDITIONS
+) -> Results:
     """The exact answers alone: `rates`, `statistics`, and any further tables that are `wanted`."""
     policies = bool(set(wanted) & set(columns.POLICIES))
-    solved = distinct(solve(config, Depth("distributions" in wanted, policies)))
+    most = conditions if columns.RULE in wanted else None
+    solved = distinct(solve(config, Depth("distributions" in wanted, policies, conditions=most)))
     answers = [_answered(one, game_columns(one.experiment), Tally()) for one in solved]
     found = tables.exact_tables(answers)
     if "distributions" in wanted:

@@ -6,10 +6,13 @@ from fractions import Fraction
 
 import numpy as np
 
+from pipeline.description import SOLVED
 from pipeline.errors import InputError, PastLimit
 from pipeline.games.definition import Columns, Definition, Depth, Params, Setup
 from pipeline.records import Distribution, Exact
 from pipeline.rules import seats
+from pipeline.store import columns
+from pipeline.store.columns import RULE
 from pipeline.support import solution_cache
 from pipeline.support.solution_cache import Arrays
 
@@ -28,8 +31,9 @@ def solve(game: Definition, params: Params, depth: Depth) -> Solution | InputErr
     try:
         setup = game.prepare(params, depth)
         policies = game.extras.policies if depth.policies else None
-        rows = policies(params, setup, depth.policy_rows) if policies else {}
-        return Solution(setup, _exact(game, params, setup, depth), rows)
+        rows = dict(policies(params, setup, depth.policy_rows)) if policies else {}
+        exact = _exact(game, params, setup, depth)
+        return Solution(setup, exact, rows | {RULE: _rules(game, params, depth.conditions)})
     except PastLimit as error:  # without the frames, and all that they hold
         return PastLimit(str(error), error.reason)
     except InputError as error:
@@ -38,11 +42,9 @@ def solve(game: Definition, params: Params, depth: Depth) -> Solution | InputErr
 
 def unsolved(game: Definition, params: Params) -> Solution | InputError:
     """The game ready to be played and no more, or else the refusal."""
-    values = game.values(params)
-    filled = (p for p in game.parameters if p.name in game.seats and values[p.name] is not None)
-    players = [seat.spell(values[seat.name]) for seat in filled]
+    players = game.players(params)
     try:
-        if set(players) & set(seats.SOLVED):
+        if set(players) & set(SOLVED):
             raise seats.needs_a_solution(
                 players, game.description.strategies, "exact=no forbids one"
             )
@@ -54,6 +56,19 @@ def unsolved(game: Definition, params: Params) -> Solution | InputError:
         return Solution(setup, None, {})
     except InputError as error:
         return InputError(str(error))
+
+
+def _rules(game: Definition, params: Params, most: int | None) -> Columns:
+    if most is None or not game.extras.simplify:
+        return {}
+    rows = [
+        {"player": seat, "strategy": strategy, **row}
+        for seat, strategy in enumerate(game.players(params), 1)
+        if strategy in SOLVED
+        for row in game.extras.simplify(params, seat, most)
+    ]
+    names = [name for name in columns.FIXED[RULE] if name not in columns.KEY]
+    return {name: [row.get(name) for row in rows] for name in names if rows}
 
 
 def _exact(game: Definition, params: Params, setup: Setup, depth: Depth) -> Exact:

@@ -20,6 +20,7 @@ from pipeline.store.columns import Layout
 from pipeline.store.results import TESTED, Results
 from pipeline.store.writer import Parts, Writer
 from pipeline.support import fingerprint
+from pipeline.support.limits import MAX_SIMPLIFIED, USUAL_CONDITIONS
 from pipeline.support.wording import counted
 from pipeline.workflow import result_tables, trial_rows
 from pipeline.workflow.solver import SeriesKey, Solved
@@ -35,7 +36,8 @@ def depth_for(config: Config) -> Depth:
     """All that is stored of a config's games."""
     games = len({experiment.label for experiment in config.experiments})
     rows = min(MAX_CHOICES, MAX_CHOICES_A_CONFIG // games)
-    return Depth(policies=True, policy_rows=rows, to_be_played=True)
+    conditions = USUAL_CONDITIONS if games <= MAX_SIMPLIFIED else None
+    return Depth(policies=True, policy_rows=rows, conditions=conditions, to_be_played=True)
 
 
 def layouts(plan: Plan, out: Path) -> dict[str, Layout]:

@@ -54,7 +54,7 @@ OUTSIDE = [
     "path", sorted(OUTSIDE), ids=lambda path: f"{path.parent.name}/{path.name}"
 )
 def test_no_other_part_spells_a_games_words(path):
-    # Every `Rules` game has these two strategies, so the parts that seat its players know them.
-    seats_players = path.stem in ("seats", "empty_seats", "perfect_play")
-    allowed = {"optimal", "best_response"} if seats_players else set()
+    # Any game can have these two strategies, so they are named once for all.
+    named = path.stem in ("description", "seats", "empty_seats", "perfect_play")
+    allowed = {"optimal", "best_response"} if named else set()
     assert spelled(path.read_text(encoding="utf-8")) <= allowed

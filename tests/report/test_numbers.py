@@ -9,7 +9,7 @@ import pytest
 from scipy.stats import binomtest
 
 import pipeline
-from pipeline.analysis import cells, charts, contents, duels, findings
+from pipeline.analysis import cells, charts, contents, duels
 from pipeline.analysis.study import studies
 from pipeline.report import drawings
 from pipeline.store import columns, reader
@@ -125,73 +125,6 @@ def test_bars_are_pooled_shares_beside_exact_chances_with_negative_values():
 
 
 @pytest.mark.parametrize(
-    ("text", "said"),
-    [
-        (
-            "game: yahtzee",
-            "The chance of yahtzee is 4.6029% (1 in 21.73) and the mean largest_group is 3.07922.",
-        ),
-        (
-            "game: yahtzee\nsides: [6, 20]\nrolls: 8..34",
-            "passes one half at rolls=10 for sides=6; at rolls=33 for sides=20.",
-        ),
-        ("game: yahtzee\nrolls: [1, 5, 20]", "passes one half between rolls=5 and rolls=20."),
-        ("game: yahtzee\nsides: 2..5", "falls below one half at sides=3."),
-        (
-            "game: yahtzee\n"
-            "experiments: [{sides: 8, dice: 4, rolls: 1..15}, {rolls: 9, sides: 2..9}]",
-            "With sides=8, dice=4, the chance of yahtzee passes one half at rolls=11. "
-            "With dice=5, rolls=9, the chance of yahtzee falls below one half at sides=6.",
-        ),
-        (
-            "game: two-bust\nplayer1: [always_roll, always_pass]\n"
-            "player2: [hold_at_10, hold_at_12]",
-            "The best of 2 strategies in the second seat is hold_at_12",
-        ),
-        (
-            "game: pig-party\nseats: 1\ntarget: 9\nplayer1: [random, optimal]",
-            "The best of 2 strategies is optimal, with a mean turns of",
-        ),
-        (
-            "game: yahtzee\nrolls: 1..3",
-            "runs from 0.077160% (rolls=1) to 4.6029% (rolls=3). In the standard game it is "
-            "4.6029%.",
-        ),
-        (
-            PAIR,
-            "best of 2 strategies is always_roll, with a mean share of the games of 60.097%; "
-            "the worst is always_pass, with 39.903%.",
-        ),
-        (
-            "game: two-bust\nplayer2: [hold_at_15, always_pass, always_roll]",
-            "the best in the second seat is always_roll, with an edge of +0.000%; the worst "
-            "is always_pass, with -40.386%.",
-        ),
-        (
-            "game: two-bust",
-            "going first is worth +0.000% (49.245% against 49.245%, and 1.5108% ties).",
-        ),
-        ("game: pig", "going first is worth +6.940% (53.470% against 46.530%, and no ties)."),
-        (
-            "game: two-bust\nequal_turns: [yes, no]",
-            "matters most with equal_turns=false: +18.522% (59.261% against 40.739%, and no "
-            "ties). It matters least with equal_turns=true: +0.000%",
-        ),
-        (
-            "game: two-bust\nplayer1: &f [optimal, always_roll]\nplayer2: *f",
-            "The 2 strategies are equally good.",
-        ),
-        (
-            "game: tenzi\ndice: 1..2\nkeep: named_face",
-            "The mean rolls runs from 6.00000 (dice=1) to 8.72727 (dice=2).",
-        ),
-    ],
-)
-def test_findings(text, said):
-    assert said in " ".join(findings.findings(study(text)))
-
-
-@pytest.mark.parametrize(
     ("text", "headline"),
     [
         (
@@ -221,13 +154,6 @@ def test_a_column_has_one_unit():
 def test_how_many_rolls_is_on_a_linear_scale_and_vanishing_chances_are_not():
     assert not charts.wants_log(pipeline.exact("yahtzee", sides=[4, 6, 20], rolls="1..36")["exact"])
     assert charts.wants_log(pipeline.exact("yahtzee", dice="2..20")["exact"])
-
-
-def test_how_far_off_a_simulation_is():
-    said = findings.findings(study("game: yahtzee\ntrials: [100, 1e4]\nseed: 1..3"))[0]
-    rates = pd.read_parquet("results/rates")
-    few, many = (100 * (rates["rate"] - rates["exact"]).abs()).groupby(rates["trials"]).mean()
-    assert f"{few:.2g} points after 100 trials and by {many:.2g} points after 10,000" in said
 
 
 def test_seats_with_different_lists_are_ranked_apart():

@@ -31,7 +31,7 @@ def test_a_ranking_goes_by_the_simulation():
     assert ranking["share"].isna().all()
     assert summary[["edge", "player1_wins"]].isna().all(axis=None)
     assert views.in_order(summary, "-edge")["simulated_edge"].is_monotonic_decreasing
-    assert "strategies is steady" in findings.findings(one)[0]
+    assert "the best of 2 strategies is steady" in findings.findings(one)[0]
     assert contents.banner(stored()).state == "unsolved"
     assert not contents.needing_attention(stored())
 

@@ -15,12 +15,14 @@ from pipeline.analysis.study import studies
 from pipeline.store import columns, reader
 from tests.helpers import ROOT, cli
 
-FORMATS = FORMAT_1, FORMAT_2, FORMAT_3 = [ROOT / f"tests/fixtures/format-{n}" for n in (1, 2, 3)]
+FORMATS = FORMAT_1, FORMAT_2, FORMAT_3, FORMAT_4 = [
+    ROOT / f"tests/fixtures/format-{n}" for n in (1, 2, 3, 4)
+]
 FILES = [path for folder in FORMATS for path in sorted(folder.glob("*/*.parquet"))]
 
 
 def test_no_table_is_missing():
-    assert len(FILES) == 5 + 6 + 6
+    assert len(FILES) == 5 + 6 + 6 + 7
 
 
 @pytest.mark.parametrize("path", FILES, ids=lambda path: "/".join(path.parts[-3:-1]))
@@ -34,7 +36,8 @@ def test_every_cell_is_read(path):
 
 
 @pytest.mark.parametrize(
-    ("folder", "tests"), [(FORMAT_1, "15 of 15"), (FORMAT_2, "25 of 26"), (FORMAT_3, "21 of 21")]
+    ("folder", "tests"),
+    [(FORMAT_1, "15 of 15"), (FORMAT_2, "25 of 26"), (FORMAT_3, "21 of 21"), (FORMAT_4, "XX")],
 )
 def test_it_can_be_compared_and_reported(folder, tests):
     shutil.copytree(folder, "results", ignore=shutil.ignore_patterns("*.py"))

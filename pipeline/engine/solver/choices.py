@@ -1,16 +1,15 @@
 """What a solved player does, in the user's own positions: a row for each option of each choice."""
 
 import contextlib
-import dataclasses
 import sys
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 
 from pipeline.engine.graph.arrays import GO, Indices
-from pipeline.engine.solver import policy_iteration
+from pipeline.engine.solver import fields, policy_iteration
 from pipeline.engine.solver.perfect_play import PerfectPlay
 from pipeline.errors import PipelineWarning
 from pipeline.markov.dense import Vector
@@ -93,16 +92,13 @@ def worths(solution: PerfectPlay, seat: int, nodes: Indices) -> tuple[Vector, Ve
 
 def _rows(seat: int, strategy: str, solution: PerfectPlay, numbers: Indices) -> dict[str, Any]:
     explored = solution.explored
-    nodes, game = explored.roots[numbers], explored.positions.game
+    nodes = explored.roots[numbers]
     positions = [explored.positions.listed[number] for number in numbers.tolist()]
     edges, owner = explored.graph.edges_of(nodes)
     worth, cost = worths(solution, seat, nodes)
-    peek = _Peek(len(game.goals))
     texts: dict[str, str] = {}
-    with contextlib.redirect_stdout(sys.stderr):
-        options = [
-            texts.setdefault(t := text(o), t) for p in positions for o in peek.at(game.rules, p)
-        ]
+    every = (text(option) for options in options_at(solution, positions) for option in options)
+    options = [texts.setdefault(option, option) for option in every]
     chosen = edges == (explored.graph.first[nodes] + solution.policy.taken[nodes])[owner]
     return {
         "player": np.full(len(edges), seat),
@@ -116,6 +112,16 @@ def _rows(seat: int, strategy: str, solution: PerfectPlay, numbers: Indices) -> 
     }
 
 
+def options_at(solution: PerfectPlay, positions: Sequence[Any]) -> Iterator[Sequence[Any]]:
+    """The options at each of these positions, which the graph knows only by their places."""
+    game = solution.explored.positions.game
+    peek = _Peek(len(game.goals))
+    for position in positions:
+        with contextlib.redirect_stdout(sys.stderr):
+            options = peek.at(game.rules, position)
+        yield options
+
+
 def text(value: Any) -> str:
     """A position or an option, for a table."""
     return value if isinstance(value, str) else repr(value)
@@ -123,10 +129,8 @@ def text(value: Any) -> str:
 
 def _fields(positions: Sequence[Any]) -> dict[str, Any]:
     """A column for each field of the positions that are a NamedTuple or a dataclass."""
-    names: dict[str, None] = {}
-    for kind in dict.fromkeys(map(type, positions)):
-        own = [f.name for f in dataclasses.fields(kind)] if dataclasses.is_dataclass(kind) else ()
-        names |= dict.fromkeys(own or getattr(kind, "_fields", ()))
+    kinds = dict.fromkeys(map(type, positions))
+    names = dict.fromkeys(name for kind in kinds for name in fields.names_of(kind))
     found = {}
     for name in names:
         cells = [getattr(position, name, None) for position in positions]

@@ -6,13 +6,14 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from pipeline.description import BEST_RESPONSE, OPTIMAL
 from pipeline.engine.graph import walk
 from pipeline.engine.graph.explorer import Explored
 from pipeline.engine.solver import policy_iteration
 from pipeline.engine.solver.policy_iteration import Policy
 from pipeline.errors import unknown
 from pipeline.rules import diagnostics, seats
-from pipeline.rules.seats import BEST_RESPONSE, OPTIMAL, Seated
+from pipeline.rules.seats import Seated
 from pipeline.support import fingerprint, solution_cache
 
 Explore = Callable[[Seated], Explored]
@@ -25,6 +26,10 @@ class PerfectPlay:
     explored: Explored
     goals: Mapping[int, str]  # of those seats
     policy: Policy
+    # The rows of the table `rule` that have been found, by seat and by the most conditions.
+    simplified: dict[tuple[int, int], list[dict[str, Any]]] = dataclasses.field(
+        default_factory=dict
+    )
 
     def decide(self, position: Any, options: Sequence[Any]) -> int:
         """The decider of a solved seat."""

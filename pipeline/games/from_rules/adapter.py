@@ -12,7 +12,7 @@ from collections.abc import Iterator, Sequence
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
-from pipeline.description import NO_OUTCOME, Description, Origin
+from pipeline.description import BEST_RESPONSE, NO_OUTCOME, OPTIMAL, SOLVED, Description, Origin
 from pipeline.dice.kernel import Kernel
 from pipeline.dice.stream import Key, TrialDice
 from pipeline.errors import InputError, PastLimit
@@ -26,12 +26,13 @@ from pipeline.games.definition import (
     Events,
     Extras,
     Params,
+    Row,
     Setup,
 )
 from pipeline.games.from_rules import declaration, strategies
 from pipeline.rules import diagnostics, goals, seats, validation
 from pipeline.rules.interface import Rules
-from pipeline.rules.seats import BEST_RESPONSE, BUILT_IN, OPTIMAL, RANDOM, SOLVED, Player, Seated
+from pipeline.rules.seats import BUILT_IN, RANDOM, Player, Seated
 from pipeline.rules.trial import Trial
 from pipeline.support import fingerprint, imports
 
@@ -74,7 +75,7 @@ def define(kind: type[Rules], origin: Origin = Origin.USER, file: str = "") -> D
         game.make,
         game.prepare,
         game.events,
-        Extras(play=game.play, policies=game.policies),
+        Extras(play=game.play, policies=game.policies, simplify=game.simplify),
         key_advice=declaration.constants(kind) | {"strategies": _NO_NAMED_RULES},
         rules=inspect.cleandoc(kind.__doc__ or ""),
         unexplored=game.unexplored,
@@ -229,6 +230,11 @@ class _Game:
 
         players = self.players(params)
         return {"choices": choices.rows(self.solved(params, players), players, most)}
+
+    def simplify(self, params: Params, seat: int, most: int) -> Sequence[Row]:
+        from pipeline.engine.solver import simple_play
+
+        return simple_play.rows_of(self.solved(params, self.players(params))[seat], seat, most)
 
     def play(self, params: Params, empty: Sequence[str], seed: int | None) -> None:
         from pipeline.games.from_rules import console

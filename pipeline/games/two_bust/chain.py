@@ -15,6 +15,7 @@ Chances over states are indexed `[opponent, own score]`, from the side of the pl
 """
 
 import functools
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -47,10 +48,30 @@ class Mover:
 def solve(pairing: Pairing, list_rounds: bool = True) -> Exact:
     """The chance of each outcome, and the distributions of the rounds and of both scores."""
     params = pairing.params.base
-    turns.refuse_hopeless(params)
-    distinct = {policy: _mover(policy, params) for policy in set(pairing.policies)}
-    movers = [distinct[policy] for policy in pairing.policies]
+    movers = _movers(pairing.policies, params)
+    return _exact(movers, _visits(movers, params), params, list_rounds)
+
+
+def with_choices(policies: Sequence[Policy], params: BaseParams, seat: int) -> tuple[Exact, Array]:
+    """The answer, and how often a seat's turn comes to each `[opponent, score, start]`."""
+    movers = _movers(policies, params)
     visits = _visits(movers, params)
+    starts, turn = visits[seat], movers[seat].turn
+    if seat == 1 and params.equal_turns:
+        starts = np.vstack([starts, _first_finishes(movers[0], visits[0], params)])
+    arrivals = turns.rows_for(turn.rolls + turn.passes, np.arange(len(starts))) * starts[:, None]
+    return _exact(movers, visits, params, list_rounds=False), arrivals
+
+
+def _movers(policies: Sequence[Policy], params: BaseParams) -> list[Mover]:
+    turns.refuse_hopeless(params)
+    distinct = {policy: _mover(policy, params) for policy in set(policies)}
+    return [distinct[policy] for policy in policies]
+
+
+def _exact(
+    movers: list[Mover], visits: tuple[Array, Array], params: BaseParams, list_rounds: bool
+) -> Exact:
     final, last_rolls = _final_scores(visits, movers, params)
     mean_rolls = last_rolls + sum((v * m.length).sum() for v, m in zip(visits, movers, strict=True))
     turns.check_length(mean_rolls)
@@ -172,6 +193,11 @@ class _Returns:
         return busts
 
 
+def _first_finishes(mover: Mover, visits: Array, params: BaseParams) -> Array:
+    """The chance that player 1 goes above the mark, by `[how far, player 2's score]`."""
+    return (_spread(mover.turn.rolls, visits) @ turns.one_roll(params).above).T
+
+
 def _final_scores(
     visits: tuple[Array, Array], movers: list[Mover], params: BaseParams
 ) -> tuple[Array, float]:
@@ -179,7 +205,7 @@ def _final_scores(
     roll, size = turns.one_roll(params), params.win_above + 1
     final = np.zeros((params.top_score + 1, params.top_score + 1))
     final[:size, size:] = _spread(movers[1].turn.rolls, visits[1]) @ roll.above
-    led = (_spread(movers[0].turn.rolls, visits[0]) @ roll.above).T
+    led = _first_finishes(movers[0], visits[0], params)
     if not params.equal_turns:
         final[size:, :size] = led
         return final, 0.0

@@ -11,7 +11,7 @@ from pipeline.dice.die import Die
 from pipeline.dice.kernel import Kernel
 from pipeline.dice.stream import Key, TrialDice
 from pipeline.errors import InputError
-from pipeline.games.definition import Columns, Definition, Depth, Events, Extras, Setup
+from pipeline.games.definition import Columns, Definition, Depth, Events, Extras, Row, Setup
 from pipeline.games.parameters import Choice, Faces, Flag, Parameter, Whole
 from pipeline.games.two_bust import console, mistakes, rules, strategies
 from pipeline.games.two_bust.params import BaseParams, Params
@@ -77,8 +77,12 @@ def _policy(params: Params, seat: int) -> Policy:
 
     from pipeline.games.two_bust.optimal import perfect_play
 
-    given = None if strategy.rule == "optimal" else (1 - seat, _policy(params, 1 - seat))
-    return perfect_play(params.base, given)[seat]
+    return perfect_play(params.base, _given(params, seat))[seat]
+
+
+def _given(params: Params, seat: int) -> tuple[int, Policy] | None:
+    """The rival that a solved seat plays against, unless it expects a perfect one."""
+    return None if params.players[seat].rule == "optimal" else (1 - seat, _policy(params, 1 - seat))
 
 
 def _player(pairing: Pairing, seat: int) -> rules.Player:
@@ -116,6 +120,12 @@ def _policies(params: Params, setup: Setup, most: int | None) -> dict[str, Colum
     from pipeline.games.two_bust import thresholds
 
     return {"policy": thresholds.columns(setup.kernel.data)}
+
+
+def _simplify(params: Params, seat: int, most: int) -> Sequence[Row]:
+    from pipeline.games.two_bust import simple_play
+
+    return simple_play.rows_of(params.base, _given(params, seat - 1), seat - 1, most)
 
 
 def _play(params: Params, people: Sequence[str], seed: int | None) -> None:
@@ -165,7 +175,7 @@ def _game(
         goals=GOALS,
         policy_words=POLICY_WORDS,
     )
-    extras = Extras(play=_play, policies=_policies, suspects=mistakes.suspects)
+    extras = Extras(play=_play, policies=_policies, simplify=_simplify, suspects=mistakes.suspects)
     return Definition(
         description, parameters, Params, _prepare, _events, extras, aliases, mistakes.KEY_ADVICE
     )

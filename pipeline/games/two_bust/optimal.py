@@ -18,7 +18,7 @@ Values are indexed `[seat, opponent, own score]`, with seats 0 and 1.
 """
 
 import functools
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -38,6 +38,8 @@ WORTH_PASSING = 1e-9
 ALL_BUT_WON = 0.999
 MAX_IMPROVEMENTS = 40
 MAX_MOVES = 1_500_000_000
+
+Given = tuple[int, Policy] | None  # a seat whose policy is not to be solved
 
 
 class Problem(NamedTuple):
@@ -66,24 +68,42 @@ class Values(NamedTuple):
 
 
 @functools.lru_cache(maxsize=64)
-def perfect_play(
-    params: BaseParams, given: tuple[int, Policy] | None = None
-) -> tuple[Policy, Policy]:
+def perfect_play(params: BaseParams, given: Given = None) -> tuple[Policy, Policy]:
     """The best strategy for each seat; or, with one seat's policy `given`, the best response."""
-    turns.refuse_hopeless(params)
-    kept = solution_cache.solution(lambda: (params, given), lambda: _packed(_solve(params, given)))
+    kept = _solution(params, given)
     first, second = (
         Policy(tuple(kept[f"shape{n}"].tolist()), kept[f"cells{n}"].tobytes()) for n in (0, 1)
     )
     return first, second
 
 
-def _packed(policies: tuple[Policy, Policy]) -> solution_cache.Arrays:
-    shapes = {f"shape{n}": np.array(policy.shape) for n, policy in enumerate(policies)}
-    return shapes | {f"cells{n}": np.frombuffer(p.packed, np.uint8) for n, p in enumerate(policies)}
+def lead_of_rolling(params: BaseParams, given: Given, seat: int) -> Array:
+    """The value of rolling less that of passing, by `[opponent, score, start]`.
+
+    Where the second seat has a last reply, it has rows for the scores above the mark too.
+    """
+    problem, size = _problem(params, given), params.win_above + 1
+    passing, prize = 1 - _solution(params, given)["start"][1 - seat].T, problem.prize[seat]
+    if seat == 1 and params.equal_turns:
+        prize = np.vstack([prize, _overtakes(turns.one_roll(params)).T])
+        passing = np.vstack([passing, np.zeros((len(prize) - size, size))])
+    bust = passing if problem.busts_stay else passing[:, :1]
+    choice, lead = np.zeros((2, size, *bust.shape))
+    for score in reversed(range(size)):
+        ahead = choice[score : score + len(problem.gain)]
+        rolling = np.tensordot(problem.gain[: len(ahead)], ahead, 1) + problem.bust * bust
+        lead[score] = rolling + (prize - passing)[:, [score]]
+        choice[score] = passing[:, [score]] + lead[score].clip(min=0)
+    return np.broadcast_to(lead.transpose(1, 0, 2), (len(prize), size, size))
 
 
-def _solve(params: BaseParams, given: tuple[int, Policy] | None) -> tuple[Policy, Policy]:
+@functools.lru_cache(maxsize=16)
+def _solution(params: BaseParams, given: Given) -> solution_cache.Arrays:
+    turns.refuse_hopeless(params)
+    return solution_cache.solution(lambda: (params, given), lambda: _solve(params, given))
+
+
+def _solve(params: BaseParams, given: Given) -> solution_cache.Arrays:
     problem, size = _problem(params, given), params.win_above + 1
     rolls_on = np.ones((2, size, size if problem.busts_stay else 1, size), bool)
     start, choice, risk = np.zeros((3, 2, size, size))
@@ -93,18 +113,26 @@ def _solve(params: BaseParams, given: tuple[int, Policy] | None) -> tuple[Policy
         sweep(problem, solution, np.zeros((2, size)), True)
     else:
         _iterate_policies(problem, solution)
-    return _policy(rolls_on[0]), _policy(rolls_on[1])
+    arrays: dict[str, Any] = {"start": start.copy()}
+    for seat, policy in enumerate(map(_policy, rolls_on)):
+        arrays[f"shape{seat}"] = np.array(policy.shape)
+        arrays[f"cells{seat}"] = np.frombuffer(policy.packed, np.uint8)
+    return arrays
 
 
-def _problem(params: BaseParams, given: tuple[int, Policy] | None) -> Problem:
+def _overtakes(roll: turns.Roll) -> Array:
+    """By `[score, lead]`: what a roll is worth against a finished score so far above the mark."""
+    return np.asarray(np.cumsum(roll.above[:, ::-1], axis=1)[:, ::-1] - roll.above / 2)
+
+
+def _problem(params: BaseParams, given: Given) -> Problem:
     roll, size = turns.one_roll(params), params.win_above + 1
     seat, policy = given or (-1, ALWAYS_ROLL)
     turn = turns.turn(policy, params)
     prize = np.tile(roll.above.sum(axis=1), (2, size, 1))
     if params.equal_turns:  # player 2 has a last turn; a perfect one never passes while behind
         reply = turn if seat == 1 else turns.turn(ALWAYS_ROLL, params)
-        overtakes = np.cumsum(roll.above[:, ::-1], axis=1)[:, ::-1] - roll.above / 2
-        leads = range(roll.above.shape[1])
+        overtakes, leads = _overtakes(roll), range(roll.above.shape[1])
         caught = [overtakes[:, n] @ turns.rows_for(reply.rolls, np.array(size + n)) for n in leads]
         prize[0] = (roll.above @ (1 - np.array(caught))).T
     rows = [min(opponent, len(turn.rolls) - 1) for opponent in range(size)]

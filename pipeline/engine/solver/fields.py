@@ -1,0 +1,89 @@
+"""What a rule can read of a user's positions, and how Python spells their options."""
+
+import ast
+import contextlib
+import dataclasses
+import enum
+import math
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from pipeline.simplify.conditions import Field
+
+POSITION = "position"
+MAX_ITEMS, MAX_KINDS, MAX_FIELDS, MAX_DEPTH = 12, 12, 120, 3
+LARGEST = 2**60  # three such numbers still add up within 64 bits
+
+
+def fields(positions: Sequence[Any]) -> list[Field]:
+    """The fields that differ between these positions, each once."""
+    found: dict[bytes, Field] = {}
+    for field in _fields(POSITION, positions, MAX_DEPTH):
+        if len(found) < MAX_FIELDS and (field.values != field.values[0]).any():
+            found.setdefault(field.values.astype(float).tobytes(), field)
+    return list(found.values())
+
+
+def _fields(code: str, cells: Sequence[Any], depth: int) -> Iterator[Field]:
+    def field(code: str, values: Sequence[Any]) -> Field:
+        return Field(code.replace(f"{POSITION}.", ""), code, np.array(values))
+
+    kinds = set(map(type, cells))
+    if kinds == {bool} or _are_numbers(cells):
+        yield field(code, cells)
+    elif depth and (names := _shared_names(kinds)):
+        for name in names:
+            yield from _fields(f"{code}.{name}", [getattr(c, name) for c in cells], depth - 1)
+    elif depth and kinds <= {tuple, frozenset}:
+        sizes, items = list(map(len, cells)), {item for cell in cells for item in cell}
+        if is_row := kinds == {tuple} and min(sizes) == max(sizes) <= MAX_ITEMS:
+            for at in range(sizes[0]):
+                yield from _fields(f"{code}[{at}]", [cell[at] for cell in cells], depth - 1)
+        yield field(f"len({code})", sizes)
+        if not is_row or sizes[0] > 3:
+            if all(type(item) is int for item in items):
+                yield from _fields(f"sum({code})", list(map(sum, cells)), 0)
+            for text, item in _literals(items):
+                yield field(f"{text} in {code}", [item in cell for cell in cells])
+    else:
+        for text, value in _literals(set(cells)):
+            yield field(f"{code} == {text}", [cell == value for cell in cells])
+
+
+def _are_numbers(cells: Sequence[Any]) -> bool:
+    return all(type(c) in (int, float) and abs(c) < LARGEST and math.isfinite(c) for c in cells)
+
+
+def _shared_names(kinds: set[type]) -> list[str]:
+    """The fields that all these NamedTuples or dataclasses have."""
+    first, *others = sorted(map(names_of, kinds))
+    return [name for name in first if all(name in own for own in others)]
+
+
+def names_of(kind: type) -> list[str]:
+    """The fields of a NamedTuple or a dataclass; none for another class."""
+    own = (
+        [field.name for field in dataclasses.fields(kind)] if dataclasses.is_dataclass(kind) else []
+    )
+    return own or list(getattr(kind, "_fields", ()))
+
+
+def _literals(values: set[Any]) -> list[tuple[str, Any]]:
+    """Those that can be spelled, in an order that is the same in every run; none if too many."""
+    spelled = {literal(value): value for value in values} if len(values) <= MAX_KINDS else {}
+    return [(text, spelled[text]) for text in sorted(filter(None, spelled))]
+
+
+def literal(value: Any) -> str:
+    """A value as Python in the game's own file; or nothing, if there is no plain way."""
+    if isinstance(value, enum.Enum):
+        text = f"{type(value).__qualname__}.{value.name}"
+        return text if all(map(str.isidentifier, text.split("."))) else ""
+    if isinstance(value, tuple) and type(value) is not tuple:  # a NamedTuple equals a plain one
+        value = tuple(value)
+    with contextlib.suppress(ValueError, SyntaxError, TypeError):
+        if ast.literal_eval(text := repr(value)) == value:
+            return f'"{value}"' if text == f"'{value}'" and '"' not in text else text
+    return ""

@@ -1,0 +1,85 @@
+"""A solved player of 2-bust or Pig, boiled down to a `roll if` rule."""
+
+import functools
+import json
+from collections.abc import Sequence
+
+import numpy as np
+
+from pipeline.errors import InputError
+from pipeline.games.two_bust import chain, optimal, strategies
+from pipeline.games.two_bust.optimal import Given
+from pipeline.games.two_bust.params import BaseParams
+from pipeline.games.two_bust.policy import Policy, tabulate
+from pipeline.simplify import rows, search
+from pipeline.simplify.conditions import Field
+from pipeline.simplify.decisions import Decisions, Play, Rule
+from pipeline.simplify.rows import Row
+from pipeline.support import solution_cache
+
+OPTIONS = ("roll", "pass")
+
+
+@functools.lru_cache(maxsize=16)
+def rows_of(params: BaseParams, given: Given, seat: int, most: int) -> list[Row]:
+    """The row of a seat, from 0, whose rival is the `given` one, or else perfect."""
+
+    def find() -> solution_cache.Arrays:
+        return {"rows": np.array(json.dumps(_rows(params, given, seat, most)))}
+
+    kept = solution_cache.solution(lambda: ("rule", params, given, seat, most), find)
+    return list(json.loads(kept["rows"].item()))
+
+
+def _rows(params: BaseParams, given: Given, seat: int, most: int) -> list[Row]:
+    lead = optimal.lead_of_rolling(params, given, seat)
+    at = opponent, score, banked = _choices(params, len(lead))
+    seen = {"turn_total": score - banked, "score": score, "opponent": opponent, "banked": banked}
+    fields = [Field(name, name, values) for name, values in seen.items()]
+    perfect = optimal.perfect_play(params, given)
+    rival = given[1] if given else perfect[1 - seat]
+
+    def play(own: Policy) -> Play:
+        exact, visits = chain.with_choices([own, rival][:: -1 if seat else 1], params, seat)
+        return Play(float(exact.chances[seat] + exact.chances[2] / 2), visits[at])
+
+    def play_rule(rule: Rule, taken: object) -> Play | None:
+        try:
+            return play(tabulate(strategies.read(_code(rule, fields))[0], params, seat + 1))
+        except InputError:  # the game would last too long
+            return None
+
+    costs = np.stack([-lead[at], lead[at]], axis=1)
+    costs[costs <= optimal.WORTH_PASSING] = 0
+    first, work = np.zeros(len(costs), np.int8), lead.size // 3 + 100_000
+    decisions = Decisions(fields, costs, first, play(perfect[seat]), play_rule, work)
+    if not len(costs) or (found := search.best_rule(decisions, most)) is None:
+        return []
+    measure = f"chance of player{seat + 1}_wins" + ", and half that of a draw" * params.equal_turns
+    return [{"measure": measure} | rows.row(decisions, *found, OPTIONS, _code(found[0], fields))]
+
+
+def _choices(params: BaseParams, opponents: int) -> tuple[np.ndarray, ...]:
+    """The opponent's score, the player's, and that at the turn's start, wherever there is one."""
+    occurs = np.arange(opponents) > params.win_above
+    occurs[params.attainable] = True
+    banked = np.arange(params.win_above + 1)
+    score = banked[:, None]
+    in_a_turn = (score > banked) & occurs[banked] & occurs[abs(score - banked)]
+    return tuple(at.astype(np.int16) for at in np.nonzero(occurs[:, None, None] & in_a_turn))
+
+
+def _code(rule: Rule, fields: Sequence[Field]) -> str:
+    """The rule as a strategy. It is put together from its last line, as the condition to roll."""
+    rest, rolls, last_joint = "", not rule.otherwise, ""
+    for condition, passes in reversed(rule.lines):
+        if not condition.terms or (not rest and rolls != bool(passes)):
+            rest, rolls, last_joint = "", not passes, ""
+            continue
+        if passes:
+            step = -1 if condition.at_least else 1
+            condition = condition._replace(at_least=step > 0, bound=condition.bound + step)
+        joint, test = "and" if passes else "or", condition.spelled(fields)
+        rest = f"({rest})" if last_joint not in ("", joint) else rest
+        rest, last_joint = (f"{test} {joint} {rest}", joint) if rest else (test, "")
+    return f"roll if {rest}" if rest else "always_roll" if rolls else "always_pass"

@@ -1,0 +1,215 @@
+"""A simplified rule is worth what it says, when it is pasted into the game and solved anew."""
+
+import io
+import json
+import random
+import textwrap
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import pipeline
+from pipeline.games.two_bust import chain, optimal, strategies
+from pipeline.games.two_bust.params import BaseParams
+from pipeline.games.two_bust.policy import tabulate
+from tests.helpers import ROOT, cli, run_configs, write
+from tests.rules.games import RACE, save
+
+PARTY = (ROOT / "pipeline/games/shelf/pig_party.py").read_text(encoding="utf-8")
+HOLDS = "hold_turn_1..21"
+MAZE = """
+import dataclasses
+import enum
+import random
+
+from pipeline import End, Rules, strategy
+
+
+class Move(enum.Enum):
+    LEFT, RIGHT = 1, 2
+
+
+@dataclasses.dataclass(frozen=True)
+class Room:
+    depth: int
+    keys: frozenset = frozenset()
+    weather: str = "it's dry"
+    lit: bool = False
+    torch: float | None = None
+
+
+OPTIONS = [Move.LEFT, "wait", (1, 2), None, 7]
+
+
+def plan(seed):
+    pick = random.Random(seed)
+    rooms = [
+        Room(
+            n // 3,
+            frozenset(pick.sample(range(4), pick.randint(0, 3))),
+            pick.choice(["it's dry", '"wet"']),
+            pick.random() < 0.5,
+            pick.choice([None, n / 4]),
+        )
+        for n in range(15)
+    ]
+    ways = {}
+    for n, room in enumerate(rooms):
+        further = [other for other in rooms if other.depth > room.depth] + ["win", "lose"]
+        offered = pick.sample(OPTIONS, pick.randint(1, 4))
+        ways[room] = {o: (pick.choices(further, k=2), pick.randint(1, 3)) for o in offered}
+        ways[room] |= {"wait": ([room, room], 1)} if "wait" in offered[1:] else {}
+    return rooms[0], ways
+
+
+START, WAYS = plan(SEED)
+
+
+class Maze(Rules):
+    outcomes = ("win", "lose")
+    goals = (GOAL,)
+
+    def start(self):
+        return START
+
+    def step(self, room, play):
+        results, hours = WAYS[room][play.choose(list(WAYS[room]))]
+        play.count("hours", hours)
+        result = results[play.roll(1, 2)[0] - 1]
+        return End(result) if isinstance(result, str) else result
+"""
+
+
+def pasted(source, row):
+    save(
+        f"from pipeline import strategy\n{source}\n{textwrap.indent(row['code'], '    ')}\n", "p.py"
+    )
+    return "p.py"
+
+
+def test_solo_pig_does_better_than_holding_at_20():
+    keys = {"seats": 1, "target": 100}
+    (row,) = pipeline.exact("pig-party", table="rule", **keys).to_dict("records")
+    played = pipeline.exact(pasted(PARTY, row), player1="rule_of_thumb", **keys)
+    assert row["rule_worth"] == pytest.approx(played["exact_mean"].item(), rel=1e-12)
+    assert row["perfect_worth"] == pytest.approx(12.545, abs=5e-4)  # Neller and Presser
+    assert row["perfect_worth"] < row["rule_worth"] < 12.6
+    one = pipeline.exact("pig-party", table="rule", simplify=1, **keys).iloc[0]
+    assert one["rule"] == "hold if points >= 20; otherwise roll"
+    assert one["rule_worth"] == pytest.approx(12.637, abs=5e-4)
+
+
+@pytest.mark.parametrize("seed", range(16))
+def test_a_rule_for_odd_fields_and_options_that_come_and_go(seed):
+    goal, most = ("win", "min hours")[seed % 2], seed % 5
+    source = MAZE.replace("SEED", str(seed)).replace("GOAL", repr(goal))
+    (row,) = pipeline.exact(save(source), table="rule", simplify=most).to_dict("records")
+    players = ["optimal", "rule_of_thumb"]
+    found = pipeline.exact(pasted(source, row), player1=players, table="summary")
+    worths = found["win" if goal == "win" else "mean_hours"].tolist()
+    assert [row["perfect_worth"], row["rule_worth"]] == pytest.approx(worths, rel=1e-12)
+    assert row["conditions"] <= most
+    assert row["code"].count("position") - 1 <= 3 * most
+
+
+@pytest.mark.parametrize("rival", ["optimal", "steady"])
+def test_the_second_seats_rule_against_its_rival(rival):
+    keys = {"target": 24, "player1": rival}
+    solved = "optimal" if rival == "optimal" else "best_response"
+    row = pipeline.exact(save(RACE), table="rule", player2=solved, **keys).iloc[-1]
+    found = pipeline.exact(pasted(RACE, row), player2=[solved, "rule_of_thumb"], **keys)
+    worths = found.query("outcome == 'player2_wins'")["exact"].tolist()
+    assert row[["player", "perfect_worth", "rule_worth"]].tolist() == pytest.approx([2, *worths])
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_built_in_games_rule_is_a_strategy(seed):
+    pick = random.Random(seed)
+    keys = {"dice": 1, "sides": pick.choice([3, 4]), "win_above": pick.randint(12, 20)}
+    keys |= {"equal_turns": seed % 2 == 0, "bust_loses": "turn" if seed else "score"}
+    rival = ("optimal", "hold_turn_4", "until_ahead")[seed % 3]
+    solved = "optimal" if rival == "optimal" else "best_response"
+    for seat, other in ((1, 2), (2, 1)):
+        seats = {f"player{seat}": solved, f"player{other}": rival}
+        row = pipeline.exact("pig", table="rule", **keys | seats).query(f"player == {seat}").iloc[0]
+        found = pipeline.exact(
+            "pig", table="summary", **keys | seats | {f"player{seat}": row["code"]}
+        )
+        share = found[f"player{seat}_wins"] + found["tie"] / 2
+        assert row["rule_worth"] == pytest.approx(share.item(), rel=1e-12)
+        held = pipeline.exact("pig", table="summary", **keys | seats | {f"player{seat}": HOLDS})
+        best_hold = (held[f"player{seat}_wins"] + held["tie"] / 2).max()
+        assert best_hold - 1e-9 <= row["rule_worth"] <= row["perfect_worth"] + 1e-9
+
+
+@pytest.mark.parametrize("seat", [0, 1])
+@pytest.mark.parametrize("loses", ["score", "turn"])
+def test_what_a_script_loses_is_its_visits_times_its_costs(loses, seat):
+    params = BaseParams(dice=1, win_above=14, bust_loses=loses)
+    perfect = optimal.perfect_play(params)
+    script = tabulate(strategies.read("hold_turn_5")[0], params, seat + 1)
+    exact, visits = chain.with_choices([script, perfect[1 - seat]][:: 1 - 2 * seat], params, seat)
+    best, _ = chain.with_choices(perfect, params, seat)
+    lead, total = optimal.lead_of_rolling(params, None, seat), np.subtract(*np.ogrid[:15, :15])
+    costs = np.where(total >= 5, lead, -lead).clip(min=0) * (total > 0)
+    loss = np.subtract(best.chances, exact.chances)
+    assert (visits * costs).sum() == pytest.approx(loss[seat] + loss[2] / 2)
+
+
+def test_varied_options_give_the_decisions_that_matter_most():
+    rows, choices = (pipeline.exact("shut-the-box", table=table) for table in ("rule", "choices"))
+    assert rows["rule"].isna().all()
+    assert (rows["visits"] * rows["cost"]).is_monotonic_decreasing
+    assert rows.loc[0, ["option", "visits"]].tolist() == ["(9,)", pytest.approx(4 / 36)]
+    for row in rows.itertuples():
+        own = choices[choices["position"] == row.position].set_index("option")
+        assert own["chosen"][row.option]
+        assert row.cost == own["cost"][row.next_best] == own["cost"][own["cost"] > 0].min()
+
+
+@pytest.mark.parametrize(
+    ("words", "most"),
+    [
+        (["--simplify"], 3),
+        (["--simplify", "1"], 1),
+        (["--simplify=0"], 0),
+        (["--table", "rule"], 3),
+    ],
+)
+def test_the_option_may_have_a_number(words, most):
+    printed = cli(
+        "strategy", *words, "pig-party", "seats=1", "target=70", "--format", "json"
+    ).stdout
+    assert [row["conditions"] for row in json.loads(printed)] == [most]
+
+
+@pytest.mark.parametrize(
+    ("words", "said"),
+    [
+        ("strategy pig-party --simplify 11", "simplify: "),
+        ("strategy pig-party --simplify 1,2", "simplify: "),
+        ("strategy pig-party --table rates", "takes policy, choices, or rule"),
+        ("strategy pig-party --table choices --simplify", "is for the table rule"),
+        ("exact craps --table rule", "no choices"),
+        ("exact two-bust players=optimal --table choices", "ask for policy"),
+        ("simulate craps --table choices", "comes from `pipeline strategy`"),
+    ],
+)
+def test_refusals(words, said):
+    assert said in cli(*words.split(), status=2).stderr
+
+
+@pytest.mark.parametrize("command", ["strategy", "exact"])
+def test_choices_are_sorted(command):
+    printed = cli(command, save(RACE), "--table", "choices", "--format", "csv").stdout
+    rows = pd.read_csv(io.StringIO(printed))
+    order = rows[["player", "banked", "opponent", "turn"]].to_numpy().tolist()
+    assert order == sorted(order)
+    assert rows["option"].tolist() == ["roll", "hold"] * (len(rows) // 2)
+
+
+def test_a_run_stores_the_same_rule():
+    run_configs(write("{game: pig-party, seats: 1, target: 50, player1: optimal, trials: 9}"))
+    again = pipeline.exact("pig-party", seats=1, target=50, table="rule")
+    assert pipeline.load(table="rule").drop(columns="config").equals(again)
