@@ -92,6 +92,16 @@ def banner(configs: Sequence[Results]) -> Banner:
     return Banner("", "No simulation disagrees with its exact answer.", detail)
 
 
+def left_out(gone: Sequence[Results]) -> str:
+    """What to add to a banner that does not count these configs."""
+    if not gone:
+        return ""
+    failed = sum(int((every_test(gone, t)["verdict"] == INCONSISTENT).sum()) for t in TESTED)
+    which = f"{counted(len(gone), 'config')} that {'is' if len(gone) == 1 else 'are'} gone"
+    failures = f", with {counted(failed, 'inconsistent test')}" if failed else ""
+    return f"This leaves out the results of {which}{failures}."
+
+
 def needing_attention(configs: Sequence[Results]) -> list[Listing]:
     """The tests that are not consistent."""
     found = []

@@ -5,7 +5,7 @@ import hashlib
 import json
 import re
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +23,7 @@ from pipeline.support.wording import counted, printable
 
 FIGURES = "figures"
 MIN_Z_SCORES = 20
+ALL_GONE = "All of these results are of configs that are gone."
 PIXELS_AN_INCH = 86  # at which the smallest text of a figure is still 10 pixels high
 
 
@@ -43,19 +44,23 @@ def write(folder: Path, only: Collection[str] = ()) -> Written:
         raise InputError(f"there are no rates in {folder}; make some with `pipeline run`")
     gone = {config.name for config in configs if orphans.is_gone(folder, config.name)}
     configs.sort(key=lambda config: (config.name in gone, -cells.size(config.experiments)[1]))
-    report, banner = folder / "report", contents.banner(configs)
+    in_front = [config for config in configs if config.name not in gone] or configs
+    aside = configs[len(in_front) :]
+    report, banner = folder / "report", contents.banner(in_front)
+    note = ALL_GONE if len(gone) == len(configs) else contents.left_out(aside)
+    banner = replace(banner, detail=f"{banner.detail} {note}".strip())
     with files.locked(folder, "report") as workspace, files.writing(report):
         sections = [_section(config, config.name in gone, folder, workspace) for config in configs]
-        z = charts.z_scores(contents.every_test(configs, "rates"))
+        z = charts.z_scores(contents.every_test(in_front, "rates"))
         figures = (
             [_figure(agreement.z_scores(z), "", "", workspace)] if len(z) >= MIN_Z_SCORES else []
         )
         _write_downloads(workspace)
         drafts = {path: report / FIGURES / path.name for path in sorted(workspace.iterdir())}
-        current = [section for section in sections if not section["gone"]] or sections
+        current = sections[: len(in_front)]
         text = _template().render(
             banner=banner,
-            flagged=contents.needing_attention(configs),
+            flagged=contents.needing_attention(in_front),
             figures=figures,
             sections=sections,
             current=current,
@@ -98,6 +103,8 @@ def _section(config: Results, gone: bool, folder: Path, workspace: Path) -> dict
         "title": title,
         "source": config.source,
         "gone": gone,
+        "banner": contents.banner([config]) if gone else None,
+        "flagged": contents.needing_attention([config]) if gone else [],
         "tests": cells.outcome_of_tests(config.experiments, config.verdicts),
         "run": contents.command(folder, "run", config.source or config.name),
         "remove": contents.command(folder, "remove", config.name),
