@@ -2,16 +2,16 @@
 
 import math
 import shlex
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from pipeline.analysis import cells, policies, views
+from pipeline.analysis import cells, policies, spellings, views
 from pipeline.analysis.cells import Cells
-from pipeline.analysis.study import Study, is_unusual, plain, rule_in
+from pipeline.analysis.study import Study, is_unusual, plain, rule_in, studies
 from pipeline.comparison.verdicts import INCONSISTENT, UNINFORMATIVE, UNSOLVED
 from pipeline.description import ParameterColumn
 from pipeline.store.columns import KEY, RUN
@@ -28,6 +28,8 @@ class Listing:
 
     caption: str
     columns: Sequence[Cells]
+    unseen: Sequence[spellings.Unseen] = ()  # what else its filter knows of the rows
+    headings: Mapping[str, str] = field(default_factory=dict)  # of keys that have another name here
 
     @property
     def size(self) -> int:
@@ -110,7 +112,9 @@ def needing_attention(configs: Sequence[Results]) -> list[Listing]:
             *measures, verdict = cells.measures(rows)
             columns = [*cells.keys(rows, ["experiment"]), verdict, *measures]
             columns += cells.keys(rows, [name for name in KEY if name != "experiment"])
-            found.append(Listing(f"{table.capitalize()} that need attention", columns))
+            every = [study for config in configs for study in studies(config)]
+            unseen = spellings.of_runs(every, rows, columns)
+            found.append(Listing(f"{table.capitalize()} that need attention", columns, unseen))
     return found
 
 
@@ -179,15 +183,15 @@ def listings(study: Study) -> list[Listing]:
 
     def with_keys(caption: str, rows: pd.DataFrame, measures: list[Cells]) -> Listing:
         commands = [study.command(*run) for run in zip(*(rows[name] for name in RUN), strict=True)]
-        return Listing(
-            caption, [*cells.keys_in(study, rows), *measures, Cells("command", commands)]
-        )
+        columns = [*cells.keys_in(study, rows), *measures, Cells("command", commands)]
+        return Listing(caption, columns, spellings.of_runs([study], rows, columns))
 
     found = []
     if len(ranking := views.ranking(study)):
-        found.append(
-            Listing(cells.not_separated(study) or "Ranking", cells.ranking(study, ranking))
-        )
+        caption, columns = cells.not_separated(study) or "Ranking", cells.ranking(study, ranking)
+        unseen = spellings.of_ranking(study, ranking, columns)
+        headings = spellings.headings_in_ranking(study, ranking)
+        found.append(Listing(caption, columns, unseen, headings))
     if len(study.runs) > 1:
         rows = views.summary(study)
         caption = "Summary, exact unless it says otherwise"

@@ -115,6 +115,7 @@ def _section(config: Results, gone: bool, folder: Path, workspace: Path) -> dict
 def _game(study: Study) -> dict[str, Any]:
     found, common = findings.findings(study), cells.in_common(study)
     return {
+        "id": _slug(study.game.name),
         "game": study.game,
         "summary": contents.summary(study),
         "common": common,

@@ -1,5 +1,10 @@
-"""The page in real browsers. It is served on loopback, and a probe posts back what it finds."""
+"""The page in real browsers.
 
+For any browser, it is served on loopback, and a probe posts back what it finds. Chromium also
+opens it as a file, and is tapped and typed at.
+"""
+
+import contextlib
 import functools
 import json
 import os
@@ -9,17 +14,21 @@ import subprocess
 import threading
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
 from pipeline.analysis import contents
-from tests.helpers import cli, write
+from pipeline.games import registry
+from pipeline.report import style
+from pipeline.workflow import helpers
+from tests.helpers import cli, run_configs, write
+from tests.report import chromium
+from tests.rules.games import RACE, save
 
-CHROMIUM = next(filter(shutil.which, ("chromium", "chromium-browser", "google-chrome")), None)
 FIREFOX = next(filter(shutil.which, ("firefox", "firefox-esr")), None)
-CHROMIUM_FLAGS = (
-    "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking "
-    "--disable-component-update --disable-sync"
+needs_chromium = pytest.mark.skipif(
+    not chromium.CHROMIUM and not os.getenv("CI"), reason="no chromium"
 )
 # With no name lookups, Firefox reaches loopback and nothing else.
 FIREFOX_SETTINGS = {
@@ -37,7 +46,7 @@ PROBE = """<iframe src="index.html" width=1280></iframe><iframe src="index.html"
   const found = [...document.querySelectorAll("iframe")].map(({ contentDocument: page }) => {
     const listing = page.querySelector("section .listing"), folded = !listing.open;
     listing.open = true;
-    const cells = () => listing.querySelectorAll("td:first-child");
+    const cells = () => listing.querySelectorAll("td:first-child:not(.command)");
     const dice = () => [...cells()].map(cell => Number(cell.textContent));
     const heading = [...listing.querySelectorAll("th")].find(th => th.textContent == "yahtzee");
     const sorted = () => (heading.querySelector("button").click(), dice());
@@ -52,18 +61,13 @@ PROBE = """<iframe src="index.html" width=1280></iframe><iframe src="index.html"
       verdict_in_sight: listing.querySelector(".consistent").getBoundingClientRect().right <= width,
       filtered: [filtered("dice=1"), filtered("4.6029")],
       title: page.querySelector("section h2").textContent,
-      images: [...page.images].map(image => image.naturalWidth > 0 && image.width >= 640),
-      downloads: [...page.querySelectorAll("figure a")].every(a => a.hasAttribute("download")),
+      images: [...page.images].map(image => image.naturalWidth > 0 && image.width <= width),
+      downloads: [...page.querySelectorAll("figcaption a")].every(a => a.hasAttribute("download")),
       overflow: page.documentElement.scrollWidth > width,
     };
   });
   fetch("found", { method: "POST", body: JSON.stringify(found) });
 }</script>"""
-
-
-def chromium(profile, address):
-    as_root = ["--no-sandbox"] if os.geteuid() == 0 else []  # its sandbox refuses root
-    return [CHROMIUM, *CHROMIUM_FLAGS.split(), *as_root, f"--user-data-dir={profile}", address]
 
 
 def firefox(profile, address):
@@ -101,10 +105,7 @@ def probed(browser, profile):
 @pytest.mark.parametrize(
     "browser",
     [
-        pytest.param(
-            chromium,
-            marks=pytest.mark.skipif(not CHROMIUM and not os.getenv("CI"), reason="no chromium"),
-        ),
+        pytest.param(chromium.command, marks=needs_chromium, id="chromium"),
         pytest.param(firefox, marks=pytest.mark.skipif(not FIREFOX, reason="no firefox")),
     ],
 )
@@ -127,3 +128,250 @@ def test_the_page_at_desktop_and_phone_width(browser, tmp_path, monkeypatch):
         "downloads": True,
         "overflow": False,
     }
+
+
+PHONE, DESKTOP = 390, 1280
+CAREFUL = "roll if score < 9 or score <= opponent"
+GAMES = f"""
+seed: 7
+trials: 1e4
+experiments:
+  - {{game: yahtzee, sides: [6, 60], dice: 2, rolls: 1..30}}
+  - game: two-bust
+    win_above: [10, 12]
+    bust_loses: [score, turn]
+    bust_faces: [[1], [1, 2]]
+    player1: {CAREFUL}
+    player2: mine
+    strategies: {{mine: hold_at_8}}
+  - game: farkle
+    seats: 1
+    target: 1100
+    player1: 'steady(bank_at=50..500:450)'
+    trials: [2, 20]
+  - game: pig
+    win_above: 10
+    strategies: {{mine: hold_turn_5}}
+    player1: &field [mine, always_pass, {CAREFUL}]
+    player2: *field
+  - {{game: my game.py, target: 4, hold: [2, 5], players: steady, trials: [4, 1000]}}
+"""
+NAMES = ["yahtzee", "two-bust", "pig", "race", "farkle"]
+# JavaScript for a game's table, by the start of its caption, and its rows for a filter's text.
+TABLES = """
+const gameOf = (part) =>
+  part.matches("h3") ? part.textContent : gameOf(part.previousElementSibling);
+const table = (game, caption) => all("section .listing").find((listing) =>
+  gameOf(listing) == game && listing.querySelector("summary").textContent.startsWith(caption));
+const rows = (listing, text) => {
+  Object.assign(listing.querySelector("input"), { value: text }).dispatchEvent(new Event("input"));
+  return [...listing.querySelectorAll("tbody tr:not(.under)")];
+};
+const commands = (listing, text) =>
+  (rows(listing, text), [...listing.querySelectorAll(".command")].map((cell) => cell.textContent));
+"""
+UNFOLD = "all('details').forEach((part) => (part.open = true));"
+
+
+def blank(drawing, stem, subject=""):
+    """In place of a figure, an image of its size."""
+    size = f'width="{drawing.width}in" height="{drawing.height}in"'
+    Path(f"{stem}.svg").write_text(f'<svg xmlns="http://www.w3.org/2000/svg" {size}/>')
+
+
+@pytest.fixture(scope="module")
+def report(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("page")
+    with (
+        contextlib.chdir(folder),
+        mock.patch.object(style.Drawing, "save", blank),
+        mock.patch.object(helpers, "ALONE_SECONDS", 3600),
+        mock.patch.dict(registry.GAMES),
+    ):
+        save(RACE, "configs/my game.py")
+        write(GAMES)
+        run_configs()
+        cli("report")
+    return folder / "results/report/index.html"
+
+
+@pytest.fixture(scope="module")
+def tab(tmp_path_factory):
+    if not chromium.CHROMIUM and not os.getenv("CI"):
+        pytest.skip("no chromium")
+    with chromium.opened(tmp_path_factory.mktemp("profile")) as tab:
+        yield tab
+
+
+@pytest.fixture(params=[PHONE, DESKTOP])
+def width(request):
+    return request.param
+
+
+@pytest.fixture
+def page(tab, report, width):
+    tab.visit(report, width)
+    return tab
+
+
+def test_figures_and_tables_fit_the_screen(page, width):
+    page.value(f"{UNFOLD} one('section').insertAdjacentHTML('beforeend', '<pre>{'if x ' * 90}')")
+    ends = page.value("all('img, td, pre').map((part) => part.getBoundingClientRect().right)")
+    assert len(ends) > 1000
+    assert max(ends) <= width
+    assert page.value("document.documentElement.scrollWidth") <= width
+    assert page.value("one('img[src*=yahtzee-heatmap]').naturalWidth") > DESKTOP
+
+
+def test_a_box_says_that_it_scrolls_for_as_long_as_it_does(page):
+    rates = f"{TABLES} const rates = table('yahtzee', 'Rates'), cue = rates.querySelector('.cue');"
+    page.until(f"{rates} rates.open = true; cue.innerText == 'Scrolls up and down ↕'")
+    page.until(f"{rates} rows(rates, 'sides=6 rolls=1'); cue.innerText == ''")
+    page.value(f"{rates} rates.querySelector('table').style.width = '2000px'")
+    page.until(f"{rates} cue.innerText == 'Scrolls sideways ↔'")
+
+
+def test_a_figure_opens_larger_and_closes(page, width):
+    page.value(UNFOLD)
+    figure, is_open = "img[src*=yahtzee-heatmap]", "one('dialog').open"
+    page.tap(figure)
+    page.until(f"one('dialog {figure}').width > 1.4 * one('figure {figure}').width")
+    page.until("one('dialog .cue').innerText.includes('sideways')")
+    assert page.value("one('dialog button').getBoundingClientRect().right") <= width
+    page.tap("dialog button")
+    assert not page.value(is_open)
+
+    link = "one('a:has(img[src*=agreement])')"
+    page.value(f"{link}.focus()")
+    page.press("Enter")
+    page.until(f"one('dialog img[src*=agreement]').width > 1.4 * {link}.offsetWidth")
+    page.press("Escape")
+    page.until(f"!{is_open} && document.activeElement == {link}")
+
+
+def test_without_scripts_a_figure_is_a_link_to_its_image(tab, report, width):
+    tab.visit(report, width, scripts=False)
+    image = tab.value("one('section img').src")
+    tab.tap("section img")
+    tab.loaded()
+    assert tab.value("location.href") == image
+
+
+def test_each_game_has_a_link_and_a_way_back(page):
+    assert page.value("all('nav p a').map((link) => link.textContent)") == NAMES
+    for at, name in enumerate(NAMES):
+        page.tap(f"nav p:nth-of-type({at + 1}) a")
+        page.until(f"one(':target')?.textContent == {name!r} && scrollY > 0")
+        top = page.value("one(':target').getBoundingClientRect().top")
+        bottom = page.value("one('.to-top').getBoundingClientRect().bottom")
+        assert -1 < top < bottom <= 800
+        page.tap(".to-top")
+        page.until("scrollY < 50")
+
+
+def test_only_a_phone_starts_with_one_figure_for_each_game(page, width):
+    shown = page.value("all('section img').map((image) => image.checkVisibility())")
+    assert len(shown) > 2 * len(NAMES)
+    assert sum(shown) == (len(NAMES) if width == PHONE else len(shown))
+
+
+ROWS_FOUND = {
+    ("yahtzee", "Summary"): {
+        "": 60,
+        "sides=6": 30,
+        "sides=6.5": 0,
+        "sides=": 60,
+        "Sides = 60": 30,
+        "sides=6,rolls=3": 1,
+        "(sides=6, dice=2, rolls=3, keep=most_common).": 1,
+        "(sides=6, dice=3, rolls=3)": 0,
+        "at rolls=4 for sides=6;": 1,
+        "rolls=4 rolls=5": 4,
+        "rolls=4 inconsistent": 0,
+        "trials=1e4": 60,
+        "trials=10000": 60,
+        "trials=10,000, rolls=1.": 2,
+        "10,000": 60,
+        "trials=1e3": 0,
+        "yahtzee": 60,
+        "yahtzee dice=2 seed=7 trials=10000": 60,
+        "yahtzee sides=6 dice=2 rolls=3": 1,
+        "pipeline simulate tenzi sides=6 dice=2 rolls=3 seed=7 trials=10000": 0,
+        "pipeline simulate yahtzee sides=6 dice=2 rolls=3 seed=8 trials=10000": 0,
+        "colour=6": 0,
+    },
+    ("two-bust", "Summary"): {
+        "win_above=10, bust_loses=score": 2,
+        "with win_above=10, bust_loses=score, equal_turns=true:": 2,
+        "bust_faces=1": 4,
+        "bust_faces=1, win_above=12": 2,
+        "bust_faces=1,2": 4,
+        "[bust_faces=1,2, win_above=12]": 2,
+        "bust_faces=1,3": 0,
+        "player2=mine": 8,
+        "player2=hold_at_8": 8,
+        "player2=hold_at_80": 0,
+        f"(player1={CAREFUL}, win_above=10)": 4,
+        f'player1="{CAREFUL}".': 8,
+        f"two-bust bust_faces=1 win_above=10 player1='{CAREFUL}' player2=hold_at_8": 1,
+    },
+    ("farkle", "Summary"): {
+        "player1='steady(bank_at=500)'": 2,
+        "(player1=steady(bank_at=50), trials=20).": 1,
+        "steady(bank_at=50)": 2,
+        "bank_at=50": 2,
+        "stead": 4,
+    },
+    ("pig", "Summary"): {
+        f"player1={CAREFUL}, player2=mine": 1,
+        "pig win_above=10 player1=hold_turn_5 player2=always_pass": 1,
+    },
+    ("pig", "Ranking"): {
+        "player1=hold_turn_5": 1,
+        "pig win_above=10 player1=mine player2=always_pass seed=7 trials=1e4": 2,
+        "win_above=11": 0,
+    },
+    ("race", "Summary"): {"trials=4": 2, "trials=1,000": 2, "1e3": 2, "hold=5": 2},
+}
+
+
+def test_the_filter_reads_what_the_page_writes_and_no_more(page):
+    for (game, caption), expected in ROWS_FOUND.items():
+        code = f"{TABLES} const listing = table({game!r}, {caption!r});"
+        counts = page.value(f"{code} {json.dumps([*expected])}.map((t) => rows(listing, t).length)")
+        assert dict(zip(expected, counts, strict=True)) == expected
+
+
+def test_every_command_finds_its_own_row_and_no_other(page):
+    for game in NAMES:
+        every, found = page.value(
+            f"""{TABLES} const listing = table({game!r}, "Summary"), every = commands(listing, "");
+            [every, every.map((command) => commands(listing, command))]"""
+        )
+        assert len(every) >= 4
+        assert found == [[command] for command in every]
+
+
+def test_the_tests_that_need_attention_are_found_by_label_command_or_parameters(page):
+    label = "race target=4 hold=2 player1=steady player2=steady"
+    command = label.replace("race", "pipeline simulate 'configs/my game.py'") + " seed=7 trials=4"
+    texts = [label, command, "(hold=2, trials=4)", "race target=4 hold=2.", "hold=20"]
+    found = page.value(
+        f"""{TABLES} {json.dumps(texts)}.map((text) =>
+        [...new Set(rows(one("header .listing"), text).map((row) => row.cells[0].textContent))])"""
+    )
+    assert found == [[label]] * 4 + [[]]
+
+
+def test_after_back_the_filter_is_as_its_text_says(page):
+    rates = (
+        f"{TABLES} const rates = table('yahtzee', 'Rates'), input = rates.querySelector('input');"
+    )
+    page.value(f"{rates} rates.open = true; input.focus()")
+    page.send("Input.insertText", text="rolls=7")
+    page.value("location = one('img').src")
+    page.loaded()
+    page.value("history.back()")
+    page.loaded()
+    page.until(f"{rates} input.value == 'rolls=7'")
+    page.until(f"{rates} rates.open && rates.querySelectorAll('.command').length == 2")

@@ -1,0 +1,34 @@
+// A figure opens larger over the page. Without this script, its link leads to the image.
+const viewer = document.querySelector("dialog");
+
+function enlarge(event) {
+  if (event.ctrlKey || event.metaKey || event.shiftKey) return; // asks for a tab or a window
+  event.preventDefault();
+  const link = event.currentTarget, box = viewer.querySelector(".scrolls");
+  const image = link.querySelector("img").cloneNode(), legible = link.style.getPropertyValue("--least");
+  image.style.width = `max(${legible}, ${1.5 * link.offsetWidth}px)`;
+  box.replaceChildren(image);
+  viewer.showModal();
+  box.scrollTo(0, 0);
+  watchScrolling(box);
+}
+
+for (const link of document.querySelectorAll("a.enlarge")) link.addEventListener("click", enlarge);
+viewer.addEventListener("click", ({ target }) => target.matches("button, img") && viewer.close());
+
+// A page that is opened as a file may not download other files, so their bytes come as a script.
+function download(event) {
+  const link = event.currentTarget, name = link.pathname.split("/").pop();
+  const save = () => {
+    const href = window.figures ? `data:application/octet-stream;base64,${figures[name]}` : link.href;
+    Object.assign(document.createElement("a"), { href, download: name }).click();
+  };
+  event.preventDefault();
+  if (window.figures) return save();
+  const script = { src: "figures/downloads.js", onload: save, onerror: save };
+  document.head.append(Object.assign(document.createElement("script"), script));
+}
+
+if (location.protocol === "file:") {
+  for (const link of document.querySelectorAll("a[download]")) link.addEventListener("click", download);
+}

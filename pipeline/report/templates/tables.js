@@ -1,0 +1,84 @@
+// Each table can be filtered and sorted, over all its rows, of which a screenful or more is shown.
+const collator = new Intl.Collator(undefined, { numeric: true });
+const AT_A_TIME = 2000;
+
+const text = (cell) => (typeof cell === "string" ? cell : cell[0]);
+
+function compare(a, b) {
+  return typeof a === "string" ? collator.compare(a, b) : a[1] - b[1];
+}
+
+// Lets a heading such as mean_player1_score break at its underscores.
+function letWrap(element) {
+  const parts = element.textContent.split(/(?<=_)/);
+  element.replaceChildren(...parts.flatMap((part) => [document.createElement("wbr"), part]).slice(1));
+}
+
+function enliven(listing) {
+  const table = listing.querySelector("table"), filter = listing.querySelector(".filter");
+  const [input, status, more] = filter.children, heads = [...table.tHead.rows[0].cells];
+  const headings = heads.map((head) => head.textContent);
+  const read = (td) => (td.dataset.order ? [td.textContent, Number(td.dataset.order)] : td.textContent);
+  const rows = [...table.tBodies[0].rows]
+    .map((row) => [...row.cells].map(read))
+    .concat(JSON.parse(listing.querySelector("script.rows")?.textContent ?? "[]"));
+  const order = [...rows.keys()], hasCommands = headings.at(-1) === "command";
+  let most = AT_A_TIME, find, applied;
+
+  function makeFinder() {
+    const [unseen, renamed] = JSON.parse(listing.querySelector("script.spellings").textContent);
+    const shown = headings.map((name, at) => ({ name, values: rows.map((row) => text(row[at])) }));
+    return finder(shown, unseen.map(([name, values]) => ({ name, values })), renamed);
+  }
+
+  function cellFor(cell, at) {
+    const td = document.createElement("td"), heading = headings[at];
+    td.textContent = text(cell);
+    td.dataset.heading = heading;
+    td.className = heads[at].className;
+    if (heading === "verdict") td.className = td.textContent.split(":")[0];
+    if (heading === "command" || heading === "experiment") td.className = heading;
+    return td;
+  }
+
+  // A command is too long for a column, so it has a line of its own under its row.
+  function addRow(body, row) {
+    const cells = row.map(cellFor), command = hasCommands && cells.pop();
+    body.insertRow().append(...cells);
+    if (!command) return;
+    command.colSpan = cells.length;
+    Object.assign(body.insertRow(), { className: "under" }).append(command);
+  }
+
+  function show() {
+    applied = input.value;
+    const wanted = applied && (find ??= makeFinder())(applied);
+    const found = wanted ? order.filter((row) => wanted.has(row)) : order;
+    const body = document.createElement("tbody"), first = found.slice(0, most);
+    for (const row of first) addRow(body, rows[row]);
+    table.tBodies[0].replaceWith(body);
+    status.textContent = first.length < rows.length ? `${first.length} of ${rows.length} rows` : "";
+    more.hidden = found.length <= most;
+  }
+
+  if (hasCommands) heads.at(-1).remove();
+  heads.forEach((head) => letWrap(head.firstChild));
+  heads.forEach((head, at) =>
+    head.addEventListener("click", () => {
+      const sign = head.getAttribute("aria-sort") === "ascending" ? -1 : 1;
+      for (const other of heads) other.removeAttribute("aria-sort");
+      head.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
+      order.sort((a, b) => sign * compare(rows[a][at], rows[b][at]));
+      show();
+    }),
+  );
+  input.addEventListener("input", show);
+  // After Back, a browser puts the text back without an input event, as late as just after pageshow.
+  const catchUp = () => input.value !== applied && ((listing.open = true), show());
+  addEventListener("pageshow", () => setTimeout(catchUp));
+  more.addEventListener("click", () => ((most += AT_A_TIME), show()));
+  filter.hidden = rows.length < 2;
+  show();
+}
+
+document.querySelectorAll(".listing").forEach(enliven);
