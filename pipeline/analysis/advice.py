@@ -48,7 +48,7 @@ def _advice(who: str, rows: pd.DataFrame, has_perfect_rival: bool) -> Advice:
     opening += "," * ("," in opening)
     if pd.isna(first["rule"]):
         remark = (
-            "No short rule fits these options. These decisions matter most: a perfect game comes "
+            "No short rule was found for these options. These decisions matter most: a perfect game comes "
             "to them often, and even the next best option costs much. "
             f"{opening} is {show(perfect)} in perfect play."
         )

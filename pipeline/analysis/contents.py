@@ -9,12 +9,13 @@ from typing import Any
 
 import pandas as pd
 
-from pipeline.analysis import cells, policies, spellings, views
+from pipeline.analysis import cells, spellings, views
+from pipeline.analysis.advice import Advice, advice
 from pipeline.analysis.cells import Cells
 from pipeline.analysis.study import Study, is_unusual, plain, rule_in, studies
 from pipeline.comparison.verdicts import INCONSISTENT, UNINFORMATIVE, UNSOLVED
-from pipeline.description import ParameterColumn
-from pipeline.store.columns import KEY, RUN
+from pipeline.description import SOLVED, ParameterColumn
+from pipeline.store.columns import KEY, RULE, RUN
 from pipeline.store.results import TESTED, Results
 from pipeline.support.wording import counted, printable
 
@@ -204,10 +205,19 @@ def listings(study: Study) -> list[Listing]:
     return found
 
 
-def simple_policies(study: Study) -> list[tuple[str, str]]:
-    """The solved players whose policy fits in a sentence, each with that sentence."""
-    distinct = policies.distinct(study.tables.get("policy"), study.game)
-    return [(one.players, said) for one in distinct if (said := one.sentence)]
+def best_play(study: Study) -> list[tuple[Advice, Listing | None]]:
+    """What each solved player should remember, with its table of decisions if it has one."""
+    every = advice(study, study.tables[RULE]) if RULE in study.tables else ()
+    caption = "The decisions that matter most"
+    return [(one, Listing(caption, one.decisions) if one.decisions else None) for one in every]
+
+
+def command_for_a_rule(study: Study) -> str:
+    """The command that simplifies the first solved player's choices, if there is one."""
+    is_solved = study.variants[list(study.game.seats)].isin(SOLVED).any(axis="columns")
+    if not is_solved.any() or not (study.game.from_rules or study.game.policy_words):
+        return ""
+    return f"pipeline strategy {study.arguments(is_solved.idxmax())} --simplify"
 
 
 def command(folder: Path, *words: str) -> str:

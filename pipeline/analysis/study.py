@@ -212,9 +212,11 @@ class Study:
 
     def command(self, label: str, seed: int, trials: int) -> str:
         """The command that plays one experiment again."""
-        keys = label.removeprefix(self.game.name)
-        game = shlex.quote(self.game.file or self.game.name)
-        return f"pipeline simulate {game}{keys} seed={seed} trials={trials}"
+        return f"pipeline simulate {self.arguments(label)} seed={seed} trials={trials}"
+
+    def arguments(self, label: str) -> str:
+        """A variant, as a command names it."""
+        return shlex.quote(self.game.file or self.game.name) + label.removeprefix(self.game.name)
 
     def describe(self, label: str, names: Sequence[str]) -> str:
         """Some parameters of a variant, written as in a label."""

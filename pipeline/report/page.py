@@ -38,7 +38,7 @@ class Written:
 
 def write(folder: Path, only: Collection[str] = ()) -> Written:
     """Write the report of the results in a folder, or of `only` some configs."""
-    configs = reader.read(folder, [*columns.COMPARED, "policy"], only, slim=True)
+    configs = reader.read(folder, [*columns.COMPARED, "policy", columns.RULE], only, slim=True)
     configs = [config for config in configs if "rates" in config.tables]
     if not configs:
         raise InputError(f"there are no rates in {folder}; make some with `pipeline run`")
@@ -119,7 +119,7 @@ def _game(study: Study) -> dict[str, Any]:
         "game": study.game,
         "summary": contents.summary(study),
         "common": common,
-        "headline": f"{re.sub(r' (seed|trials)=[0-9]+', '', common)}: {found[0]}",
+        "headline": f"{study.game.name}: {found[0]}",
         "findings": found,
         "rules": contents.rules_played(study),
         "seats": contents.seats_played(study),
@@ -127,7 +127,8 @@ def _game(study: Study) -> dict[str, Any]:
         "pooling": study.pooling,
         "has_exact": len(study.unsolved) < len(study.variants),
         "listings": contents.listings(study),
-        "policies": contents.simple_policies(study),
+        "advice": contents.best_play(study),
+        "simplify": contents.command_for_a_rule(study),
     }
 
 

@@ -13,11 +13,14 @@ import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.text import Text
 
-from pipeline.analysis import contents
-from pipeline.report import style
+import pipeline
+from pipeline.analysis import contents, policies
+from pipeline.games import registry
+from pipeline.report import details, style
 from pipeline.report.drawings import drawings as drawings_of
 from tests.helpers import cli, write
 from tests.report.test_numbers import study
+from tests.rules.games import RACE, save
 from tests.runner.processes import command
 
 NASTY = "<script>x</script> $x$ [red]"
@@ -226,3 +229,30 @@ def test_the_command_says_what_was_found_and_gives_the_path_alone_on_stdout():
     result = cli("report")
     assert "passes one half at rolls=10" in result.stderr
     assert result.stdout == "results/report/index.html\n"
+
+
+def test_best_play_is_shown_from_stored_data_alone():
+    game = save(RACE.replace('"hold"', '"<b>hold"'), "configs/race.py")
+    games = (
+        "[{game: race.py, target: 24, player2: [steady, random]}, {game: shut-the-box, tiles: 7}]"
+    )
+    cli("run", write(f"trials: 100\nexperiments: {games}"))
+    Path(game).unlink()
+    page, rows = page_of(), pipeline.load(table="rule")
+    assert page.count("optimal as player 1") == 1  # whoever it meets
+    assert f"<pre>{rows['code'][0]}</pre>" in html.unescape(page)
+    assert "<b>hold" not in page
+    assert all(f"<td>{position}</td>" in page for position in rows["position"].dropna())
+    shutil.rmtree("results/rule")
+    assert "<code>pipeline strategy shut-the-box tiles=7 player1=optimal --simplify<" in page_of()
+
+
+def test_a_map_of_perfect_play_marks_where_rolling_resumes():
+    rows = pipeline.exact("pig", player1="optimal", table="policy")
+    (policy,) = policies.by_player(rows, registry.find("pig").description)
+    assert (policy.first_stop.loc[60, 6], policy.resumes.loc[60, 6]) == (16, 17)
+    assert pd.isna(policy.resumes.loc[0, 0])
+    with style.drawn(details.policy_maps([policy])) as figure:
+        dots = figure.axes[0].lines[0].get_xydata().tolist()
+    assert [6, 60] in dots
+    assert [0, 0] not in dots

@@ -39,7 +39,12 @@ class Room:
     torch: float | None = None
 
 
-OPTIONS = [Move.LEFT, "wait", (1, 2), None, 7]
+@dataclasses.dataclass(frozen=True)
+class Bribe:
+    coins: int
+
+
+OPTIONS = [Move.LEFT, "wait", (1, 2), None, Bribe(7)]
 
 
 def plan(seed):

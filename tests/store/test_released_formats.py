@@ -37,7 +37,12 @@ def test_every_cell_is_read(path):
 
 @pytest.mark.parametrize(
     ("folder", "tests"),
-    [(FORMAT_1, "15 of 15"), (FORMAT_2, "25 of 26"), (FORMAT_3, "21 of 21"), (FORMAT_4, "XX")],
+    [
+        (FORMAT_1, "15 of 15"),
+        (FORMAT_2, "25 of 26"),
+        (FORMAT_3, "21 of 21"),
+        (FORMAT_4, "13 of 13"),
+    ],
 )
 def test_it_can_be_compared_and_reported(folder, tests):
     shutil.copytree(folder, "results", ignore=shutil.ignore_patterns("*.py"))

@@ -78,11 +78,14 @@ def _literals(values: set[Any]) -> list[tuple[str, Any]]:
 
 def literal(value: Any) -> str:
     """A value as Python in the game's own file; or nothing, if there is no plain way."""
-    if isinstance(value, enum.Enum):
-        text = f"{type(value).__qualname__}.{value.name}"
-        return text if all(map(str.isidentifier, text.split("."))) else ""
-    if isinstance(value, tuple) and type(value) is not tuple:  # a NamedTuple equals a plain one
-        value = tuple(value)
+    kind = type(value)
+    if (names := names_of(kind)) or isinstance(value, enum.Enum):
+        parts = {name: literal(getattr(value, name)) for name in names}
+        if not all(parts.values()) or not all(map(str.isidentifier, kind.__qualname__.split("."))):
+            return ""
+        if not names:
+            return f"{kind.__qualname__}.{value.name}" * str(value.name).isidentifier()
+        return f"{kind.__qualname__}({', '.join(f'{n}={text}' for n, text in parts.items())})"
     with contextlib.suppress(ValueError, SyntaxError, TypeError):
         if ast.literal_eval(text := repr(value)) == value:
             return f'"{value}"' if text == f"'{value}'" and '"' not in text else text
