@@ -8,7 +8,7 @@ from pathlib import Path
 from llvmlite import binding
 from loky import cpu_count
 
-from benchmarks import commands, kernels, large_games, own_games, solvers
+from benchmarks import commands, kernels, large_games, own_games, score_card, solvers
 
 PARTS = {
     "peers": kernels.against_peers,
@@ -18,6 +18,7 @@ PARTS = {
     "icepool": solvers.against_icepool,
     "corners": solvers.corners,
     "bulk": solvers.in_bulk,
+    "card": score_card.measure,
     "graphs": own_games.commands,
     "plain": large_games.plain,
     "learnt": large_games.learnt,

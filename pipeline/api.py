@@ -43,6 +43,11 @@ def exact(game: GameName, *, table: str | None = None, **keys: object) -> pd.Dat
     2      3  0.046029  347897/7558272
     """
     wanted = _wanted(table, (*_PLAYED, *best_play.TABLES))
+    if table == "choices" and (
+        adviser := best_play.adviser_of(given := arguments.from_python(game, keys))
+    ):
+        options = view_options.read(table, **{name: keys.get(name) for name in view_options.KEYS})
+        return best_play.advice(given, adviser, options).reset_index(drop=True)
     config, options = _read(game, keys, table)
     if table == columns.RULE:
         config = empty_seats.with_a_solved_player(config, arguments.from_python(game, keys))

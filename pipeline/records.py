@@ -121,6 +121,7 @@ class Distribution:
     tail: float = 0.0  # the chance of all higher values together
     values: Counts | None = None  # ascending
     mean_fraction: Fraction | None = None
+    known_sd: float = math.nan  # for one that is not listed
 
     @classmethod
     def of(cls, chances: Sequence[float] | Chances) -> Self:
@@ -130,15 +131,15 @@ class Distribution:
         return cls(listed, float(listed @ np.arange(len(listed))))
 
     @classmethod
-    def unlisted(cls, mean: float) -> Self:
-        """A distribution of which only the mean has been worked out."""
-        return cls(np.zeros(0), mean, tail=1.0)
+    def unlisted(cls, mean: float, sd: float = math.nan) -> Self:
+        """A distribution of which only the mean, and perhaps the deviation, is worked out."""
+        return cls(np.zeros(0), mean, tail=1.0, known_sd=sd)
 
     @property
     def sd(self) -> float:
         """The standard deviation; NaN if too much of the tail is unlisted to know it."""
         if self.tail > MAX_TAIL:
-            return math.nan
+            return self.known_sd
         return math.sqrt(math.fsum(self.chances * (self.listed - self.mean) ** 2))
 
     @property

@@ -48,8 +48,8 @@ def _advice(who: str, rows: pd.DataFrame, has_perfect_rival: bool) -> Advice:
     opening += "," * ("," in opening)
     if pd.isna(first["rule"]):
         remark = (
-            "No short rule was found for these options. These decisions matter most: a perfect game comes "
-            "to them often, and even the next best option costs much. "
+            "No short rule was found for these options. These decisions matter most: a perfect "
+            "game comes to them often, and even the next best option costs much. "
             f"{opening} is {show(perfect)} in perfect play."
         )
         cost = phrases.points if is_chance else phrases.number

@@ -1,7 +1,7 @@
 """Which measures change over some variants. Findings and charts lead with one that does."""
 
 import pandas as pd
-from scipy.stats import norm
+from scipy.special import ndtri
 
 from pipeline.analysis import margins
 from pipeline.analysis.study import SAME, Measure, Study
@@ -27,6 +27,6 @@ def apart(measure: Measure) -> tuple[str, str] | None:
     The extremes of many variants differ by luck alone, so Bonferroni widens their intervals.
     """
     rows = margins.best_known(measure.rows).set_index("experiment")
-    reach = rows["margin"] * norm.isf(0.025 / len(rows)) / Z_95 + SAME * rows["value"].abs()
+    reach = rows["margin"] * ndtri(1 - 0.025 / len(rows)) / Z_95 + SAME * rows["value"].abs()
     floors, ceilings = (rows["value"] - reach).dropna(), (rows["value"] + reach).dropna()
     return (floors.idxmax(), ceilings.idxmin()) if floors.max() > ceilings.min() else None

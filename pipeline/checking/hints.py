@@ -69,8 +69,9 @@ class Detective:
         if is_stuck and not (fits and len(experiment.game.description.outcomes) > 2):
             return Hint(NOT_RESET + (f"; it also fits {fits[0].words}" if fits else ""), None)
         if not fits:
-            none = (
-                f"none of the {len(suspects)} mistakes that were tried fits" if suspects else None
+            none = f"none of the {len(suspects)} mistakes that were tried fits"
+            none = {0: "", 1: "the one mistake that was tried does not fit"}.get(
+                len(suspects), none
             )
             notes = ", and ".join(filter(None, [none, note]))
             return Hint(None, notes or "this game has no other rules to try")

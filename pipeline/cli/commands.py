@@ -236,18 +236,17 @@ def exact(
     baseline: BaselineOption = None,
 ) -> None:
     """Give the exact answer, at once."""
+    if table in OF_PLAYERS:
+        from pipeline.cli import strategies
+
+        asked = _asked(table, format, sort, where, levels, baseline, also=OF_PLAYERS)
+        strategies.show_strategy(_keys(game, pairs), asked, seat_all=False)
+        return
     config = _config(game, pairs)
 
-    from pipeline.cli import answers, strategies
-    from pipeline.workflow import empty_seats
+    from pipeline.cli import answers
 
-    asked = _asked(table, format, sort, where, levels, baseline, also=OF_PLAYERS)
-    if table is View.RULE:
-        config = empty_seats.with_a_solved_player(config, _keys(game, pairs))
-    if table in OF_PLAYERS:
-        strategies.show_strategy(config, asked)
-    else:
-        answers.show_exact(config, asked, chain)
+    answers.show_exact(config, _asked(table, format, sort, where, levels, baseline), chain)
 
 
 @app.command(
@@ -366,13 +365,12 @@ def strategy(
 ) -> None:
     """Show what a perfect player does."""
     from pipeline.cli import strategies
-    from pipeline.workflow import empty_seats
 
     if table and table not in OF_PLAYERS:
         raise InputError(f"--table takes {listing(OF_PLAYERS, 'or')} here; see `pipeline exact`")
     table = table or (View.RULE if simplify else None)
     asked = _asked(table, format, None, where, None, None, simplify, also=OF_PLAYERS)
-    strategies.show_strategy(empty_seats.with_perfect_players(_keys(game, pairs)), asked)
+    strategies.show_strategy(_keys(game, pairs), asked, seat_all=True)
 
 
 @app.command(epilog="Example: pipeline games farkle")

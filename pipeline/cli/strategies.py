@@ -12,17 +12,50 @@ from pipeline.cli.options import Format
 from pipeline.cli.output import show_cells, show_data, show_rows
 from pipeline.cli.streams import show
 from pipeline.cli.tables import Asked
+from pipeline.config import arguments
 from pipeline.config.experiment import Config
+from pipeline.config.grid import Keys
+from pipeline.games.definition import Adviser
 from pipeline.store import columns
 from pipeline.support.wording import figure, percent
-from pipeline.workflow import best_play
+from pipeline.workflow import best_play, empty_seats
 
 GRID_STEPS, WIDTH = 10, 100
 MAX_ROWS, MAX_NARROWED = 40, 400
 
 
-def show_strategy(config: Config, asked: Asked) -> None:
-    """Print a table of what a config's solved players do; by default, their policies."""
+def show_strategy(keys: Keys, asked: Asked, seat_all: bool) -> None:
+    """Print what solved players do. With `seat_all`, every empty seat gets one."""
+    if asked.table in (None, "choices") and (adviser := best_play.adviser_of(keys)):
+        _show_position(best_play.advice(keys, adviser, asked.options), adviser, asked)
+        return
+    config = empty_seats.with_perfect_players(keys) if seat_all else arguments.read(keys)
+    if asked.table == columns.RULE:
+        config = empty_seats.with_a_solved_player(config, keys)
+    _show_table(config, asked)
+
+
+def _show_position(rows: pd.DataFrame, adviser: Adviser, asked: Asked) -> None:
+    rows = views.in_order(rows, asked.sort)
+    if asked.format is not Format.TABLE:
+        show_data(rows, asked.format)
+        return
+    for label, own in rows.groupby("experiment", sort=False):
+        varying = [name for name in adviser.keys if own[name].nunique() > 1]
+        show(
+            " ".join([label, *(f"{n}={own[n].iloc[0]}" for n in adviser.keys if n not in varying)])
+        )
+        figures = cells.column(own, "worth", figure)
+        if not varying:
+            figures += cells.column(own, "cost", lambda cost: figure(cost) if cost else "")
+        show_cells([*cells.keys(own, [*varying, "option"]), *figures])
+    show("Worth is the mean of what is still to come." if len(rows) else "No row fits --where.")
+    if rows["position"].nunique() > 1:
+        show("To see every option at one position, give it with these keys:")
+        show_rows(list(adviser.keys.items()), indent="  ")
+
+
+def _show_table(config: Config, asked: Asked) -> None:
     results, table = best_play.solved(config, asked.table, asked.options)
     where = asked.options.where
     rows = narrowed(results.tables[table], where)

@@ -96,14 +96,12 @@ def _usual(study: Study, is_sweep: bool, asked: Asked) -> list[str]:
         return [views.RANKING]
     if is_sweep:
         return [views.SUMMARY, views.RANKING]
-    return (
-        ["rates"]
-        if study.is_played
-        and study.unsolved.empty
-        and not study.game.from_rules
-        and study.game.outcomes
-        else list(TESTED)
+    game = study.game
+    plays_for_outcomes = game.outcomes and set(game.goals) <= set(game.outcomes)
+    is_brief = (
+        study.is_played and study.unsolved.empty and not game.from_rules and plays_for_outcomes
     )
+    return ["rates"] if is_brief else list(TESTED)
 
 
 def _show_table(study: Study, name: str, before: int, asked: Asked) -> bool:

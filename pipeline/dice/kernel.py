@@ -51,3 +51,4 @@ class Kernel:
     in_python: bool = False  # then it holds the GIL, and takes a process for each core
     modules: Sequence[str] = ()  # installed ones, which go with it by value
     plainer: Kernel | None = None  # gives the same trials, and takes no shortcut
+    batch: int = 0  # for one whose trials share work: how many it should be given at once

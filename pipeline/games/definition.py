@@ -58,6 +58,7 @@ class Depth:
     to_be_played: bool = False  # then a game that is too long for the stream is refused
     is_patient: bool = False  # explores up to the limits, with no forecast that they will be passed
     is_fresh: bool = False  # trusts nothing that an earlier run has found
+    workers: int | None = None  # the cores that one game may use; by default, all
 
 
 FULL = Depth()
@@ -96,6 +97,15 @@ class Notes:
 
 
 @dataclass(frozen=True)
+class Adviser:
+    """Perfect play at a position that a person types, in a game with too many to list."""
+
+    keys: Mapping[str, str]  # of a position, each with its meaning
+    # Takes the params and the text of the keys that are given, and returns rows of `choices`.
+    advise: Callable[[Params, Mapping[str, str]], Sequence[Row]]
+
+
+@dataclass(frozen=True)
 class Extras:
     """What only some games offer."""
 
@@ -103,8 +113,9 @@ class Extras:
     play: Callable[[Params, Sequence[str], int | None], None] | None = None
     # What the solved players do, as rows for the table of each name; if it can, at most so many.
     policies: Callable[[Params, Setup, int | None], Mapping[str, Columns]] | None = None
-    # A solved seat's rows of the table `rule`: (params, the seat from 1, the most conditions).
-    simplify: Callable[[Params, int, int], Sequence[Row]] | None = None
+    # A solved seat's rows of the table `rule`: (params, the seat from 1, depth).
+    simplify: Callable[[Params, int, Depth], Sequence[Row]] | None = None
+    adviser: Adviser | None = None  # in place of `policies`
     # Beside each parameter's neighbouring values, which `check` tries for any game.
     suspects: Callable[[Params], Sequence[Suspect]] | None = None
     notes: Callable[[Params, bool], Notes] | None = None  # given True, with the chain

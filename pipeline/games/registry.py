@@ -4,6 +4,7 @@ import functools
 import importlib
 import pkgutil
 from pathlib import Path
+from typing import cast
 
 from pipeline.description import Description, Origin
 from pipeline.errors import InputError, quote, unknown
@@ -18,6 +19,9 @@ from pipeline.support.notation import word
 
 BUILT_IN = (YAHTZEE, TWO_BUST, PIG)
 GAMES: dict[str, Definition] = {adapter.name: adapter for adapter in BUILT_IN}
+# Hand-written games that stand on the shelf, by the module and the name of their `Definition`. Like
+# the others there, they are loaded when asked for, give way to a user's game, and claim no column.
+BY_HAND = {"yahtzee-card": "pipeline.games.yahtzee_card.game:YAHTZEE_CARD"}
 
 
 def register(game: Game | type[Rules]) -> None:
@@ -88,11 +92,14 @@ def described() -> list[Description]:
 @functools.cache
 def shelved() -> list[str]:
     """The names of the games on the shelf."""
-    return [module.name.replace("_", "-") for module in pkgutil.iter_modules(shelf.__path__)]
+    modules = pkgutil.iter_modules(shelf.__path__)
+    return [*BY_HAND, *(module.name.replace("_", "-") for module in modules)]
 
 
 @functools.cache
 def _from_shelf(name: str) -> Definition:
+    if name in BY_HAND:
+        return cast(Definition, pkgutil.resolve_name(BY_HAND[name]))
     module = importlib.import_module(f"{shelf.__name__}.{word(name)}")
     return of_class(getattr(module, name.title().replace("-", "")), Origin.PACKAGE)
 

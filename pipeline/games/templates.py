@@ -35,7 +35,9 @@ def copy_of(name: str) -> dict[str, str]:
     folder = "shelf" if name in registry.shelved() else "starters"
     source = resources.files(f"pipeline.games.{folder}").joinpath(f"{word(name)}.py")
     if not source.is_file():
-        raise InputError(f"{name} does not come with pipeline, so there is no file to copy")
+        raise InputError(
+            f"{name} is not one of our games written as Rules, so there is no file to copy"
+        )
     file = f"my_{word(name)}.py"
     rules = re.sub(r"(?m)^class (?=\w+\(Rules\))", "class My", source.read_text(encoding="utf-8"))
     own = (p for p in registry.find(name).parameters if p.name not in registry.find(name).seats)

@@ -63,7 +63,8 @@ class Series:
 
     def results(self, trials: range) -> Iterator[Played]:
         """Each trial's outcome and statistics, a batch at a time."""
-        for batch in cut(trials, lambda: PYTHON_BATCH if self.in_python else BATCH):
+        size = PYTHON_BATCH if self.in_python else self.kernel.batch or BATCH
+        for batch in cut(trials, lambda: size):
             if self.by_the_rules:
                 rows = [self.by_the_rules(TrialDice(self.seed, self.label, n)) for n in batch]
                 yield self._named(list(np.array(rows).T))

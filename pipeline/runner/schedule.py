@@ -70,7 +70,7 @@ class Job:
         in_time = int(CHUNK_SECONDS / self.pace) if self.pace else 0
         if self.series.in_python:  # which costs more to hand out, and whose pace can change
             in_time = min(4 * in_time, 8 * self._last_size)
-        return max(in_time, SMALLEST_CHUNK[self.series.in_python])
+        return max(in_time, _smallest_chunk(self.series))
 
     def add(self, stretch: range, chunk: range, tally: Tally, seconds: float) -> Tally:
         """Take in the next chunk, and return the tally of all trials up to its end."""
@@ -81,6 +81,12 @@ class Job:
         self.to_play, self.seconds = self.to_play - len(chunk), self.seconds + seconds
         self.pace, self._last_size = seconds / len(chunk), max(self._last_size, len(chunk))
         return self._running
+
+
+def _smallest_chunk(series: Series) -> int:
+    return (
+        SMALLEST_CHUNK[True] if series.in_python else series.kernel.batch or SMALLEST_CHUNK[False]
+    )
 
 
 def play(jobs: Sequence[Job], pool: Pool, checkpoints: Checkpoints) -> None:
@@ -155,7 +161,7 @@ def seconds_for(jobs: Sequence[Job], workers: int) -> float:
 def _pace(series: Series, to_play: int) -> float:
     """Seconds a trial. One that may be learnt is played until that has had time to pay."""
     series.tally(range(1))  # compiles
-    size, first = SMALLEST_CHUNK[series.in_python], 0
+    size, first = _smallest_chunk(series), 0
     due = time.monotonic() + LONG_SECONDS * bool(series.kernel.plainer)
     while True:
         trials = range(first, min(first + size, to_play))

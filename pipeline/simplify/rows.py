@@ -7,6 +7,7 @@ from typing import Any
 from pipeline.simplify.decisions import Decisions, Rule
 
 Row = dict[str, Any]
+MAX_DECISIONS = 10  # that are given in place of a rule
 
 
 def row(decisions: Decisions, rule: Rule, worth: float, options: Sequence[str], code: str) -> Row:

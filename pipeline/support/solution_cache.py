@@ -13,11 +13,12 @@ from typing import Any
 
 import numpy as np
 
-from pipeline.support import fingerprint
+from pipeline.support import fingerprint, user_cache
 
 Arrays = Mapping[str, Any]
 
 WORTH_KEEPING = 0.1  # seconds
+MOST_LASTING = 24
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,18 @@ def solution(identity: Callable[[], object], solve: Callable[[], Arrays]) -> Arr
     if new and time.monotonic() - began >= WORTH_KEEPING:
         with contextlib.suppress(OSError):
             np.savez(new / name, count=len(found), **found)
+    return found
+
+
+def lasting(identity: object, solve: Callable[[], Arrays], is_fresh: bool = False) -> Arrays:
+    """The same for a solution that every command needs: the latest stay in the user's cache."""
+    folder = user_cache.folder("solutions")
+    with using(Folders(None if is_fresh else folder, folder)):
+        found = solution(lambda: identity, solve)
+    with contextlib.suppress(OSError):
+        every = sorted(folder.glob("*.npz"), key=lambda p: p.stat().st_mtime) if folder else []
+        for path in every[:-MOST_LASTING]:
+            path.unlink()
     return found
 
 

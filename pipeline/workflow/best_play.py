@@ -4,14 +4,21 @@ import re
 
 import pandas as pd
 
+from pipeline.analysis import conditions, view_options
 from pipeline.analysis.view_options import ViewOptions
 from pipeline.config.experiment import Config
+from pipeline.config.grid import Keys
+from pipeline.description import OPTIMAL
 from pipeline.errors import InputError
-from pipeline.store import columns
+from pipeline.games import registry
+from pipeline.games.definition import Adviser
+from pipeline.store import columns, frames
 from pipeline.store.results import Results
-from pipeline.workflow import result_tables
+from pipeline.support.notation import word
+from pipeline.workflow import empty_seats, result_tables
 
 TABLES = (*columns.POLICIES, columns.RULE)
+NONE_SOLVED = "every seat is given a strategy; leave one out for it to be solved"
 
 
 def solved(config: Config, table: str | None, options: ViewOptions) -> tuple[Results, str]:
@@ -23,10 +30,43 @@ def solved(config: Config, table: str | None, options: ViewOptions) -> tuple[Res
         remedy = f"ask for {found[0]}" if found else "it needs a solved player who has a choice"
         raise InputError(f"this game has no {table} table; {remedy}")
     if not found:
-        raise InputError("every seat is given a strategy; leave one out for it to be solved")
+        raise InputError(NONE_SOLVED)
     if not table and len(found) > 1:
         raise InputError("these games keep their policies in different tables; name one of them")
     return results, table or found[0]
+
+
+def adviser_of(keys: Keys) -> Adviser | None:
+    """That of the game that the keys name, if it has one."""
+    name = keys["game"].value if "game" in keys else None
+    game = registry.lookup(name) if isinstance(name, str) else None
+    return game.extras.adviser if game else None
+
+
+def advice(keys: Keys, adviser: Adviser, options: ViewOptions) -> pd.DataFrame:
+    """Rows of `choices` at a position, which keys give, or else conditions of `where`."""
+    texts, where = {}, []
+    for name in adviser.keys.keys() & keys.keys():
+        value = keys[name].value
+        parts = [node.value for node in value] if isinstance(value, list) else [value]
+        texts[name] = ",".join(map(str, parts))
+    for condition in options.where:
+        name, _, text = condition.partition("=")
+        if word(name) in adviser.keys.keys() - texts.keys():
+            texts[word(name)] = text
+        else:
+            where.append(condition)
+    config = empty_seats.with_perfect_players(keys, [*adviser.keys, *view_options.KEYS])
+    rows = [
+        {"experiment": one.label, "player": seat, "strategy": OPTIMAL, **row}
+        for one in {one.label: one for one in config.experiments}.values()
+        for seat, strategy in enumerate(one.game.players(one.params), 1)
+        if strategy == OPTIMAL
+        for row in adviser.advise(one.params, texts)
+    ]
+    if not rows:
+        raise InputError(NONE_SOLVED)
+    return conditions.narrowed(frames.conform(pd.DataFrame(rows), "choices", ()), where)
 
 
 def in_order(choices: pd.DataFrame) -> pd.DataFrame:

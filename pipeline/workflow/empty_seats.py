@@ -29,7 +29,7 @@ def with_a_solved_player(config: Config, keys: Keys) -> Config:
 def with_perfect_players(keys: Keys, also: Sequence[str] = ()) -> Config:
     """The config in which every empty seat plays perfectly. Keys in `also` are passed over."""
     first = arguments.read(keys, also).experiments[0]
-    if not (first.game.seats and first.game.extras.policies):
+    if not (first.game.seats and (first.game.extras.policies or first.game.extras.adviser)):
         raise InputError(
             f"{first.game.name} gives a player no choices; for its odds use `pipeline exact`"
         )

@@ -33,7 +33,7 @@ def solve(game: Definition, params: Params, depth: Depth) -> Solution | InputErr
         policies = game.extras.policies if depth.policies else None
         rows = dict(policies(params, setup, depth.policy_rows)) if policies else {}
         exact = _exact(game, params, setup, depth)
-        return Solution(setup, exact, rows | {RULE: _rules(game, params, depth.conditions)})
+        return Solution(setup, exact, rows | {RULE: _rules(game, params, depth)})
     except PastLimit as error:  # without the frames, and all that they hold
         return PastLimit(str(error), error.reason)
     except InputError as error:
@@ -58,14 +58,14 @@ def unsolved(game: Definition, params: Params) -> Solution | InputError:
         return InputError(str(error))
 
 
-def _rules(game: Definition, params: Params, most: int | None) -> Columns:
-    if most is None or not game.extras.simplify:
+def _rules(game: Definition, params: Params, depth: Depth) -> Columns:
+    if depth.conditions is None or not game.extras.simplify:
         return {}
     rows = [
         {"player": seat, "strategy": strategy, **row}
         for seat, strategy in enumerate(game.players(params), 1)
         if strategy in SOLVED
-        for row in game.extras.simplify(params, seat, most)
+        for row in game.extras.simplify(params, seat, depth)
     ]
     names = [name for name in columns.FIXED[RULE] if name not in columns.KEY]
     return {name: [row.get(name) for row in rows] for name in names if rows}
@@ -90,6 +90,7 @@ def _packed(exact: Exact) -> Arrays:
         "fractions": np.array([str(fraction) for fraction in exact.fractions], str),
         "means": np.array([law.mean for law in laws], float),
         "mean_fractions": np.array([str(law.mean_fraction) for law in laws], str),
+        "deviations": np.array([law.known_sd for law in laws], float),
         "tails": np.array([law.tail for law in laws], float),
         **{f"chances{at}": np.asarray(law.chances, float) for at, law in enumerate(laws)},
         **{f"values{at}": law.values for at, law in enumerate(laws) if law.values is not None},
@@ -98,9 +99,11 @@ def _packed(exact: Exact) -> Arrays:
 
 def _unpacked(arrays: Arrays) -> Exact:
     fractions = (None if text == "None" else Fraction(text) for text in arrays["mean_fractions"])
-    facts = zip(arrays["means"].tolist(), arrays["tails"].tolist(), fractions, strict=True)
+    facts = zip(
+        *(arrays[n].tolist() for n in ("means", "tails", "deviations")), fractions, strict=True
+    )
     laws = [
-        Distribution(arrays[f"chances{at}"], mean, tail, arrays.get(f"values{at}"), fraction)
-        for at, (mean, tail, fraction) in enumerate(facts)
+        Distribution(arrays[f"chances{at}"], mean, tail, arrays.get(f"values{at}"), fraction, sd)
+        for at, (mean, tail, sd, fraction) in enumerate(facts)
     ]
     return Exact(arrays["chances"].tolist(), laws, [Fraction(t) for t in arrays["fractions"]])

@@ -70,7 +70,8 @@ class Solver:
         tasks: dict[_Key, helpers.Task] = {}
         for one, depth in wanted:
             if one.solving is not Solving.NO and _key(one) not in self._solutions:
-                own = replace(depth, is_patient=True) if one.solving is Solving.YES else depth
+                is_patient = depth.is_patient or one.solving is Solving.YES
+                own = replace(depth, is_patient=is_patient, workers=self._workers)
                 tasks.setdefault(_key(one), (one.game, one.params, own))
         keys = list(tasks)
         answers = helpers.solve_all(list(tasks.values()), self._workers, MAX_FAULTS_SHOWN)

@@ -5,15 +5,25 @@ import re
 
 import pytest
 
-from pipeline.games.registry import described
+from pipeline.games.registry import BY_HAND, described, find
 from tests.helpers import ROOT
 
-EVERYDAY_WORDS = {"sides", "dice", "rolls", "keep", "rounds", "action", "roll"}
+EVERYDAY_WORDS = {
+    "sides",
+    "dice",
+    "rolls",
+    "keep",
+    "rounds",
+    "action",
+    "roll",
+    "score",
+    "commonest",
+}
 
 
 def words_of_the_games():
     words = set()
-    for game in described():
+    for game in [*described(), *(find(name).description for name in BY_HAND)]:
         policy = game.policy_words["columns"] if game.policy_words else ()
         parameters = (parameter.name for parameter in game.parameters)
         strategies = (re.sub(r"_[\d.]+$| .*", "", name) for name in game.strategies)
@@ -33,7 +43,9 @@ def spelled(source):
         for node in set(ast.walk(tree)) - examples
         for field in (("value",) if isinstance(node, ast.Constant) else ("id", "attr", "module"))
     ]
-    text = " ".join(texts).lower().replace("two_bust", "two-bust")
+    text = (
+        re.sub("OPTIMAL|BEST_RESPONSE", "", " ".join(texts)).lower().replace("two_bust", "two-bust")
+    )
     return {word for word in words_of_the_games() if re.search(rf"\b{word}(\b|_\d)", text)}
 
 
@@ -55,6 +67,6 @@ OUTSIDE = [
 )
 def test_no_other_part_spells_a_games_words(path):
     # Any game can have these two strategies, so they are named once for all.
-    named = path.stem in ("description", "seats", "empty_seats", "perfect_play")
+    named = path.stem in ("description", "perfect_play")
     allowed = {"optimal", "best_response"} if named else set()
     assert spelled(path.read_text(encoding="utf-8")) <= allowed

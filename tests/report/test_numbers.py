@@ -91,7 +91,7 @@ def test_seats_that_play_for_statistics_are_ranked_by_their_lead():
     )
     assert charts.matrix(tournament).loc["optimal", ["optimal", "random"]].tolist() == [4, 6]
     assert pipeline.load(table="ranking")["lead"].tolist() == [0.75, -0.75]
-    assert "with a mean lead of +0.75" in cli("report").stderr
+    assert "with a mean lead of 0.750000" in cli("report").stderr
 
 
 def test_the_estimate_and_its_band():

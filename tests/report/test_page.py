@@ -227,7 +227,7 @@ def test_a_config_that_is_gone_is_said_to_be_and_is_counted_once():
 def test_the_command_says_what_was_found_and_gives_the_path_alone_on_stdout():
     cli("run", write("game: yahtzee\ntrials: 1e4\nrolls: 9..10"))
     result = cli("report")
-    assert "passes one half at rolls=10" in result.stderr
+    assert "passes one half at rolls=10" in " ".join(result.stderr.split())
     assert result.stdout == "results/report/index.html\n"
 
 

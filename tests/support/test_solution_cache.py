@@ -32,7 +32,7 @@ def solves(monkeypatch):
 
     def run(*words):
         calls.clear()
-        optimal.perfect_play.cache_clear()
+        optimal._solution.cache_clear()
         cli(*words, *["--workers", 1] * (words[0] == "run"), "--format", "csv")
         return len(calls)
 

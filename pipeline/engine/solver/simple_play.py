@@ -16,10 +16,9 @@ from pipeline.markov.sparse import System, without_loops
 from pipeline.simplify import rows, search
 from pipeline.simplify.conditions import Condition
 from pipeline.simplify.decisions import Decisions, Line, Play, Rule
-from pipeline.simplify.rows import Row
+from pipeline.simplify.rows import MAX_DECISIONS, Row
 
 MAX_OPTIONS = 12  # with more different ones, no short rule can name enough of them
-MAX_DECISIONS = 10
 NAME = "rule_of_thumb"
 
 

@@ -231,10 +231,11 @@ class _Game:
         players = self.players(params)
         return {"choices": choices.rows(self.solved(params, players), players, most)}
 
-    def simplify(self, params: Params, seat: int, most: int) -> Sequence[Row]:
+    def simplify(self, params: Params, seat: int, depth: Depth) -> Sequence[Row]:
         from pipeline.engine.solver import simple_play
 
-        return simple_play.rows_of(self.solved(params, self.players(params))[seat], seat, most)
+        solution = self.solved(params, self.players(params), depth)[seat]
+        return simple_play.rows_of(solution, seat, depth.conditions or 0)
 
     def play(self, params: Params, empty: Sequence[str], seed: int | None) -> None:
         from pipeline.games.from_rules import console

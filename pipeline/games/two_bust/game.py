@@ -122,10 +122,12 @@ def _policies(params: Params, setup: Setup, most: int | None) -> dict[str, Colum
     return {"policy": thresholds.columns(setup.kernel.data)}
 
 
-def _simplify(params: Params, seat: int, most: int) -> Sequence[Row]:
+def _simplify(params: Params, seat: int, depth: Depth) -> Sequence[Row]:
     from pipeline.games.two_bust import simple_play
 
-    return simple_play.rows_of(params.base, _given(params, seat - 1), seat - 1, most)
+    return simple_play.rows_of(
+        params.base, _given(params, seat - 1), seat - 1, depth.conditions or 0
+    )
 
 
 def _play(params: Params, people: Sequence[str], seed: int | None) -> None:

@@ -67,7 +67,6 @@ class Values(NamedTuple):
     rolls_on: Choices  # [seat, opponent, start or 0, score]
 
 
-@functools.lru_cache(maxsize=64)
 def perfect_play(params: BaseParams, given: Given = None) -> tuple[Policy, Policy]:
     """The best strategy for each seat; or, with one seat's policy `given`, the best response."""
     kept = _solution(params, given)
@@ -97,7 +96,7 @@ def lead_of_rolling(params: BaseParams, given: Given, seat: int) -> Array:
     return np.broadcast_to(lead.transpose(1, 0, 2), (len(prize), size, size))
 
 
-@functools.lru_cache(maxsize=16)
+@functools.lru_cache(maxsize=64)
 def _solution(params: BaseParams, given: Given) -> solution_cache.Arrays:
     turns.refuse_hopeless(params)
     return solution_cache.solution(lambda: (params, given), lambda: _solve(params, given))

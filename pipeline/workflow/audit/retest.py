@@ -20,7 +20,7 @@ from pipeline.config.experiment import Experiment
 from pipeline.description import OURS, Description, Origin
 from pipeline.errors import InputError, PipelineWarning
 from pipeline.games import registry
-from pipeline.games.definition import FULL
+from pipeline.games.definition import Depth
 from pipeline.records import Histogram
 from pipeline.store import columns, frames, reader
 from pipeline.store.columns import RUN
@@ -28,6 +28,8 @@ from pipeline.store.results import Results
 from pipeline.support.wording import counted, listing
 from pipeline.workflow.audit import arithmetic, recovery
 from pipeline.workflow.solver import Solver
+
+ANEW = Depth(is_fresh=True)
 
 log = logging.getLogger(__name__)
 
@@ -52,7 +54,7 @@ def _retest(stored: Results, solver: Solver, with_distributions: bool) -> Tables
     recovered, unsolved = list(recovery.answers(stored)), set()
     at_hand = {a.key["experiment"]: stored.games[a.key["game"]] for a in recovered if a.exact}
     experiments = {label: _experiment(label, game) for label, game in at_hand.items()}
-    solver.solve_ahead((experiment, FULL) for experiment in experiments.values() if experiment)
+    solver.solve_ahead((experiment, ANEW) for experiment in experiments.values() if experiment)
     answers = []
     for answer in recovered:
         experiment = experiments.get(answer.key["experiment"])

@@ -186,9 +186,10 @@ def test_options_and_faces_in_a_set_have_one_order():
 
 def test_strategy_shows_each_options_worth_in_the_users_own_fields():
     rows = pd.read_csv(io.StringIO(cli("strategy", save(RACE), "--format", "csv").stdout))
-    pd.testing.assert_frame_equal(
-        rows, pipeline.exact("game.py", table="choices"), check_dtype=False
+    in_order = pipeline.exact("game.py", table="choices").sort_values(
+        ["player", "banked", "opponent", "turn"], kind="stable", ignore_index=True
     )
+    pd.testing.assert_frame_equal(rows, in_order, check_dtype=False)
     assert (
         " ".join(rows)
         == "experiment player strategy position seat banked opponent turn option worth cost chosen"

@@ -1,0 +1,225 @@
+"""Works out a turn for many cards at once, with a vector lane for each.
+
+With W the worth of a card, t a throw, k the dice that are kept, and r the rolls that are left,
+
+    S(t)    = max over boxes of  points + W(the card after)
+    V₀(t)   = S(t)
+    E_r(k)  = mean over faces f of E_r(k + f),   where E_r(t) = V_{r−1}(t) for five dice
+    V_r(t)  = max(S(t), max over k ⊂ t of E_r(k))
+
+and the card is worth E(no dice) with all rolls left. Adding one die at a time takes 1,260 additions
+a roll, where summing over all results would take 4,368 multiplications; the maximum is found alike.
+
+Nothing is reordered or fused, so every machine finds the same bits.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from pipeline.dice.vector import Lanes, aligned
+from pipeline.games.yahtzee_card import moves
+from pipeline.games.yahtzee_card.moves import (
+    ALIKE,
+    ALL,
+    COMMONEST,
+    COUNTS,
+    FIRST_THROW,
+    KEEPS,
+    MORE,
+    OPEN_SHIFT,
+    OPTIMAL,
+    PLACE,
+    POINTS,
+    TURNS,
+    UPPER_BITS,
+    UPPER_BOXES,
+    YAHTZEES,
+    Terms,
+)
+from pipeline.games.yahtzee_card.params import ENOUGH, MARGIN
+from pipeline.support.jit import jit, step
+
+WIDTH = 64  # lanes
+
+# The dice without each one of them, of which fewer than five repeat some.
+LESS = np.array(
+    [np.resize([PLACE[k[:n] + k[n + 1 :]] for n in range(len(k))], 5) for k in KEEPS], int
+)
+# The ways to keep some of each throw, and last to keep all, in fours; the first fills the gaps.
+_parts = [np.flatnonzero((counts >= COUNTS).all(axis=1)) for counts in COUNTS]
+_fours = [np.append(np.zeros(-len(own) % 4, int), own).reshape(-1, 4) for own in _parts]
+PARTS = np.vstack(_fours).astype(np.int16)
+FIRST_PART = np.cumsum([0, *map(len, _fours)])  # t has the rows up to FIRST_PART[t + 1]
+_most = [max(((k.count(face), face) for face in k), default=(0, 0)) for k in KEEPS]
+MOST_COMMON = np.array([PLACE[(face,) * count] for count, face in _most])
+
+
+class Desk(NamedTuple):
+    """The room for one turn. The last axis of each array is the lane."""
+
+    after: Lanes  # [box, dice that count in an upper one]: the worth that is left once it is filled
+    stop: Lanes  # S
+    mean: Lanes  # E, and in the rows of throws V
+    most: Lanes  # the highest E of any part of these dice
+    box: Lanes  # [throw]: the box that is taken
+    keep: Lanes  # [rolls left, throw]: the dice that are kept; all five, to stop
+
+
+def new_desk(terms: Terms, to_play: bool = True) -> Desk:
+    """An empty one. If it is not `to_play`, it gets only worths, and has no `keep`."""
+
+    def rows(dtype: type, *shape: int) -> Lanes:
+        size = int(np.prod(shape)) * WIDTH * np.dtype(dtype).itemsize
+        return aligned(size).view(dtype).reshape(*shape, WIDTH)
+
+    after, (stop, mean, most) = rows(np.float64, TURNS, 5), rows(np.float64, 3, ALL)
+    return Desk(
+        after, stop, mean, most, rows(np.int16, ALL), rows(np.int16, terms.rolls * to_play, ALL)
+    )
+
+
+@jit
+def work_out(terms: Terms, worths: Lanes, cards: Lanes, desk: Desk) -> None:
+    """Fill in the desk for up to `WIDTH` cards."""
+    to_play = len(desk.keep) > 0
+    n = min((len(cards) + 31) // 32 * 32, desk.stop.shape[1])
+    value_boxes(terms, worths, cards, desk, to_play, n)
+    if terms.player == COMMONEST:
+        keep_the_commonest(desk, n)
+        return
+    for throw in range(FIRST_THROW, ALL):
+        value, stop = desk.mean[throw], desk.stop[throw]
+        for i in range(n):
+            value[i] = stop[i]
+    for left in range(1, terms.rolls):
+        average(desk.mean, n)
+        maximise(desk, n)
+        if to_play:
+            choose_keeps(desk, left, n)
+    if not to_play:
+        average(desk.mean, n)
+
+
+@step
+def left_after(terms: Terms, worths: Lanes, card: int, box: int, points: int) -> float:
+    after, bonus = moves.written(terms, card, box, points)
+    later = worths[after >> 7, after & UPPER_BITS] if terms.player == OPTIMAL else 0.0
+    return float(bonus + later)
+
+
+@step
+def value_boxes(
+    terms: Terms, worths: Lanes, cards: Lanes, desk: Desk, to_play: bool, n: int
+) -> None:
+    """S, and the first box that gives it."""
+    open_anywhere = 0
+    for lane in range(len(cards)):
+        open_anywhere |= cards[lane] >> OPEN_SHIFT
+    for box in range(TURNS):
+        for count in range((5 if box < UPPER_BOXES else 1) * (open_anywhere >> box & 1)):
+            for lane in range(len(cards)):
+                worth = -np.inf
+                if cards[lane] >> (box + OPEN_SHIFT) & 1:
+                    worth = left_after(terms, worths, cards[lane], box, count * (box + 1))
+                desk.after[box, count, lane] = worth
+    for throw in range(FIRST_THROW, ALL):
+        if ALIKE[throw] == 0:
+            value_throw(desk, throw, open_anywhere, to_play, n)
+    for throw in YAHTZEES:
+        for lane in range(len(cards)):
+            value_yahtzee(terms, worths, cards[lane], throw, desk, lane, to_play)
+
+
+@step
+def value_throw(desk: Desk, throw: int, boxes: int, to_play: bool, n: int) -> None:
+    stop, taken = desk.stop[throw], desk.box[throw]
+    for i in range(n):
+        stop[i] = -np.inf
+    for box in range(TURNS):
+        if boxes >> box & 1:
+            after = desk.after[box, COUNTS[throw, box] if box < UPPER_BOXES else 0]
+            points = float(POINTS[box, throw])
+            for i in range(n):
+                stop[i] = higher(stop[i], points + after[i])
+    for box in range(TURNS - 1, -1, -1):
+        if to_play and boxes >> box & 1:
+            after = desk.after[box, COUNTS[throw, box] if box < UPPER_BOXES else 0]
+            points, number = float(POINTS[box, throw]), np.int16(box)
+            for i in range(n):
+                taken[i] = number if points + after[i] >= stop[i] - MARGIN else taken[i]
+
+
+@step
+def value_yahtzee(
+    terms: Terms, worths: Lanes, card: int, throw: int, desk: Desk, lane: int, to_play: bool
+) -> None:
+    """The same for five alike, whose points and boxes depend on the card."""
+    boxes, best = moves.boxes_allowed(terms, card, ALIKE[throw]), -np.inf
+    for is_choosing in range(1 + to_play):
+        for box in range(TURNS):
+            if boxes >> box & 1:
+                points, extra = moves.scored(terms, card, box, throw)
+                worth = points + extra + left_after(terms, worths, card, box, points)
+                best = higher(best, worth)
+                if is_choosing and worth >= best - MARGIN:
+                    desk.box[throw, lane] = box
+                    break
+    desk.stop[throw, lane] = best
+
+
+@step
+def higher(a: float, b: float) -> float:
+    return a if a > b else b
+
+
+@step
+def average(mean: Lanes, n: int) -> None:
+    """E, from the V in the rows of the throws."""
+    for kept in range(FIRST_THROW - 1, -1, -1):
+        a, b, c = mean[MORE[kept, 0]], mean[MORE[kept, 1]], mean[MORE[kept, 2]]
+        d, e, f = mean[MORE[kept, 3]], mean[MORE[kept, 4]], mean[MORE[kept, 5]]
+        own = mean[kept]
+        for i in range(n):
+            own[i] = (a[i] + b[i] + c[i] + d[i] + e[i] + f[i]) * (1 / 6)
+
+
+@step
+def maximise(desk: Desk, n: int) -> None:
+    """V, from E."""
+    most = desk.most
+    for i in range(n):
+        most[0, i] = desk.mean[0, i]
+    for dice in range(1, ALL):
+        a, b, c = most[LESS[dice, 0]], most[LESS[dice, 1]], most[LESS[dice, 2]]
+        d, e = most[LESS[dice, 3]], most[LESS[dice, 4]]
+        whole = desk.mean[dice] if dice < FIRST_THROW else desk.stop[dice]
+        best = most[dice] if dice < FIRST_THROW else desk.mean[dice]
+        for i in range(n):
+            best[i] = higher(higher(higher(a[i], b[i]), higher(c[i], d[i])), higher(e[i], whole[i]))
+
+
+@step
+def choose_keeps(desk: Desk, left: int, n: int) -> None:
+    """Of the ways to keep that are within the margin of the best, the last in `KEEPS`."""
+    for throw in range(FIRST_THROW, ALL):
+        keep, best = desk.keep[left, throw], desk.mean[throw]
+        for at in range(FIRST_PART[throw], FIRST_PART[throw + 1]):
+            w, x, y, z = PARTS[at, 0], PARTS[at, 1], PARTS[at, 2], PARTS[at, 3]
+            a, b, c = desk.mean[w], desk.mean[x], desk.mean[y]
+            d = desk.stop[z] if z == throw else desk.mean[z]
+            for i in range(n):
+                enough, kept = best[i] - MARGIN, keep[i]
+                kept = w if a[i] >= enough else kept
+                kept = x if b[i] >= enough else kept
+                kept = y if c[i] >= enough else kept
+                keep[i] = z if d[i] >= enough else kept
+
+
+@step
+def keep_the_commonest(desk: Desk, n: int) -> None:
+    for left in range(1, len(desk.keep)):
+        for throw in range(FIRST_THROW, ALL):
+            keep, stop = desk.keep[left, throw], desk.stop[throw]
+            for i in range(n):
+                keep[i] = throw if stop[i] >= ENOUGH else MOST_COMMON[throw]
