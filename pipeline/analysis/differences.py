@@ -87,6 +87,8 @@ def _simulated(kind: str, own: pd.DataFrame, base: pd.Series) -> pd.DataFrame:
     if kind == "chance":
         p_value = binomial.p_value_of_two(own["hits"], own["trials"], base["hits"], base["trials"])
     else:
+        from scipy.stats import ttest_ind_from_stats  # late, as it takes a second to load
+
         both = [
             rows[["simulated", "std_error", "trials"]].to_numpy(float).T for rows in (own, base)
         ]

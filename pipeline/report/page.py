@@ -1,10 +1,11 @@
 """The report: one HTML page and its figures, from the Parquet files alone."""
 
 import base64
+import functools
 import hashlib
 import json
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,7 @@ import jinja2
 from pipeline.analysis import cells, charts, contents, findings
 from pipeline.analysis.study import Study, studies
 from pipeline.errors import InputError
-from pipeline.report import agreement, drawings
+from pipeline.report import agreement, drawings, easel
 from pipeline.report.style import Drawing
 from pipeline.store import columns, orphans, reader
 from pipeline.store.results import Results
@@ -50,11 +51,11 @@ def write(folder: Path, only: Collection[str] = ()) -> Written:
     note = ALL_GONE if len(gone) == len(configs) else contents.left_out(aside)
     banner = replace(banner, detail=f"{banner.detail} {note}".strip())
     with files.locked(folder, "report") as workspace, files.writing(report):
-        sections = [_section(config, config.name in gone, folder, workspace) for config in configs]
-        z = charts.z_scores(contents.every_test(in_front, "rates"))
-        figures = (
-            [_figure(agreement.z_scores(z), "", "", workspace)] if len(z) >= MIN_Z_SCORES else []
-        )
+        with easel.saving(sum(len(config.games) for config in configs)) as save:
+            draw = functools.partial(_figure, save, workspace)
+            sections = [_section(config, config.name in gone, folder, draw) for config in configs]
+            z = charts.z_scores(contents.every_test(in_front, "rates"))
+            figures = [draw(agreement.z_scores(z), "", "")] if len(z) >= MIN_Z_SCORES else []
         _write_downloads(workspace)
         drafts = {path: report / FIGURES / path.name for path in sorted(workspace.iterdir())}
         current = sections[: len(in_front)]
@@ -89,14 +90,14 @@ def _template() -> jinja2.Template:
     return environment.get_template("index.html")
 
 
-def _section(config: Results, gone: bool, folder: Path, workspace: Path) -> dict[str, Any]:
+def _section(
+    config: Results, gone: bool, folder: Path, draw: Callable[..., object]
+) -> dict[str, Any]:
     title, slug, every = config.title or config.name, _slug(config.name), studies(config)
     games = []
     for study in every:
         drawn = drawings.drawings(study, with_game=len(every) > 1)
-        games.append(
-            _game(study) | {"figures": [_figure(d, slug, title, workspace) for d in drawn]}
-        )
+        games.append(_game(study) | {"figures": [draw(d, slug, title) for d in drawn]})
     return {
         "id": slug,
         "name": config.name,
@@ -132,9 +133,11 @@ def _game(study: Study) -> dict[str, Any]:
     }
 
 
-def _figure(drawing: Drawing, slug: str, subject: str, workspace: Path) -> dict[str, Any]:
+def _figure(
+    save: easel.Save, workspace: Path, drawing: Drawing, slug: str, subject: str
+) -> dict[str, Any]:
     name = f"{slug}.{_slug(drawing.name)}" if slug else drawing.name
-    drawing.save(workspace / name, subject)
+    save(drawing, workspace / name, subject)
     pixels = round(drawing.width * PIXELS_AN_INCH)
     return {"path": f"{FIGURES}/{name}", "drawing": drawing, "pixels": pixels}
 

@@ -16,7 +16,7 @@ from matplotlib.text import Text
 import pipeline
 from pipeline.analysis import contents, policies
 from pipeline.games import registry
-from pipeline.report import details, style
+from pipeline.report import details, easel, style
 from pipeline.report.drawings import drawings as drawings_of
 from tests.helpers import cli, write
 from tests.report.test_numbers import study
@@ -256,3 +256,17 @@ def test_a_map_of_perfect_play_marks_where_rolling_resumes():
         dots = figure.axes[0].lines[0].get_xydata().tolist()
     assert [6, 60] in dots
     assert [0, 0] not in dots
+
+
+@pytest.mark.pictures
+def test_helpers_draw_the_same_figures(monkeypatch):
+    def figures():
+        cli("report")
+        return {path.name: path.read_bytes() for path in Path("results/report/figures").iterdir()}
+
+    cli("run", write("{game: chuck-a-luck, trials: 500}"))
+    here = figures()
+    monkeypatch.setattr(easel, "MANY_GAMES", 1)
+    monkeypatch.setattr(easel, "cpu_count", lambda: 2)
+    monkeypatch.setattr(style, "drawn", None)  # so that nothing can be drawn in this process
+    assert figures() == here
