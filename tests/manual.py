@@ -52,5 +52,7 @@ def output_of(command):
     printed = CliRunner().invoke(app, words, catch_exceptions=False).output
     timed = r"Compiling for this machine.*|.* was played (at|in) .*"
     return re.sub(
-        rf"(?m)^({timed}|(Solved|Exploring|Sizing|Finding|Played).*\.\.\.)\n", "", printed
+        rf"(?m)^({timed}|(Solved|Exploring|Sizing|Finding|Following|Looking|Played).*\.\.\.)\n",
+        "",
+        printed,
     )

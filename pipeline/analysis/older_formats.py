@@ -30,7 +30,8 @@ def completed(statistics: pd.DataFrame, folder: Path) -> pd.DataFrame:
         }
     )
     sums = sums.groupby(rows["row"]).sum().reindex(old.index)
-    error = old["std_error"].where(old["trials"] >= estimates.LEAST_TRIALS)
+    needed = estimates.trials_for_an_interval(old["trials"], sums["squares"], sums["cubes"])
+    error = old["std_error"].where((old["trials"] >= needed) & (old["std_error"] > 0))
     leap = (sums["cubes"] / sums["squares"]).fillna(0)
     low, high = estimates.mean_interval(old["mean"], error, old["trials"], leap)
     found = {

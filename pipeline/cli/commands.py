@@ -1,16 +1,13 @@
 """The commands. Each parses, calls the workflow and prints; heavy imports wait until it runs."""
 
-import dataclasses
-import itertools
 import re
-from collections.abc import Sequence, Sized
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
-from typer.core import TyperCommand, TyperGroup
+from typer.core import TyperGroup
 
-from pipeline.cli import process
+from pipeline.cli import given, process
 from pipeline.cli.options import (
     OF_PLAYERS,
     OF_TRIALS,
@@ -35,13 +32,7 @@ from pipeline.support.limits import MAX_WORKERS, USUAL_CONDITIONS
 from pipeline.support.wording import listing, printable
 from pipeline.version import __version__
 
-if TYPE_CHECKING:
-    from pipeline.cli.tables import Asked
-    from pipeline.config.experiment import Config
-    from pipeline.config.grid import Keys
-
 RESULTS, CONFIGS = Path("results"), Path("configs")
-_NUMBER = re.compile(r"-?[\d.,]+$")
 
 # Unknown options reach the key=value reader, which can say how to write them.
 TAKES_PAIRS = {"ignore_unknown_options": True}
@@ -52,19 +43,6 @@ class _Commands(TyperGroup):
         with process.reporting():
             return super().invoke(ctx)
         return None
-
-
-class _WithOptionalNumber(TyperCommand):
-    """Typer has no option whose value may be left out, so `--simplify` is given its default."""
-
-    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        words = [
-            f"{word}={USUAL_CONDITIONS}"
-            if word == "--simplify" and not _NUMBER.match(after)
-            else word
-            for word, after in itertools.pairwise([*args, ""])
-        ]
-        return super().parse_args(ctx, words)
 
 
 app = typer.Typer(
@@ -81,49 +59,6 @@ def _version(wanted: bool) -> None:
     if wanted:
         show(f"dice-pipeline {__version__}")
         raise typer.Exit
-
-
-def _keys(game: str, pairs: list[str] | None) -> "Keys":
-    from pipeline.config import arguments
-
-    return arguments.from_words(game, pairs or [])
-
-
-def _config(game: str, pairs: list[str] | None, rows_of: str | None = None) -> "Config":
-    from pipeline.config import arguments
-
-    return arguments.read(_keys(game, pairs), table=rows_of)
-
-
-def _names(configs: list[str] | None) -> list[str]:
-    return [name.strip() for given in configs or () for name in given.split(",")]
-
-
-def _asked(
-    table: View | None, format: Format, sort: str | None, *options: Any, also: Sequence[View] = ()
-) -> "Asked":
-    """`options` are where, levels, baseline and simplify; `also` the rarer tables that it has."""
-    from pipeline.analysis import view_options
-    from pipeline.cli.tables import Asked
-
-    if table in OF_TRIALS and table not in also:
-        raise InputError(
-            f"the table {table} comes from `pipeline simulate`; a run stores trials with "
-            "record_trials, for pipeline.load"
-        )
-    if table in OF_PLAYERS and table not in also:
-        raise InputError(
-            f"the table {table} comes from `pipeline strategy` and `pipeline exact`; a run stores "
-            "it for pipeline.load"
-        )
-    given = zip(("where", "levels", "baseline", "simplify"), options, strict=False)
-    return Asked(
-        table, format, sort, options=view_options.read(table, **{n: v or None for n, v in given})
-    )
-
-
-def _briefly(asked: "Asked", configs: Sized) -> "Asked":
-    return dataclasses.replace(asked, most_rows=120 if len(configs) == 1 else 12)
 
 
 @app.callback(epilog="Example: pipeline exact yahtzee sides=6 dice=5 rolls=3")
@@ -166,7 +101,7 @@ def run(
     from pipeline.workflow import runs
 
     places, options = configs or [CONFIGS], runs.Options(workers, engine, fresh, scheduler)
-    asked = _asked(table, format, sort, where, levels, baseline)
+    asked = given.asked(table, format, sort, where, levels, baseline)
     if dry_run:
         plans.show_plan(*runs.dry_run(places, out, options), format)
         return
@@ -176,7 +111,7 @@ def run(
         say(f"\nTo go on from here, run the same command{' without --fresh' * fresh}.")
         raise
     say(f"The results are in {out}.")
-    tables.show_results(results, _briefly(asked, results))
+    tables.show_results(results, given.briefly(asked, results))
 
 
 @app.command(epilog="Example: pipeline compare results --table statistics")
@@ -195,10 +130,10 @@ def compare(
     from pipeline.workflow import storage
     from pipeline.workflow.audit import retest
 
-    asked = _asked(table, format, sort, where, levels, baseline)
-    found = retest.compare(results, _names(config), "distributions" in asked.wanted)
+    asked = given.asked(table, format, sort, where, levels, baseline)
+    found = retest.compare(results, given.names(config), "distributions" in asked.wanted)
     storage.mention_orphans(results, (one.name for one in found))
-    tables.show_results(found, _briefly(asked, found))
+    tables.show_results(found, given.briefly(asked, found))
 
 
 @app.command(epilog="Example: pipeline report results")
@@ -206,7 +141,7 @@ def report(results: ResultsFolder = RESULTS, config: ConfigOption = None) -> Non
     """Draw the results as one page, RESULTS/report/index.html, and say what was found."""
     from pipeline.cli import reports
 
-    reports.write_report(results, _names(config))
+    reports.write_report(results, given.names(config))
 
 
 @app.command(epilog="Example: pipeline remove old-name")
@@ -239,14 +174,14 @@ def exact(
     if table in OF_PLAYERS:
         from pipeline.cli import strategies
 
-        asked = _asked(table, format, sort, where, levels, baseline, also=OF_PLAYERS)
-        strategies.show_strategy(_keys(game, pairs), asked, seat_all=False)
+        asked = given.asked(table, format, sort, where, levels, baseline, also=OF_PLAYERS)
+        strategies.show_strategy(given.keys(game, pairs), asked, seat_all=False)
         return
-    config = _config(game, pairs)
+    config = given.config(game, pairs)
 
     from pipeline.cli import answers
 
-    answers.show_exact(config, _asked(table, format, sort, where, levels, baseline), chain)
+    answers.show_exact(config, given.asked(table, format, sort, where, levels, baseline), chain)
 
 
 @app.command(
@@ -265,11 +200,11 @@ def simulate(
     baseline: BaselineOption = None,
 ) -> None:
     """Simulate and compare, without a config and without writing."""
-    config = _config(game, pairs, rows_of=table)
+    config = given.config(game, pairs, rows_of=table)
     from pipeline.cli import tables
     from pipeline.workflow import runs, single_trials
 
-    asked = _asked(table, format, sort, where, levels, baseline, also=OF_TRIALS)
+    asked = given.asked(table, format, sort, where, levels, baseline, also=OF_TRIALS)
     if table in single_trials.TABLES:
         tables.show_single_trials(single_trials.rows(config, table, engine), asked)
     else:
@@ -315,7 +250,7 @@ def check(
                 f'--column {name}: give each name one heading, as in trials="Games played"'
             )
         headings[name] = heading
-    verdicts.show_check(checks.check(_keys(game, pairs), file, headings), plot, format)
+    verdicts.show_check(checks.check(given.keys(game, pairs), file, headings), plot, format)
 
 
 @app.command(
@@ -325,7 +260,7 @@ def replay(game: GameName, pairs: Pairs = None) -> None:
     """Show one trial roll by roll: seed=S trial=N, counting from 0."""
     from pipeline.workflow import replays
 
-    for line in replays.replay(_keys(game, pairs)):
+    for line in replays.replay(given.keys(game, pairs)):
         print(printable(line))
 
 
@@ -336,11 +271,11 @@ def play(game: GameName, pairs: Pairs = None) -> None:
     """Play at the terminal. A seat with no strategy is a person."""
     from pipeline.workflow import empty_seats
 
-    empty_seats.play(_keys(game, pairs))
+    empty_seats.play(given.keys(game, pairs))
 
 
 @app.command(
-    cls=_WithOptionalNumber,
+    cls=given.WithOptionalNumber,
     context_settings=TAKES_PAIRS,
     epilog="Example: pipeline strategy pig-party seats=1 target=100 --simplify",
 )
@@ -369,8 +304,8 @@ def strategy(
     if table and table not in OF_PLAYERS:
         raise InputError(f"--table takes {listing(OF_PLAYERS, 'or')} here; see `pipeline exact`")
     table = table or (View.RULE if simplify else None)
-    asked = _asked(table, format, None, where, None, None, simplify, also=OF_PLAYERS)
-    strategies.show_strategy(_keys(game, pairs), asked, seat_all=True)
+    asked = given.asked(table, format, None, where, None, None, simplify, also=OF_PLAYERS)
+    strategies.show_strategy(given.keys(game, pairs), asked, seat_all=True)
 
 
 @app.command(epilog="Example: pipeline games farkle")
@@ -381,7 +316,7 @@ def games(
     from pipeline.cli import catalogue
 
     if name:
-        catalogue.show_one(_config(name, None).experiments[0])
+        catalogue.show_one(given.config(name, None).experiments[0])
     else:
         catalogue.show_games()
 
@@ -424,5 +359,5 @@ def tune(
     from pipeline.workflow import aims, tuning
 
     wanted = aims.read(aim)
-    rows = tuning.search(_config(game, pairs), wanted, workers)
+    rows = tuning.search(given.config(game, pairs), wanted, workers)
     standings.show_standings(rows, wanted.name, format)

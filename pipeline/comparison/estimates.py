@@ -1,7 +1,7 @@
 """What a tally says by itself: rates and means, with their errors. It needs no exact answer."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -55,14 +55,19 @@ def summary(histogram: Histogram, bins: Bins | None = None) -> Summary:
     squares, cubes = (math.fsum(counts * (values - mean) ** power) for power in (2, 3))
     needed, leap = math.nan, 0.0
     if len(+histogram if not counts.all() else histogram) > 1:
-        leap, skew_squared = cubes / squares, trials * cubes**2 / squares**3
-        needed = (
-            LEAST_IF_SKEWED + round(2 * skew_squared) if skew_squared > SKEWED else LEAST_TRIALS
-        )
+        leap, needed = cubes / squares, float(trials_for_an_interval(trials, squares, cubes))
     if bins:
         mean, squares = bins.total / trials, (trials * bins.squares - bins.total**2) / trials
     ends = (bins.least, bins.greatest) if bins else (min(histogram), max(histogram))
     return Summary(mean, math.sqrt(squares / max(trials - 1, 1)), *ends, float(needed), leap)
+
+
+def trials_for_an_interval(trials: Any, squares: Any, cubes: Any) -> Floats:
+    """How many a mean's interval needs, from the sums of squared and of cubed deviations."""
+    skew_squared = trials * cubes**2 / squares**3
+    return np.where(
+        skew_squared > SKEWED, LEAST_IF_SKEWED + np.round(2 * skew_squared), LEAST_TRIALS
+    )
 
 
 def mean_interval(

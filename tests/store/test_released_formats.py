@@ -2,18 +2,21 @@
 
 import json
 import shutil
+from pathlib import Path
 
 import duckdb
+import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow.parquet as pq
 import pytest
 
 import pipeline
-from pipeline.analysis import contents
+from pipeline.analysis import contents, older_formats
 from pipeline.analysis.study import studies
+from pipeline.description import OURS
 from pipeline.store import columns, reader
-from tests.helpers import ROOT, cli
+from tests.helpers import ROOT, cli, run_configs, write
 
 FORMATS = FORMAT_1, FORMAT_2, FORMAT_3, FORMAT_4 = [
     ROOT / f"tests/fixtures/format-{n}" for n in (1, 2, 3, 4)
@@ -72,3 +75,12 @@ def test_format_1_has_the_rule_of_each_strategy():
     told = {name: rule for s in studies(results) for name, rule in contents.strategies_played(s)}
     assert told["cautious"] == "roll if score < 15 or score <= opponent"
     assert told["hold_turn_20"] == "rolls while turn_total < 20"
+
+
+def test_an_older_mean_gets_an_interval_only_where_a_new_one_would():
+    run_configs(write("{game: yahtzee, rolls: [1, 3], trials: [20, 100, 5000]}"))
+    new = reader.load(Path("results"), "statistics", ())
+    old = new.assign(ci_low=np.nan, ci_high=np.nan, **{OURS + "sd": np.nan})
+    ends = older_formats.completed(old, Path("results"))[["ci_low", "ci_high"]]
+    pd.testing.assert_frame_equal(ends, new[["ci_low", "ci_high"]])
+    assert 4 < ends["ci_low"].isna().sum() < len(ends)
