@@ -27,11 +27,14 @@ def completed(statistics: pd.DataFrame, folder: Path) -> pd.DataFrame:
             "cubes": rows["hits"] * seen**3,
             "variance": rows["exact"] * expected**2,
             "tail": rows["exact"] * rows["or_more"],
+            "possible": rows["exact"] > 0,
         }
     )
     sums = sums.groupby(rows["row"]).sum().reindex(old.index)
     needed = estimates.trials_for_an_interval(old["trials"], sums["squares"], sums["cubes"])
-    error = old["std_error"].where((old["trials"] >= needed) & (old["std_error"] > 0))
+    is_constant = (sums["possible"] == 1) & (sums["tail"] == 0)
+    enough = (old["trials"] >= needed).where(old["std_error"] > 0, is_constant)
+    error = old["std_error"].where(enough)
     leap = (sums["cubes"] / sums["squares"]).fillna(0)
     low, high = estimates.mean_interval(old["mean"], error, old["trials"], leap)
     found = {
