@@ -9,10 +9,15 @@ from typing import Any
 
 import loky
 
+# Workers keep solutions and learnt paths, which loky would take for a leak, and start them afresh.
+_NO_RESTARTS = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e18"}
+
 
 def executor(count: int) -> Any:
     """So many processes. They start with the first task."""
-    return loky.ProcessPoolExecutor(count, initializer=_prepare, initargs=(os.getpid(),))
+    return loky.ProcessPoolExecutor(
+        count, initializer=_prepare, initargs=(os.getpid(),), env=_NO_RESTARTS
+    )
 
 
 def _prepare(parent: int) -> None:
