@@ -119,13 +119,18 @@ def _overridden(key: str, keys: Keys) -> bool:
     return "players" in keys and bool(key_names.SEAT.fullmatch(key))
 
 
-_OPTIONS_OF_RUN = ("--engine", "--workers", "--scheduler", "--out", "--fresh")
+_OWNERS = {
+    **dict.fromkeys(("--engine", "--workers", "--scheduler", "--out", "--fresh"), "run"),
+    "--simplify": "strategy",
+}
 
 
 def _refuse_options(words: Sequence[str]) -> None:
     for item, following in zip(words, [*words[1:], "VALUE"], strict=True):
-        if (option := item.partition("=")[0]) in _OPTIONS_OF_RUN:
-            raise InputError(f"{option} is an option of `pipeline run`, and not of this command")
+        if owner := _OWNERS.get(option := item.partition("=")[0]):
+            raise InputError(
+                f"{option} is an option of `pipeline {owner}`, and not of this command"
+            )
         if item.startswith("-"):
             pair = item.lstrip("-") if "=" in item else f"{item.lstrip('-')}={following}"
             raise InputError(

@@ -14,7 +14,7 @@ from pipeline.games.two_bust import chain, optimal, strategies
 from pipeline.games.two_bust.params import BaseParams
 from pipeline.games.two_bust.policy import tabulate
 from tests.helpers import ROOT, cli, run_configs, write
-from tests.rules.games import RACE, save
+from tests.rules.games import RACE, save, source
 
 PARTY = (ROOT / "pipeline/games/shelf/pig_party.py").read_text(encoding="utf-8")
 HOLDS = "hold_turn_1..21"
@@ -86,10 +86,42 @@ class Maze(Rules):
 """
 
 
-def pasted(source, row):
-    save(
-        f"from pipeline import strategy\n{source}\n{textwrap.indent(row['code'], '    ')}\n", "p.py"
-    )
+OFFERS = """
+import dataclasses, enum
+from decimal import Decimal
+from fractions import Fraction
+
+from pipeline import End, Rules
+
+Marks = enum.Flag("Marks", "A B")
+
+
+@dataclasses.dataclass(frozen=True)
+class Word:
+    text: str
+    size: int = dataclasses.field(init=False, default=0)
+
+
+def shown(face):
+    return SHOWN
+
+
+class Offers(Rules):
+    goals = ("max prize",)
+
+    def start(self):
+        return 2, shown(0)
+
+    def step(self, position, play):
+        left, offer = position
+        if not left or play.choose(OPTIONS) == OPTIONS[0]:
+            return End(prize=max(face for face in range(21) if shown(face) == offer))
+        return left - 1, shown(play.roll(1, 20)[0])
+"""
+
+
+def pasted(text, row):
+    save(f"from pipeline import strategy\n{text}\n{textwrap.indent(row['code'], '    ')}\n", "p.py")
     return "p.py"
 
 
@@ -196,6 +228,7 @@ def test_the_option_may_have_a_number(words, most):
         ("strategy pig-party --simplify 1,2", "simplify: "),
         ("strategy pig-party --table rates", "takes policy, choices, or rule"),
         ("strategy pig-party --table choices --simplify", "is for the table rule"),
+        ("exact pig-party --table rule --simplify 1", "is an option of `pipeline strategy`"),
         ("exact craps --table rule", "no choices"),
         ("exact two-bust players=optimal --table choices", "ask for policy"),
         ("simulate craps --table choices", "comes from `pipeline strategy`"),
@@ -218,3 +251,60 @@ def test_a_run_stores_the_same_rule():
     run_configs(write("{game: pig-party, seats: 1, target: 50, player1: optimal, trials: 9}"))
     again = pipeline.exact("pig-party", seats=1, target=50, table="rule")
     assert pipeline.load(table="rule").drop(columns="config").equals(again)
+
+
+def offers(shown="face", options='("take", "next")'):
+    return OFFERS.replace("SHOWN", shown).replace("OPTIONS", options)
+
+
+@pytest.mark.parametrize(
+    "shown",
+    [
+        "face or None",
+        "Fraction(face, 3)",
+        "Decimal(face) / 10",
+        "(face % 10, Marks(3 * (face > 10)))",
+    ],
+)
+def test_a_number_is_bounded_whatever_its_class(shown):
+    (row,) = pipeline.exact(save(offers(shown)), table="rule", simplify=1).to_dict("records")
+    played = pipeline.exact(pasted(offers(shown), row), player1="rule_of_thumb")
+    assert row["rule_worth"] == pytest.approx(played["exact_mean"].item())
+    if "Marks" not in shown:  # of which no member has a name
+        assert row["rule_worth"] == pytest.approx(row["perfect_worth"])
+
+
+def test_an_option_that_its_fields_do_not_make_gets_no_code():
+    game = save(offers(options='(Word("take"), Word("next"))'))
+    assert pipeline.exact(game, table="rule")["code"].isna().all()
+
+
+@pytest.mark.parametrize(
+    ("wins", "best"),
+    [
+        ("play.chance(play.choose([0.3, 0.6]))", "0.6"),
+        ("6 in play.roll(play.choose([1, 2]))", "2"),
+        ("1 in play.draw([1, 2, 3], play.choose([1, 2]))[0]", "2"),
+    ],
+)
+def test_a_choice_may_be_the_argument_of_a_roll(wins, best):
+    game = save(source(f'return End("win" if {wins} else "lose")', 'goals = ("win",)'))
+    assert pipeline.exact(game, table="choices").query("chosen")["option"].tolist() == [best]
+    assert pipeline.exact(game, table="rule")["rule"].item() == f"always {best}"
+
+
+def test_options_that_are_worth_the_same_may_still_stall():
+    step = 'return End("win") if play.choose(range(20)) == 19 else "again"'
+    game = save(source(step, 'goals = ("win",)'))
+    assert "does not stall" in pipeline.exact(game, table="rule")["rule"].item()
+
+
+def test_an_even_games_worth_is_zero_and_no_rounding_error():
+    step = """
+        pips = 4 if play.choose(["fix", "roll"], 2 if position else 1) == "fix" else play.roll()[0]
+        return End(a=position, b=pips) if position else pips
+    """
+    game = save(source(step, 'outcomes = ()\ngoals = ("min a", "min b")'))
+    rows = pipeline.exact(game, table="rule")
+    assert rows[["rule_worth", "perfect_worth"]].to_numpy().tolist() == [[0, 0], [0, 0]]
+    assert pipeline.exact(game, table="summary")["edge"].item() == 0

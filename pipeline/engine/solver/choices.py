@@ -85,9 +85,17 @@ def worths(solution: PerfectPlay, seat: int, nodes: Indices) -> tuple[Vector, Ve
     np.maximum.at(best, owner, aim)
     short = best[owner] - aim
     worth = scale.offset + scale.factor * after
-    if scale.offset:  # to which rounding errors are relative
-        worth = worth.round(15).clip(0, 1)
-    return worth + 0.0, np.where(short > 1e-12 * np.abs(aim), short * abs(scale.factor), 0.0)
+    is_short = short > 1e-12 * np.abs(aim)
+    return without_noise(solution, worth, scale), np.where(is_short, short * abs(scale.factor), 0.0)
+
+
+def without_noise(solution: PerfectPlay, worth: Any, scale: Scale) -> Any:
+    """Worths in which gains and losses cancel are 0, and not a rounding error."""
+    if scale.offset:  # to which such errors are relative
+        return np.round(worth, 15).clip(0, 1) + 0.0
+    rewards = np.append(*policy_iteration.objective(solution.explored.graph, solution.goals))
+    cancelling = max(min(rewards.max(), -rewards.min()), 0)
+    return np.where(np.abs(worth) > 1e-13 * cancelling, worth, 0.0)
 
 
 def _rows(seat: int, strategy: str, solution: PerfectPlay, numbers: Indices) -> dict[str, Any]:
@@ -170,3 +178,6 @@ class _Peek:
 
     def count(self, name: str, by: int = 1) -> None:
         """Nothing is counted."""
+
+    # These come after the choice, but `play.roll(play.choose(...))` looks one up before it.
+    roll = draw = chance = None

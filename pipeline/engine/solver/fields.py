@@ -6,6 +6,9 @@ import dataclasses
 import enum
 import math
 from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from fractions import Fraction
+from types import NoneType
 from typing import Any
 
 import numpy as np
@@ -33,6 +36,11 @@ def _fields(code: str, cells: Sequence[Any], depth: int) -> Iterator[Field]:
     kinds = set(map(type, cells))
     if kinds == {bool} or _are_numbers(cells):
         yield field(code, cells)
+    elif kinds & {Fraction, Decimal} and kinds <= {Fraction, Decimal, int}:
+        yield from _fields(f"float({code})", list(map(float, cells)), 0)
+    elif NoneType in kinds and kinds - {NoneType} and kinds <= {NoneType, int, float}:
+        yield from _fields(f"({code} or 0)", [cell or 0 for cell in cells], 0)
+        yield field(f"{code} is None", [cell is None for cell in cells])
     elif depth and (names := _shared_names(kinds)):
         for name in names:
             yield from _fields(f"{code}.{name}", [getattr(c, name) for c in cells], depth - 1)
@@ -84,8 +92,11 @@ def literal(value: Any) -> str:
         if not all(parts.values()) or not all(map(str.isidentifier, kind.__qualname__.split("."))):
             return ""
         if not names:
-            return f"{kind.__qualname__}.{value.name}" * str(value.name).isidentifier()
-        return f"{kind.__qualname__}({', '.join(f'{n}={text}' for n, text in parts.items())})"
+            return f"{kind.__qualname__}.{value.name}" * (value.name or "").isidentifier()
+        with contextlib.suppress(Exception):  # its constructor may take other arguments
+            if kind(**{name: getattr(value, name) for name in names}) == value:
+                return f"{kind.__qualname__}({', '.join(map('='.join, parts.items()))})"
+        return ""
     with contextlib.suppress(ValueError, SyntaxError, TypeError):
         if ast.literal_eval(text := repr(value)) == value:
             return f'"{value}"' if text == f"'{value}'" and '"' not in text else text

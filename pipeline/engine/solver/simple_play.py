@@ -20,6 +20,7 @@ from pipeline.simplify.rows import MAX_DECISIONS, Row
 
 MAX_OPTIONS = 12  # with more different ones, no short rule can name enough of them
 NAME = "rule_of_thumb"
+_ANY = "the first option that does not stall the game; none is worth more"
 
 
 def rows_of(solution: PerfectPlay, seat: int, most: int) -> list[Row]:
@@ -50,9 +51,7 @@ class _Seat:
         self.nodes = solution.explored.roots[numbers]
         self.positions = [solution.explored.positions.listed[n] for n in numbers.tolist()]
         edges, self.owner = self.graph.edges_of(self.nodes)
-        self.place = (
-            edges - self.graph.first[self.nodes][self.owner]
-        )  # of each option in its choice
+        self.place = edges - self.graph.first[self.nodes][self.owner]  # in its choice
         self.cost = choices.worths(solution, seat, self.nodes)[1]
 
     def play(self, places: Indices) -> Play | None:
@@ -82,6 +81,7 @@ class _Seat:
         reward = on_the_way[graph.gain[edges]] + ends * self.solution.policy.values[target]
         scale = choices.scale_of(self.solution, self.seat)
         worth = scale.offset + scale.factor * float(visits[owner] @ (chance * reward))
+        worth = float(choices.without_noise(self.solution, worth, scale))
         return Play(worth, np.append(visits, 0).clip(min=0)[number[self.nodes]])
 
     def rule(self, perfect: Play, most: int) -> list[Row]:
@@ -137,7 +137,7 @@ class _Seat:
                     "visits": perfect.visits[at],
                 }
             )
-        same = {"rule": "any option: none is worse than another", "conditions": 0}
+        same = {"rule": _ANY, "conditions": 0}
         return found or [same | {"rule_worth": perfect.worth, "perfect_worth": perfect.worth}]
 
 
