@@ -88,6 +88,7 @@ class Agreement:
     # as `error`, `error_low` and `error_high`.
     rows: pd.DataFrame
     only_longest: bool
+    in_standard_errors: bool  # whether the errors are
 
 
 @dataclass(frozen=True, eq=False)
@@ -143,6 +144,7 @@ def heatmaps(study: Study, sweep: Sweep, measure: Measure) -> Heatmaps:
     known = margins.best_known(measure.rows).set_index("experiment")
     down, across = (_ordered(sweep.points[name]) for name in (y, sweep.x))
     parts, standard = sweep.split(rest), {}
+    is_telling = not sweep.points.index.isin(study.standard).all()
     grids, reaches = dict[str, pd.DataFrame](), dict[str, pd.DataFrame]()
     for name, points in spread(list(parts.items()), MAX_PANELS):
         rows, columns = down.get_indexer(points[y]), across.get_indexer(points[sweep.x])
@@ -150,7 +152,7 @@ def heatmaps(study: Study, sweep: Sweep, measure: Measure) -> Heatmaps:
             values = np.full((len(down), len(across)), np.nan)
             values[rows, columns] = known[column].reindex(points.index)
             found[name] = pd.DataFrame(values, down, across)
-        usual = points[points.index.isin(study.standard)]
+        usual = points[points.index.isin(study.standard) & is_telling]
         standard[name] = list(zip(usual[y], usual[sweep.x], strict=True))
     return Heatmaps(measure, grids, standard, len(parts), sweep.held, reaches)
 
@@ -240,14 +242,16 @@ def agreement(study: Study) -> Agreement | None:
         words = [study.describe(row.experiment, study.swept), *seed]
         words += [row.measure] * (rows["measure"].nunique() > 1 or not any(words))
         names.append(", ".join(filter(None, words)))
+    is_scaled = kind == "mean" and len(measures) > 1  # since their units differ
+    unit = rows["std_error"].where(rows["std_error"] > 0, 1.0) if is_scaled else 1.0
     rows = rows.assign(
         name=names or rows["measure"],
         failed=rows["verdict"] == INCONSISTENT,
-        error=rows["simulated"] - rows["exact"],
-        error_low=rows["low"] - rows["exact"],
-        error_high=rows["high"] - rows["exact"],
+        error=(rows["simulated"] - rows["exact"]) / unit,
+        error_low=(rows["low"] - rows["exact"]) / unit,
+        error_high=(rows["high"] - rows["exact"]) / unit,
     )
-    return Agreement(kind, rows, only_longest=len(rows) < len(possible))
+    return Agreement(kind, rows, len(rows) < len(possible), is_scaled)
 
 
 def z_scores(rates: pd.DataFrame) -> pd.Series:

@@ -120,10 +120,22 @@ def in_shares(study: Study) -> bool:
     return all(goal in study.game.outcomes for pair in goals for goal in pair)
 
 
+def contested(study: Study, label: str) -> str:
+    """The statistic that one seat wants high and the other low, if there is one.
+
+    Its mean is the edge, but may be far from 0 in an even game, so it says nothing of who is ahead.
+    """
+    goals = goals_of(study, label)
+    name = goals[0].partition(" ")[2]
+    return name if {*goals} == {f"max {name}", f"min {name}"} else ""
+
+
 def show_edge(study: Study, edge: float) -> str:
     """An edge: in percentage points, where it is a difference of chances."""
+    if edge == 0:
+        return "0%" if in_shares(study) else "0"
     if in_shares(study):
-        return f"{100 * edge:+z.3f}%"
+        return f"{100 * edge:+{'.3f' if abs(edge) >= 5e-6 else '.2g'}}%"
     return f"{'+' if edge > 0 else ''}{figure(edge)}"
 
 
@@ -136,17 +148,18 @@ def edges(study: Study, measures: Sequence[Measure], key: list[str]) -> pd.DataF
     seated = study.variants[list(study.game.seats)].notna().sum(axis="columns")
     two_seats = seated.index[seated == 2] if len(study.game.goals) == 2 else []
     rows = study.runs.loc[study.runs["experiment"].isin(two_seats), key].drop_duplicates()
-    total = np.zeros((len(rows), len(columns)))
+    total, size = np.zeros((len(rows), len(columns))), np.zeros(len(rows))
     goals = [tuple(goals_of(study, label)) for label in rows["experiment"]]
     for measure in measures if len(rows) else ():
         weight = {pair: measure.sign(pair[0]) - measure.sign(pair[1]) for pair in set(goals)}
         if any(weight.values()):
             own = rows.merge(measure.rows, how="left", on=key, indicator=True)
-            weights = np.array([weight[pair] for pair in goals])[:, None]
+            weights = np.sign([weight[pair] for pair in goals])[:, None]  # a contested one, once
             counts = (own[["_merge"]] == "both").to_numpy() & (weights != 0)
             terms = np.where(counts, own[columns].to_numpy(float) * weights, 0.0)
             terms[:, 2:] = np.sort(terms[:, 2:])  # a negative weight swaps an interval's ends
-            total += terms
+            total, size = total + terms, size + np.abs(terms[:, 0])
+    total[np.abs(total[:, 0]) <= 1e-12 * size, 0] = 0  # it is rounding
     total[rows["experiment"].isin(study.unsolved), 0] = np.nan
     return rows.assign(**dict(zip(columns, total.T, strict=True)))
 

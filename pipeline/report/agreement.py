@@ -31,7 +31,7 @@ def against_exact(chart: Agreement) -> Drawing:
             f"Each bar is a 95% interval, so about 19 in 20 should cross the line at zero.{some}"
             + note,
             1.7 + 0.45 * len(listed),
-            lambda canvas: _listed(canvas, listed, chart.kind),
+            lambda canvas: _listed(canvas, listed, chart),
         )
     return Drawing(
         "agreement",
@@ -39,20 +39,21 @@ def against_exact(chart: Agreement) -> Drawing:
         "On the left, points should lie on the diagonal. On the right the differences are "
         "magnified: about 19 in 20 of the 95% intervals should cross zero." + note,
         4.2,
-        lambda canvas: _cloud(canvas, rows, chart.kind),
+        lambda canvas: _cloud(canvas, chart),
     )
 
 
-def _errors(rows: pd.DataFrame, kind: str) -> tuple[pd.Series, pd.Series, pd.Series, str]:
+def _errors(rows: pd.DataFrame, chart: Agreement) -> tuple[pd.Series, pd.Series, pd.Series, str]:
     """The errors with their intervals, in the unit that the last item names."""
-    scale, unit = (100, " (percentage points)") if kind == "chance" else (1, "")
+    scale, unit = (100, " (percentage points)") if chart.kind == "chance" else (1, "")
+    unit = " (standard errors)" if chart.in_standard_errors else unit
     middle, low, high = (scale * rows[name] for name in ("error", "error_low", "error_high"))
     return middle, low, high, f"simulated − exact{unit}"
 
 
-def _listed(canvas: Figure, rows: pd.DataFrame, kind: str) -> None:
-    axes, places = canvas.subplots(), np.arange(len(rows))
-    middle, low, high, label = _errors(rows, kind)
+def _listed(canvas: Figure, rows: pd.DataFrame, chart: Agreement) -> None:
+    axes, places, kind = canvas.subplots(), np.arange(len(rows)), chart.kind
+    middle, low, high, label = _errors(rows, chart)
     colors = np.where(rows["failed"], ORANGE, BLUE).tolist()
     axes.axvline(0, color=INK, linewidth=1)
     axes.hlines(places, low, high, colors, linewidth=2)
@@ -65,8 +66,8 @@ def _listed(canvas: Figure, rows: pd.DataFrame, kind: str) -> None:
     exact.set_ylabel(f"exact {kind}")
 
 
-def _cloud(canvas: Figure, rows: pd.DataFrame, kind: str) -> None:
-    left, right = canvas.subplots(1, 2)
+def _cloud(canvas: Figure, chart: Agreement) -> None:
+    (left, right), rows, kind = canvas.subplots(1, 2), chart.rows, chart.kind
     x, log = rows["exact"], kind == "chance" and charts.wants_log(rows["exact"])
     if log:  # an impossible outcome has no place on this scale, so it stands at the left edge
         x = x.clip(lower=max(x[x > 0].min(), style.SMALLEST))
@@ -75,7 +76,7 @@ def _cloud(canvas: Figure, rows: pd.DataFrame, kind: str) -> None:
     left.plot([x.min(), x.max()], [x.min(), x.max()], color=INK, linewidth=1)
     for chosen, color in ((~rows["failed"], BLUE), (rows["failed"], ORANGE)):
         style.with_intervals(left, x[chosen], rows[chosen], log, len(rows) >= 200, color)
-        middle, low, high, label = _errors(rows[chosen], kind)
+        middle, low, high, label = _errors(rows[chosen], chart)
         right.vlines(x[chosen], low, high, color, linewidth=0.8, alpha=0.5, rasterized=True)
         right.plot(x[chosen], middle, ".", color=color, markersize=4, rasterized=True)
     right.axhline(0, color=INK, linewidth=1)

@@ -177,4 +177,4 @@ def _edge(one: Solved) -> list[Term]:
             terms.append(Term(goal, True, sign))
         else:
             terms.append(Term(name, False, sign if direction == "max" else -sign))
-    return terms
+    return list(dict.fromkeys(terms))  # a statistic that both fight over counts once

@@ -61,7 +61,14 @@ class Referee:
         for goal in self.game.goals_by_label.get(label, self.game.goals):
             direction, _, name = goal.partition(" ")
             subject = ("mean", name) if name else ("chance", goal)
-            yield value(subject, label) * (-1 if direction == "min" else 1)
+            yield value(subject, label) * (-1 if direction == "min" else 1) / (1 + self.is_tug)
+
+    @property
+    def is_tug(self):
+        """Whether two seats fight over one statistic, each of whose points must count once."""
+        return sorted(goal[:4] for goal in self.game.goals) == ["max ", "min "] and (
+            len({goal[4:] for goal in self.game.goals}) == 1
+        )
 
     @functools.cached_property
     def edges(self):
@@ -199,9 +206,10 @@ class Referee:
         self.ends(edges, claim.worst, claim.best, unit=1)
 
     def GoingFirst(self, claim):
-        alike = {
-            n: abs(edge) for n, edge in self.edges.items() if len(set(self.players(n)[:2])) == 1
-        }
+        assert not self.is_tug  # where no mean is known to be even
+        alike = {n: edge for n, edge in self.edges.items() if len(set(self.players(n)[:2])) == 1}
+        if not min(alike.values()) < 0 < max(alike.values()):
+            alike = {label: abs(edge) for label, edge in alike.items()}
         assert claim.variants == len(alike)
         self.tied_ends(alike, claim.least, claim.most)
         usual = [label for label in alike if self.has_standard_rules(label)]
@@ -223,6 +231,7 @@ class Referee:
             assert claim.gain == approx((a - b + d - c) / 2, abs=1e-9)
 
     def Favoured(self, claim):
+        assert not self.is_tug
         pair = self.players(claim.low.duel.label)
         edges = {label: edge for label, edge in self.edges.items() if self.players(label) == pair}
         signs = [(edge > 0) - (edge < 0) for edge in edges.values()]

@@ -41,7 +41,7 @@ class Wave(Rules):
 class Push(Rules):
     seats: Literal[1, 2, 3] = 2
     limit: int = 4
-    aim: Literal["win", "points", "together"] = "win"
+    aim: Literal["win", "points", "together", "tug"] = "win"
     felt: int = 0
 
     @property
@@ -52,7 +52,7 @@ class Push(Rules):
     def goals(self):
         points = ["max a", "max b", "max c"]
         goals = {"win": self.outcomes, "points": points, "together": ["draw"] * 3}
-        return goals[self.aim][: self.seats]
+        return (goals | {"tug": ["min a", "max a"]})[self.aim][: self.seats]
 
     def start(self):
         return (), 0
@@ -94,6 +94,7 @@ CHOICES = {
     "push.py seats=1": ({"limit": [3, 4, 5], "aim": ["points", "win"]}, 1, SCRIPTS),
     "push.py": ({"limit": [3, 4, 5], "aim": ["win", "together"], "felt": [0, 1]}, 2, SCRIPTS),
     "push.py aim=points": ({"limit": [3, 4], "felt": [0, 1]}, 2, SCRIPTS),
+    "push.py aim=tug": ({"limit": [3, 4]}, 2, SCRIPTS),
     "push.py limit=2": ({"seats": [2, 3]}, 2, SCRIPTS),
     "two-bust dice=2": ({"win_above": [7, 12, 18], "equal_turns": [True, False]}, 2, BUST),
     "two-bust": ({"bust_loses": ["score", "turn"], "equal_turns": [True, False]}, 2, BUST),

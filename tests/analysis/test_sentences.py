@@ -3,6 +3,7 @@
 import pandas as pd
 import pytest
 
+import pipeline
 from pipeline.analysis import charts, findings
 from pipeline.report.drawings import drawings
 from tests.report.test_numbers import PAIR, chart, study
@@ -65,6 +66,30 @@ class Triple(Rules):
         hits = play.roll(3).count(1)
         return End("win", gain=[0, 1, 2, self.triple][hits]) if hits else End("lose", gain=-1)
 """
+TUG = """
+from pipeline import End, Rules, strategy
+
+class Tug(Rules):
+    goals = ("max x", "min x")
+
+    def step(self, position, play):
+        pull = play.choose([0, 1], 2 if position else 1)
+        return End(x=10 + position[0] - pull + play.roll()[0]) if position else (pull,)
+
+    @strategy
+    def idle(self, position, options):
+        return 0
+"""
+HEAD_START = """
+from pipeline import End, Rules
+
+class HeadStart(Rules):
+    extra: int = 0
+    goals = ("max a", "max b")
+
+    def step(self, position, play):
+        return End(a=play.roll()[0], b=play.roll()[0] + self.extra)
+"""
 
 
 @pytest.mark.parametrize("text", SAID)
@@ -76,8 +101,8 @@ def test_the_measure_that_changes_leads():
     save(TRIPLE, "configs/game.py")
     text = "game: game.py\ntriple: [3, 5, 10, 20]"
     assert findings.findings(study(text)) == [
-        "With table_limit=1, stake=1, the mean gain is exactly 0 at triple=20. That is where a bet "
-        "on it becomes fair.",
+        "With table_limit=1, stake=1, the mean gain is exactly 0 at triple=20. As a bet, that is "
+        "where it becomes fair.",
         "The mean gain runs from -0.0787037 (triple=3) to 0 (triple=20). In the standard game it "
         "is -0.0787037.",
     ]
@@ -101,3 +126,49 @@ def test_how_far_off_a_simulation_is():
     rates = pd.read_parquet("results/rates")
     few, many = (100 * (rates["rate"] - rates["exact"]).abs()).groupby(rates["trials"]).mean()
     assert f"{few:.2g} points after 100 trials and by {many:.2g} points after 10,000" in said
+
+
+@pytest.mark.parametrize(
+    ("players", "said"),
+    [
+        ("", "the mean x is 13.5000."),
+        (
+            "player1: &f [optimal, idle]\nplayer2: *f",
+            "perfect play gains 1.00000. Going first, optimal is at a mean x of 14.5000; going "
+            "second, it is at a mean x of 12.5000.",
+        ),
+        (
+            "player1: idle\nplayer2: [optimal, idle]",
+            "the best is optimal, at a mean x of 12.5000; the worst is idle, at a mean x of 13.5",
+        ),
+        (
+            "player1: [idle, random]\nplayer2: [optimal, idle]",
+            "in the second seat, the best is optimal, with a mean x of 12.7500; the worst is idle",
+        ),
+    ],
+)
+def test_a_statistic_that_both_seats_fight_over_has_no_even_value(players, said):
+    save(TUG, "configs/game.py")
+    found = " ".join(findings.findings(study(f"game: game.py\n{players}")))
+    assert said in found
+    assert not any(words in found for words in ("ahead by", "behind by", "first is worth"))
+
+
+def test_the_edge_is_then_that_statistic():
+    game = save(TUG)
+    assert pipeline.exact(game, table="summary")["edge"].item() == pytest.approx(13.5)
+    tuned = pipeline.tune(game, "edge near 14.5", player2=["optimal", "idle"])
+    assert tuned[["player2", "estimate"]].iloc[0].tolist() == ["idle", pytest.approx(14.5)]
+
+
+def test_an_advantage_is_not_tied_with_a_handicap():
+    save(HEAD_START, "configs/game.py")
+    assert findings.findings(study("game: game.py\nextra: [-2, 0, 2]"))[0].endswith(
+        "It helps most with extra=-2, where it is worth 2.00000. It hurts most with extra=2, "
+        "where it is a handicap of 2.00000."
+    )
+
+
+def test_one_half_is_no_mark_among_three():
+    said = findings.findings(study("game: pig-party\nseats: 3\ntarget: 2..4"))
+    assert "runs from" in said[0]

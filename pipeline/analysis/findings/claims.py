@@ -147,7 +147,10 @@ class TiedDuels(NamedTuple):
 
 @dataclass(frozen=True)
 class GoingFirst:
-    """The size of the first seat's edge, among the variants in which both seats play alike."""
+    """The first seat's edge, among the variants in which both seats play alike.
+
+    The ends are by its size; or, if it has both signs, the highest and the lowest.
+    """
 
     variants: int
     most: TiedDuels

@@ -48,12 +48,14 @@ def span(study: Study) -> Range | Constant:
 
 def crossings(study: Study) -> Iterator[Crossing]:
     """Along each sweep: where the leading chance crosses one half, and where a mean crosses 0."""
+    # Between rivals one half is not even, since they may draw, or be more than two.
+    seated = study.variants[list(study.game.seats)].notna().sum(axis="columns").max()
+    has_rivals = seated > 1 and not study.lone_goal
     for sweep in sweeps.sweeps(study, study.variants.index):
         if not (sweep.is_numeric and sweep.fits_curves):
             continue
         changing = changes.changing_first(study, sweep.points.index)
-        # Between rivals one half is not even, since they may draw.
-        chances = [m for m in changing[:1] if m.kind == "chance" and len(study.game.goals) < 2]
+        chances = [m for m in changing[:1] if m.kind == "chance" and not has_rivals]
         means = [m for m in changing if m.kind == "mean" and _can_be_negative(study, m)]
         rules = [n for n in study.swept if study.variants[n][sweep.points.index].nunique() == 1]
         for measure in (*chances, *means[:1]):

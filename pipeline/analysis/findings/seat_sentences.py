@@ -70,6 +70,7 @@ def _best_alone(study: Study, claim: BestAlone) -> str:
     best, worst = ([_player(study, n) for n in end.names] for end in (claim.best, claim.worst))
     high, low = (phrases.value(claim.subject, end.value) for end in (claim.best, claim.worst))
     among = f"of {claim.strategies} strategies"
+    low = _apart_from(high, low)
     return _ends(among, best, f"with a {claim.subject.words} of {high}", worst, f"with {low}")
 
 
@@ -81,13 +82,17 @@ def _field(claim: Ranking | OpenRanking) -> str:
 def _ranking(study: Study, claim: Ranking) -> str:
     if len(claim.best.names) == claim.strategies:
         return f"the {_field(claim)} are tied."
-    in_shares = duels.in_shares(study)
-    high, low = (
-        phrases.chance(end.value) if in_shares else phrases.number(round(end.value, 9))
-        for end in (claim.best, claim.worst)
-    )
-    high = f"with a mean {duels.score_words(in_shares)} of {high}"
-    return _ends(f"of {_field(claim)}", claim.best.names, high, claim.worst.names, f"with {low}")
+    in_shares, ends = duels.in_shares(study), (claim.best.value, claim.worst.value)
+    high, low = (phrases.chance(n) if in_shares else phrases.number(round(n, 9)) for n in ends)
+    high, low = f"a mean {duels.score_words(in_shares)} of {high}", _apart_from(high, low)
+    if claim.seat != duels.BOTH and duels.contested(study, label := claim.labels[0]):
+        high, low = (_contested_mean(study, label, _SEATS.index(claim.seat) + 1, n) for n in ends)
+    best, worst = claim.best.names, claim.worst.names
+    return _ends(f"of {_field(claim)}", best, f"with {high}", worst, f"with {low}")
+
+
+def _apart_from(high: str, low: str) -> str:
+    return "the same to these digits" if low == high else low
 
 
 def _open_ranking(study: Study, claim: OpenRanking) -> str:
@@ -103,7 +108,17 @@ def _size(study: Study, edge: float) -> str:
     return phrases.points(edge) if duels.in_shares(study) else phrases.number(abs(edge))
 
 
-def _standing(study: Study, edge: float) -> str:
+def _contested_mean(study: Study, label: str, seat: int, edge: float) -> str:
+    """The mean that a seat's edge stands for, if both seats fight over one statistic."""
+    if not (name := duels.contested(study, label)):
+        return ""
+    sign = 1 if duels.goals_of(study, label)[seat - 1] == f"max {name}" else -1
+    return f"a mean {name} of {phrases.number(sign * edge)}"
+
+
+def _standing(study: Study, edge: float, label: str, seat: int = 1) -> str:
+    if mean := _contested_mean(study, label, seat, edge):
+        return f"at {mean}"
     return f"{'ahead' if edge > 0 else 'behind'} by {_size(study, edge)}" if edge else "level"
 
 
@@ -111,7 +126,7 @@ def _best_reply(study: Study, claim: BestReply) -> str:
     rival = _player(study, claim.best.names[0], 3 - claim.seat)
     among, ends = f"in the {_SEATS[claim.seat - 1]} seat against {rival}", (claim.best, claim.worst)
     best, worst = ([_player(study, label, claim.seat) for label in end.names] for end in ends)
-    high, low = (_standing(study, end.value) for end in ends)
+    high, low = (_standing(study, end.value, end.names[0], claim.seat) for end in ends)
     if best == worst:
         return f"{among}, all {len(best)} strategies are tied: each is {high}."
     high, low = (f"{words} with it" if words == "level" else words for words in (high, low))
@@ -129,8 +144,8 @@ def _chances(duel: Duel, seat: int = 1) -> str:
 
 def _matchup(study: Study, claim: Matchup) -> str:
     own, other = (_player(study, claim.first.label, seat) for seat in (1, 2))
-    first = _standing(study, claim.first.edge) + _chances(claim.first)
-    second = _standing(study, -claim.second.edge) + _chances(claim.second, seat=2)
+    first = _standing(study, claim.first.edge, claim.first.label) + _chances(claim.first)
+    second = _standing(study, -claim.second.edge, claim.second.label, 2) + _chances(claim.second, 2)
     seats = f"Going first, {own} is {first}; going second, it is {second}."
     said = f"over both seats, neither {own} nor {other} is favoured"
     if claim.gain:
@@ -163,7 +178,8 @@ def _favoured(study: Study, claim: Favoured) -> str:
 
     def end(tied: TiedDuels) -> str:
         where = study.describe(tied.duel.label, study.swept_rules) + phrases.tied(tied.others)
-        return f"{_standing(study, tied.duel.edge)}{_chances(tied.duel)} with {where}"
+        standing = _standing(study, tied.duel.edge, tied.duel.label)
+        return f"{standing}{_chances(tied.duel)} with {where}"
 
     ends = f"At best {first} is {end(claim.high)}; at worst, {end(claim.low)}."
     return f"{opening}{listing(shares)}. {ends}"
@@ -190,9 +206,13 @@ def _going_first(study: Study, claim: GoingFirst) -> str:
         same = "matters equally" if most.duel.edge else "is worth nothing"
         example = f"with {where(TiedDuels(most.duel, 0))} it is {worth(most.duel)}"
         return f"{opening} {same} in {phrases.every(claim.variants)}: {example}."
+    has_both_signs = least.duel.edge < 0 < most.duel.edge
+    high, low = (
+        ("helps most", "hurts most") if has_both_signs else ("matters most", "matters least")
+    )
     ends = (
-        f"matters most with {where(most)}, where it is {worth(most.duel)}. "
-        f"It matters least with {where(least)}, where it is {worth(least.duel)}."
+        f"{high} with {where(most)}, where it is {worth(most.duel)}. "
+        f"It {low} with {where(least)}, where it is {worth(least.duel)}."
     )
     if claim.standard is None:
         return f"{opening} {ends}"

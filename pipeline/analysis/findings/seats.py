@@ -37,7 +37,9 @@ def claims(study: Study) -> list[Claim]:
         *_best_reply(study, pairings),
         *_matchup(study, pairings[~alike]),
     ]
-    return [*(found or _favoured(study, pairings[~alike])), *_going_first(study, pairings[alike])]
+    has_level = pd.Series({n: not duels.contested(study, n) for n in pairings.index}, dtype=bool)
+    favoured = _favoured(study, pairings[~alike & has_level])
+    return [*(found or favoured), *_going_first(study, pairings[alike & has_level])]
 
 
 def leading_tournaments(study: Study) -> list[Tournament]:
@@ -104,7 +106,8 @@ def _favoured(study: Study, pairings: pd.DataFrame) -> Iterator[Favoured]:
 
 def _going_first(study: Study, alike: pd.DataFrame) -> Iterator[GoingFirst]:
     if len(alike):
-        least, most = (_tied(study, alike, end) for end in extremes(alike["exact"].abs(), unit=1))
+        edge = alike["exact"] * (-1 if alike["exact"].max() <= 0 else 1)
+        least, most = (_tied(study, alike, end) for end in extremes(edge, unit=1))
         usual = alike.index.intersection(study.standard_rules)
         is_one = len(usual) == 1 and len(alike) > 1
         yield GoingFirst(len(alike), most, least, _duel(study, alike, usual[0]) if is_one else None)

@@ -122,7 +122,7 @@ def _crossing(claim: Crossing) -> str:
     said = f"the {claim.subject.words} {'; it '.join(places)}."
     if not claim.level:
         is_met = crossing == [Course.MEETS]
-        said += f" That is where a bet on it {'becomes fair' if is_met else 'crosses fair odds'}."
+        said += f" As a bet, that is where it {'becomes fair' if is_met else 'crosses fair odds'}."
     others = [
         f"{verbs[course]} for {_names(lines)}"
         for course, lines in by_course.items()
