@@ -42,6 +42,9 @@ def show_one(experiment: Experiment) -> None:
         ]
     show(f"Strategies ({seat.cell(getattr(experiment.params, seat.name))} is the default):")
     show_rows(rows, indent="  ")
+    if game.extras.adviser:
+        show(f"\nA position, for `pipeline strategy {game.name}`:")
+        show_rows(list(game.extras.adviser.keys.items()), indent="  ")
 
 
 def _show_game(game: Definition, rules: str = "") -> None:

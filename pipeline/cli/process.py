@@ -44,6 +44,8 @@ def prepare() -> None:
     atexit.register(gc.freeze)
     # No use is made of its threads, and it ends the process if it cannot get memory for them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # After a hasty exit, a process of loky's frees the workers' locks, and need not say so.
+    os.environ.setdefault("PYTHONWARNINGS", "ignore:resource_tracker")
     streams.prepare()
 
 

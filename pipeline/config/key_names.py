@@ -4,7 +4,7 @@ import re
 
 from pipeline.description import Origin
 from pipeline.errors import quote, unknown
-from pipeline.games import registry
+from pipeline.games import registry, templates
 from pipeline.games.definition import Definition
 from pipeline.games.names import SEAT_KEYS
 from pipeline.support.notation import word
@@ -38,13 +38,14 @@ def advice(typed: str, games: list[Definition], known: list[str]) -> str:
         return f"{key[:60]} is for games with choices, and {game.name} has none; {_use(known)}"
     if key in game.key_advice:
         return f"unknown key {quote(typed)}; {game.key_advice[key]}"
-    own_rule = f"for a rule of your own, start from `pipeline init --game {game.name}`"
+    own_rule = f"; or, for a rule of your own, start from `pipeline init --game {game.name}`"
     if game.description.origin is not Origin.PACKAGE:
         return str(unknown("key", typed, known))
+    own_rule *= templates.can_copy(game.name)
     if owners := [other.name for other in registry.GAMES.values() if key in of_game(other)]:
-        return f"{key} is a key of {owners[0]}, not of {game.name}; {_use(known)}; or, {own_rule}"
+        return f"{key} is a key of {owners[0]}, not of {game.name}; {_use(known)}{own_rule}"
     message = str(unknown("key", typed, known))
-    return message if message.endswith("?") else f"{message}; or, {own_rule}"
+    return message if message.endswith("?") else message + own_rule
 
 
 def _use(known: list[str]) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from importlib import resources
+from importlib.resources.abc import Traversable
 
 from pipeline.errors import InputError, unknown
 from pipeline.games import registry
@@ -26,17 +27,26 @@ def starter_configs() -> dict[str, str]:
     return dict(sorted(configs.items()))
 
 
+def can_copy(name: str) -> bool:
+    """Whether `copy_of` has a file for the game of this name."""
+    return _source(_STANDS_IN.get(name, name)).is_file()
+
+
+def _source(name: str) -> Traversable:
+    folder = "shelf" if name in registry.shelved() else "starters"
+    return resources.files(f"pipeline.games.{folder}").joinpath(f"{word(name)}.py")
+
+
 def copy_of(name: str) -> dict[str, str]:
     """The texts of a game's `Rules` under a name of its own, and of a config that plays it."""
     if not (game := registry.lookup(name)):
-        problem = unknown("game", name, registry.every_name())
+        problem = unknown("game", name, list(filter(can_copy, registry.every_name())))
         raise InputError(f"{problem} (--game copies one of ours, for you to change)")
     name = _STANDS_IN.get(game.name, game.name)
-    folder = "shelf" if name in registry.shelved() else "starters"
-    source = resources.files(f"pipeline.games.{folder}").joinpath(f"{word(name)}.py")
-    if not source.is_file():
+    if not (source := _source(name)).is_file():
         raise InputError(
-            f"{name} is not one of our games written as Rules, so there is no file to copy"
+            f"{name} is not one of our games written as Rules, so there is no file to copy; to "
+            f"vary its parameters, write a config with `game: {name}`"
         )
     file = f"my_{word(name)}.py"
     rules = re.sub(r"(?m)^class (?=\w+\(Rules\))", "class My", source.read_text(encoding="utf-8"))

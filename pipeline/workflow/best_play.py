@@ -18,7 +18,9 @@ from pipeline.support.notation import word
 from pipeline.workflow import empty_seats, result_tables
 
 TABLES = (*columns.POLICIES, columns.RULE)
-NONE_SOLVED = "every seat is given a strategy; leave one out for it to be solved"
+NONE_SOLVED = (
+    "every seat is given a strategy; leave out that of the seat which is to play perfectly"
+)
 
 
 def solved(config: Config, table: str | None, options: ViewOptions) -> tuple[Results, str]:

@@ -77,6 +77,13 @@ class Tab:
         self.send("Page.navigate", url=path.absolute().as_uri())
         self.loaded()
 
+    def back(self):
+        """The browser's own button: a script that goes back may be gone before it has answered."""
+        history = self.send("Page.getNavigationHistory")
+        entry = history["entries"][history["currentIndex"] - 1]
+        self.send("Page.navigateToHistoryEntry", entryId=entry["id"])
+        self.loaded()
+
     def value(self, code):
         """What some JavaScript comes to. It has `one(selector)` and `all(selector)`."""
         helpers = "const all = s => [...document.querySelectorAll(s)], one = s => all(s)[0];"

@@ -12,7 +12,10 @@ from pipeline.games.yahtzee_card.players import Outlook, Worths
 from pipeline.games.yahtzee_card.rules import DICE, LOWER, UPPER, Card, Faces, Option, Player, Turn
 from pipeline.support.wording import counted, listing, printable
 
-HELP = "Answer with a box, or with the dice to keep (as in 335, or none). ? shows the best option."
+HELP = (
+    "Answer with a box, or with the dice to keep (as in 335, or none). "
+    "? shows the best option, and Ctrl-C leaves."
+)
 
 
 def play(params: Params, dice: Sequence[Die], worths: Worths, computer: Player | None) -> None:
@@ -67,16 +70,20 @@ class _Sitting:
         if not text:
             raise InputError(HELP)
         if text != "none" and re.search("[a-z]", text):
-            box, allowed = typed.box(text), rules.boxes_allowed(self.params, card, dice)
+            allowed = rules.boxes_allowed(self.params, card, dice)
+            try:
+                box = typed.box(text, allowed)
+            except InputError as error:
+                raise InputError(f"{error}\n  {HELP}") from None
             if box not in allowed:
                 why = "the joker is forced" if box in card.open else f"{box} is filled"
                 raise InputError(f"{why}; choose {listing(allowed, 'or')}")
             return box
         kept = () if text == "none" else typed.faces(text)
+        if left and Counter(kept) - Counter(dice):
+            raise InputError(f"you do not have {rules.spelled(kept)}")
         if not left or len(kept) == DICE:
             raise InputError(f"{'to keep all five' if left else 'no roll is left, so'} name a box")
-        if Counter(kept) - Counter(dice):
-            raise InputError(f"you do not have {rules.spelled(kept)}")
         return kept
 
     def card(self) -> str:

@@ -34,6 +34,22 @@ if TYPE_CHECKING:
 BATCH = 2**20  # games; the more there are at once, the more of them stand at the same card
 OUTCOMES, GOALS = ("bonus", "no_bonus"), ("max score",)
 STATISTICS = {"score": "the final score", "yahtzees": "turns that end with five alike"}
+SUMMARY = (
+    "The whole game of Yahtzee for one: thirteen turns, each of which fills a box of the card."
+)
+RULES = f"""{SUMMARY}
+
+A turn rolls five dice, and may keep some and roll the rest again. The boxes ones to sixes score
+their faces; three_of_a_kind, four_of_a_kind and chance the sum; full_house (three and two) 25;
+small_straight 30; large_straight 40; and yahtzee 50.
+
+Once the Yahtzee box and the upper box of their face are filled, five alike are a joker, and count
+in full as a full house or a straight. With joker=free, any box may be chosen. With joker=forced
+and the Yahtzee box filled, five alike must go in their upper box, else in a lower box, else as 0
+in an upper one."""
+_OF_A_POSITION = (
+    "it gives a position, for `pipeline strategy` without --simplify, or the table choices"
+)
 
 
 class _Seat(Choice):
@@ -123,7 +139,9 @@ def _simplify(params: Params, seat: int, depth: Depth) -> list[Row]:
 
 
 def _suspects(params: Params) -> list[Suspect]:
+    """The likeliest first, since each takes seconds to solve."""
     return [
+        *(Suspect("", {"player1": name}) for name in STRATEGIES),
         Suspect(
             "no bonus for further Yahtzees, and no joker", {"yahtzee_bonus": 0, "joker": "none"}
         ),
@@ -135,7 +153,7 @@ def _suspects(params: Params) -> list[Suspect]:
 YAHTZEE_CARD = Definition(
     Description(
         "yahtzee-card",
-        "The whole game of Yahtzee for one: thirteen turns, each of which fills a box of the card.",
+        SUMMARY,
         [parameter.column for parameter in PARAMETERS],
         OUTCOMES,
         STATISTICS,
@@ -148,4 +166,9 @@ YAHTZEE_CARD = Definition(
     _prepare,
     _events,
     Extras(_play, simplify=_simplify, suspects=_suspects, adviser=Adviser(typed.KEYS, _advise)),
+    key_advice={
+        **dict.fromkeys(typed.KEYS, _OF_A_POSITION),
+        "roll": "rolls_left is what a position has left, and rolls what every turn starts with",
+    },
+    rules=RULES,
 )

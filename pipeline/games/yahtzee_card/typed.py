@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from pipeline.errors import InputError, naming, quote, unknown
@@ -16,7 +16,6 @@ from pipeline.games.yahtzee_card.rules import (
     UPPER,
     Card,
     Faces,
-    spelled,
 )
 from pipeline.support import notation
 from pipeline.support.wording import listing
@@ -26,11 +25,11 @@ KEYS = {
     "upper": "the upper subtotal; by default 0",
     "yahtzee_box": "what a filled Yahtzee box holds: 0, the default, or 50",
     "dice": "the throw, as in dice=13346",
-    "rolls_left": "by default, all but the first",
+    "rolls_left": "the rolls left after this throw; by default, one less than rolls",
 }
 _SECTIONS = {"all": BOXES, "upper": UPPER, "lower": LOWER}
 _NICKNAMES = {
-    **{f"{face}s": box for face, box in enumerate(UPPER, 1)},
+    **{f"{face}{end}": box for face, box in enumerate(UPPER, 1) for end in ("", "s")},
     **{box[:-1]: box for box in UPPER[:-1]},
     **dict.fromkeys(("3k", "3kind", "3ofakind", "threekind"), "three_of_a_kind"),
     **dict.fromkeys(("4k", "4kind", "4ofakind", "fourkind"), "four_of_a_kind"),
@@ -57,24 +56,24 @@ def position(params: Params, texts: Mapping[str, str]) -> Position:
         upper = _number(texts.get("upper", "0"), sum(range(SIDES + 1)) * DICE)
         _check_subtotal(params, upper, [box for box in UPPER if box not in boxes])
     with naming("yahtzee_box"):
-        held = _number(texts.get("yahtzee_box", "0"), FIXED["yahtzee"])
-        if held not in (0, FIXED["yahtzee"]):
-            raise InputError(f"the Yahtzee box cannot hold {held}; use 0 or {FIXED['yahtzee']}")
-        if held and "yahtzee" in boxes:
+        text = texts.get("yahtzee_box", "0").strip().removesuffix(".0")
+        if text not in ("0", str(FIXED["yahtzee"])):
+            raise InputError(f"the box cannot hold {quote(text)}; use 0 or {FIXED['yahtzee']}")
+        if (held := int(text)) and "yahtzee" in boxes:
             raise InputError(
                 f"an open box holds nothing; leave yahtzee out of open, or drop {held}"
             )
     with naming("dice"):
         dice = faces(texts["dice"]) if "dice" in texts else ()
         if "dice" in texts and len(dice) != DICE:
-            raise InputError(f"a throw has five dice, and {spelled(dice)} is {len(dice)}")
+            raise InputError(f"a throw has five dice, and not {len(dice)}; write it as in 13346")
     with naming("rolls_left"):
         left = _number(texts.get("rolls_left", str(params.rolls - 1)), params.rolls - 1)
     return Position(Card(boxes, upper, held), dice, left)
 
 
-def box(text: str) -> str:
-    """The box that a name, a nickname or the start of a name stands for.
+def box(text: str, offered: Sequence[str] = BOXES) -> str:
+    """The box that a name, a nickname or the start of a name stands for; an error lists `offered`.
 
     >>> box("Full house"), box("3 of a kind"), box("large")
     ('full_house', 'three_of_a_kind', 'large_straight')
@@ -86,7 +85,7 @@ def box(text: str) -> str:
     if len(fitting) > 1:
         raise InputError(f"{quote(text)} could be {listing(fitting, 'or')}; say which")
     if not fitting:
-        raise unknown("box", text, BOXES)
+        raise unknown("box", text, offered)
     return fitting[0]
 
 

@@ -142,7 +142,7 @@ def test_an_unknown_key_or_game_points_to_init():
 def test_the_shelf_is_listed_but_not_loaded_before_it_is_asked_for():
     listed = cli("games").stdout
     assert all(f"\n{name}: " in listed for name in registry.shelved())
-    assert len(registry.shelved()) == 12
+    assert len(registry.shelved()) == 12 + len(registry.BY_HAND)
     loaded = python("import pipeline, sys; pipeline.exact('yahtzee'); print(*sys.modules)").stdout
     assert "pipeline.games.shelf" in loaded
     assert "pipeline.games.shelf." not in loaded

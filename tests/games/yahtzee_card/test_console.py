@@ -5,6 +5,9 @@ import re
 import pytest
 
 import pipeline
+from pipeline.checking import hints
+from pipeline.games import registry
+from pipeline.games.yahtzee_card.params import Params
 from pipeline.games.yahtzee_card.rules import BOXES
 from tests.helpers import cli
 
@@ -32,6 +35,7 @@ def test_a_tie_goes_to_a_box_and_then_to_the_most_and_highest_dice():
     [
         ["open=Aces,3 of a kind,FH", "dice=6 1 3 3 4", "upper=30"],
         ["open=[full house, ones, three_kind]", "dice=[1,3,3,4,6]", "upper=30", "rolls-left=2"],
+        ["open=1,3k,fh", "dice=13346", "upper=30"],
         ["--where", "open=1s,3k,full", "--where", "dice=1,3,3,4,6", "upper=30"],
     ],
 )
@@ -46,7 +50,7 @@ def test_a_position_as_people_type_it(words):
 @pytest.mark.parametrize(
     ("words", "said"),
     [
-        ("dice=1234", "dice: a throw has five dice, and 1 2 3 4 is 4"),
+        ("dice=1234", "dice: a throw has five dice, and not 4"),
         ("dice=12347", "dice: no die shows '7'"),
         ("upper=10", "with every upper box open the subtotal is 0"),
         (
@@ -58,7 +62,10 @@ def test_a_position_as_people_type_it(words):
         ("open=t", "could be twos, threes, or three_of_a_kind"),
         ("open=chancy", "did you mean chance"),
         ("yahtzee_box=50", "an open box holds nothing"),
-        ("open=ones yahtzee_box=25", "cannot hold 25"),
+        ("open=ones yahtzee_box=25", "cannot hold '25'; use 0 or 50"),
+        ("open=ones yahtzee_box=yes", "cannot hold 'yes'; use 0 or 50"),
+        ("open=chance --simplify", "it gives a position, for `pipeline strategy` without"),
+        ("roll=2", "rolls_left is what a position has left"),
         ("rolls_left=3", "rolls_left: "),
         ("dcie=12345", "did you mean dice"),
         ("player1=greedy", "every seat is given a strategy"),
@@ -84,6 +91,7 @@ def test_a_person_is_told_what_the_choices_cost_and_what_luck_gave():
     for said in (
         "The best is",
         "no die shows",
+        "unknown box 'banana'",
         "you do not have",
         "no roll is left",
         "ones is filled",
@@ -110,3 +118,20 @@ def test_each_cost_is_that_of_the_advice():
 
 def test_the_input_may_end():
     assert "The input has ended" in cli("play", "yahtzee-card", input="chance\n").stdout
+
+
+def test_the_listing_has_the_rules_and_the_keys_of_a_position():
+    printed = cli("games", "yahtzee-card").stdout
+    assert all(word in printed for word in (*BOXES[6:], "joker=forced", "rolls_left"))
+
+
+def test_no_error_advises_copying_what_has_no_file():
+    assert "pipeline init" in cli("exact", "craps", "colour=red", status=2).stderr
+    assert "pipeline init" not in cli("exact", "yahtzee-card", "colour=red", status=2).stderr
+    assert "yahtzee-card" not in cli("init", "--game", "nope", status=2).stderr
+    assert "`game: yahtzee-card`" in cli("init", "--game", "yahtzee-card", status=2).stderr
+
+
+def test_another_strategy_is_the_first_suspect():
+    first, second, *_ = hints.suspects(registry.find("yahtzee-card"), Params())
+    assert [first.changes, second.changes] == [{"player1": "greedy"}, {"player1": "commonest"}]
