@@ -51,6 +51,9 @@ _parts = [np.flatnonzero((counts >= COUNTS).all(axis=1)) for counts in COUNTS]
 _fours = [np.append(np.zeros(-len(own) % 4, int), own).reshape(-1, 4) for own in _parts]
 PARTS = np.vstack(_fours).astype(np.int16)
 FIRST_PART = np.cumsum([0, *map(len, _fours)])  # t has the rows up to FIRST_PART[t + 1]
+# By [throw, box]: the points, and the dice that count in an upper box.
+AS_FLOATS = POINTS.T.astype(float, order="C")
+COUNTED = np.pad(COUNTS, ((0, 0), (0, TURNS - UPPER_BOXES))).astype(np.uint8)
 _most = [max(((k.count(face), face) for face in k), default=(0, 0)) for k in KEEPS]
 MOST_COMMON = np.array([PLACE[(face,) * count] for count, face in _most])
 
@@ -113,11 +116,8 @@ def value_boxes(
     terms: Terms, worths: Lanes, cards: Lanes, desk: Desk, to_play: bool, n: int
 ) -> None:
     """S, and the first box that gives it."""
-    open_anywhere = 0
-    for lane in range(len(cards)):
-        open_anywhere |= cards[lane] >> OPEN_SHIFT
     for box in range(TURNS):
-        for count in range((5 if box < UPPER_BOXES else 1) * (open_anywhere >> box & 1)):
+        for count in range(5 if box < UPPER_BOXES else 1):
             for lane in range(len(cards)):
                 worth = -np.inf
                 if cards[lane] >> (box + OPEN_SHIFT) & 1:
@@ -125,29 +125,36 @@ def value_boxes(
                 desk.after[box, count, lane] = worth
     for throw in range(FIRST_THROW, ALL):
         if ALIKE[throw] == 0:
-            value_throw(desk, throw, open_anywhere, to_play, n)
+            value_throw(desk, throw, to_play, n)
     for throw in YAHTZEES:
         for lane in range(len(cards)):
             value_yahtzee(terms, worths, cards[lane], throw, desk, lane, to_play)
 
 
 @step
-def value_throw(desk: Desk, throw: int, boxes: int, to_play: bool, n: int) -> None:
+def in_box(desk: Desk, throw: int, box: int, lane: int) -> float:
+    return float(AS_FLOATS[throw, box] + desk.after[box, COUNTED[throw, box], lane])
+
+
+@step
+def value_throw(desk: Desk, throw: int, to_play: bool, n: int) -> None:
+    """Seven boxes at a time, which is as many rows as LLVM will vectorise over."""
     stop, taken = desk.stop[throw], desk.box[throw]
     for i in range(n):
         stop[i] = -np.inf
-    for box in range(TURNS):
-        if boxes >> box & 1:
-            after = desk.after[box, COUNTS[throw, box] if box < UPPER_BOXES else 0]
-            points = float(POINTS[box, throw])
-            for i in range(n):
-                stop[i] = higher(stop[i], points + after[i])
-    for box in range(TURNS - 1, -1, -1):
-        if to_play and boxes >> box & 1:
-            after = desk.after[box, COUNTS[throw, box] if box < UPPER_BOXES else 0]
-            points, number = float(POINTS[box, throw]), np.int16(box)
-            for i in range(n):
-                taken[i] = number if points + after[i] >= stop[i] - MARGIN else taken[i]
+    for first in (TURNS - 7, 0):
+        for i in range(n):
+            best = stop[i]
+            for more in range(7):
+                best = higher(best, in_box(desk, throw, first + more, i))
+            stop[i] = best
+    for first in (TURNS - 7, 0):
+        for i in range(n * to_play):
+            enough, box = stop[i] - MARGIN, taken[i]
+            for more in range(6, -1, -1):
+                is_enough = in_box(desk, throw, first + more, i) >= enough
+                box = np.int16(first + more) if is_enough else box
+            taken[i] = box
 
 
 @step
