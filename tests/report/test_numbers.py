@@ -179,3 +179,17 @@ def test_changed_rules_are_not_told_as_the_standard_ones():
     assert contents.summary(changed).startswith("The standard game: Two players")
     assert ("dice", "1", "number of dice; standard: 3") in contents.rules_played(changed)
     assert contents.summary(study("game: two-bust")).startswith("Two players")
+
+
+def test_means_of_different_units_are_set_against_their_own_errors():
+    step = "return End(small=play.roll()[0], large=1000 * play.roll()[0])"
+    save(source(step, "outcomes = ()"), "configs/game.py")
+    rows = chart(charts.Agreement, "game: game.py").rows
+    assert (rows["error_high"] - rows["error_low"]).tolist() == pytest.approx([3.92] * 2, abs=0.01)
+
+
+def test_no_cell_is_marked_as_the_standard_game_if_all_are():
+    step = "return End(x=position + play.choose([1, 5], 2)) if position else play.choose([1, 3])"
+    save(source(step, 'outcomes = ()\ngoals = ("max x", "max x")'), "configs/game.py")
+    found = chart(charts.Heatmaps, "game: game.py\nplayer1: &f [optimal, random]\nplayer2: *f")
+    assert found.standard == {"": []}
