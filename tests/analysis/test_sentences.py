@@ -7,7 +7,7 @@ import pipeline
 from pipeline.analysis import charts, findings
 from pipeline.report.drawings import drawings
 from tests.report.test_numbers import PAIR, chart, study
-from tests.rules.games import save
+from tests.rules.games import save, source
 
 SAID = {
     "game: yahtzee": "With sides=6, dice=5, rolls=3, keep=most_common, the chance of yahtzee is "
@@ -170,5 +170,7 @@ def test_an_advantage_is_not_tied_with_a_handicap():
 
 
 def test_one_half_is_no_mark_among_three():
-    said = findings.findings(study("game: pig-party\nseats: 3\ntarget: 2..4"))
-    assert "runs from" in said[0]
+    step = 'return End("win" if play.chance(self.luck) else "lose")'
+    save(source(step, 'luck: float = 0.5\ngoals = ("win", "lose", "lose")'), "configs/game.py")
+    (said,) = findings.findings(study("game: game.py\nluck: [0.2, 0.8]"))
+    assert "runs from 20.000% (luck=0.2) to 80.000% (luck=0.8)" in said
