@@ -88,7 +88,7 @@ class Agreement:
     # as `error`, `error_low` and `error_high`.
     rows: pd.DataFrame
     only_longest: bool
-    in_standard_errors: bool  # whether the errors are
+    in_standard_errors: bool  # whether that is the unit of the errors
 
 
 @dataclass(frozen=True, eq=False)

@@ -145,8 +145,7 @@ def edges(study: Study, measures: Sequence[Measure], key: list[str]) -> pd.DataF
     Its interval runs between the far ends of the two goals' own, whatever their correlation.
     """
     columns = SCORES if study.is_played else ["exact"]
-    seated = study.variants[list(study.game.seats)].notna().sum(axis="columns")
-    two_seats = seated.index[seated == 2] if len(study.game.goals) == 2 else []
+    two_seats = study.variants.index[study.seated == 2] if len(study.game.goals) == 2 else []
     rows = study.runs.loc[study.runs["experiment"].isin(two_seats), key].drop_duplicates()
     total, size = np.zeros((len(rows), len(columns))), np.zeros(len(rows))
     goals = [tuple(goals_of(study, label)) for label in rows["experiment"]]

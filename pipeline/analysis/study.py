@@ -124,6 +124,11 @@ class Study:
         return [name for name in self.variants if self.variants[name].nunique(dropna=False) > 1]
 
     @property
+    def seated(self) -> pd.Series:
+        """How many players each variant has."""
+        return self.variants[list(self.game.seats)].notna().sum(axis="columns")
+
+    @property
     def swept_rules(self) -> list[str]:
         """The swept parameters that are no seats."""
         return [name for name in self.swept if name not in self.game.seats]

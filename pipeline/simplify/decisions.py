@@ -51,6 +51,11 @@ class Decisions:
         """For each option, whether each choice has it."""
         return np.isfinite(self.costs.T.copy())
 
+    @functools.cached_property
+    def worst(self) -> Floats:
+        """What the worst option gives up, at each choice."""
+        return np.asarray(np.where(np.isfinite(self.costs), self.costs, 0).max(axis=1))
+
     def taken(self, rule: Rule) -> NDArray[Any]:
         """The option that a rule takes at each choice."""
         taken = self.first

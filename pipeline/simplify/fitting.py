@@ -70,7 +70,7 @@ class _Sample:
     def __init__(self, decisions: Decisions, visits: Floats) -> None:
         self.options = range(decisions.costs.shape[1])
         self.sums = list(conditions.sums(decisions.fields))
-        stakes = visits * np.where(np.isfinite(decisions.costs), decisions.costs, 0).max(axis=1)
+        stakes = visits * decisions.worst
         at, shares = _drawn(stakes, max(MAX_CELLS // (len(self.sums) or 1), MIN_CHOICES))
         self.costs = decisions.costs[at] * (shares * visits[at] / stakes[at])[:, None]
         fields = [field._replace(values=field.values[at]) for field in decisions.fields]

@@ -45,8 +45,8 @@ class _Search:
         self.played: set[Rule] = set()
         self.best: Rule | None = None
         self.best_play, self.least = decisions.perfect, math.inf  # with what that one loses
-        at_stake = np.where(np.isfinite(decisions.costs), decisions.costs, 0).max(axis=1)
-        self.noise = 1e-12 * max(abs(decisions.perfect.worth), decisions.perfect.visits @ at_stake)
+        at_stake = float(decisions.perfect.visits @ decisions.worst)
+        self.noise = 1e-12 * max(abs(decisions.perfect.worth), at_stake)
 
     @property
     def is_perfect(self) -> bool:

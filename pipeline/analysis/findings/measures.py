@@ -49,8 +49,7 @@ def span(study: Study) -> Range | Constant:
 def crossings(study: Study) -> Iterator[Crossing]:
     """Along each sweep: where the leading chance crosses one half, and where a mean crosses 0."""
     # Between rivals one half is not even, since they may draw, or be more than two.
-    seated = study.variants[list(study.game.seats)].notna().sum(axis="columns").max()
-    has_rivals = seated > 1 and not study.lone_goal
+    has_rivals = study.seated.max() > 1 and not study.lone_goal
     for sweep in sweeps.sweeps(study, study.variants.index):
         if not (sweep.is_numeric and sweep.fits_curves):
             continue

@@ -83,10 +83,11 @@ def _ranking(study: Study, claim: Ranking) -> str:
     if len(claim.best.names) == claim.strategies:
         return f"the {_field(claim)} are tied."
     in_shares, ends = duels.in_shares(study), (claim.best.value, claim.worst.value)
-    high, low = (phrases.chance(n) if in_shares else phrases.number(round(n, 9)) for n in ends)
-    high, low = f"a mean {duels.score_words(in_shares)} of {high}", _apart_from(high, low)
     if claim.seat != duels.BOTH and duels.contested(study, label := claim.labels[0]):
         high, low = (_contested_mean(study, label, _SEATS.index(claim.seat) + 1, n) for n in ends)
+    else:
+        top, end = (phrases.chance(n) if in_shares else phrases.number(round(n, 9)) for n in ends)
+        high, low = f"a mean {duels.score_words(in_shares)} of {top}", _apart_from(top, end)
     best, worst = claim.best.names, claim.worst.names
     return _ends(f"of {_field(claim)}", best, f"with {high}", worst, f"with {low}")
 

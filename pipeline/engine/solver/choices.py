@@ -53,6 +53,15 @@ class Scale(NamedTuple):
     factor: float = 1.0
     offset: float = 0.0
 
+    def worth(self, values: Any, rewards: tuple[Vector, Vector]) -> Any:
+        """That of some V. Where gains and losses cancel it is 0, and not a rounding error."""
+        worth = self.offset + self.factor * values
+        if self.offset:  # to which such errors are relative
+            return np.round(worth, 15).clip(0, 1) + 0.0
+        every = np.append(*rewards)
+        cancelling = max(min(every.max(), -every.min()), 0)
+        return np.where(np.abs(worth) > 1e-13 * cancelling, worth, 0.0)
+
 
 def scale_of(solution: PerfectPlay, seat: int) -> Scale:
     """A seat's own goal; or, where a rival's gain need not be its loss, what it sets against it."""
@@ -79,23 +88,13 @@ def worths(solution: PerfectPlay, seat: int, nodes: Indices) -> tuple[Vector, Ve
     """For each option of these choices: its worth on the seat's `Scale`, and what it gives up."""
     graph, scale = solution.explored.graph, scale_of(solution, seat)
     edges, owner = graph.edges_of(nodes)
-    on_the_way = policy_iteration.objective(graph, solution.goals)[1]
+    _, on_the_way = rewards = policy_iteration.objective(graph, solution.goals)
     after = on_the_way[graph.gain[edges]] + solution.policy.values[graph.target[edges]]
     aim, best = _side(solution, seat) * after, np.full(len(nodes), -np.inf)
     np.maximum.at(best, owner, aim)
     short = best[owner] - aim
-    worth = scale.offset + scale.factor * after
-    is_short = short > 1e-12 * np.abs(aim)
-    return without_noise(solution, worth, scale), np.where(is_short, short * abs(scale.factor), 0.0)
-
-
-def without_noise(solution: PerfectPlay, worth: Any, scale: Scale) -> Any:
-    """Worths in which gains and losses cancel are 0, and not a rounding error."""
-    if scale.offset:  # to which such errors are relative
-        return np.round(worth, 15).clip(0, 1) + 0.0
-    rewards = np.append(*policy_iteration.objective(solution.explored.graph, solution.goals))
-    cancelling = max(min(rewards.max(), -rewards.min()), 0)
-    return np.where(np.abs(worth) > 1e-13 * cancelling, worth, 0.0)
+    cost = np.where(short > 1e-12 * np.abs(aim), short * abs(scale.factor), 0.0)
+    return scale.worth(after, rewards), cost
 
 
 def _rows(seat: int, strategy: str, solution: PerfectPlay, numbers: Indices) -> dict[str, Any]:

@@ -39,7 +39,7 @@ def _rows(solution: PerfectPlay, seat: int, most: int) -> list[Row]:
     if (perfect := own.play(solution.policy.taken[own.nodes])) is None:
         return []  # the rivals that it expects would stall for ever
     found = own.rule(perfect, most) or own.weightiest(perfect)
-    measure = choices.scale_of(solution, seat).words.removesuffix(" from here")
+    measure = own.scale.words.removesuffix(" from here")
     return [{"measure": measure} | row for row in found]
 
 
@@ -47,7 +47,9 @@ class _Seat:
     """The choices of one seat, while any other open seat plays perfectly."""
 
     def __init__(self, solution: PerfectPlay, seat: int, numbers: Indices) -> None:
-        self.solution, self.seat, self.graph = solution, seat, solution.explored.graph
+        self.solution, self.graph = solution, solution.explored.graph
+        self.scale = choices.scale_of(solution, seat)
+        self.rewards = policy_iteration.objective(self.graph, solution.goals)
         self.nodes = solution.explored.roots[numbers]
         self.positions = [solution.explored.positions.listed[n] for n in numbers.tolist()]
         edges, self.owner = self.graph.edges_of(self.nodes)
@@ -77,11 +79,9 @@ class _Seat:
             visits = System(moves, leaving, transposed=True).solve(1.0 * (nodes == graph.start))
         except InputError:  # it takes all but for ever
             return None
-        on_the_way = policy_iteration.objective(graph, self.solution.goals)[1]
+        _, on_the_way = self.rewards
         reward = on_the_way[graph.gain[edges]] + ends * self.solution.policy.values[target]
-        scale = choices.scale_of(self.solution, self.seat)
-        worth = scale.offset + scale.factor * float(visits[owner] @ (chance * reward))
-        worth = float(choices.without_noise(self.solution, worth, scale))
+        worth = float(self.scale.worth(visits[owner] @ (chance * reward), self.rewards))
         return Play(worth, np.append(visits, 0).clip(min=0)[number[self.nodes]])
 
     def rule(self, perfect: Play, most: int) -> list[Row]:

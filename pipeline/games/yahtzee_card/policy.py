@@ -138,7 +138,7 @@ def in_box(desk: Desk, throw: int, box: int, lane: int) -> float:
 
 @step
 def value_throw(desk: Desk, throw: int, to_play: bool, n: int) -> None:
-    """Seven boxes at a time, which is as many rows as LLVM will vectorise over."""
+    """Seven boxes in a pass, so that a lane's best stays in a register between them."""
     stop, taken = desk.stop[throw], desk.box[throw]
     for i in range(n):
         stop[i] = -np.inf

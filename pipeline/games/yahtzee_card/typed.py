@@ -1,5 +1,6 @@
 """Reads cards, dice and boxes as people type them, and names those that cannot be."""
 
+import contextlib
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -56,10 +57,8 @@ def position(params: Params, texts: Mapping[str, str]) -> Position:
         upper = _number(texts.get("upper", "0"), sum(range(SIDES + 1)) * DICE)
         _check_subtotal(params, upper, [box for box in UPPER if box not in boxes])
     with naming("yahtzee_box"):
-        text = texts.get("yahtzee_box", "0").strip().removesuffix(".0")
-        if text not in ("0", str(FIXED["yahtzee"])):
-            raise InputError(f"the box cannot hold {quote(text)}; use 0 or {FIXED['yahtzee']}")
-        if (held := int(text)) and "yahtzee" in boxes:
+        held = _held(texts.get("yahtzee_box", "0"))
+        if held and "yahtzee" in boxes:
             raise InputError(
                 f"an open box holds nothing; leave yahtzee out of open, or drop {held}"
             )
@@ -118,6 +117,13 @@ def _number(text: str, most: int) -> int:
     if others:
         raise InputError("a position has one value here, and not a range")
     return number
+
+
+def _held(text: str) -> int:
+    with contextlib.suppress(InputError):  # whose message would offer every number in between
+        if (held := _number(text, FIXED["yahtzee"])) in (0, FIXED["yahtzee"]):
+            return held
+    raise InputError(f"the box cannot hold {quote(text)}; use 0 or {FIXED['yahtzee']}")
 
 
 def _check_subtotal(params: Params, upper: int, filled: list[str]) -> None:
