@@ -8,7 +8,8 @@ import pandas as pd
 from pipeline.analysis import cells
 from pipeline.analysis.cells import Cells
 from pipeline.analysis.findings import phrases
-from pipeline.analysis.study import SAME, Study
+from pipeline.analysis.measure import SAME
+from pipeline.analysis.study import Study
 from pipeline.description import BEST_RESPONSE
 
 

@@ -4,7 +4,8 @@ import pandas as pd
 from scipy.special import ndtri
 
 from pipeline.analysis import margins
-from pipeline.analysis.study import SAME, Measure, Study
+from pipeline.analysis.measure import SAME, Measure
+from pipeline.analysis.study import Study
 from pipeline.comparison.binomial import Z_95
 
 

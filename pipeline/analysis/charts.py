@@ -10,7 +10,8 @@ import pandas as pd
 from pipeline.analysis import changes, duels, margins, sweeps
 from pipeline.analysis.bars import Bars, bars
 from pipeline.analysis.duels import Tournament
-from pipeline.analysis.study import Measure, Study
+from pipeline.analysis.measure import Measure
+from pipeline.analysis.study import Study
 from pipeline.analysis.sweeps import Sweep
 from pipeline.comparison.binomial import Z_95
 from pipeline.comparison.verdicts import INCONSISTENT, UNINFORMATIVE

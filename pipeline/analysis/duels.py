@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from pipeline.analysis import margins
-from pipeline.analysis.study import Measure, Study
+from pipeline.analysis.measure import Measure
+from pipeline.analysis.study import Study
 from pipeline.support.wording import figure, percent
 
 BOTH = "both"

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from pipeline.analysis import conditions, differences, duels, quantiles
-from pipeline.analysis.study import Measure, Study, studies
+from pipeline.analysis.measure import Measure
+from pipeline.analysis.study import Study, studies
 from pipeline.analysis.view_options import USUAL, ViewOptions
 from pipeline.comparison.verdicts import WORST_FIRST
 from pipeline.description import OURS

@@ -6,7 +6,8 @@ from matplotlib.figure import Figure
 
 from pipeline.analysis import charts
 from pipeline.analysis.charts import Curves
-from pipeline.analysis.study import Measure, given, plain
+from pipeline.analysis.measure import Measure
+from pipeline.analysis.study import given, plain
 from pipeline.report import style
 from pipeline.report.style import MARKERS, PALETTE, Drawing
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from pipeline.analysis.study import SAME, Subject
+from pipeline.analysis.measure import SAME, Subject
 
 
 class Held(NamedTuple):

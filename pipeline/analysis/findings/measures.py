@@ -17,7 +17,8 @@ from pipeline.analysis.findings.claims import (
     Values,
     extremes,
 )
-from pipeline.analysis.study import SAME, Measure, Study
+from pipeline.analysis.measure import SAME, Measure
+from pipeline.analysis.study import Study
 from pipeline.description import OURS
 
 MAX_TOLD = 3

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from pipeline.analysis import margins
 from pipeline.analysis.findings.claims import Estimate
-from pipeline.analysis.study import Subject
+from pipeline.analysis.measure import Subject
 from pipeline.support.wording import figure, listing, one_in, percent
 
 MAX_NAMED = 4

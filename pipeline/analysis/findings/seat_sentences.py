@@ -17,7 +17,8 @@ from pipeline.analysis.findings.claims import (
     Ranking,
     TiedDuels,
 )
-from pipeline.analysis.study import SAME, Study
+from pipeline.analysis.measure import SAME
+from pipeline.analysis.study import Study
 from pipeline.description import SOLVED
 from pipeline.support.wording import listing
 

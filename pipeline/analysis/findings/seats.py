@@ -19,7 +19,8 @@ from pipeline.analysis.findings.claims import (
     TiedDuels,
     extremes,
 )
-from pipeline.analysis.study import SAME, Study
+from pipeline.analysis.measure import SAME
+from pipeline.analysis.study import Study
 from pipeline.description import SOLVED
 
 MAX_TOURNAMENTS = 2
