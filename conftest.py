@@ -10,7 +10,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from pipeline.games import registry
-from pipeline.report import style
+from pipeline.reporting import style
 from pipeline.workflow import helpers
 
 settings.register_profile(

@@ -19,8 +19,8 @@ from pipeline.comparison import means
 from pipeline.comparison.tables import lined_up
 from pipeline.comparison.verdicts import INCONSISTENT
 from pipeline.errors import InputError
-from pipeline.report import details, style
-from pipeline.report.style import BLUE, INK, ORANGE, Drawing
+from pipeline.reporting import details, style
+from pipeline.reporting.style import BLUE, INK, ORANGE, Drawing
 from pipeline.support import files
 
 SUFFIXES = (".png", ".svg", ".pdf")

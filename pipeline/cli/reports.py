@@ -19,7 +19,7 @@ def write_report(folder: Path, only: Collection[str]) -> None:
     """Only the page's path goes to stdout, so that another command can open it."""
     without_backend()
 
-    from pipeline.report import page
+    from pipeline.reporting import page
 
     written, lines = page.write(folder, only), list[str]()
     for number, (_, finding) in enumerate(written.headlines):

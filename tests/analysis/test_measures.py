@@ -11,7 +11,7 @@ from pipeline import End
 from pipeline.analysis import duels, views
 from pipeline.analysis.study import studies
 from tests.helpers import run_configs, write
-from tests.report.test_numbers import stored, study
+from tests.reporting.test_numbers import stored, study
 from tests.rules.games import game
 
 

@@ -5,8 +5,8 @@ import pytest
 
 import pipeline
 from pipeline.analysis import charts, findings
-from pipeline.report.drawings import drawings
-from tests.report.test_numbers import PAIR, chart, study
+from pipeline.reporting.drawings import drawings
+from tests.reporting.test_numbers import PAIR, chart, study
 from tests.rules.games import save, source
 
 SAID = {

@@ -13,10 +13,11 @@ from typing import Any
 import jinja2
 
 from pipeline.analysis import cells, charts, contents, findings
+from pipeline.analysis.notices import notices
 from pipeline.analysis.study import Study, studies
 from pipeline.errors import InputError
-from pipeline.report import agreement, drawings, easel
-from pipeline.report.style import Drawing
+from pipeline.reporting import agreement, drawings, easel
+from pipeline.reporting.style import Drawing
 from pipeline.store import columns, orphans, reader
 from pipeline.store.results import Results
 from pipeline.support import files
@@ -78,7 +79,7 @@ def write(folder: Path, only: Collection[str] = ()) -> Written:
 
 def _template() -> jinja2.Template:
     environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("pipeline.report"),
+        loader=jinja2.PackageLoader("pipeline.reporting"),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         finalize=lambda value: printable(value) if type(value) is str else value,
@@ -119,6 +120,7 @@ def _game(study: Study) -> dict[str, Any]:
         "id": _slug(study.game.name),
         "game": study.game,
         "summary": contents.summary(study),
+        "notices": notices(study.game),
         "common": common,
         "headline": f"{study.game.name}: {found[0]}",
         "findings": found,

@@ -7,10 +7,10 @@ import pytest
 
 from pipeline.analysis import bars, cells, contents, duels, findings, views
 from pipeline.description import OURS
-from pipeline.report import style
-from pipeline.report.drawings import drawings
+from pipeline.reporting import style
+from pipeline.reporting.drawings import drawings
 from tests.helpers import cli
-from tests.report.test_numbers import stored, study
+from tests.reporting.test_numbers import stored, study
 
 DUEL = "game: pig-party\nexact: no\ntarget: 15\nplayer1: &f [steady, random]\nplayer2: *f"
 GRID = "game: risk\nexact: no\ntrials: [20, 200]\nattackers: [2, 6]\ndefenders: [1, 3]"

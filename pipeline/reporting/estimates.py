@@ -5,8 +5,8 @@ from matplotlib.figure import Figure
 
 from pipeline.analysis import charts, margins
 from pipeline.analysis.charts import Estimates, Narrowing
-from pipeline.report import style
-from pipeline.report.style import BLUE, Drawing
+from pipeline.reporting import style
+from pipeline.reporting.style import BLUE, Drawing
 
 MAX_SEEDS = 8
 

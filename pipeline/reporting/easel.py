@@ -7,7 +7,7 @@ from pathlib import Path
 
 from loky import cpu_count
 
-from pipeline.report.style import Drawing
+from pipeline.reporting.style import Drawing
 from pipeline.support import processes
 
 MANY_GAMES, MAX_HELPERS = 6, 8  # for fewer games, helpers take longer to start than they save

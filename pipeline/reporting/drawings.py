@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from pipeline.analysis import charts, policies
 from pipeline.analysis.duels import Tournament
 from pipeline.analysis.study import Study
-from pipeline.report import agreement, curves, details, estimates, grids
-from pipeline.report.style import Drawing
+from pipeline.reporting import agreement, curves, details, estimates, grids
+from pipeline.reporting.style import Drawing
 
 
 def drawings(study: Study, with_game: bool = False) -> list[Drawing]:

@@ -8,8 +8,8 @@ from pipeline.analysis import charts
 from pipeline.analysis.charts import Curves
 from pipeline.analysis.measure import Measure
 from pipeline.analysis.study import given, plain
-from pipeline.report import style
-from pipeline.report.style import MARKERS, PALETTE, Drawing
+from pipeline.reporting import style
+from pipeline.reporting.style import MARKERS, PALETTE, Drawing
 
 MAX_NAMES = 60
 

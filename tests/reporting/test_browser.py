@@ -20,10 +20,10 @@ import pytest
 
 from pipeline.analysis import contents
 from pipeline.games import registry
-from pipeline.report import style
+from pipeline.reporting import style
 from pipeline.workflow import helpers
 from tests.helpers import cli, run_configs, write
-from tests.report import chromium
+from tests.reporting import chromium
 from tests.rules.games import RACE, save
 
 FIREFOX = next(filter(shutil.which, ("firefox", "firefox-esr")), None)

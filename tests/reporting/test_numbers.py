@@ -11,7 +11,7 @@ from scipy.stats import binomtest
 import pipeline
 from pipeline.analysis import cells, charts, contents, duels
 from pipeline.analysis.study import studies
-from pipeline.report import drawings
+from pipeline.reporting import drawings
 from pipeline.store import columns, reader
 from tests.helpers import cli, write
 from tests.rules.games import save, source

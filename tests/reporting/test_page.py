@@ -16,10 +16,10 @@ from matplotlib.text import Text
 import pipeline
 from pipeline.analysis import contents, policies
 from pipeline.games import registry
-from pipeline.report import details, easel, style
-from pipeline.report.drawings import drawings as drawings_of
+from pipeline.reporting import details, easel, style
+from pipeline.reporting.drawings import drawings as drawings_of
 from tests.helpers import cli, write
-from tests.report.test_numbers import study
+from tests.reporting.test_numbers import study
 from tests.rules.games import RACE, save
 from tests.runner.processes import command
 

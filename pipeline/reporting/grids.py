@@ -14,8 +14,8 @@ from pipeline.analysis import charts, margins
 from pipeline.analysis.charts import Heatmaps
 from pipeline.analysis.duels import Tournament
 from pipeline.analysis.study import given, plain
-from pipeline.report import style
-from pipeline.report.style import BLUE, INK, ORANGE, WIDTH, Drawing
+from pipeline.reporting import style
+from pipeline.reporting.style import BLUE, INK, ORANGE, WIDTH, Drawing
 
 MAX_WRITTEN, MAX_NAMED = 40, 120  # cells along a side, for each to have a number, and a name
 MAX_WRITTEN_IN_PANELS = 12

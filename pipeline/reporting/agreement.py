@@ -10,8 +10,8 @@ from matplotlib.figure import Figure
 from pipeline.analysis import charts
 from pipeline.analysis.charts import Agreement, Convergence
 from pipeline.comparison.verdicts import INCONSISTENT
-from pipeline.report import style
-from pipeline.report.style import BLUE, INK, ORANGE, PALE, Drawing
+from pipeline.reporting import style
+from pipeline.reporting.style import BLUE, INK, ORANGE, PALE, Drawing
 from pipeline.support.wording import counted, figure, percent
 
 MAX_LISTED, MAX_SEEDS = 18, 40

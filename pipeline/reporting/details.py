@@ -11,8 +11,8 @@ from matplotlib.figure import Figure
 from pipeline.analysis import charts, policies
 from pipeline.analysis.bars import MAX_BARS, SHOWN_MASS, Bars
 from pipeline.analysis.charts import Distributions
-from pipeline.report import style
-from pipeline.report.style import INK, PALE, Drawing
+from pipeline.reporting import style
+from pipeline.reporting.style import INK, PALE, Drawing
 
 MAX_MAPS, MAX_STATISTICS = 4, 6
 BAR_COLOR = style.PALETTE[5]
