@@ -105,8 +105,8 @@ class Trial:
                 if isinstance(result, End):
                     if randomness.state() != generators and randomness.nobody_else_draws():
                         raise Misuse(randomness.USES_RANDOM)
-                    totals = validation.ending(result, self._game.outcomes, counted)
-                    self.outcome, self.statistics = result.outcome, totals | dict(counted)
+                    self.statistics = validation.ending(result, self._game.outcomes, counted)
+                    self.outcome = result.outcome
                 else:
                     validation.position(result)
                 yield Step(number, self._position, self._events, self._counts, result)

@@ -150,9 +150,11 @@ def counted(name: Any, by: Any) -> int:
     return whole(by, "the amount of play.count", -MAX_COUNTED, MAX_COUNTED)
 
 
-def ending(end: End, outcomes: Sequence[str], counters: Iterable[str] = ()) -> dict[str, int]:
-    """Check an `End`, and return its statistics."""
-    if both := end.statistics.keys() & counters:
+def ending(
+    end: End, outcomes: Sequence[str], counts: Mapping[str, int] | None = None
+) -> dict[str, int]:
+    """Check an `End` and the totals that its trial has counted, and return all the statistics."""
+    if both := end.statistics.keys() & (counts or ()):
         raise Misuse(given_and_counted(min(both)))
     if end.outcome is not None and not isinstance(end.outcome, str):
         raise Misuse(
@@ -162,13 +164,19 @@ def ending(end: End, outcomes: Sequence[str], counters: Iterable[str] = ()) -> d
         if not outcomes:
             raise Misuse(f"the game lists no outcomes; add outcomes = ({end.outcome!r}, ...)")
         raise Misuse(f"{unknown('outcome', end.outcome, outcomes)} (or add it to outcomes)")
-    values = end.statistics.items()
+    values = {**end.statistics, **(counts or {})}.items()
     return {n: whole(v, f"the statistic {n}", -MAX_STATISTIC, MAX_STATISTIC) for n, v in values}
 
 
 def given_and_counted(name: str) -> str:
     """What is wrong with a statistic that is both."""
     return f"{name} is given both to End and to play.count; use two names"
+
+
+def too_large(name: str) -> str:
+    """What is wrong with a counter whose total passes the limit."""
+    limits = f"from {-MAX_STATISTIC:,} to {MAX_STATISTIC:,}"
+    return f"the statistic {name} must be {limits}, and goes beyond that; count in larger units"
 
 
 def too_many_statistics(names: Sequence[str]) -> str:

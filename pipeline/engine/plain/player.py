@@ -85,7 +85,7 @@ class Player:
         end.statistics = dict(result[1:apart])
         for name in counts:
             validation.counted(name, 0)
-        statistics = validation.ending(end, self.game.outcomes, counts) | counts
+        statistics = validation.ending(end, self.game.outcomes, counts)
         return [*self.game.outcomes, None].index(outcome), statistics
 
     def _repeats(self, trial: int, result: Result) -> bool:
