@@ -49,9 +49,8 @@ def exact(game: GameName, *, table: str | None = None, **keys: object) -> pd.Dat
         options = view_options.read(table, **{name: keys.get(name) for name in view_options.KEYS})
         return best_play.advice(given, adviser, options).reset_index(drop=True)
     config, options = _read(game, keys, table)
-    if table == columns.RULE:
-        config = empty_seats.with_a_solved_player(config, arguments.from_python(game, keys))
     if table in best_play.TABLES:
+        config = empty_seats.with_a_solved_player(config, arguments.from_python(game, keys))
         return _table(*best_play.solved(config, table, options), options)
     return _table(result_tables.exact(config, wanted), table, options)
 

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 import pipeline
@@ -42,3 +44,43 @@ def test_a_script_needs_no_main_guard_and_nothing_is_printed():
         "assert pipeline.run('a.yaml').equals(pipeline.load())\n"
     )
     assert (script.returncode, script.stdout, script.stderr) == (0, "", "")
+
+
+@pytest.mark.parametrize(
+    ("keys", "seated"),
+    [
+        ({}, ["player1=optimal player2=optimal"]),
+        ({"player2": "steady"}, ["player1=optimal player2=steady"]),
+        ({"player1": "optimal"}, ["player1=optimal player2=steady"]),
+        (
+            {"seats": [1, 2, 3]},
+            [
+                "player1=optimal",
+                "player1=optimal player2=optimal",
+                "player1=best_response player2=steady player3=steady",
+            ],
+        ),
+    ],
+)
+def test_a_table_of_best_play_seats_a_solved_player_if_there_is_none(keys, seated):
+    labels = pipeline.exact("pig-party", target=8, table="choices", **keys)["experiment"].unique()
+    assert [label.partition("target=8 ")[2] for label in labels] == seated
+
+
+def test_a_hand_written_game_gets_a_solved_player_too():
+    policy = pipeline.exact("pig", win_above=9, table="policy")
+    assert policy.equals(pipeline.exact("pig", win_above=9, players="optimal", table="policy"))
+
+
+@pytest.mark.parametrize("path", [r"games\my.py", r"'my games\no#1.py'"])
+def test_a_path_in_a_label_keeps_its_backslash(path):
+    file = Path(path.strip("'"))
+    file.parent.mkdir(exist_ok=True)
+    file.write_text(
+        "from pipeline import End, Rules\n"
+        "class Mine(Rules):\n"
+        "    target: int = 1\n"
+        "    def step(self, position, play):\n"
+        "        return End(score=self.target)\n"
+    )
+    assert pipeline.exact(f"{path} target=5")["exact_mean"].item() == 5

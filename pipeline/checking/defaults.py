@@ -1,6 +1,5 @@
 """Which game a claim is about: the keys of the command, under whatever a row says."""
 
-import shlex
 from collections.abc import Mapping
 
 from pipeline.checking import figures
@@ -62,7 +61,7 @@ class Defaults:
     def cells_of_label(self, label: str) -> dict[str, str]:
         """The game and the parameters in a label. Other text, such as "run 1", says nothing."""
         try:
-            name, *pairs = shlex.split(label)
+            name, *pairs = arguments.words_of(label)
             self._game(name)
         except ValueError:
             return {}

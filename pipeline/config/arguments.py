@@ -47,6 +47,17 @@ def from_python(game: object, keywords: Mapping[str, object]) -> Keys:
     return {"game": Node(registry.of_class(game), key="game")} | keys
 
 
+def words_of(label: str) -> list[str]:
+    r"""Split a label at the spaces outside quotes. A backslash is an ordinary character.
+
+    >>> words_of(r"games\my.py player1='roll if score < 9'")
+    ['games\\my.py', 'player1=roll if score < 9']
+    """
+    words = shlex.shlex(label, posix=True)
+    words.whitespace_split, words.commenters, words.escape = True, "", ""
+    return list(words)
+
+
 def take_text(keys: Keys, key: str) -> str | None:
     """Remove a key that only one command has, and return its text."""
     with naming(key):
@@ -99,7 +110,7 @@ def _with_game(game: str, keys: Keys) -> Keys:
     if "=" not in game or os.path.isfile(game):  # noqa: PTH113 (any text may come here)
         return {"game": Node(game.strip(), key="game")} | keys
     try:
-        name, *words = shlex.split(game)
+        name, *words = words_of(game)
     except ValueError:
         raise InputError(f"a quote is not closed in {quote(game)}") from None
     if "=" in name:

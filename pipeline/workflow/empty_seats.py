@@ -1,10 +1,9 @@
 """The commands that fill the seats which are given no strategy: with people, or perfect players."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
-from pipeline.analysis import view_options
 from pipeline.config import arguments
-from pipeline.config.document import Node
 from pipeline.config.experiment import Config, Experiment
 from pipeline.config.grid import Keys
 from pipeline.description import BEST_RESPONSE, OPTIMAL, SOLVED
@@ -21,26 +20,32 @@ def play(keys: Keys) -> None:
 
 
 def with_a_solved_player(config: Config, keys: Keys) -> Config:
-    """The config that these keys have given, if it has one; else `with_perfect_players`."""
+    """The config that these keys have given, if it has one; else with empty seats made perfect."""
     players = {player for one in config.experiments for player in one.game.players(one.params)}
-    return config if players & set(SOLVED) else with_perfect_players(keys, view_options.KEYS)
+    return config if players & set(SOLVED) else _perfect(config, keys)
 
 
 def with_perfect_players(keys: Keys, also: Sequence[str] = ()) -> Config:
     """The config in which every empty seat plays perfectly. Keys in `also` are passed over."""
-    first = arguments.read(keys, also).experiments[0]
-    if not (first.game.seats and (first.game.extras.policies or first.game.extras.adviser)):
+    return _perfect(arguments.read(keys, also), keys)
+
+
+def _perfect(config: Config, keys: Keys) -> Config:
+    game = config.experiments[0].game
+    if not (game.seats and (game.extras.policies or game.extras.adviser)):
         raise InputError(
-            f"{first.game.name} gives a player no choices; for its odds use `pipeline exact`"
+            f"{game.name} gives a player no choices; for its odds use `pipeline exact`"
         )
-    empty, players = _empty_seats(first, keys), first.game.cells(first.params)
-    filled = [players[seat] for seat in first.game.seats if players[seat] is not None]
-    seated = dict.fromkeys(empty, OPTIMAL)
-    if len(filled) > 2:  # of which only one can play perfectly
-        seated = {} if BEST_RESPONSE in filled else dict.fromkeys(empty[:1], BEST_RESPONSE)
-    return arguments.read(
-        keys | {seat: Node(name, key=seat) for seat, name in seated.items()}, also
-    )
+    return replace(config, experiments=[_seated(one, keys) for one in config.experiments])
+
+
+def _seated(experiment: Experiment, keys: Keys) -> Experiment:
+    game, empty = experiment.game, _empty_seats(experiment, keys)
+    players, strategy = game.players(experiment.params), OPTIMAL
+    if len(players) > 2:  # of which only one can play perfectly
+        empty, strategy = [] if BEST_RESPONSE in players else empty[:1], BEST_RESPONSE
+    seated = {p.name: p.read(strategy, {})[0] for p in game.parameters if p.name in empty}
+    return replace(experiment, params=game.make(**game.values(experiment.params) | seated))
 
 
 def _empty_seats(experiment: Experiment, keys: Keys) -> list[str]:
