@@ -48,15 +48,15 @@ class Description:
     goals_by_label: Mapping[str, Sequence[str]] = field(default_factory=dict)  # where they differ
     # For a game with a `policy` table: the meaning of its `columns`, and the words to tell it in.
     policy_words: Mapping[str, Any] | None = None
-    from_rules: bool = (
-        False  # if it is a Rules class, so that its kernel and its chain share a graph
-    )
+    from_rules: bool = False  # true of a Rules class, whose kernel and chain share a graph
     origin: Origin = Origin.PACKAGE
     file: str = ""  # as a command would name it
+    edited_files: Sequence[str] = ()  # those that a reader finds changed since the run; not stored
 
     def to_json(self) -> dict[str, Any]:
         """The form that is stored."""
         stored = dataclasses.asdict(self)
+        del stored["edited_files"]
         return {_FROM_RULES if key == "from_rules" else key: v for key, v in stored.items()}
 
     @classmethod

@@ -7,10 +7,9 @@ import pandas as pd
 
 from pipeline.analysis import cells
 from pipeline.analysis.cells import Cells
-from pipeline.analysis.findings import phrases
-from pipeline.analysis.measure import SAME
 from pipeline.analysis.study import Study
 from pipeline.description import BEST_RESPONSE
+from pipeline.support.wording import figure, percent
 
 
 @dataclass(frozen=True)
@@ -44,7 +43,7 @@ def advice(study: Study, rows: pd.DataFrame, with_variant: bool = True) -> Itera
 def _advice(who: str, rows: pd.DataFrame, has_perfect_rival: bool) -> Advice:
     first = rows.iloc[0]
     is_chance = first["measure"].startswith("chance")
-    show = phrases.chance if is_chance else phrases.number
+    show = percent if is_chance else figure
     opening, perfect = f"The {first['measure']}", first["perfect_worth"]
     opening += "," * ("," in opening)
     if pd.isna(first["rule"]):
@@ -53,15 +52,14 @@ def _advice(who: str, rows: pd.DataFrame, has_perfect_rival: bool) -> Advice:
             "game comes to them often, and even the next best option costs much. "
             f"{opening} is {show(perfect)} in perfect play."
         )
-        cost = phrases.points if is_chance else phrases.number
         decisions = [
             *cells.keys(rows, ["position", "option"]),
             *cells.column(rows, "next_best", str, "next best"),
-            *cells.column(rows, "cost", cost, "its cost"),
+            *cells.column(rows, "cost", show, "its cost"),
             *cells.column(rows, "visits", "{:#.3g}".format, "times a game"),
         ]
         return Advice(who, "", remark, "", decisions)
-    is_perfect = abs(first["rule_worth"] - perfect) <= SAME * abs(perfect)
+    is_perfect = abs(first["rule_worth"] - perfect) <= 1e-9 * abs(perfect)
     against = "just as" if is_perfect else f"against {show(perfect)}"
     remark = f"{opening} is {show(first['rule_worth'])} by this rule, {against} in perfect play."
     remark += " In both, the other seat plays perfectly." * has_perfect_rival

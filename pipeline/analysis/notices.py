@@ -5,4 +5,8 @@ from pipeline.description import Description
 
 def notices(description: Description) -> list[str]:
     """The sentences that a reader should see before trusting these results."""
-    return []
+    return [
+        f"{file} has been edited since these results were made, so they may no longer hold. "
+        "Run their config again to bring them up to date."
+        for file in description.edited_files
+    ]

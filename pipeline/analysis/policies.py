@@ -1,30 +1,15 @@
-"""What the rows of a `policy` table come down to."""
+"""Summarises a `policy` table, for a game in which a turn builds a total until the player stops.
+
+A row gives the action for a range of totals, at one pair of scores.
+"""
 
 import shlex
-from collections.abc import Mapping
 from dataclasses import dataclass
+from types import SimpleNamespace
 
 import pandas as pd
 
 from pipeline.description import Description
-
-
-@dataclass(frozen=True)
-class PolicyWords:
-    """The words of a game in which a turn builds up a total, until the player stops.
-
-    A row of its `policy` table gives the action for a range of totals, at one pair of scores.
-    """
-
-    # The meaning of five columns, in this order: the other's score, one's own, the lowest and the
-    # highest total, and the action.
-    columns: Mapping[str, str]
-    go: str  # the two actions
-    stop: str
-    other: str  # what to call the two scores, the total, and the total with one's own score
-    own: str
-    total: str
-    total_and_own: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +18,7 @@ class Thresholds:
 
     players: str
     rows: pd.DataFrame
-    words: PolicyWords
+    words: SimpleNamespace  # the game's `policy_words`
 
     @property
     def ever_stops(self) -> bool:
@@ -45,28 +30,28 @@ class Thresholds:
     def sentence(self) -> str | None:
         """The policy in a few words, if it is as simple as that."""
         rows, words = self.rows, self.words
-        _, own, lowest, highest, action = words.columns
+        _, mine, lowest, highest, action = words.columns
         stops, goes = (rows[rows[action] == word] for word in (words.stop, words.go))
         if stops.empty or goes.empty:
             return f"{'never' if stops.empty else 'always'} {words.stop}"
         for name, share_of_own in ((words.total, 0), (words.total_and_own, 1)):
-            first_to_stop = (stops[lowest] + share_of_own * stops[own]).min()
-            if first_to_stop > (goes[highest] + share_of_own * goes[own]).max():
+            first_to_stop = (stops[lowest] + share_of_own * stops[mine]).min()
+            if first_to_stop > (goes[highest] + share_of_own * goes[mine]).max():
                 return f"{words.stop} when {name} reaches {first_to_stop}"
         return None
 
     @property
     def first_stop(self) -> pd.DataFrame:
         """The lowest total at which to stop, by one's own score (down) and the other's (across)."""
-        rows, (other, own, lowest, _, action) = self.rows, self.words.columns
+        rows, (other, mine, lowest, _, action) = self.rows, self.words.columns
         totals = rows[lowest].astype(float).where(rows[action] == self.words.stop)
-        return totals.groupby([rows[own], rows[other]]).min().unstack()
+        return totals.groupby([rows[mine], rows[other]]).min().unstack()
 
     @property
     def resumes(self) -> pd.DataFrame:
         """Laid out alike: the lowest total above `first_stop` at which to go on again, if any."""
-        rows, (other, own, lowest, _, action) = self.rows, self.words.columns
-        scores, totals = [rows[own], rows[other]], rows[lowest].astype(float)
+        rows, (other, mine, lowest, _, action) = self.rows, self.words.columns
+        scores, totals = [rows[mine], rows[other]], rows[lowest].astype(float)
         first = totals.where(rows[action] == self.words.stop).groupby(scores).transform("min")
         again = totals.where((rows[action] == self.words.go) & (totals > first))
         return again.groupby(scores).min().unstack()
@@ -75,25 +60,25 @@ class Thresholds:
 def by_player(rows: pd.DataFrame, game: Description) -> list[Thresholds]:
     """One experiment's policies. Seats that play alike are joined."""
     assert game.policy_words
-    words = PolicyWords(**game.policy_words)
+    words = SimpleNamespace(**game.policy_words)
     columns = list(words.columns)
-    seats = {seat: own[columns].reset_index(drop=True) for seat, own in rows.groupby("seat")}
+    seats = {seat: part[columns].reset_index(drop=True) for seat, part in rows.groupby("seat")}
     if len(seats) == 2 and seats[1].equals(seats[2]):
         return [Thresholds("Both players", seats[1], words)]
-    return [Thresholds(f"Player {seat}", own, words) for seat, own in seats.items()]
+    return [Thresholds(f"Player {seat}", part, words) for seat, part in seats.items()]
 
 
-def distinct(policy: pd.DataFrame | None, game: Description) -> list[Thresholds]:
+def distinct(table: pd.DataFrame | None, game: Description) -> list[Thresholds]:
     """Each different policy of a game once, named after the first experiment that plays it."""
-    if policy is None:
+    if table is None:
         return []
     found: dict[tuple[str, bytes], Thresholds] = {}
     # Those in which both seats are solved come first, as they give the plainest names.
-    games = sorted(policy.groupby("experiment", sort=False), key=lambda g: -g[1]["seat"].nunique())
+    games = sorted(table.groupby("experiment", sort=False), key=lambda g: -g[1]["seat"].nunique())
     for label, rows in games:
         unseated = " ".join(w for w in shlex.split(label) if w.partition("=")[0] not in game.seats)
-        for one in by_player(rows, game):
-            content = pd.util.hash_pandas_object(one.rows, index=False).to_numpy().tobytes()
-            named = Thresholds(f"{one.players} in {label}", one.rows, one.words)
+        for policy in by_player(rows, game):
+            content = pd.util.hash_pandas_object(policy.rows, index=False).to_numpy().tobytes()
+            named = Thresholds(f"{policy.players} in {label}", policy.rows, policy.words)
             found.setdefault((unseated, content), named)
     return list(found.values())

@@ -10,6 +10,7 @@ import shlex
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pipeline.description import NO_OUTCOME, Description
@@ -139,6 +140,7 @@ class Definition:
     # If it can be solved in another process: the installed modules that go with it by value.
     modules: Sequence[str] | None = ()
     default_trials: int | None = None  # for a game that is too slow for the usual number
+    sources: Mapping[Path, str] = field(default_factory=dict)  # a hash of each of a user's files
 
     @property
     def name(self) -> str:
@@ -157,7 +159,7 @@ class Definition:
     def players(self, params: Params) -> list[str]:
         """The strategy in each seat that the game has, as a label spells it."""
         seats = (p for p in self.parameters if p.name in self.seats)
-        return [p.spell(own) for p in seats if (own := getattr(params, p.name)) is not None]
+        return [p.spell(player) for p in seats if (player := getattr(params, p.name)) is not None]
 
     def cells(self, params: Params) -> dict[str, Any]:
         """The parameters as they are stored."""

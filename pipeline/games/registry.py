@@ -1,5 +1,6 @@
 """The games that the program knows by name: built in, registered, and on the shelf."""
 
+import dataclasses
 import functools
 import importlib
 import pkgutil
@@ -14,7 +15,8 @@ from pipeline.games.protocol import Game
 from pipeline.games.two_bust.game import PIG, TWO_BUST
 from pipeline.games.yahtzee.game import YAHTZEE
 from pipeline.rules.interface import Rules
-from pipeline.store import columns
+from pipeline.store import columns, sources
+from pipeline.support import imports
 from pipeline.support.notation import word
 
 BUILT_IN = (YAHTZEE, TWO_BUST, PIG)
@@ -58,12 +60,15 @@ def of_class(kind: object, origin: Origin = Origin.USER, file: str = "") -> Defi
             f"{quote(repr(kind))} is no game; give a name from `pipeline games`, a .py file, or a "
             "subclass of pipeline.Rules"
         )
-    return adapter.define(kind, origin, file)
+    game = adapter.define(kind, origin, file)
+    modules = imports.own_modules(kind.__module__) if file else ()
+    paths = (Path(name) for module in modules if (name := vars(module).get("__file__")))
+    return dataclasses.replace(game, sources={path: sources.code_hash(path) for path in paths})
 
 
 def lookup(name: str) -> Definition | None:
     """The game that goes by a name, however that is spelled, if there is one."""
-    on_shelf = (_from_shelf(own) for own in shelved() if _letters(own) == _letters(name))
+    on_shelf = (_from_shelf(known) for known in shelved() if _letters(known) == _letters(name))
     return _registered(name) or next(on_shelf, None)
 
 

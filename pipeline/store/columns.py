@@ -130,8 +130,8 @@ def layout(table: str, games: Iterable[Description], existing: Layout | None = N
     Where games give one column different types, the last decides.
     """
     names, existing = FIXED[table], existing or {}
-    own = dict(column for game in games for column in of_game(table, game))
-    others = {name: column for name, column in (existing | own).items() if name not in names}
+    of_games = dict(column for game in games for column in of_game(table, game))
+    others = {name: column for name, column in (existing | of_games).items() if name not in names}
     fixed = {name: COLUMNS[name] for name in names}
     if table not in COMPARED:
         return fixed | others
@@ -144,7 +144,9 @@ def shown(names: Collection[str]) -> dict[str, str]:
     """What users see of each name that starts with `OURS`, among these columns."""
     taken = {name.casefold() for name in names}
     bare = {name: name.removeprefix(OURS) for name in names if name.startswith(OURS)}
-    return {name: own for name, own in bare.items() if own in GIVING_WAY and own not in taken}
+    return {
+        name: short for name, short in bare.items() if short in GIVING_WAY and short not in taken
+    }
 
 
 def unshown(names: Sequence[str]) -> list[str]:
@@ -155,10 +157,10 @@ def unshown(names: Sequence[str]) -> list[str]:
 
 def merged(table: str, *layouts: Layout) -> Layout:
     """All columns of several layouts. Where they give one different types, the last decides."""
-    every = {name: column for one in layouts for name, column in one.items()}
+    every = {name: column for part in layouts for name, column in part.items()}
     if table not in COMPARED:
         return every
-    measures = {name for one in layouts for name in _after(MEASURES[table][0], one)}
+    measures = {name for part in layouts for name in _after(MEASURES[table][0], part)}
     return dict(sorted(every.items(), key=lambda item: item[0] in measures))
 
 

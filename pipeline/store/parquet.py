@@ -1,9 +1,11 @@
 """One Parquet file of the results, with the note that it carries."""
 
 import contextlib
+import functools
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from importlib import resources
 from pathlib import Path
 from typing import Any
 
@@ -51,6 +53,22 @@ class Footer:
         groups = [self.metadata.row_group(n) for n in range(self.metadata.num_row_groups)]
         counts = [(group.num_rows, group.column(at).statistics) for group in groups]
         return any(rows and (known is None or known.null_count < rows) for rows, known in counts)
+
+
+@functools.cache
+def _format1() -> Any:
+    """What files of format 1 do not say of themselves, frozen as it was at that release."""
+    return json.loads(resources.files(__package__).joinpath("format1.json").read_bytes())
+
+
+def format1_games() -> dict[str, Description]:
+    """The three games that came with format 1."""
+    return {game["name"]: Description.from_json(game) for game in _format1()["games"]}
+
+
+def format1_columns(table: str) -> list[str]:
+    """The columns that every file of a table has. Those added since are null in an older file."""
+    return list(_format1()["columns"].get(table, ()))
 
 
 def files_of(folder: Path, table: str) -> list[Path]:
@@ -148,8 +166,8 @@ def write(path: Path, layout: Layout, note: Mapping[str, Any], parts: Iterable[p
         writer.add_key_value_metadata(plain.metadata | ours)
         for part in parts:
             if len(part):
-                own = part.drop_columns(list(set(shown.values()) & set(part.column_names)))
-                named = own.rename_columns([shown.get(name, name) for name in own.column_names])
+                kept = part.drop_columns(list(set(shown.values()) & set(part.column_names)))
+                named = kept.rename_columns([shown.get(name, name) for name in kept.column_names])
                 writer.write_table(pa.table([_cells(named, f) for f in coded], schema=coded))
 
 

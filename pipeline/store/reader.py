@@ -3,13 +3,14 @@
 import contextlib
 import warnings
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 
 from pipeline.description import OURS, Description, Origin, ParameterColumn
 from pipeline.errors import InputError, PipelineWarning, unknown
-from pipeline.store import columns, format1, frames, parquet
+from pipeline.store import columns, frames, parquet, sources
 from pipeline.store.columns import Layout
 from pipeline.store.parquet import Footer
 from pipeline.store.results import Results
@@ -116,7 +117,7 @@ def _read_config(
         with contextlib.nullcontext() if table in wanted else contextlib.suppress(InputError):
             footers[table] = parquet.footer(path)
     ours = [footer for footer in footers.values() if footer.note]
-    games = ours[0].games if ours else {}
+    games = dict(ours[0].games) if ours else {}
     tables = {
         table: _frame(footers[table], table, games, slim) for table in wanted if table in paths
     }
@@ -131,6 +132,10 @@ def _read_config(
             raise InputError(f"{folder / table / name}.parquet is missing; {remedy}")
     named = {game for rows in tables.values() if "game" in rows for game in rows["game"].unique()}
     undescribed = {game: _inferred(game, tables) for game in sorted(named - set(games), key=str)}
+    if "sources" in config:
+        with parquet.blaming(ours[0].path):
+            for game, hashes in config["sources"].items():
+                games[game] = replace(games[game], edited_files=sources.edited(hashes, folder))
     about = {key: config[key] for key in ("title", "alpha", "source") if config}
     return Results(name, tables, {**games, **undescribed}, **about)
 
@@ -138,13 +143,13 @@ def _read_config(
 def _frame(
     footer: Footer, table: str, games: Mapping[str, Description], slim: bool
 ) -> pd.DataFrame:
-    path, required = footer.path, format1.columns(table) or columns.FIXED[table]
+    path, required = footer.path, parquet.format1_columns(table) or columns.FIXED[table]
     if missing := [name for name in required if name not in footer.schema.names]:
         raise InputError(
             f"{path} is not a {table} table of dice-pipeline (it has no column {missing[0]}); "
             "move it out of the results"
         )
-    described = (games or format1.games()).values()
+    described = (games or parquet.format1_games()).values()
     if slim and table == "distributions":
         frame = _slim(footer, [*columns.RUN, *columns.MEASURES[table]])
     else:
@@ -173,17 +178,19 @@ def _slim(footer: Footer, names: list[str]) -> pd.DataFrame:
 
 def _inferred(name: str, tables: Mapping[str, pd.DataFrame]) -> Description:
     """A game that its files do not describe: one of format 1, or else what its rows show."""
-    if name in format1.games():
-        return format1.games()[name]
-    own = {t: rows[rows["game"] == name] for t, rows in tables.items() if "game" in rows}
+    if name in parquet.format1_games():
+        return parquet.format1_games()[name]
+    of_game = {t: rows[rows["game"] == name] for t, rows in tables.items() if "game" in rows}
     filled: Layout = {}
-    for rows in own.values():
+    for rows in of_game.values():
         filled |= frames.layout_of(rows.dropna(axis="columns", how="all"))
     parameters = [
         ParameterColumn(key, _KINDS[column.dtype], None, "")
         for key, column in filled.items()
         if key not in columns.RESERVED and not key.startswith(OURS) and column.dtype in _KINDS
     ]
-    outcomes = list(own["rates"]["outcome"].unique()) if "rates" in own else []
-    statistics = dict.fromkeys(own["statistics"]["statistic"], "") if "statistics" in own else {}
+    outcomes = list(of_game["rates"]["outcome"].unique()) if "rates" in of_game else []
+    statistics = (
+        dict.fromkeys(of_game["statistics"]["statistic"], "") if "statistics" in of_game else {}
+    )
     return Description(str(name), "", parameters, outcomes, statistics, origin=Origin.REGISTERED)

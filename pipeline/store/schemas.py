@@ -14,7 +14,7 @@ import pyarrow as pa
 
 from pipeline.description import Description
 from pipeline.errors import InputError, PipelineWarning
-from pipeline.store import columns, format1, frames, parquet
+from pipeline.store import columns, frames, parquet
 from pipeline.store.columns import Layout
 from pipeline.store.parquet import Footer
 from pipeline.support import files
@@ -42,8 +42,10 @@ def layouts(
         in_use = [{n: c for n, c in f.layout.items() if f.has_values(n)} for f in kept]
         # The widest file sets the order, and a column's values set its type.
         existing = columns.merged(table, *every, columns.layout(table, standing), *every, *in_use)
-        own = {name.casefold(): name for g in games for name, _ in columns.of_game(table, g)}
-        existing = {n: column for n, column in existing.items() if own.get(n.casefold(), n) == n}
+        spelled = {name.casefold(): name for g in games for name, _ in columns.of_game(table, g)}
+        existing = {
+            n: column for n, column in existing.items() if spelled.get(n.casefold(), n) == n
+        }
         found[table] = columns.layout(table, games, existing)
     return found
 
@@ -76,7 +78,7 @@ def _footers(folder: Path, table: str) -> Iterator[Footer]:
     for path in parquet.files_of(folder, table):
         with contextlib.suppress(InputError):
             footer = parquet.footer(path)
-            if set(format1.columns(table)) <= set(footer.schema.names):
+            if set(parquet.format1_columns(table)) <= set(footer.schema.names):
                 yield footer
 
 
@@ -87,7 +89,7 @@ def _refuse_clash(footer: Footer, table: str, games: Sequence[Description]) -> N
             theirs, dtype = stored.get(name.casefold(), (name, column.dtype))
             alike = (theirs, frames.ARROW[dtype]) == (name, frames.ARROW[column.dtype])
             if not alike and footer.has_values(theirs):
-                described = (footer.games or format1.games()).values()
+                described = (footer.games or parquet.format1_games()).values()
                 owners = [g.name for g in described if theirs in dict(columns.of_game(table, g))]
                 owner = f"{owners[0] if owners else 'a game'} ({footer.path})"
                 error = columns.clash((owner, theirs, dtype), (game.name, name, column.dtype))

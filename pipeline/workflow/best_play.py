@@ -39,14 +39,14 @@ def solved(config: Config, table: str | None, options: ViewOptions) -> tuple[Res
 
 
 def adviser_of(keys: Keys) -> Adviser | None:
-    """That of the game that the keys name, if it has one."""
+    """The adviser of the game that the keys name, if it has one."""
     name = keys["game"].value if "game" in keys else None
     game = registry.lookup(name) if isinstance(name, str) else None
     return game.extras.adviser if game else None
 
 
 def advice(keys: Keys, adviser: Adviser, options: ViewOptions) -> pd.DataFrame:
-    """Rows of `choices` at a position, which keys give, or else conditions of `where`."""
+    """Rows of `choices` at one position, which is given by keys or by conditions of `where`."""
     texts, where = {}, []
     for name in adviser.keys.keys() & keys.keys():
         value = keys[name].value
@@ -60,11 +60,11 @@ def advice(keys: Keys, adviser: Adviser, options: ViewOptions) -> pd.DataFrame:
             where.append(condition)
     config = empty_seats.with_perfect_players(keys, [*adviser.keys, *view_options.KEYS])
     rows = [
-        {"experiment": one.label, "player": seat, "strategy": OPTIMAL, **row}
-        for one in {one.label: one for one in config.experiments}.values()
-        for seat, strategy in enumerate(one.game.players(one.params), 1)
+        {"experiment": experiment.label, "player": seat, "strategy": OPTIMAL, **row}
+        for experiment in {e.label: e for e in config.experiments}.values()
+        for seat, strategy in enumerate(experiment.game.players(experiment.params), 1)
         if strategy == OPTIMAL
-        for row in adviser.advise(one.params, texts)
+        for row in adviser.advise(experiment.params, texts)
     ]
     if not rows:
         raise InputError(NONE_SOLVED)
@@ -80,7 +80,7 @@ def in_order(choices: pd.DataFrame) -> pd.DataFrame:
 
 
 def _ranks(cells: pd.Series) -> pd.Series:
-    """Numbers count as numbers, within text too."""
+    """Sort keys for a column, in which numbers inside text are compared as numbers."""
     if cells.dtype.kind in "iufb":
         return cells
 

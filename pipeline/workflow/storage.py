@@ -15,7 +15,7 @@ from pipeline.errors import InputError, PipelineWarning
 from pipeline.games import names, registry
 from pipeline.games.definition import Depth
 from pipeline.runner.schedule import Job
-from pipeline.store import frames, orphans, parquet, reader, schemas
+from pipeline.store import frames, orphans, parquet, reader, schemas, sources
 from pipeline.store.columns import Layout
 from pipeline.store.results import TESTED, Results
 from pipeline.store.writer import Parts, Writer
@@ -33,7 +33,7 @@ Plan = list[tuple[Config, list[Solved]]]
 
 
 def depth_for(config: Config) -> Depth:
-    """All that is stored of a config's games."""
+    """How much to work out for each game of a config whose results will be stored."""
     games = len({experiment.label for experiment in config.experiments})
     rows = min(MAX_CHOICES, MAX_CHOICES_A_CONFIG // games)
     conditions = USUAL_CONDITIONS if games <= MAX_SIMPLIFIED else None
@@ -50,16 +50,16 @@ def layouts(plan: Plan, out: Path) -> dict[str, Layout]:
 def as_played(solved: Sequence[Solved], jobs: Mapping[SeriesKey, Job]) -> list[Solved]:
     """The experiments, with the statistics that have come up in a game that was not explored."""
     found = []
-    for one in solved:
-        if one.setup.solve is None:
-            statistics = sorted(jobs[one.series_key].tallies[one.trials].statistics)
-            about = one.experiment.game.description
-            if not statistics and not one.setup.outcomes:
-                raise InputError(f"{one.experiment.label}: {names.NOTHING_TO_COUNT}")
+    for entry in solved:
+        if entry.setup.solve is None:
+            statistics = sorted(jobs[entry.series_key].tallies[entry.trials].statistics)
+            about = entry.experiment.game.description
+            if not statistics and not entry.setup.outcomes:
+                raise InputError(f"{entry.experiment.label}: {names.NOTHING_TO_COUNT}")
             names.check(dataclasses.replace(about, statistics=dict.fromkeys(statistics, "")))
-            setup = dataclasses.replace(one.setup, statistics=statistics)
-            one = dataclasses.replace(one, setup=setup)
-        found.append(one)
+            setup = dataclasses.replace(entry.setup, statistics=statistics)
+            entry = dataclasses.replace(entry, setup=setup)
+        found.append(entry)
     return found
 
 
@@ -95,6 +95,11 @@ def store(
         "title": config.title,
         "alpha": config.alpha,
         "experiments": config.resolved,
+        "sources": {
+            game.name: sources.as_stored(game.sources, game.description.file, writer.folder)
+            for game in dict.fromkeys(experiment.game for experiment in config.experiments)
+            if game.sources
+        },
     }
     dropped = _no_longer_listed(writer.folder, name, solved)
     writer.write(about, results.games.values(), _run_id(config, solved, answered), tables)
@@ -106,9 +111,9 @@ def store(
 
 
 def _run_id(config: Config, solved: Sequence[Solved], answered: Sequence[Answered]) -> str:
-    """What is asked for and what was counted can stand for the run, so no clock is needed."""
+    """A hash of what was asked for and what was counted, which is the same on a rerun."""
     counts = [answer.counts for answer in answered]
-    asked = [(a.key, one.experiment.record_trials) for a, one in zip(answered, solved, strict=True)]
+    asked = [(a.key, s.experiment.record_trials) for a, s in zip(answered, solved, strict=True)]
     versions = parquet.FORMAT_VERSION, STREAM_VERSION
     return fingerprint.of(versions, config.title, config.alpha, *asked, *counts)[:16]
 

@@ -31,7 +31,7 @@ def rows(solved: Mapping[int, PerfectPlay], players: Sequence[str], most: int | 
         if most is not None:
             numbers = numbers[sizes.cumsum() <= most // len(solved)]
         parts.append((seat, solution, numbers, int(sizes.sum())))
-    found = [_rows(seat, players[seat - 1], solution, own) for seat, solution, own, _ in parts]
+    found = [_rows(seat, players[seat - 1], solution, kept) for seat, solution, kept, _ in parts]
     names = dict.fromkeys(name for part in found for name in part)
     table = {
         name: np.concatenate([part.get(name, np.full(len(part["player"]), None)) for part in found])
@@ -54,7 +54,7 @@ class Scale(NamedTuple):
     offset: float = 0.0
 
     def worth(self, values: Any, rewards: tuple[Vector, Vector]) -> Any:
-        """That of some V. Where gains and losses cancel it is 0, and not a rounding error."""
+        """The worth of some values V. Where gains and losses cancel, it is exactly 0."""
         worth = self.offset + self.factor * values
         if self.offset:  # to which such errors are relative
             return np.round(worth, 15).clip(0, 1) + 0.0
@@ -64,7 +64,7 @@ class Scale(NamedTuple):
 
 
 def scale_of(solution: PerfectPlay, seat: int) -> Scale:
-    """A seat's own goal; or, where a rival's gain need not be its loss, what it sets against it."""
+    """What a seat plays for: its goal, or its lead over a rival whose goal is not the opposite."""
     graph, goal = solution.explored.graph, solution.goals[seat]
     rival = next((other for other in solution.goals.values() if other != goal), None)
     side, (direction, _, name) = _side(solution, seat), goal.partition(" ")

@@ -1,4 +1,4 @@
-"""Finds the solved players of a game, and with them its walk."""
+"""Solves the players of a game, and gives the Markov chain that their choices leave."""
 
 import dataclasses
 import threading
@@ -68,7 +68,7 @@ class PerfectPlayCache:
 
 
 def _seated(game: Seated, players: Sequence[str], solved: Mapping[int, PerfectPlay]) -> Seated:
-    return seats.seated(game, players, {seat: one.decide for seat, one in solved.items()})
+    return seats.seated(game, players, {seat: found.decide for seat, found in solved.items()})
 
 
 def walk_of(

@@ -45,9 +45,11 @@ def load(path: Path, wanted: str) -> type[Rules]:
                 return kind
         if classes:
             raise InputError(f"{path}: {unknown('class', wanted, classes)}")
-    own = {n: kind for n, kind in classes.items() if kind.__module__ == module.__name__} or classes
-    whole = {n: k for n, k in own.items() if k.step is not Rules.step and not n.startswith("_")}
-    games = whole or own
+    local = {
+        n: kind for n, kind in classes.items() if kind.__module__ == module.__name__
+    } or classes
+    whole = {n: k for n, k in local.items() if k.step is not Rules.step and not n.startswith("_")}
+    games = whole or local
     if not games:
         raise InputError(
             f"{path} has no game; write one as class MyGame(Rules), after "

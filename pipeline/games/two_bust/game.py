@@ -31,6 +31,7 @@ STATISTICS = {
     "player1_score": "the first player's final score",
     "player2_score": "the second player's final score",
 }
+# For the table `policy`: its columns, whose order readers rely on, and the words that describe it.
 POLICY_WORDS = {
     "columns": {
         "opponent": "the other player's score",
@@ -86,7 +87,7 @@ def _given(params: Params, seat: int) -> tuple[int, Policy] | None:
 
 
 def _player(pairing: Pairing, seat: int) -> rules.Player:
-    """A scripted strategy is asked directly, so that the rules do not lean on its policy."""
+    """The player in a seat. A script is asked directly, so that its table is checked too."""
     from pipeline.games.two_bust.policy import look_up
 
     strategy = pairing.params.players[seat]
@@ -137,9 +138,7 @@ def _play(params: Params, people: Sequence[str], seed: int | None) -> None:
             raise InputError("best_response cannot know how a person will play; use optimal")
         pairing = _pairing(params)
         if not people:
-            _solve(
-                pairing, Depth(distributions=False)
-            )  # refuses a game that nobody would see the end of
+            _solve(pairing, Depth(distributions=False))  # refuses a game that is too long
         sitting.computers = [
             None if name in people else _player(pairing, seat) for seat, name in enumerate(SEATS)
         ]
