@@ -1,23 +1,33 @@
 """Tables as a person reads them, at the terminal and on the page."""
 
 import functools
-import itertools
 import shlex
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any, NamedTuple
 
 import pandas as pd
 
 from pipeline.analysis import duels, margins, views
 from pipeline.analysis.study import Study, plain, rule_in
+from pipeline.comparison.binomial import Z_95
 from pipeline.comparison.verdicts import CONSISTENT, INCONSISTENT, UNINFORMATIVE, UNSOLVED
 from pipeline.description import OURS
 from pipeline.store.columns import RUN
-from pipeline.support.wording import amount, counted, figure, listing, one_in, percent
+from pipeline.support.wording import (
+    amount,
+    counted,
+    figure,
+    listing,
+    one_in,
+    percent,
+    rounded,
+    significant,
+)
 
 LONGEST_FRACTION = 40
-MAX_PAIRS = 4
-MARGINS = "After ± stands the reach of a simulated value's 95% interval."
+MARGINS = "A value with ± is simulated, and ± gives its 95% interval."
+
+Show = Callable[[Any], str]  # writes a value
 
 
 class Cells(NamedTuple):
@@ -46,9 +56,7 @@ def in_common(study: Study) -> str:
     return " ".join([study.game.name, *pairs])
 
 
-def column(
-    frame: pd.DataFrame, name: str, show: Callable[[Any], str], heading: str = ""
-) -> list[Cells]:
+def column(frame: pd.DataFrame, name: str, show: Show, heading: str = "") -> list[Cells]:
     """A column of a frame as text; or nothing, if it has no values."""
     if name not in frame or frame[name].isna().all():
         return []
@@ -64,27 +72,19 @@ def keys(frame: pd.DataFrame, names: Sequence[str]) -> list[Cells]:
 
 
 def keys_in(study: Study, frame: pd.DataFrame) -> list[Cells]:
-    """The same for rows of a study, in which strategies with one name are told apart."""
+    """The key columns for rows of a study. Different strategies with one name are told apart."""
     seats = {s: study.variants[s].reindex(frame["experiment"]).to_numpy() for s in study.game.seats}
     return keys(frame.assign(**seats), varying(study))
 
 
 def measures(frame: pd.DataFrame) -> list[Cells]:
-    """The rest of any rows of `rates`, `statistics` or `distributions`."""
+    """The columns after the keys, for rows of `rates`, `statistics` or `distributions`."""
     cells = column(frame, "outcome", str) + column(frame, "statistic", str)
     if "value" in frame:
-        cells.append(_values(frame))
-        cells += column(frame, "hits", amount)
-    cells += column(frame, "rate", percent, "simulated") + column(
-        frame, "mean", figure, "simulated"
-    )
-    if "ci_low" in frame and "rate" in frame:
-        cells.append(_intervals(frame, percent))
-    elif "ci_low" in frame and (frame["verdict"] == UNSOLVED).any():
-        cells.append(_intervals(frame, figure))
-    if "mean" in frame:
-        cells += column(frame, "std_error", "{:.2g}".format, "std error")
+        cells += [_values(frame), *column(frame, "hits", amount)]
+    cells += _simulated_rates(frame) + _simulated_means(frame)
     cells += column(frame, "exact", percent) + column(frame, "exact_mean", figure, "exact mean")
+    cells += column(pd.DataFrame({"sd": _sd(frame)}), "sd", significant)
     if "trials" not in frame:
         cells += column(frame, "exact", one_in, "odds")
         fractions = column(frame, "exact_fraction", _fraction, "fraction")
@@ -96,6 +96,60 @@ def measures(frame: pd.DataFrame) -> list[Cells]:
     return cells
 
 
+def _simulated_rates(frame: pd.DataFrame) -> list[Cells]:
+    if "rate" not in frame:
+        return []
+    rate = frame["rate"]
+    if "ci_low" in frame:
+        return _with_interval(frame, "rate", percent, "simulated")
+    error = (rate * (1 - rate) / frame["trials"]) ** 0.5
+    return _rounded(rate, Z_95 * error, percent, "simulated")
+
+
+def _simulated_means(frame: pd.DataFrame) -> list[Cells]:
+    """A solved mean has the standard error that its exact distribution gives, as its test does."""
+    if "mean" not in frame:
+        return []
+    numbers = frame.reindex(columns=[OURS + "exact_sd", "std_error"]).astype(float)
+    error = (numbers[OURS + "exact_sd"] / frame["trials"] ** 0.5).fillna(numbers["std_error"])
+    errors = column(error.to_frame("std error"), "std error", significant)
+    if "ci_low" in frame and (frame["verdict"] == UNSOLVED).any():
+        return _with_interval(frame, "mean", figure, "simulated") + errors
+    return _rounded(frame["mean"], Z_95 * error, figure, "simulated") + errors
+
+
+def _sd(frame: pd.DataFrame) -> pd.Series:
+    """Each row's standard deviation: the exact one, or else that of the trials."""
+    both = frame.reindex(columns=[OURS + "exact_sd", OURS + "sd"]).astype(float)
+    return both[OURS + "exact_sd"].fillna(both[OURS + "sd"])
+
+
+def _rounded(values: pd.Series, margin: pd.Series, show: Show, heading: str) -> list[Cells]:
+    """A column of simulated values, each rounded to its margin; or nothing, if it is empty."""
+    pairs = zip(values, margin, strict=True)
+    texts = ["" if pd.isna(value) else rounded(value, size, show) for value, size in pairs]
+    return [Cells(heading, texts, True, values.tolist())] if any(texts) else []
+
+
+def _with_interval(frame: pd.DataFrame, name: str, show: Show, heading: str) -> list[Cells]:
+    """A column of simulated values, and a column of their 95% intervals."""
+    value = frame[name]
+    margin = (frame["ci_high"] - value).clip(lower=value - frame["ci_low"])
+    rows = frame.filter(["ci_low", "ci_high", "std_error", "trials"]).to_dict("records")
+    texts = [
+        interval(row["ci_low"], row["ci_high"], size, show) or margins.why_none(row)
+        for row, size in zip(rows, margin, strict=True)
+    ]
+    texts = [text if is_known else "" for text, is_known in zip(texts, value.notna(), strict=True)]
+    intervals = Cells("95% interval", texts, True, frame["ci_low"].tolist())
+    return [*_rounded(value, margin, show, heading), intervals]
+
+
+def interval(low: float, high: float, margin: float, show: Show) -> str:
+    """An interval with its ends rounded to a margin; or nothing, if it is unknown."""
+    return "" if pd.isna(low) else f"{rounded(low, margin, show)} to {rounded(high, margin, show)}"
+
+
 def is_binned(frame: pd.DataFrame) -> bool:
     """Whether some rows hold a range of values."""
     return OURS + "value_to" in frame and bool(frame[OURS + "value_to"].notna().any())
@@ -105,102 +159,89 @@ def _values(frame: pd.DataFrame) -> Cells:
     values = frame["value"]
     tops = frame[OURS + "value_to"].fillna(values) if is_binned(frame) else values
     texts = [
-        f"{value} to {top}" if top != value else f"{value}{' or more' * pooled}"
+        f"{value} or more" if pooled else _span(value, top)
         for value, top, pooled in zip(values, tops, frame["or_more"], strict=True)
     ]
     return Cells("values (binned)" if is_binned(frame) else "value", texts, True)
 
 
-def _intervals(frame: pd.DataFrame, show: Callable[[float], str]) -> Cells:
-    def text(row: dict[str, float]) -> str:
-        if pd.notna(row["ci_low"]):
-            return f"{show(row['ci_low'])} to {show(row['ci_high'])}"
-        return margins.why_none(row)
-
-    rows = frame.filter(["ci_low", "ci_high", "std_error", "trials"]).to_dict("records")
-    return Cells("95% interval", list(map(text, rows)), True, frame["ci_low"].tolist())
-
-
 def summary(study: Study, rows: pd.DataFrame) -> list[Cells]:
-    """The rest of some rows of a study's summary: the exact values, and the first one simulated.
+    """The columns after the keys, for rows of a study's summary.
 
-    If any variant is unsolved, each is given as simulated, with its margin.
+    Each value is exact, or else simulated with its margin. If all are exact, the first measure is
+    also shown as simulated.
     """
     names, cells = views.column_names(study), list[Cells]()
 
-    def simulated(name: str, own: pd.DataFrame, show: Callable[[float], str]) -> list[Cells]:
-        if study.unsolved.empty or own.empty:
-            return []
-        lined_up = rows[RUN].merge(own, how="left", on=RUN)
-        texts = [
-            margins.worded(row, show) if pd.notna(row["simulated"]) else ""
-            for row in lined_up.to_dict("records")
-        ]
-        return [Cells(f"{name} (simulated)", texts, True, lined_up["simulated"].tolist())]
+    def lined_up(table: pd.DataFrame) -> pd.DataFrame:
+        return rows[study.key].merge(table, how="left", on=study.key)
 
     for measure in study.by_run:
-        cells += column(rows, names[measure], measure.show)
-        cells += simulated(names[measure], measure.rows, measure.show)
-        if measure is study.by_run[0] and study.unsolved.empty:
-            cells += column(rows, views.SIMULATED + names[measure], measure.show, "(simulated)")
-    show_edge = functools.partial(duels.show_edge, study)
-    cells += column(rows, names["edge"], show_edge)
-    cells += simulated(names["edge"], duels.edges(study, study.by_run, study.key), show_edge)
+        values = margins.best_known(lined_up(measure.rows))
+        cells += known(names[measure], values, measure.show)
+        if measure is study.by_run[0] and study.is_played and study.unsolved.empty:
+            cells += _rounded(values["simulated"], margins.of(values), measure.show, "(simulated)")
+        if measure.kind == "mean":
+            statistics = study.tables["statistics"]
+            sd = _sd(lined_up(statistics[statistics["statistic"] == measure.name]))
+            cells += column(sd.to_frame("sd"), "sd", significant)
+    if len(edges := duels.edges(study, study.by_run, study.key)):
+        show_edge = functools.partial(duels.show_edge, study)
+        cells += known(names["edge"], margins.best_known(lined_up(edges)), show_edge)
     return cells + column(rows, "verdict", str)
 
 
+def known(heading: str, rows: pd.DataFrame, show: Show) -> list[Cells]:
+    """A column of values that are exact, or else simulated; or nothing, if it is empty."""
+    texts = margins.texts(rows, show).tolist()
+    return [Cells(heading, texts, True, rows["value"].tolist())] if any(texts) else []
+
+
+def left_out(study: Study, labels: Collection[str]) -> str:
+    """A warning that these variants' simulated means leave out outcomes that never came up."""
+    rates = study.tables["rates"]
+    if not study.is_played or study.tables["statistics"].empty:
+        return ""
+    missed = rates[rates["experiment"].isin(labels) & (rates["hits"] == 0) & (rates["exact"] != 0)]
+    if missed.empty:
+        return ""
+    outcomes = listing(missed["outcome"].unique().tolist(), "or")
+    where = "" if len(study.runs) == 1 else f" in {counted(size(missed)[0], 'experiment')}"
+    return f"No trial ended in {outcomes}{where}, so the simulated means leave that out."
+
+
 def ranking(study: Study, rows: pd.DataFrame) -> list[Cells]:
-    """Some rows of a study's ranking."""
-    rules = study.swept_rules
+    """The columns for rows of a study's ranking. A simulated score has its margin."""
     score, show = ("share", percent) if "share" in rows else ("lead", figure)
-    return [
-        *keys(rows, [f"parameter_{n}" if f"parameter_{n}" in rows else n for n in rules]),
+    names = {
+        score: "exact",
+        views.SIMULATED + score: "simulated",
+        "ci_low": "low",
+        "ci_high": "high",
+    }
+    scores = rows.reindex(columns=list(names)).rename(columns=names)
+    scores["exact"] = scores["exact"].mask(scores["low"].notna())  # it is ranked by simulation
+    cells = [
+        *keys(
+            rows, [f"parameter_{n}" if f"parameter_{n}" in rows else n for n in study.swept_rules]
+        ),
         *keys(rows, ["seat"] if (rows["seat"] != duels.BOTH).any() else []),
         *keys(rows, ["rank", "strategy"]),
-        *column(rows, score, show),
-        *column(
-            rows,
-            views.SIMULATED + score,
-            show,
-            "(simulated)" if rows[score].notna().any() else f"{score} (simulated)",
-        ),
-        *_open_ranks(study, rows, show),
-        *keys(rows, ["pairings"]),
+        *known(score, margins.best_known(scores), show),
     ]
+    if "ci_low" in rows:
+        ranks = rows[list(views.open_rank_names(study).values())].to_numpy(float)
+        texts = ["" if pd.isna(best) else _span(int(best), int(worst)) for best, worst in ranks]
+        cells.append(Cells("could rank", texts, True, ranks[:, 0].tolist()))
+    return cells + keys(rows, ["pairings"])
 
 
-def _open_ranks(study: Study, rows: pd.DataFrame, show: Callable[[float], str]) -> list[Cells]:
-    if "ci_low" not in rows:
-        return []
-    ranks = rows[list(views.open_rank_names(study).values())].to_numpy(float)
-    texts = [
-        "" if pd.isna(best) else f"{best:.0f}" + f" to {worst:.0f}" * bool(worst > best)
-        for best, worst in ranks
-    ]
-    intervals = _intervals(rows, show)
-    of_unsolved = [text if rank else "" for text, rank in zip(intervals.texts, texts, strict=True)]
-    could_rank = Cells("could rank", texts, True, ranks[:, 0].tolist())
-    return [intervals._replace(texts=of_unsolved), could_rank]
-
-
-def not_separated(study: Study) -> str:
-    """Which neighbours in a ranking by simulation have intervals that overlap, in a sentence."""
-    unsolved = [one for one in duels.tournaments(study) if not one.is_solved]
-    pairs = [
-        f"{above['strategy']} from {below['strategy']}" + f" ({one.rules})" * bool(one.rules)
-        for one in unsolved
-        for above, below in itertools.pairwise(one.ranking().to_dict("records"))
-        if above["seat"] == below["seat"] and not above["low"] > below["high"]
-    ]
-    if not pairs:
-        return "Ranked by simulation; the intervals separate every rank." if unsolved else ""
-    more = [counted(len(pairs) - MAX_PAIRS, "more pair")] * (len(pairs) > MAX_PAIRS)
-    named = listing([*pairs[:MAX_PAIRS], *more], "or")
-    return f"Ranked by simulation; the intervals cannot separate {named}."
+def _span(low: int, high: int) -> str:
+    return f"{low} to {high}" if high > low else str(low)
 
 
 def of_view(study: Study, rows: pd.DataFrame) -> list[Cells]:
-    """The rest of some rows of `quantiles`, `tails`, `differences`, or a lone player's ranking."""
+    """The columns after the keys, for `quantiles`, `tails`, `differences` or a one-seat ranking."""
     top = rows.get(OURS + "value_to")
     rows = rows.drop(columns=rows.columns.intersection(study.variants.columns))
     rows = rows.rename(columns=lambda name: name.removeprefix(OURS))
@@ -208,29 +249,29 @@ def of_view(study: Study, rows: pd.DataFrame) -> list[Cells]:
     is_chance = "exact_at_least" in rows or (
         "rank" in rows and study.lone_goal in study.game.outcomes
     )
-    show: Callable[[Any], str] = percent if is_chance else str if "level" in rows else figure
-    found = keys(rows, ["rank", "strategy", "statistic", "measure", "level"])
-    found += column(rows, "value", str) if top is None else [_values(rows.assign(or_more=False))]
-    for name in ("at_least", "difference", "simulated_worth"):
-        found += column(rows, name, show)
-    if "ci_low" in rows:
-        ends = (
-            ["?" if pd.isna(n) else show(n) for n in rows[end]] for end in ("ci_low", "ci_high")
-        )
-        found.append(Cells("95% interval", list(map("{} to {}".format, *ends)), True))
-    for name in (
-        "exact_at_least",
-        "at_most",
-        "exact_at_most",
-        "worth",
-        *["exact"] * study.is_played,
-    ):
-        found += column(rows, name, show)
-    return found + column(rows, "p_adjusted", "{:.2g}".format) + keys(rows, ["reading", "note"])
+    show: Show = percent if is_chance else str if "level" in rows else figure
+    cells = keys(rows, ["rank", "strategy", "statistic", "measure", "level"])
+    cells += column(rows, "value", str) if top is None else [_values(rows.assign(or_more=False))]
+    if "ci_low" not in rows:
+        cells += column(rows, "difference", show)
+    elif "level" in rows:
+        ends = (["?" if pd.isna(n) else str(n) for n in rows[e]] for e in ("ci_low", "ci_high"))
+        cells.append(Cells("95% interval", list(map("{} to {}".format, *ends)), True))
+    else:
+        (name,) = rows.filter(["at_least", "difference", "simulated_worth"])
+        cells += _with_interval(rows, name, show, name)
+    cells += column(rows, "exact_at_least", show)
+    if "at_most" in rows:
+        margin = (rows["at_most_ci_high"] - rows["at_most_ci_low"]) / 2
+        cells += _rounded(rows["at_most"], margin, show, "at_most")
+    cells += column(rows, "exact_at_most", show) + column(rows, "worth", show)
+    if study.is_played:
+        cells += column(rows, "exact", show)
+    return cells + column(rows, "p_adjusted", "{:.2g}".format) + keys(rows, ["reading", "note"])
 
 
 def verdict(word: str, trials_needed: float) -> str:
-    """A verdict, with its remedy if it has one."""
+    """A verdict. An uninformative one says how many trials it needs."""
     has_remedy = word == UNINFORMATIVE and pd.notna(trials_needed)
     return f"{word}: needs {amount(trials_needed)} trials" if has_remedy else word
 

@@ -189,7 +189,7 @@ def listings(study: Study) -> list[Listing]:
 
     found = []
     if len(ranking := views.ranking(study)):
-        caption, columns = cells.not_separated(study) or "Ranking", cells.ranking(study, ranking)
+        caption, columns = "Ranking", cells.ranking(study, ranking)
         unseen = spellings.of_ranking(study, ranking, columns)
         headings = spellings.headings_in_ranking(study, ranking)
         found.append(Listing(caption, columns, unseen, headings))

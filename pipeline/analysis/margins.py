@@ -1,48 +1,64 @@
-"""Values with their 95% intervals: rows of `value`, `low` and `high`, and how they are worded."""
+"""Margins of error. An exact value has a margin of 0, so solved and unsolved games read alike."""
 
 from collections.abc import Callable
 from typing import Any
 
 import pandas as pd
 
+from pipeline.comparison.binomial import Z_95
 from pipeline.comparison.estimates import LEAST_TRIALS
+from pipeline.support.wording import rounded
 
 TOO_FEW, ALIKE = "too few trials", "all trials alike"
 
 
 def best_known(rows: pd.DataFrame) -> pd.DataFrame:
-    """Add the exact `value` with a `margin` of 0, or else the simulated one with its own.
+    """Add a `value` and its `margin`: the exact value if there is one, or else the simulated one.
 
-    The margin is the longer side of the interval, and NaN where there is no interval.
+    The margin is NaN where there is no interval. A solved mean's interval, `low` to `high`, is
+    taken from its exact standard deviation, because the trials may have missed a rare large value.
     """
     if "simulated" not in rows:
         return rows.assign(value=rows["exact"], margin=0.0)
+    if "exact_sd" in rows:
+        half = Z_95 * rows["exact_sd"] / rows["trials"] ** 0.5
+        low, high = rows["simulated"] - half, rows["simulated"] + half
+        rows = rows.assign(low=low.fillna(rows["low"]), high=high.fillna(rows["high"]))
     margin = of(rows).where(rows["exact"].isna(), 0.0)
     return rows.assign(value=rows["exact"].fillna(rows["simulated"]), margin=margin)
 
 
 def of(rows: pd.DataFrame) -> pd.Series:
-    """The longer side of each simulated value's interval."""
+    """The longer side of each simulated value's 95% interval."""
     return (rows["high"] - rows["simulated"]).clip(lower=rows["simulated"] - rows["low"])
 
 
 def shown(margin: float, in_percent: bool) -> str:
-    """A margin, to two digits.
-
-    >>> shown(0.01234, in_percent=True), shown(1234.5, in_percent=False)
-    ('1.2%', '1,200')
-    """
-    rounded = float(f"{margin * (100 if in_percent else 1):.2g}")
-    return f"{rounded:,g}{'%' * in_percent}"
+    return rounded(margin, margin, (lambda _: "%") if in_percent else str)
 
 
 def worded(row: Any, show: Callable[[float], str]) -> str:
-    """A row's simulated value with its margin, or with the reason why it has none."""
-    value = show(row["simulated"])
-    if pd.isna(row["low"]):
-        return f"{value} ({why_none(row)})"
-    margin = max(row["high"] - row["simulated"], row["simulated"] - row["low"])
-    return f"{value} ± {shown(margin, value.endswith('%'))}"
+    """A row's simulated value with its margin, or with the reason why it has none.
+
+    >>> worded({"simulated": 23.09, "low": 21.9, "high": 24.3}, str)
+    '23.1 ± 1.2'
+    """
+    value = row["simulated"]
+    margin = max(row["high"] - value, value - row["low"])
+    if pd.isna(margin):
+        return f"{rounded(value, margin, show)} ({why_none(row)})"
+    return f"{rounded(value, margin, show)} ± {rounded(margin, margin, show)}"
+
+
+def texts(rows: pd.DataFrame, show: Callable[[float], str]) -> pd.Series:
+    """Each row's value as a table shows it: exact, or else simulated with its margin."""
+
+    def text(row: dict[str, Any]) -> str:
+        if pd.notna(row["exact"]):
+            return show(row["exact"])
+        return worded(row, show) if pd.notna(row.get("simulated")) else ""
+
+    return pd.Series(map(text, rows.to_dict("records")), rows.index, dtype=object)
 
 
 def why_none(row: Any) -> str:

@@ -94,7 +94,8 @@ def pooled(measure: Measure, runs: pd.DataFrame) -> Measure:
         trials=trials, total=rows["simulated"] * trials, variance=(rows["std_error"] * trials) ** 2
     ).groupby("experiment", sort=False)
     sums = parts[["trials", "total", "variance"]].sum()
-    whole = parts[["exact", "exact_fraction"]].first().assign(trials=sums["trials"])
+    exact_columns = [name for name in rows if name.startswith("exact")]
+    whole = parts[exact_columns].first().assign(trials=sums["trials"])
     if measure.kind == "chance":
         hits = parts["hits"].sum()
         low, high = binomial.interval(hits, sums["trials"])

@@ -1,6 +1,7 @@
 """The results of one game in one config, as measures that can be set side by side."""
 
 import functools
+import math
 import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,7 +11,7 @@ import pandas as pd
 
 from pipeline.analysis.measure import Measure, pooled, with_intervals
 from pipeline.comparison.verdicts import UNSOLVED
-from pipeline.description import Description, ParameterColumn
+from pipeline.description import OURS, Description, ParameterColumn
 from pipeline.store.columns import RUN
 from pipeline.store.results import TESTED, Results
 
@@ -98,6 +99,7 @@ class Study:
         means = self.tables["statistics"].rename(
             columns={"mean": "simulated", "exact_mean": "exact"}
         )
+        means = means.assign(exact_sd=means.get(OURS + "exact_sd", math.nan))
         kept = [*self.key, "exact", "exact_fraction"]
         if self.is_played:
             means = with_intervals(self._with_unmentioned(means))
@@ -107,7 +109,10 @@ class Study:
                 Measure("chance", n, rows[[*kept, *["hits"] * self.is_played]])
                 for n, rows in rates.groupby("outcome", sort=False)
             ),
-            *(Measure("mean", n, rows[kept]) for n, rows in means.groupby("statistic", sort=False)),
+            *(
+                Measure("mean", n, rows[[*kept, "exact_sd"]])
+                for n, rows in means.groupby("statistic", sort=False)
+            ),
         ]
 
     def _with_unmentioned(self, means: pd.DataFrame) -> pd.DataFrame:

@@ -3,15 +3,13 @@
 import shlex
 from collections.abc import Callable, Sequence
 
-import pandas as pd
-
 from pipeline.analysis import cells
 from pipeline.analysis.cells import Cells
 from pipeline.analysis.study import plain, rule_in
 from pipeline.cli.options import Format
 from pipeline.cli.output import show_cells, show_data
 from pipeline.cli.streams import show
-from pipeline.support.wording import amount, figure, percent
+from pipeline.support.wording import amount, figure, percent, rounded
 from pipeline.workflow import tuning
 from pipeline.workflow.tuning import Row
 
@@ -28,7 +26,7 @@ def show_standings(rows: Sequence[Row], name: str, format: Format) -> None:
     shared = [k for k in parameters if k not in swept and rule_in(best.label, k) is not None]
     heading = [best.game.name, *(f"{k}={shlex.quote(plain(table[k].iloc[0]))}" for k in shared)]
     worded = _wording(rows)
-    measures = [Cells(name, [worded(row.estimate.value) for row in rows], True)]
+    measures = [Cells(name, [_value(row, worded) for row in rows], True)]
     if played := sum(row.trials for row in rows):
         heading += [f"seed={best.seed}", f"trials={played}"]
         measures.insert(0, Cells("trials", [amount(row.trials) for row in rows], True))
@@ -45,8 +43,16 @@ def _wording(rows: Sequence[Row]) -> Callable[[float], str]:
     return percent if len(terms) == 1 else lambda edge: f"{100 * edge:+z.3f}%"
 
 
+def _margin(row: Row) -> float:
+    value, low, high = row.estimate
+    return max(high - value, value - low)
+
+
+def _value(row: Row, worded: Callable[[float], str]) -> str:
+    value = row.estimate.value
+    return rounded(value, _margin(row), worded) if row.trials else worded(value)
+
+
 def _interval(row: Row, worded: Callable[[float], str]) -> str:
-    if not row.trials:
-        return "exact"
     _, low, high = row.estimate
-    return "unknown" if pd.isna(low) else f"{worded(low)} to {worded(high)}"
+    return (cells.interval(low, high, _margin(row), worded) or "unknown") if row.trials else "exact"

@@ -63,7 +63,9 @@ def _show_config(results: Results, asked: Asked, view: pd.DataFrame) -> None:
     every, is_sweep = studies(results), len(results.experiments) > 1
     shown: list[list[str]] = []
     for number, study in enumerate(every):
-        show("\n" * bool(number) + cells.in_common(study))
+        if number:
+            show()
+        show(cells.in_common(study))
         if asked.table in _OF_ALL or (asked.table is View.RANKING and len(views.alone(study))):
             _show_view(study, view[view["config"] == results.name] if results.name else view)
             shown.append([])
@@ -128,8 +130,6 @@ def _show_table(study: Study, name: str, before: int, asked: Asked) -> bool:
         show_cells(cells.ranking(study, rows.head(most)))
         if len(rows) > most:
             show(f"  ...and {len(rows) - most:,} more; see --table ranking")
-        if remark := cells.not_separated(study):
-            show(f"  {remark}")
     else:
         rest = cells.summary(study, rows) if make else cells.measures(rows)
         show_cells([*cells.keys_in(study, rows), *rest])
@@ -137,6 +137,9 @@ def _show_table(study: Study, name: str, before: int, asked: Asked) -> bool:
             show(f"  {cells.MARGINS}")
         elif cells.is_binned(rows):
             show("  There are too many different values to list, so they are binned.")
+        simulated_means = {views.SUMMARY: study.unsolved, "statistics": study.variants.index}
+        if warning := cells.left_out(study, simulated_means.get(name, [])):
+            show(f"  {warning}")
     return True
 
 
@@ -153,7 +156,7 @@ def _show_flagged(study: Study, shown: Sequence[str], named: bool) -> None:
         flagged = cells.needing_attention(study.tables[name])
         if name not in shown and len(flagged):
             first = flagged.head(MAX_FLAGGED)
-            keys = cells.keys(first, ["game"] * named) + cells.keys_in(study, first)
+            keys = cells.keys(first, ["game"] if named else []) + cells.keys_in(study, first)
             show_cells([*keys, *cells.measures(first)])
             if len(flagged) > MAX_FLAGGED:
                 show(f"  ...and {len(flagged) - MAX_FLAGGED:,} more; see --table {name}")

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
@@ -17,28 +17,62 @@ def printable(text: str) -> str:
 
 
 def percent(chance: float, digits: int = 5) -> str:
-    """A chance as a percentage, however small, so that a column of them has one unit.
+    """A chance as a percentage. It has an exponent only if it is below one in a billion.
 
-    >>> [percent(p) for p in (0.046028642, 0, 1, 2.34e-16, 1e-305, 1 - 1e-9)]
-    ['4.6029%', '0%', '100%', '2.34e-14%', '< 1e-300%', '> 99.999%']
+    >>> [percent(p) for p in (0.046028642, 5e-7, 0, 1, 2.34e-16, 1e-305, 1 - 1e-9)]
+    ['4.6029%', '0.000050000%', '0%', '100%', '2.34e-14%', '< 1e-300%', '> 99.999%']
     """
     if chance in (0, 1):
         return f"{chance:.0%}"
     if chance < 1e-302:
         return "< 1e-300%"
-    if chance < 1e-6:
+    if chance < 1e-9:
         return f"{100 * chance:.{digits}g}%"
-    text = f"{100 * chance:#.{digits}g}".rstrip(".")
+    text = significant(100 * chance, digits)
     return f"> 99.{'9' * (digits - 2)}%" if float(text) >= 100 else f"{text}%"
 
 
 def figure(number: float) -> str:
-    """A mean, to six digits.
+    """A mean, to six significant digits.
 
     >>> figure(3.3757575), figure(-1234567.8)
-    ('3.37576', '-1.23457e+06')
+    ('3.37576', '-1,234,568')
     """
-    return f"{number:#,.6g}".rstrip(".")
+    return significant(number, 6)
+
+
+def significant(number: float, digits: int = 3) -> str:
+    """A number to so many significant digits, or to its units if it has more before the point.
+
+    >>> significant(59.6111), significant(34512.3), significant(0.00002), significant(2e-12)
+    ('59.6', '34,512', '0.0000200', '2e-12')
+    """
+    if not 1e-9 <= abs(number) < 1e15:
+        return f"{number:z.{digits}g}"
+    return f"{number:,.{max(_decimals(number, digits), 0)}f}"
+
+
+def rounded(value: float, margin: float, show: Callable[[float], str]) -> str:
+    """A simulated value, rounded to the second digit of its margin of error.
+
+    `show` is how an exact value of its kind is written, such as `percent` or `figure`.
+
+    >>> rounded(23.09, 1.23, figure), rounded(0.046022, 0.0013, percent), rounded(5678, 340, figure)
+    ('23.1', '4.60%', '5,680')
+    """
+    scale, unit = (100, "%") if show(1).endswith("%") else (1, "")
+    if unit and value in (0, 1):
+        return percent(value)
+    if not 1e-12 < margin < math.inf:
+        return significant(scale * value) + unit
+    decimals = _decimals(scale * margin, 2)
+    return f"{round(scale * value, decimals):z,.{max(decimals, 0)}f}{unit}"
+
+
+def _decimals(number: float, digits: int) -> int:
+    """How many decimal places give a number so many significant digits."""
+    exponent = int(f"{number:.{digits - 1}e}".partition("e")[2])
+    return digits - 1 - exponent
 
 
 def one_in(chance: float) -> str:
@@ -81,7 +115,7 @@ def in_words(number: int) -> str:
 
 
 def listing(items: Sequence[object], last: str = "and") -> str:
-    """Items as a sentence has them.
+    """Items joined as in a sentence.
 
     >>> listing([6]), listing([6, 1]), listing([6, 1, 3])
     ('6', '6 and 1', '6, 1, and 3')

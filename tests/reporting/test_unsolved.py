@@ -11,6 +11,7 @@ from pipeline.reporting import style
 from pipeline.reporting.drawings import drawings
 from tests.helpers import cli
 from tests.reporting.test_numbers import stored, study
+from tests.rules.games import save
 
 DUEL = "game: pig-party\nexact: no\ntarget: 15\nplayer1: &f [steady, random]\nplayer2: *f"
 GRID = "game: risk\nexact: no\ntrials: [20, 200]\nattackers: [2, 6]\ndefenders: [1, 3]"
@@ -74,3 +75,31 @@ def test_bins_are_ranges_and_make_bars_of_one_width():
     assert cells.measures(rows)[0][:2] == ("values (binned)", ["1", "2 to 3", "4 to 7", "8 to 11"])
     drawn = bars.bars(rows, 20, is_solved=False)
     assert (drawn.width, drawn.rows["simulated"].tolist()) == (4, [0.5, 0.25, 0.25])
+
+
+RAFFLE = """
+from pipeline import End, Rules
+
+class Raffle(Rules):
+    outcomes = ("grand_prize", "token")
+
+    def step(self, position, play):
+        first, *others = play.roll(3, 100)
+        if first == 1 and others == [1, 1]:
+            return End("grand_prize", prize=1_000_000)
+        return End("token", prize=first % 2)
+"""
+
+
+def test_means_say_that_they_leave_out_an_outcome_that_never_came_up():
+    game, warning = save(RAFFLE), "No trial ended in grand_prize, so the simulated means leave"
+    assert warning in cli("simulate", game, "exact=no", "trials=400").stdout
+    assert "No trial" not in cli("simulate", "craps", "exact=no", "trials=400").stdout
+
+
+def test_a_solved_mean_has_the_error_of_its_exact_distribution():
+    printed = cli("simulate", save(RAFFLE), "trials=400", "--table", "statistics").stdout
+    name, simulated, error, exact, sd, *_ = printed.splitlines()[2].split()
+    # The variance is 1e12 / 1e6, near enough, so the error of 400 trials is 1,000 / 20.
+    assert (name, error, exact, sd) == ("prize", "50.0", "1.50000", "1,000")
+    assert simulated in ("0", "1")
