@@ -84,10 +84,10 @@ class Raffle(Rules):
     outcomes = ("grand_prize", "token")
 
     def step(self, position, play):
-        first, *others = play.roll(3, 100)
-        if first == 1 and others == [1, 1]:
+        dice = play.roll(3, 100)
+        if max(dice) == 1:
             return End("grand_prize", prize=1_000_000)
-        return End("token", prize=first % 2)
+        return End("token", prize=0)
 """
 
 
@@ -101,5 +101,5 @@ def test_a_solved_mean_has_the_error_of_its_exact_distribution():
     printed = cli("simulate", save(RAFFLE), "trials=400", "--table", "statistics").stdout
     name, simulated, error, exact, sd, *_ = printed.splitlines()[2].split()
     # The variance is 1e12 / 1e6, near enough, so the error of 400 trials is 1,000 / 20.
-    assert (name, error, exact, sd) == ("prize", "50.0", "1.50000", "1,000")
-    assert simulated in ("0", "1")
+    assert (name, error, exact, sd) == ("prize", "50.0", "1.00000", "1,000")
+    assert simulated == "0"

@@ -26,7 +26,7 @@ def number(value: float) -> str:
     """A mean.
 
     >>> number(0.0), number(-1234567.8), number(2.5e-7)
-    ('0', '-1,234,568', '2.50000 × 10^-7')
+    ('0', '-1,234,568', '0.000000250000')
     """
     if value == 0:
         return "0"
