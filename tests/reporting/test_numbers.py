@@ -46,7 +46,7 @@ def test_curves_pool_the_longest_run_of_each_seed():
     assert (chance["x"], chance["is_standard"]) == (9, False)
     means = pd.read_parquet("results/statistics").query("rolls == 9 and trials == 200")[::2]
     assert groups["simulated"] == pytest.approx(means["mean"].mean())
-    half = 1.96 * math.hypot(*means["std_error"]) / 3
+    half = 1.96 * means["exact_sd"].iloc[0] / math.sqrt(600)
     assert groups["high"] - groups["simulated"] == pytest.approx(half, rel=1e-4)
     assert studies(stored()[0])[0].pooling == "pooled over 3 seeds"
 
