@@ -90,7 +90,14 @@ def _entry(
         if name in ("rate", "mean") and name in given and isinstance(cell, np.float32):
             own[name] = figures.of_float32(cell, figures.count_or_zero(own.get("trials", "")))
     if "rate" in given and sheet.rate_is_percentage and "%" not in own["rate"]:
-        own["rate"] += "%"
+        rate = cells[names.index("rate")]
+        if not (sheet.hides_formats and isinstance(rate, int | float) and 0 < rate <= 1):
+            own["rate"] += "%"
+        elif "hits" not in own:  # which would settle it
+            problem = (
+                f"rate: the cell may show {rate:g}% or {100 * rate:g}%, and its format cannot be "
+                "read; save the workbook as .xlsx or .ods"
+            )
     return Entry(line, own, game, carried, problem, any(map(_says_total, texts)))
 
 

@@ -1,5 +1,6 @@
 """What a cell's number format says of its figure: how many decimals, and whether a percentage."""
 
+import math
 import operator
 import re
 from decimal import Decimal
@@ -38,6 +39,21 @@ def shown(value: float, code: str, as_fraction: bool = False) -> str:
     elif any("%" in token and token.startswith(('"', "\\", "[$")) for token in tokens):
         sign = "%"
     return f"{number:.{max(decimals, -int(number.as_tuple().exponent))}f}{sign}"
+
+
+def code_of(text: str, value: float, is_percentage: bool) -> str:
+    """A format with the zeros and the percent sign of a text, in which a value is displayed.
+
+    >>> code_of("4,00 %", 0.04, False), code_of("1,234", 1234, False)
+    ('0.00%', '0.')
+    """
+    whole, _, decimals = re.sub(r"[^\d.]", "", text.replace(",", ".")).partition(".")
+    number, size = float(f"0{whole}.{decimals.replace('.', '')}"), abs(value)
+    if "%" in text and abs(number - 100 * size) <= abs(number - size):
+        is_percentage = True
+    sign = "%" if is_percentage else r"\%" if "%" in text else ""
+    has_every_digit = math.isclose(number, 100 * size if is_percentage else size, rel_tol=1e-14)
+    return f"0.{'0' * len(decimals) if has_every_digit else ''}{sign}"
 
 
 def _section(value: float, code: str) -> list[str]:

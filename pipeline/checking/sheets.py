@@ -36,6 +36,7 @@ class Sheet:
     decimal_commas: bool = False
     chosen: Mapping[str, str] = field(default_factory=dict)  # the heading of each name, if another
     is_tally: bool = False
+    hides_formats: bool = False  # then a cell that holds 0.046 may be showing 4.6%
     statistic: str | None = None  # the one whose name stands over a column of values
 
     @cached_property

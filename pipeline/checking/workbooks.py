@@ -1,7 +1,8 @@
 """The sheet in a workbook, as its owner sees it.
 
 Calamine reads the values of every kind of workbook. It gives no number formats, and takes a cell
-that could not be worked out for an empty one, so openpyxl adds those for the kinds that it knows.
+that could not be worked out for an empty one, so openpyxl adds those for the kinds that it knows,
+and `open_document` for .ods.
 """
 
 import contextlib
@@ -13,7 +14,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from pipeline.checking import number_formats, sheets
+from pipeline.checking import number_formats, open_document, sheets
 from pipeline.checking.sheets import LINES_SEARCHED, Search, Sheet
 from pipeline.errors import InputError, PipelineWarning, quote
 
@@ -46,10 +47,13 @@ def read(path: Path, search: Search) -> Sheet:
     rows, (_, at) = page.rows, search.best(page.head)
     header = list(map(sheets.heading_of, page.head[at]))
     names = sheets.names_of(header, search.chosen)
-    if path.suffix.lower() in (".xlsx", ".xlsm"):
+    readers = {".xlsx": _add_from_excel, ".xlsm": _add_from_excel, ".ods": _add_from_open_document}
+    hides_formats = True
+    if add_what_is_shown := readers.get(path.suffix.lower()):
         try:
-            _add_what_is_shown(path, page, names)
-        except (ValueError, TypeError, LookupError):  # openpyxl is the stricter of the two
+            add_what_is_shown(path, page, names)
+            hides_formats = False
+        except (ValueError, TypeError, LookupError, SyntaxError):  # they are stricter than Calamine
             message = (
                 f"{path}: its formats and formulas cannot be read, so a cell with an error counts "
                 "as empty; open it in a spreadsheet, and save it again"
@@ -64,6 +68,7 @@ def read(path: Path, search: Search) -> Sheet:
         header,
         lambda: enumerate(body, at + 2),
         lambda places: pd.DataFrame(body, columns=range(len(header)))[places],
+        hides_formats=hides_formats,
     )
 
 
@@ -107,7 +112,18 @@ def _spread(rows: Grid, merged: Merged, places: Collection[int]) -> None:
                         row[place] = rows[top][left]
 
 
-def _add_what_is_shown(path: Path, page: _Page, names: Sequence[str]) -> None:
+def _add_from_open_document(path: Path, page: _Page, names: Sequence[str]) -> None:
+    """Give rates and means the digits that they show, and an error its text."""
+    for row, cells in zip(page.rows, open_document.rows(path, page.name, len(names)), strict=False):
+        for place, (value, (text, is_percentage)) in enumerate(zip(row, cells, strict=False)):
+            if value == "" and sheets.fault(text):
+                row[place] = text
+            elif names[place] in ("rate", "mean") and type(value) in (int, float):
+                code = number_formats.code_of(text, value, is_percentage)
+                row[place] = number_formats.shown(value, code, names[place] == "mean")
+
+
+def _add_from_excel(path: Path, page: _Page, names: Sequence[str]) -> None:
     """Give rates and means the digits of their format, and mark cells that only seem empty."""
     rows, doubtful = page.rows, set()
     for line, place, cell in _cells(path, page.name, len(names), data_only=False):

@@ -1,6 +1,7 @@
 """A workbook is read as its owner sees it."""
 
 import zipfile
+from pathlib import Path
 
 import openpyxl
 import pytest
@@ -131,3 +132,64 @@ def test_styles_that_cannot_be_read_leave_the_values():
 def test_ids_stay_whole():
     ids = check(book_of(["id", "trials", "hits"], [1001, 99, 4], [1002, 99, 5]))["id"]
     assert list(map(str, ids)) == ["1001", "1002"]
+
+
+def ods_cell(text, value=None, kind="float", more=""):
+    typed = f'office:value-type="{kind if value else "string"}"'
+    typed += f' office:value="{value}"' if value else ""
+    return f"<table:table-cell {typed} {more}><text:p>{text}</text:p></table:table-cell>"
+
+
+def check_ods(headings, *cells, repeated=1):
+    """A row of results, in the second sheet and below some empty rows."""
+    urn = "urn:oasis:names:tc:opendocument:xmlns"
+    spaces = " ".join(f'xmlns:{name}="{urn}:{name}:1.0"' for name in ("office", "table", "text"))
+    row = '<table:table-row table:number-rows-repeated="{}">{}</table:table-row>'.format
+    empty = '<table:table-cell table:number-columns-repeated="1000"/>'
+    notes = row(9, ods_cell("1%", 0.01, "percentage", 'table:number-columns-repeated="3"'))
+    results = row(2, empty) + row(1, "".join(map(ods_cell, headings)))
+    results += row(repeated, "".join(cells) + empty) + row(10**6, empty)
+    with zipfile.ZipFile("class.ods", "w") as book:
+        book.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        book.writestr("META-INF/manifest.xml", "<manifest/>")
+        book.writestr(
+            "content.xml",
+            f"<office:document-content {spaces}><office:body><office:spreadsheet>"
+            f'<table:table table:name="Notes">{notes}</table:table>'
+            f'<table:table table:name="Class">{results}</table:table>'
+            "</office:spreadsheet></office:body></office:document-content>",
+        )
+    return pipeline.check("yahtzee", data="class.ods")
+
+
+@pytest.mark.parametrize(
+    ("heading", "cell", "claim"),
+    [
+        ("Rate (%)", ods_cell("4.60%", 0.046, "percentage"), "rate=4.60%"),
+        ("Rate (%)", ods_cell("4,60 %", 0.046, "percentage"), "rate=4.60%"),
+        ("Rate (%)", ods_cell("5%", 0.0461, "percentage"), "rate=4.61%"),
+        ("Rate (%)", ods_cell("0.046", 0.046), "rate=0.046%"),
+        ("Rate (%)", ods_cell("4.60%", 0.046), "rate=4.60%"),
+        ("Rate (%)", ods_cell("0.046", 0.046, "percentage"), "rate=4.6%"),
+        ("Rate (%)", ods_cell("4.6", 4.6), "rate=4.6%"),
+        ("rate", ods_cell("4.00%", 0.04, "percentage"), "rate=4.00%"),
+        ("rate", ods_cell("0.50%", 0.5), "rate=0.50%"),
+        ("rate", ods_cell("0.0400", 0.04), "rate=0.0400"),
+    ],
+)
+def test_an_ods_cell_is_what_it_shows(heading, cell, claim):
+    found = check_ods(["trials", heading], ods_cell("100,000", 10**5), cell, repeated=2)
+    assert found["claim"].tolist() == [claim] * 2
+
+
+def test_an_error_in_an_ods_cell_is_not_empty():
+    error = ods_cell("#DIV/0!", more='table:formula="of:=1/0" office:string-value=""')
+    with pytest.raises(InputError, match=r"rolls: .*the error #DIV/0!"):
+        check_ods(["trials", "hits", "rolls"], ods_cell("99", 99), ods_cell("4", 4), error)
+
+
+def test_without_its_format_a_small_percentage_is_not_guessed():
+    """Under Rate (%), the file has 4.60% as a percentage, a plain 4.6, and 4.60% beside hits."""
+    with pytest.warns(PipelineWarning, match=r"xls:2: rate: the cell may show 0.046% or 4.6%"):
+        found = pipeline.check("yahtzee", data=Path(__file__).with_name("percentages.xls"))
+    assert found["verdict"].tolist() == ["unreadable", "consistent", "consistent"]
