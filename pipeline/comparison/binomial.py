@@ -91,13 +91,17 @@ def central_hits(trials: int, chance: float) -> tuple[int, int]:
 def p_value_of_two(hits: ArrayLike, trials: ArrayLike, others: ArrayLike, of: ArrayLike) -> Floats:
     """Fisher's test of two counts: twice the smaller tail.
 
-    Past a billion trials a binomial, which is a little wider, stands in for the hypergeometric.
+    Past a billion trials, a binomial of the same mean and variance takes the hypergeometric's
+    place (Sandiford's approximation). It counts the rarer side, in the smaller sample.
     """
     from scipy.stats import hypergeom
 
     k, n, other, m = np.broadcast_arrays(*(np.array(a, float) for a in (hits, trials, others, of)))
     k, other = np.where(2 * (k + other) > n + m, (n - k, m - other), (k, other))  # the rarer side
-    found = np.array(p_value(k, k + other, n / (n + m), m / (n + m)))
+    k, n, other, m = np.where(n > m, (other, m, k, n), (k, n, other, m))
+    share, rate = n / (n + m), (k + other) / (n + m)
+    draws = np.maximum(np.ceil(n * rate / (share + rate - share * rate)), np.maximum(k, 1))
+    found = np.array(p_value(k, draws, n * rate / draws, 1 - n * rate / draws))
     if (small := n + m <= MAX_HYPERGEOMETRIC).any():
         law, seen = hypergeom((n + m)[small], (k + other)[small], n[small]), k[small]
         found[small] = np.minimum(1, 2 * np.minimum(law.cdf(seen), law.sf(seen - 1)))

@@ -80,3 +80,34 @@ def test_cells_are_large_enough_and_not_too_many():
 
 def test_an_impossible_value_fails_however_few_the_trials():
     assert fit.p_value(np.array([1, 1]), np.array([0.0, 1.0])) == 0
+
+
+def summed_fisher(k, n, other, m):
+    """Twice the smaller hypergeometric tail, summed from the ratios of neighbouring terms."""
+    hits, reach = k + other, 50 + int(30 * min(k + other, n, m) ** 0.5)
+    x = np.arange(max(k - reach, hits - m, 0), min(k + reach, hits, n) + 1, dtype=float)
+    ratios = (hits - x[:-1]) * (n - x[:-1]) / (x[1:] * (m - hits + x[1:]))
+    logs = np.append(0, np.log(ratios).cumsum())
+    terms = np.exp(logs - logs.max())
+    return min(1, 2 * min(terms[x <= k].sum(), terms[x >= k].sum()) / terms.sum())
+
+
+@pytest.mark.parametrize(
+    ("k", "n", "other", "m"),
+    [
+        (250_063_246, 5e8, 2.5e8, 5e8),
+        (250_063_246, 5e8 + 1, 2.5e8, 5e8),
+        (2.5e8, 5e8 + 1, 250_063_246, 5e8),
+        (460_270_000, 1e10, 46_060_000, 1e9),
+        (570, 1000, 5e12, 1e13),
+        (5e12, 1e13, 430, 1000),
+        (12, 1e13, 0, 1e13),
+        (1e13 - 3, 1e13, 1e12 - 9, 1e12),
+        (3, 3, 5e9, 1e10),
+        (1, 1, 0, 1e10),
+        (0, 1e10, 0, 1e10),
+    ],
+)
+def test_fishers_test_keeps_its_power_at_any_size(k, n, other, m):
+    expected = summed_fisher(k, n, other, m)
+    assert binomial.p_value_of_two(k, n, other, m) == pytest.approx(expected, rel=1e-3, abs=0)
