@@ -19,6 +19,12 @@ TINY, NEARLY_ONE = float(np.finfo(float).tiny), 1 - 2**-53
 MAX_TAIL = 1e-9  # with more of it unlisted, a distribution's variance is not known
 
 
+def deviations(values: Counts, weights: Counts | Chances) -> Chances:
+    """Each value less the weighted mean. Subtracting in whole numbers first keeps every digit."""
+    apart: Chances = (values - values[weights == weights.max()].min()).astype(float)
+    return apart - math.fsum(weights * apart) / math.fsum(weights)
+
+
 class Bins(NamedTuple):
     """How a statistic's values are pooled, with what stays exact of them.
 
@@ -121,7 +127,7 @@ class Distribution:
     tail: float = 0.0  # the chance of all higher values together
     values: Counts | None = None  # ascending
     mean_fraction: Fraction | None = None
-    known_sd: float = math.nan  # for one that is not listed
+    known_sd: float = math.nan  # for one that is not listed in full
 
     @classmethod
     def of(cls, chances: Sequence[float] | Chances) -> Self:
@@ -138,9 +144,9 @@ class Distribution:
     @property
     def sd(self) -> float:
         """The standard deviation; NaN if too much of the tail is unlisted to know it."""
-        if self.tail > MAX_TAIL:
+        if self.tail > (MAX_TAIL if math.isnan(self.known_sd) else 0):
             return self.known_sd
-        return math.sqrt(math.fsum(self.chances * (self.listed - self.mean) ** 2))
+        return math.sqrt(math.fsum(self.chances * deviations(self.listed, self.chances) ** 2))
 
     @property
     def listed(self) -> Counts:

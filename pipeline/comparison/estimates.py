@@ -10,7 +10,7 @@ from scipy.special import stdtrit
 
 from pipeline.comparison import binomial
 from pipeline.comparison.binomial import Floats
-from pipeline.records import Bins, Histogram
+from pipeline.records import Bins, Histogram, deviations
 
 # A mean gets an interval only from so many trials; from more, if its values are skewed.
 LEAST_TRIALS, LEAST_IF_SKEWED, SKEWED = 30, 300, 2.0  # the last is of skew²
@@ -50,9 +50,10 @@ def summary(histogram: Histogram, bins: Bins | None = None) -> Summary:
     """
     if not (trials := histogram.total()):
         return Summary(math.nan, math.nan, None, None, math.nan)
-    values, counts = (np.fromiter(part, float) for part in (histogram, histogram.values()))
-    mean = math.fsum(counts * values) / trials  # fsum, so that no digit depends on the machine
-    squares, cubes = (math.fsum(counts * (values - mean) ** power) for power in (2, 3))
+    values, counts = (np.fromiter(part, np.int64) for part in (histogram, histogram.values()))
+    mean = math.fsum(counts * values.astype(float)) / trials  # no digit depends on the machine
+    apart = deviations(values, counts)
+    squares, cubes = (math.fsum(counts * apart**power) for power in (2, 3))
     needed, leap = math.nan, 0.0
     if len(+histogram if not counts.all() else histogram) > 1:
         leap, needed = cubes / squares, float(trials_for_an_interval(trials, squares, cubes))

@@ -17,7 +17,7 @@ import numpy as np
 from scipy.optimize import brentq
 from scipy.special import logsumexp, ndtr
 
-from pipeline.records import MAX_TAIL, Chances, Distribution
+from pipeline.records import MAX_TAIL, Chances, Distribution, deviations
 
 
 class Shape(NamedTuple):
@@ -35,7 +35,7 @@ def shape(law: Distribution) -> Shape:
     """
     if law.tail > MAX_TAIL:
         return Shape(math.nan, 1e305)
-    apart = law.listed - law.chances @ law.listed
+    apart = deviations(law.listed, law.chances)
     if not (variance := float(law.chances @ apart**2)) > 0 or np.count_nonzero(law.chances) == 1:
         return Shape(0.0, 1.0)
     third, fourth = (float(law.chances @ apart**power) / variance for power in (3, 4))

@@ -19,7 +19,7 @@ from pipeline.engine.graph.walk import Walk
 from pipeline.engine.kernel.tables import KernelInput, kernel_input
 from pipeline.errors import InputError
 from pipeline.records import Histogram, Tally
-from pipeline.rules.validation import TOO_MANY_ROLLS
+from pipeline.rules.validation import MAX_STATISTIC, TOO_MANY_ROLLS, too_large
 from pipeline.support.jit import jit, step
 
 # The trials in play. `at` is a trial's place in the results. `even` and `odd` hold the stream's
@@ -37,6 +37,8 @@ def play(walk: Walk, key: Key, first: int, count: int) -> list[Lanes]:
     ending, *counted = (np.concatenate(column) for column in zip(*batches, strict=True))
     pairs = zip(counted, walk.counted_before, strict=True)
     counters = [row.astype(np.int64) + before for row, before in pairs]
+    for name, totals in zip(walk.counters, counters, strict=True):
+        _check_limit(name, int(totals.min()), int(totals.max()))
     return [walk.outcome[ending], *walk.total[ending].T, *counters]
 
 
@@ -52,9 +54,15 @@ def tally(walk: Walk, key: Key, first: int, count: int) -> Tally:
         histograms.append(Histogram())
         for value, hits in zip(meanings[list(endings)].tolist(), endings.values(), strict=True):
             histograms[-1][value] += hits
-    for own, before in zip(counted, walk.counted_before, strict=True):
-        histograms.append(Histogram({before + value: hits for value, hits in own.items()}))
+    for name, gained, before in zip(walk.counters, counted, walk.counted_before, strict=True):
+        _check_limit(name, before + min(gained), before + max(gained))
+        histograms.append(Histogram({before + value: hits for value, hits in gained.items()}))
     return Tally(count, histograms[0], dict(zip(walk.statistics, histograms[1:], strict=True)))
+
+
+def _check_limit(counter: str, least: int, greatest: int) -> None:
+    if max(-least, greatest) > MAX_STATISTIC:
+        raise InputError(too_large(counter))
 
 
 def _batches(walk: Walk, key: Key, first: int, count: int) -> Iterator[list[Lanes]]:
@@ -249,8 +257,10 @@ def rank(faces: Lanes, kind: Any, given: KernelInput) -> int:
 
 @step
 def count_gains(block: Block, counter: Lanes, results: Lanes, gains: Lanes, ended: u32) -> None:
+    """A counter that has passed ±2^62 stays there, so that it cannot wrap round to a small one."""
     for i in range(LANES):
-        total = counter[i] + gains[block.even[i]] + gains[block.odd[i]]
+        is_within = u64(counter[i] + u64(2**62) < u64(2**63))
+        total = counter[i] + (gains[block.even[i]] + gains[block.odd[i]]) * is_within
         results[block.at[i]] = total
         counter[i] = total * u64(block.word[i] < ended)
 

@@ -24,6 +24,7 @@ from pipeline.engine.graph.arrays import Indices
 from pipeline.engine.graph.walk import Walk
 from pipeline.markov.sparse import System, components, without_loops
 from pipeline.records import Chances, Distribution
+from pipeline.rules.validation import MAX_STATISTIC
 
 NEGLIGIBLE_TAIL = 1e-12  # for a counter that has no highest value
 MAX_VALUES = 50_000
@@ -48,7 +49,7 @@ def distribution(walk: Walk, throws: Sequence[Chances], counter: int, mean: floa
     waiting[first][walk.start] = 1
     values: list[int] = []
     chances: list[float] = []
-    while queue and len(values) < min(MAX_VALUES, BUDGET / cost):
+    while queue and queue[0] <= MAX_STATISTIC and len(values) < min(MAX_VALUES, BUDGET / cost):
         if values and (len(waiting) + len(counted.parts)) * size > MAX_WAITING:
             break
         if not is_bounded and not len(values) % 8 and sum(going.values()) < NEGLIGIBLE_TAIL:
@@ -88,7 +89,8 @@ def _both_ways(
     while arrivals.sum() > (0 if is_bounded else NEGLIGIBLE_TAIL**2):
         spent += (cost - calls + 100) * len(values) + 4 * calls
         onward = np.unique(values[:, None] + gains)
-        if spent > BUDGET or len(onward) * size > MAX_WAITING or len(ended) > MAX_VALUES:
+        is_large = len(ended) > MAX_VALUES or np.abs(values).max() > MAX_STATISTIC
+        if is_large or spent > BUDGET or len(onward) * size > MAX_WAITING:
             return Distribution.unlisted(mean)
         visits = system.solve(arrivals) if system else arrivals / counted.leaving[:, None]
         for value, chance in zip(values.tolist(), visits[-1].tolist(), strict=True):
