@@ -106,6 +106,8 @@ def tails(study: Study, also: Collection[int] = ()) -> pd.DataFrame:
     above, below = rows.pop("above"), rows.pop("below")
     if not (rows[OURS + "value_to"] > rows["value"]).any():
         del rows[OURS + "value_to"]
+    if rows[OURS + "note"].isna().all():
+        del rows[OURS + "note"]
     if study.is_played:
         at, trials = rows.columns.get_loc(OURS + "exact_at_least"), rows["trials"]
         for name, hits, ends in (("at_most", below, OURS + "at_most_"), ("at_least", above, "")):
@@ -132,6 +134,7 @@ def _tails(spread: Spread, also: Collection[int]) -> dict[str, Any]:
     beyond = (values > spread.values[listed - 1]) & (listed < len(chances)) | (listed == 0)
     in_pool = pooled & (values > spread.values[-1])
     unknown = is_inside | (hits[-1] > 0) & in_pool
+    note = f"beyond the exact listing, which leaves out {above[listed - spread.is_pooled]:.2g}"
     return {
         "value": values,
         OURS + "value_to": tops,
@@ -143,6 +146,7 @@ def _tails(spread: Spread, also: Collection[int]) -> dict[str, Any]:
         OURS + "exact_at_most": np.where(
             beyond | pooled, np.nan, np.append(0, chances.cumsum())[stop].clip(max=1)
         ),
+        OURS + "note": [note if listed and is_past else None for is_past in beyond | in_pool],
     }
 
 

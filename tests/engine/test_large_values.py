@@ -124,3 +124,10 @@ def test_the_listing_of_a_counter_stops_at_the_limit():
 
     law = solved(game(step)).laws["gold"]
     assert (law.listed.max(), law.tail) == (8 * 10**14, pytest.approx(1 / 16))
+
+
+def test_a_tail_beyond_the_listing_says_how_small_it_is():
+    rows = pipeline.simulate(game(exploding), trials=99, table="tails", where={"value": [50, 100]})
+    assert rows["exact_at_least"][0] == pytest.approx(6**-8 * 5 / 6)
+    assert rows["note"].isna().tolist() == [True, False]
+    assert 6**-16 / 2 < float(rows["note"][1].rpartition(" ")[2]) < counters.NEGLIGIBLE_TAIL
