@@ -1,13 +1,12 @@
 """The one way that this package compiles a function with numba.
 
-numba's disk cache does not notice an edit to a function in another file, and would go on running
-the old code. So the cache folder is named after a hash of every compiled source. It lies with the
-user's other caches, because the installed package may be read-only.
+numba's disk cache does not notice an edit to a function or a constant in another file, and would go
+on running the old code. So a file's cache folder is named after a hash of all that it imports from
+this package. It lies with the user's other caches, because the package may be read-only.
 """
 
 import contextlib
 import functools
-import hashlib
 import logging
 import re
 from collections.abc import Callable
@@ -17,29 +16,33 @@ from typing import Any, TypeVar, cast
 import numba
 from numba.core import compiler, compiler_machinery, event, lowering, typed_passes
 
-from pipeline.support import user_cache
+from pipeline.support import fingerprint, user_cache
 from pipeline.support.compile_cache import CheckedCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-PACKAGE = Path(__file__).parent.parent
+_IMPORT = re.compile(r"^(?:from|import) (pipeline[\w.]*)(?: import (\([^)]*|.*))?", re.MULTILINE)
 
 
-def source_hash(package: Path) -> str:
-    """A hash of the files that hold compiled code, or constants that it builds in."""
-    digest = hashlib.sha256(numba.__version__.encode())
-    for path in sorted(package.rglob("*.py")):
-        source = path.read_bytes()
-        is_compiled = re.search(rb"pipeline\.(support\.jit|dice\.vector)", source)
-        if is_compiled or path.parent.name == "dice":
-            digest.update(source)
-    return digest.hexdigest()[:16]
+def source_hash(file: Path, root: Path = fingerprint.PACKAGE.parent) -> str:
+    """A hash of a file, and of the package's modules that it imports, directly or not."""
+    sources, waiting = dict[Path, str](), [file]
+    while waiting:
+        if (path := waiting.pop()) not in sources and path.is_file():
+            sources[path] = path.read_text(encoding="utf-8", errors="replace")
+            for module, names in _IMPORT.findall(sources[path]):
+                base = root.joinpath(*module.split("."))
+                waiting += [
+                    base / f"{name}.py" for name in ("__init__", *re.findall(r"\w+", names))
+                ]
+                waiting.append(base.with_suffix(".py"))
+    return fingerprint.of(numba.__version__, *sources.values())[:16]
 
 
 @functools.cache
-def cache_folder() -> Path | None:
-    """Where compiled code is kept; None if there is nowhere, and every process compiles."""
-    return user_cache.folder(source_hash(PACKAGE))
+def cache_folder(file: str) -> Path | None:
+    """Where a file's compiled code is kept. If there is nowhere, every process compiles."""
+    return user_cache.folder(source_hash(Path(file)))
 
 
 class _WideLower(lowering.Lower):  # type: ignore[misc]
@@ -86,7 +89,7 @@ def _compile(function: Function, **options: Any) -> Function:
 def jit(function: Function) -> Function:
     """Compile a function that Python calls. It releases the GIL, and is cached on disk."""
     compiled: Any = _compile(function)
-    if folder := cache_folder():
+    if folder := cache_folder(function.__code__.co_filename):
         users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
         with contextlib.suppress(RuntimeError, OSError):  # numba has found it unwritable
             compiled._cache = CheckedCache(function)

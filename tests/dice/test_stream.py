@@ -92,15 +92,22 @@ def test_no_die_within_the_limits_shares_the_luck_dies_group():
     assert max(199 // stream.faces_per_word(sides) for sides in (1, 10_000)) < stream.LUCK_GROUP
 
 
-def test_the_compile_cache_notices_an_edit_to_any_compiled_source(tmp_path):
-    (tmp_path / "kernel.py").write_text("from pipeline.support.jit import jit")
-    (tmp_path / "dice").mkdir()
-    hashes = set()
-    for constant in (1, 2):
-        (tmp_path / "dice" / "stream.py").write_text(f"SHIFT = {constant}")
-        hashes.add(source_hash(tmp_path))
-    (tmp_path / "kernel.py").write_text("from pipeline.support.jit import jit, step")
-    assert len(hashes | {source_hash(tmp_path)}) == 3
+def test_the_compile_cache_notices_an_edit_to_all_that_a_kernel_imports(tmp_path):
+    package = tmp_path / "pipeline"
+    (package / "support").mkdir(parents=True)
+    files = {
+        "kernel.py": "from pipeline.support import (\n    jit,\n)\nfrom pipeline.rules import MOST",
+        "rules.py": "from pipeline.limits import MOST",
+        "limits.py": "MOST = 1",
+        "support/jit.py": "",
+        "other_kernel.py": "from pipeline.support.jit import jit",
+    }
+    for name, text in files.items():
+        (package / name).write_text(text)
+    for name, text in files.items():
+        before = source_hash(package / "kernel.py", tmp_path)
+        (package / name).write_text(f"{text}\nEDITED = True")
+        assert (source_hash(package / "kernel.py", tmp_path) == before) == ("other" in name)
 
 
 @pytest.mark.parametrize("roll", [0, 3])
