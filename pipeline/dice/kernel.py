@@ -52,3 +52,4 @@ class Kernel:
     modules: Sequence[str] = ()  # installed ones, which go with it by value
     plainer: Kernel | None = None  # gives the same trials, and takes no shortcut
     batch: int = 0  # for one whose trials share work: how many it should be given at once
+    doubt: str = ""  # why an earlier run's counts cannot stand for its own, if they cannot

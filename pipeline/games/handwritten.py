@@ -36,29 +36,23 @@ def define(game: Game) -> Definition:
     )
     suspects, notes = functools.partial(_suspects, game), functools.partial(_notes, game)
     extras = Extras(play=game.play, suspects=suspects, notes=notes)
-    prepare = functools.partial(_prepare, game, description, _code(game, with_containers=True))
+    prepare = functools.partial(_prepare, game, description)
     events = functools.partial(_events, game)
     return Definition(
         description, game.parameters, game.make, prepare, events, extras, game.aliases, modules=None
     )
 
 
-def _code(game: Game, with_containers: bool) -> str:
-    functions = (game.make, game.prepare, game.kernel, game.events, game.solve)
-    return fingerprint.of_functions(*functions, with_containers=with_containers)
+def _prepare(game: Game, described: Description, params: Params, depth: Depth) -> Setup:
+    from pipeline.support.dependencies import Dependencies
 
-
-def _prepare(
-    game: Game, described: Description, registered_code: str, params: Params, depth: Depth
-) -> Setup:
     prepared = game.prepare(params)
-    # In a notebook, a helper can be mended after the game has been registered.
-    code = registered_code, _code(game, with_containers=False), fingerprint.of_source("dice/*.py")
+    needs = Dependencies(game.kernel, game.events, prepared, described.outcomes, game.statistics)
     return Setup(
         described.outcomes,
         list(described.statistics),
-        fingerprint.of(*code, prepared, described.outcomes, list(described.statistics)),
-        Kernel(prepared, game.kernel),
+        fingerprint.of(needs.digest, fingerprint.of_source("dice/*.py")),
+        Kernel(prepared, game.kernel, doubt=needs.doubt),
         lambda depth: game.solve(prepared),
         described.goals,
     )

@@ -1,15 +1,15 @@
 """The cards of one `play.draw`, and how the dice pick among them."""
 
-import functools
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from pipeline.rules import validation
 from pipeline.rules.diagnostics import Misuse, is_hashable, shown
-from pipeline.rules.identity import PLAIN, classes
+from pipeline.rules.identity import classes
 
 MAX_CARDS, MAX_DRAWN = 100_000, 500
+DECKS_KEPT = 2048
 
 Cards = tuple[Any, ...]
 
@@ -43,6 +43,10 @@ class Deck:
         return self.parted([places.pop(roll(1, len(places))[0] - 1) for _ in range(self.picks)])
 
 
+# Each deck is kept with the cards that were given, so that no other object gets their ids.
+_decks: dict[object, tuple[Deck, Cards]] = {}
+
+
 def deck(cards: Any, count: Any) -> Deck:
     """The arguments of `play.draw`, understood."""
     if isinstance(cards, Mapping):
@@ -51,18 +55,23 @@ def deck(cards: Any, count: Any) -> Deck:
         if type(cards) not in (tuple, list):
             cards = validation.listed(cards, "cards", MAX_CARDS)
         listed, copies = tuple(cards), None
-    types = tuple(map(type, listed))
-    key = listed, copies, count, types if PLAIN.issuperset(types) else classes(listed, frozenset())
-    if not is_hashable(key):
+    # Equal cards are not enough for a deck to be used again, since a step may ask `card is JOKER`.
+    key = tuple(map(id, listed)), copies, count
+    if is_hashable(key) and (known := _decks.get(key)):
+        return known[0]
+    if not is_hashable((key, listed)):
         raise Misuse(
             "play.draw takes cards that are numbers, text or tuples, and then how many to draw, as "
             'in play.draw({"ace": 4, "other": 48}, 5)'
         )
-    return _deck(*key)
+    if len(_decks) >= DECKS_KEPT:
+        _decks.clear()
+    found = _deck(listed, copies, count)
+    _decks[key] = found, listed
+    return found
 
 
-@functools.lru_cache(maxsize=2048)
-def _deck(listed: Cards, copies: Cards | None, count: Any, _classes: object) -> Deck:
+def _deck(listed: Cards, copies: Cards | None, count: Any) -> Deck:
     grouped: dict[tuple[Any, Any], int] = {}
     for at, card in enumerate(listed):
         own = 1 if copies is None else copies[at]

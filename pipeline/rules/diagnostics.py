@@ -100,7 +100,7 @@ def refusal(code: Any, problem: str, details: Iterable[str] = ()) -> InputError:
     """The error for a fault in some code, or at a place, with further lines under it."""
     where = code if isinstance(code, str) else place_of(code)
     lines = f"{where}: {problem[:2000]}\n" + "\n".join(details)
-    return InputError(textwrap.indent(re.sub(rf"{imports.PREFIX}\w+\.", "", lines), "  ").strip())
+    return InputError(textwrap.indent(imports.public_name(lines), "  ").strip())
 
 
 def way(length: int, step: Callable[[int], str]) -> list[str]:

@@ -14,10 +14,8 @@ from pipeline.rules.seats import Seated
 def unseated(kind: type[Rules], values: Mapping[str, Any]) -> Seated:
     """The game with these parameters, and with every seat open."""
     try:
-        if kind.__init__ is not object.__init__ and randomness.is_used_by(
-            lambda: _new(kind, values)
-        ):
-            raise Misuse(randomness.USES_RANDOM)
+        if kind.__init__ is not object.__init__:
+            randomness.refuse_use_by(lambda: _new(kind, values))
         rules = _new(kind, values)
         outcomes, goals = _words(rules.outcomes, "outcomes"), _words(rules.goals, "goals")
         return Seated(rules, outcomes, [_goal(goal, outcomes) for goal in goals], {})

@@ -4,9 +4,13 @@ import random
 import sys
 import threading
 from collections.abc import Callable
+from types import FrameType
 from typing import Any
 
 import numpy as np
+
+from pipeline.rules.diagnostics import Misuse
+from pipeline.support.fingerprint import is_installed
 
 USES_RANDOM = (
     "the game uses the module random, numpy.random or a Die, whose chances cannot be explored or "
@@ -22,24 +26,37 @@ def state() -> tuple[Any, ...]:
     return random.getstate(), own, *(p.tobytes() if hasattr(p, "tobytes") else p for p in parts)
 
 
-def is_used_by(action: Callable[[], object]) -> bool:
-    """Whether an action draws a number, and not another thread meanwhile."""
+def refuse_use_by(action: Callable[[], object]) -> None:
+    """Raise `Misuse` from the line at which an action draws a number, if it does.
+
+    Another thread may draw meanwhile, so a change of the `state` alone does not count.
+    """
     before = state()
     action()
-    if state() == before:
-        return False
-    before, called, profiler = state(), set[int](), sys.getprofile()
+    if (after := state()) == before:
+        return
 
-    def watch(frame: object, event: str, function: Any) -> None:
-        if event == "c_call":
-            called.add(id(function.__self__))
+    def at_call(frame: FrameType, event: str, function: Any) -> None:
+        if event == "c_call" and function.__self__ is vars(random)["_inst"]:
+            raise Misuse(USES_RANDOM)
 
-    sys.setprofile(watch)  # which is for this thread only
+    def at_instruction(frame: FrameType, event: str, value: object) -> Any:
+        """NumPy's functions are not seen as calls."""
+        frame.f_trace_opcodes = True
+        if state()[1:] != after[1:]:
+            raise Misuse(USES_RANDOM)
+        return None if is_installed(frame.f_code.co_filename) else at_instruction
+
+    profiler, tracer = sys.getprofile(), sys.gettrace()  # these hooks are for this thread only
+    if after[1:] == before[1:]:
+        sys.setprofile(at_call)
+    else:
+        sys.settrace(at_instruction)
     try:
         action()
     finally:
         sys.setprofile(profiler)
-    return id(vars(random)["_inst"]) in called or state()[1:] != before[1:]
+        sys.settrace(tracer)
 
 
 def nobody_else_draws() -> bool:

@@ -2,7 +2,7 @@
 
 import bisect
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -96,15 +96,15 @@ class Trial:
         """Play to the end, after which `outcome` and `statistics` are set."""
         rules, counted = self._game.rules, Counter[str]()
         try:
-            generators = randomness.state()
+            self._generators = randomness.state()
             self._position = validation.start(rules)
+            self._refuse_random(rules.start)
             for number in range(1, validation.MAX_STEPS):
-                self._events, self._counts, self._rolls_before = [], Counter(), self._rolls
-                result = rules.step(self._position, self)
+                self._rolls_before = self._rolls
+                result = self._step()
+                self._refuse_random(self._step)
                 counted.update(self._counts)
                 if isinstance(result, End):
-                    if randomness.state() != generators and randomness.nobody_else_draws():
-                        raise Misuse(randomness.USES_RANDOM)
                     self.statistics = validation.ending(result, self._game.outcomes, counted)
                     self.outcome = result.outcome
                 else:
@@ -153,6 +153,16 @@ class Trial:
     def count(self, name: Any, by: Any = 1) -> None:
         amount = validation.counted(name, by)
         self._counts[name] += amount
+
+    def _step(self) -> Any:
+        self._events, self._counts, self._rolls = [], Counter(), self._rolls_before
+        return self._game.rules.step(self._position, self)
+
+    def _refuse_random(self, action: Callable[[], object]) -> None:
+        """If a generator has moved, repeat the latest action to find the line at fault."""
+        if randomness.state() != self._generators and randomness.nobody_else_draws():
+            randomness.refuse_use_by(action)
+            raise Misuse(randomness.USES_RANDOM)
 
     def _roll(self, count: int, sides: int) -> list[int]:
         if self._rolls - self._rolls_before >= validation.MAX_ROLLS_IN_A_STEP:

@@ -5,6 +5,7 @@ They lie in one SQLite file, whose transactions survive a kill at any moment.
 
 import contextlib
 import json
+import logging
 import sqlite3
 import warnings
 import zlib
@@ -29,6 +30,8 @@ _CREATE = """CREATE TABLE IF NOT EXISTS tallies (
     series TEXT, trials INTEGER, passing INTEGER, counts BLOB, checksum INTEGER,
     PRIMARY KEY (series, trials))"""
 
+log = logging.getLogger(__name__)
+
 
 class Checkpoints:
     """The tallies that are known. Without a folder, nothing is read or written.
@@ -41,17 +44,22 @@ class Checkpoints:
         self._read_only = read_only
         self._saved: dict[str, dict[int, bytes]] = defaultdict(dict)
         self._unsaved: dict[str, list[tuple[Tally, bool]]] = defaultdict(list)
+        self._told: set[str] = set()
         if self._path and self._path.exists():
             self._load(self._path)
 
     def known(self, series: Series) -> dict[int, Tally]:
         """The tallies saved by earlier runs, by their number of trials."""
-        saved = self._saved.get(series.identity, {}) if self._saved else {}
+        doubt = series.kernel.doubt
+        if self._path and doubt and doubt not in self._told:
+            self._told.add(doubt)
+            log.info("%s keeps no checkpoints, because %s.", series.label, doubt)
+        saved = self._saved.get(series.identity, {}) if self._saved and not doubt else {}
         return {trials: _decode(trials, counts) for trials, counts in saved.items()}
 
     def add(self, series: Series, tally: Tally, passing: bool) -> None:
         """Note a tally, to be written by the next `save`."""
-        if self._path:
+        if self._path and not series.kernel.doubt:
             unsaved = self._unsaved[series.identity]
             asked_for = [(earlier, False) for earlier, in_passing in unsaved if not in_passing]
             unsaved[:] = [*asked_for, (tally, passing)]

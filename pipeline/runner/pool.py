@@ -71,16 +71,18 @@ class Cores:
 
     def result(self, chunk: _Chunk, timeout: float) -> tuple[Tally, float]:
         self._send()
+        error = None
         if chunk.future:
             wait([chunk.future], timeout)
             if not chunk.future.done():
                 raise TimeoutError
             error = chunk.future.exception()
-            if not (error and chunk.series.in_python) or isinstance(error, FailedTrial | Retracted):
+            if not (error and chunk.series.in_python) or isinstance(error, Retracted):
                 return chunk.future.result()
-            self._keep_here(chunk.series, error)
         self._unsent.pop(chunk, None)
         tally, seconds = chunks.play(chunk.series, chunk.trials)
+        if error:  # it has not come up here, so the fault is the worker's and not the game's
+            self._keep_here(chunk.series, error)
         self._seconds_here += seconds
         return tally, seconds
 
@@ -115,7 +117,8 @@ class Cores:
 
     def _keep_here(self, series: Series, error: BaseException) -> None:
         if self._parcels.get(code := (series.kernel, series.by_the_rules), True):
-            cause = str(error).partition("\n")[0][:300]
+            problem = error.problem if isinstance(error, FailedTrial) else str(error)
+            cause = problem.partition("\n")[0][:300]
             message = f"{series.label} is played on one core only: {cause}"
             warnings.warn(message, PipelineWarning, stacklevel=2)
         self._parcels[code] = None

@@ -10,6 +10,7 @@ import functools
 import importlib
 import importlib.util
 import os
+import re
 import sys
 import types
 import uuid
@@ -21,6 +22,7 @@ from typing import Any
 PREFIX = "_pipeline_game_"
 
 _paths_before: dict[str, list[str]] = {}  # `sys.path`, for each package whose file is being run
+_aliases: set[str] = set()  # the private modules that `sys.modules` has under their plain names
 
 
 def run(path: Path) -> types.ModuleType:
@@ -39,6 +41,8 @@ def run(path: Path) -> types.ModuleType:
     finally:
         _adopt_new_paths(package)
         sys.path[:] = _paths_before.pop(package.__name__)
+        while _aliases:
+            sys.modules.pop(_aliases.pop(), None)
     return module
 
 
@@ -47,6 +51,17 @@ def own_modules(name: str) -> list[types.ModuleType]:
     package = name.partition(".")[0]
     every = sys.modules.copy() if package.startswith(PREFIX) else {}
     return [module for other, module in every.items() if other.startswith(f"{package}.")]
+
+
+def public_name(text: str) -> str:
+    """A text in which private modules go by the names that the user knows."""
+    return re.sub(rf"{PREFIX}\w+\.", "", text)
+
+
+def is_own(importer: str, name: str) -> bool:
+    """Whether a module of a private package means one of its neighbours by a name."""
+    package = importer.partition(".")[0]
+    return package.startswith(PREFIX) and _is_own(package, name.partition(".")[0])
 
 
 @functools.cache
@@ -65,6 +80,14 @@ def _import(
     level: int = 0,
 ) -> Any:
     importer = globals.get("__name__") if globals and not level else None
+    # `pickle` imports by name, for whoever has called it, and then looks into `sys.modules`.
+    is_by_name = not level and (globals is None or fromlist == [])
+    if is_by_name and (name in _aliases or name not in sys.modules):
+        for package in (str(importer).partition(".")[0], *_paths_before):
+            if is_own(package, name):
+                sys.modules[name] = importlib.import_module(f"{package}.{name}")
+                _aliases.add(name)
+                return sys.modules[f"{package}.{name.partition('.')[0]}"]
     if not (isinstance(importer, str) and importer.startswith(PREFIX)):
         return usual(name, globals, locals, fromlist, level)
     package, top = importer.partition(".")[0], name.partition(".")[0]
@@ -102,12 +125,18 @@ def _adopt_new_paths(package: types.ModuleType) -> None:
 class _Importlib(types.ModuleType):
     """`importlib` as a private package sees it."""
 
-    def __init__(self, package: str) -> None:
+    def __init__(self, package: str, submodules: Sequence[str] = ()) -> None:
         super().__init__("importlib")
         self._package = package
+        for name in submodules:
+            importlib.import_module(name)
 
     def __getattr__(self, name: str) -> Any:
         return getattr(importlib, name)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        loaded = [name for name in sys.modules.copy() if name.startswith("importlib.")]
+        return _Importlib, (self._package, loaded)
 
     def import_module(self, name: str, package: str | None = None) -> types.ModuleType:
         is_own = not name.startswith(".") and _is_own(self._package, name.partition(".")[0])

@@ -5,6 +5,7 @@ module that is not installed goes by value, and unpacking refuses to import one.
 """
 
 import dis
+import enum
 import functools
 import io
 import marshal
@@ -13,12 +14,12 @@ import sys
 import threading
 import types
 import uuid
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from typing import Any
 
 import cloudpickle
 
-from pipeline.support import imports
+from pipeline.support import imports, syntax
 from pipeline.support.fingerprint import is_installed
 
 _THIS_PROCESS = uuid.uuid4().hex
@@ -45,8 +46,8 @@ def pack(thing: object, also: Collection[str] = ()) -> bytes:
                 cloudpickle.register_pickle_by_value(modules[name])
             pickler = _Pickler(file, modules)
             pickler.dump(thing)
-            while pickler.imported:
-                pickler.dump(pickler.imported.pop())
+            while pickler.later:
+                pickler.dump(pickler.later.pop())
         finally:
             for name in ours:
                 cloudpickle.unregister_pickle_by_value(modules[name])
@@ -65,6 +66,14 @@ def unpack(parcel: bytes) -> Any:
     return thing
 
 
+def reduced(thing: Any) -> Any:
+    """How a value that is no function, class or module is taken apart to be sent."""
+    if isinstance(thing, functools.cached_property):  # which holds a lock
+        return functools.cached_property, (thing.func,), {"attrname": thing.attrname}
+    reducer = cloudpickle.Pickler.dispatch_table.get(type(thing))
+    return reducer(thing) if reducer else thing.__reduce_ex__(4)
+
+
 def is_users(module: types.ModuleType) -> bool:
     """Whether a module's source is neither installed nor ours."""
     file = vars(module).get("__file__")
@@ -75,16 +84,19 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
     def __init__(self, file: io.BytesIO, modules: dict[str, types.ModuleType]) -> None:
         super().__init__(file)
         self.modules = modules
-        self.imported: list[types.ModuleType] = []  # by a statement inside a function
+        self.later: list[object] = []  # what has to be unpickled as well, for its effect
 
     def reducer_override(self, thing: Any) -> Any:
         if type(thing) is types.ModuleType and self.modules.get(thing.__name__) is thing:
             names = {name: value for name, value in vars(thing).items() if name not in _NOT_SENT}
-            return _module, (thing.__name__,), names
+            left = [name for name, value in names.items() if not self._can_send(value)]
+            return _module, (thing.__name__, left), {n: names[n] for n in names if n not in left}
+        if isinstance(thing, enum.EnumMeta) and thing.__module__ in (*self.modules, "__main__"):
+            self.later += map(_Attributes, thing.__members__.values())  # cloudpickle drops them
         if isinstance(thing, types.CodeType):  # cloudpickle would drop the file's name
             return marshal.loads, (marshal.dumps(thing),)
-        if isinstance(thing, functools.cached_property):  # which holds a lock
-            return functools.cached_property, (thing.func,), {"attrname": thing.attrname}
+        if isinstance(thing, functools.cached_property):
+            return reduced(thing)
         if isinstance(thing, _CACHED_FUNCTION) and thing.__module__ in (*self.modules, "__main__"):
             return _cached, (thing.__wrapped__, thing.cache_parameters())
         if isinstance(thing, types.FunctionType) and thing.__module__ in (
@@ -94,21 +106,59 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
             home = thing.__module__.partition(".")[0]
             for name in _imports(thing.__code__):
                 top = home if not name or home.startswith(imports.PREFIX) else name
-                self.imported += [self.modules[top]] if top in self.modules else []
+                self.later += [self.modules[top]] if top in self.modules else []
         return super().reducer_override(thing)
 
+    def _can_send(self, value: object) -> bool:
+        """A module often keeps a file or a reader that it has finished with."""
+        try:
+            _Probe(io.BytesIO(), self.modules).dump(value)
+        except Exception:
+            return False
+        return True
 
-def _imports(code: types.CodeType) -> Iterator[str]:
-    for instruction in dis.get_instructions(code):
-        if instruction.opname == "IMPORT_NAME":
-            yield instruction.argval.partition(".")[0]
-        elif isinstance(instruction.argval, types.CodeType):
-            yield from _imports(instruction.argval)
+
+class _Probe(_Pickler):
+    """Finds out whether a value can be pickled, apart from the modules in it."""
+
+    def reducer_override(self, thing: Any) -> Any:
+        return (str, ()) if isinstance(thing, types.ModuleType) else super().reducer_override(thing)
 
 
-def _module(name: str) -> types.ModuleType:
-    sys.modules[name] = types.ModuleType(name)
-    return sys.modules[name]
+class _Attributes:
+    """Unpickling it gives an object the attributes that it has here."""
+
+    def __init__(self, thing: object) -> None:
+        self.thing = thing
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _set_attributes, (self.thing, vars(self.thing))
+
+
+def _set_attributes(thing: object, attributes: dict[str, Any]) -> None:
+    vars(thing).update(attributes)
+
+
+class Unsent(BaseException):
+    """A game needs a value that could not be sent. No `except Exception` swallows this."""
+
+
+def _imports(code: types.CodeType) -> list[str]:
+    steps = (step for inner in syntax.codes(code) for step in dis.get_instructions(inner))
+    return [step.argval.partition(".")[0] for step in steps if step.opname == "IMPORT_NAME"]
+
+
+def _module(name: str, left_behind: list[str], is_at_home: bool = False) -> types.ModuleType:
+    def missing(member: str) -> None:
+        if member in left_behind:
+            raise Unsent(f"{imports.public_name(name)}.{member} cannot be sent to another process")
+        raise AttributeError(f"module {name!r} has no attribute {member!r}")
+
+    module = types.ModuleType(name)
+    vars(module)["__getattr__"] = missing
+    if not is_at_home:  # where the user's program keeps its own
+        sys.modules[name] = module
+    return module
 
 
 def _cached(function: Any, options: dict[str, Any]) -> Any:
@@ -122,7 +172,7 @@ class _Unpickler(pickle.Unpickler):
 
     def find_class(self, module: str, name: str) -> Any:
         if self.is_at_home and (module, name) == (__name__, _module.__name__):
-            return types.ModuleType  # the session keeps its own
+            return functools.partial(_module, is_at_home=True)
         if module in self.by_value and not self.is_at_home:
             raise pickle.UnpicklingError(f"{name} cannot be sent to another process")
         return super().find_class(module, name)

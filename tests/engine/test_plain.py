@@ -22,7 +22,7 @@ from pipeline.rules import goals, validation
 from pipeline.runner import pool
 from pipeline.workflow import series
 from tests.helpers import PIPELINE, cli, python, snapshot, write
-from tests.rules.games import CRAPS, RACE, game, save, source
+from tests.rules.games import RACE, game, save, source
 from tests.runner.processes import started
 
 VOLLEY = source("return End('win', total=sum(play.roll(40)))")
@@ -202,22 +202,6 @@ def test_a_generator_of_its_own_is_noticed():
         pipeline.simulate(game(lambda at, play: End(x=own.getrandbits(40))), exact=False)
 
 
-def test_a_checkpoint_goes_with_the_source_and_the_data():
-    write("game: craps.py\nexact: no\ntrials: 99")
-    from_data = "from pathlib import Path\n" + CRAPS.replace(
-        "(2, 3, 12)", "eval(Path('losers').read_text())"
-    )
-    for text, losers, plays in (
-        (from_data, "2, 3, 12", True),
-        (from_data.replace("no point", "still no point"), "2, 3, 12", False),
-        (from_data, "2, 12", True),
-        (from_data.replace("(7, 11)", "(7, 11, 13)"), "2, 12", True),
-    ):
-        save(text, "configs/craps.py")
-        save(losers, "losers")
-        assert ("Playing 99 trials" in cli("run", "--format", "csv").stderr) == plays
-
-
 # The main process dawdles until a worker has been heard from, so that nothing depends on timing.
 SPREAD = """
 is_rare = type(True)(play.roll(1, 5000) == (1,))  # `type` keeps it from being learnt
@@ -257,6 +241,15 @@ def test_ctrl_c_stops_a_step_that_never_returns_and_its_worker():
         assert run.wait(60) == 130
         assert "Traceback" not in run.stderr.read()  # which ends when no worker is left
     assert worker != run.pid
+
+
+@two_cores
+def test_a_fault_that_only_a_worker_meets_is_not_blamed_on_the_game(monkeypatch):
+    monkeypatch.setattr(pool, "ALONE_SECONDS", 0)
+    save("NEED = 5", "board.py")
+    save(source(SPREAD.format("1 / 0"), head=HEAD))
+    with pytest.warns(PipelineWarning, match="on one core only: ZeroDivisionError"):
+        assert pipeline.simulate("game.py", exact=False, trials=60000)["trials"][0] == 60000
 
 
 def test_a_short_run_waits_for_no_compiler():

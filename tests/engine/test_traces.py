@@ -1,5 +1,6 @@
 """Whatever is learnt, and whenever, the trials are those of plain Python."""
 
+import linecache
 import logging
 import textwrap
 
@@ -11,13 +12,14 @@ import pipeline
 from pipeline import InputError
 from pipeline.dice.kernel import FailedTrial
 from pipeline.engine.plain.player import Player
-from pipeline.engine.traces import instructions, learner, screening, tree
-from pipeline.engine.traces.learner import Learner
+from pipeline.engine.traces import instructions, learner, player, screening, tree
+from pipeline.engine.traces.player import LearntPlayer
 from pipeline.engine.traces.shapes import Unlearnable
 from pipeline.games.definition import Depth
 from pipeline.games.from_rules import steps
 from pipeline.rules import goals
 from pipeline.runner import schedule
+from pipeline.support.dependencies import Dependencies
 from tests.helpers import ROOT, cli, snapshot, solved, write
 from tests.manual import blocks
 from tests.rules.games import save, source
@@ -53,6 +55,7 @@ class Capped:
 @functools.cache
 def same(*numbers):
     return numbers
+CHECKS = [callable]
 """
 STEP = """
 x, (y, z), mood = position.x, position.pair, position.mood
@@ -82,7 +85,7 @@ def rows(played):
 
 def assert_same_trials(game, count=150):
     """In two batches, of which the second finds most of its paths learnt."""
-    traces = Learner(game)
+    traces = LearntPlayer(game)
     for first in (2**32 - count, 0):
         try:
             expected = rows(Player(game).play(KEY, first, count))
@@ -129,7 +132,7 @@ BODIES = st.lists(LINES, min_size=1, max_size=3)
 @given(BODIES)
 def test_random_steps(monkeypatch, body):
     monkeypatch.setattr(learner, "THINNING", {})
-    assert assert_same_trials(seated(text_of("\n".join(body))), 40).paths
+    assert assert_same_trials(seated(text_of("\n".join(body))), 40).learner.paths
 
 
 @pytest.mark.parametrize("name", ["snakes-and-ladders", "farkle", "blackjack", "volley", "risk"])
@@ -147,7 +150,7 @@ def test_a_deck_in_the_position_does_not_multiply_the_paths():
     traces = assert_same_trials(
         seated(source(step, "def start(self): return (*range(12),), 0")), 500
     )
-    assert traces.paths == sum(range(13))
+    assert traces.learner.paths == sum(range(13))
 
 
 @pytest.fixture
@@ -173,10 +176,15 @@ def learning(monkeypatch, caplog):
 @pytest.mark.parametrize(
     ("body", "said"),
     [
-        ("x += type(y) is int and y == 77", "it uses type"),
-        ("x += a is b", "it compares with `is`"),
+        ("x += type(y) == int and y == 77", "game.py:39 uses type"),
+        ("x += getattr(a, 'value', a)", "game.py:39 uses getattr"),
+        ("x += a.__class__ == int", "uses __class__"),
+        ("x += sum(map(CHECKS[0], [a, b]))", "it uses callable"),
+        ("x += any(d == 6 for d in (a, b)) + all(d < 6 for d in (a, b))", "at compiled speed"),
+        ("with open(__file__):\n    x += a", "has a `with` statement"),
+        ("x += a is b", "compares with `is`"),
         ("x += mood is Mood.CALM or y is None", "at compiled speed"),
-        ("x += len(json.dumps([a]))", "again in plain Python: a traced step raises TypeError"),
+        ("x += len(json.dumps([a]))", "uses json.dumps"),
         (
             "x += int(np.sum([a, b]) * np.sqrt(a)) + int(np.array([a], np.uint8)[0] * 40)",
             "compiled",
@@ -186,11 +194,11 @@ def learning(monkeypatch, caplog):
         ("x += (y + 5) * 2**40 * 2**40 // 3**45 if a == b == 6 else 2**70 % 11", "compiled"),
         (
             "try:\n    x += 6 // (play.roll()[0] - 3)\nexcept Exception:\n    x = 0",
-            "uses Exception",
+            "catches errors",
         ),
         ("try:\n    x += 6 // (a - b)\nexcept ZeroDivisionError:\n    x = 0", "at compiled speed"),
-        ("self.last = a\nx += self.last", "it changes last"),
-        ("global last\nlast = a\nx += last", "it changes last"),
+        ("self.last = a\nx += self.last", "changes last"),
+        ("global last\nlast = a\nx += last", "changes last"),
         ("x += Capped(a + b).n", "at compiled speed"),
     ],
 )
@@ -218,13 +226,13 @@ def test_division_by_zero_on_a_rare_path_is_pythons_own_error(monkeypatch):
 
 
 def test_a_fault_in_the_kernel_is_caught_and_what_it_counted_is_dropped(learning, monkeypatch):
-    play, batches = Learner.play, []
+    play, batches = LearntPlayer.play, []
 
     def going_wrong(self, *where):
         """From the third batch on, the kernel subtracts where it should add."""
         batches.append(where)
         if len(batches) == 3:
-            write_word, self.tree.code[:] = tree.Tree._write, 0
+            write_word, self.learner.tree.code[:] = tree.Tree._write, 0
             monkeypatch.setattr(
                 tree.Tree,
                 "_write",
@@ -238,9 +246,18 @@ def test_a_fault_in_the_kernel_is_caught_and_what_it_counted_is_dropped(learning
         played = play(self, *where)
         return played._replace(outcomes=1 + 0 * played.outcomes)  # so the first two are wrong too
 
-    monkeypatch.setattr(Learner, "play", going_wrong)
+    monkeypatch.setattr(LearntPlayer, "play", going_wrong)
     said = learning(source("return End('win', x=sum(play.roll(3)))"), 5000)
-    assert "a trial that was replayed in Python went another way" in said
+    assert "is played again in plain Python: a learnt path goes another way" in said
+
+
+def test_a_wrong_roll_in_the_kernel_is_caught_by_a_replay():
+    traces = LearntPlayer(seated(source("return End(x=play.roll()[0])")))
+    traces.play(KEY, 0, 9000)  # after which the path is not due for long
+    traces.learner.tree.code[traces.learner.tree.code == 6] = 5
+    with pytest.raises(Unlearnable, match="replayed in Python went another way"):
+        for first in range(9000, 9050):
+            traces.play(KEY, first, 1)
 
 
 def test_it_names_the_line_that_multiplies_the_paths(learning):
@@ -266,12 +283,95 @@ def test_a_few_trials_are_not_worth_learning(learning):
 def test_the_tree_has_a_cap(monkeypatch):
     monkeypatch.setattr(tree, "MAX_CODE", 500)
     with pytest.raises(Unlearnable, match="filled the room"):
-        Learner(seated(text_of("x += len(str(a * b))"))).play(KEY, 0, 99)
+        LearntPlayer(seated(text_of("x += len(str(a * b))"))).play(KEY, 0, 99)
 
 
 def test_without_screening_a_difference_is_still_caught(learning, monkeypatch):
-    monkeypatch.setattr(screening, "doubt", lambda game: None)
+    monkeypatch.setattr(screening, "doubt", lambda needs: "")
     assert "goes another way than the plain one" in learning(text_of("x += type(a) is int"))
+
+
+TRUMP = """
+from typing import NamedTuple
+class Tile(NamedTuple):
+    pips: int
+    colour: str
+GOLD = Tile(9, "gold")
+BAG = [Tile(pips, "grey") for pips in range(99)] + [GOLD]
+"""
+RARE_DIFFERENCES = {
+    "a rebuilt position": (
+        source(
+            "if position:\n    return End('win' if position is GOLD else 'lose')\n"
+            "return play.draw(BAG)[0][0]",
+            head=TRUMP,
+        ),
+        "a traced step goes another way",
+    ),
+    "a number that slips out": (
+        source(
+            "(n,) = play.roll(1, 1000) if play.roll(3) == (1, 1, 1) else (0,)\n"
+            "return End(x=getattr(n, 'value', n))"
+        ),
+        "goes another way than plain Python for other numbers",
+    ),
+}
+
+
+@pytest.mark.parametrize("case", RARE_DIFFERENCES)
+def test_without_screening_a_rare_difference_is_caught(case, learning, monkeypatch):
+    text, said = RARE_DIFFERENCES[case]
+    assert "in plain Python, because configs/game.py:" in learning(text, 3000)
+    monkeypatch.setattr(screening, "doubt", lambda needs: "")
+    monkeypatch.setattr(player, "REPLAYED", 0)
+    monkeypatch.setattr(pipeline.runner.checkpoints.Checkpoints, "known", lambda *_: {})
+    assert said in learning(text, 3000)
+
+
+def test_a_draw_gives_the_very_cards_however_often_the_file_is_run():
+    step = "return End('win' if play.draw([(1, 2), BLANK])[0][0] is BLANK else 'lose')"
+    save(source(step, head="BLANK = tuple([0, 0])"))
+    assert [pipeline.exact("game.py")["exact"][0] for _ in range(2)] == [0.5, 0.5]
+
+
+@pytest.mark.parametrize(("sides", "said"), [(12, "a set whose order can vary"), (6, "compiled")])
+def test_the_order_of_a_set(sides, said, learning):
+    step = f"""
+        if len(position) == 2:
+            return End(first=next(iter(position)))
+        return position | set(play.roll(1, {sides}))
+    """
+    assert said in learning(source(step, "def start(self): return frozenset()"), 2000)
+
+
+@pytest.mark.parametrize(
+    ("options", "member", "said"),
+    [
+        ("slots=True", "MOST: ClassVar[int] = 9", "at compiled speed"),
+        ("", "notes: list = field(default_factory=list, compare=False)", "because a list is"),
+        ("eq=False", "pass", "because a Pot is"),
+    ],
+)
+def test_unusual_records(options, member, said, learning):
+    head = "from dataclasses import dataclass, field\nfrom typing import ClassVar\n"
+    head += f"@dataclass(frozen=True, {options})\nclass Pot:\n    n: int = 0\n    {member}"
+    step = "return End(n=position.n) if position.n > 9 else Pot(position.n + play.roll()[0])"
+    assert said in learning(source(step, "def start(self): return Pot()", head))
+
+
+def test_any_exception_while_learning_means_plain_python(learning, monkeypatch):
+    monkeypatch.setattr(tree.Tree, "add", lambda *_: [][0])
+    assert "because learning it raised IndexError" in learning(text_of("x += a"))
+
+
+def test_a_source_that_is_not_the_functions_is_not_screened(tmp_path):
+    path = tmp_path / "edited.py"
+    path.write_text("def step(n):\n    return type(n)")
+    exec(compile(path.read_text(), str(path), "exec"), names := {"__name__": "edited"})
+    assert "uses type" in screening.doubt(Dependencies(names["step"]))
+    path.write_text("def step(n):\n    return abs(n)  # mended")
+    linecache.clearcache()
+    assert "source of step cannot be found" in screening.doubt(Dependencies(names["step"]))
 
 
 def test_the_kernel_counts_positions():
@@ -281,5 +381,5 @@ def test_the_kernel_counts_positions():
         return (left - 1, at + play.roll(1, 10)[0]) if left else End(at=at)
     """
     game = seated(source(step, "def start(self): return 30, 0"))
-    assert Learner(game).meets_more_positions(500)
-    assert not Learner(game).meets_more_positions(4216)
+    assert LearntPlayer(game).meets_more_positions(500)
+    assert not LearntPlayer(game).meets_more_positions(4216)

@@ -251,6 +251,24 @@ def test_a_random_number_at_any_position(draw, place):
     assert "uses the module random" in refusal(source(step, ZERO, head), "replay")
 
 
+@pytest.mark.parametrize("words", [["exact"], ["simulate", "exact=no"], ["replay"]])
+@pytest.mark.parametrize("draw", ["random.random()", "numpy.random.rand()"])
+def test_the_line_that_draws_a_random_number_is_named(draw, words):
+    step = "play.choose('ab')\nreturn End('win') if position else 1"
+    extra = f"""
+        goals = ("win",)
+        default_strategy = "shaky"
+        def start(self): return 0
+        @strategy
+        def shaky(self, position, options):
+            return options[0 if position else int({draw} > 2)]
+    """
+    save(source(step, extra, "import numpy, random"))
+    said = cli(words[0], "game.py", *words[1:], status=2).stderr
+    assert "game.py:14: the game uses the module random" in said
+    assert "At the position 0" in said
+
+
 def test_a_random_number_in_the_constructor():
     extra = "def __init__(self): self.board = random.random()"
     assert "uses the module random" in refusal(source(COIN, extra, "import random"))

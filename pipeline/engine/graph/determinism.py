@@ -58,12 +58,9 @@ class Repeater:
         if randomness.state() != self._generators:
             self.playing = self._play
             with contextlib.redirect_stdout(io.StringIO()):
-                if randomness.is_used_by(self._start):
-                    raise Misuse(randomness.USES_RANDOM)
+                randomness.refuse_use_by(self._start)
                 for position in self._unwatched:
-                    if randomness.is_used_by(functools.partial(self._play_all, position)):
-                        self._play.script = []
-                        raise Misuse(randomness.USES_RANDOM)
+                    randomness.refuse_use_by(functools.partial(self._play_all, position))
             if randomness.nobody_else_draws():  # as in a function that remembers its results
                 raise Misuse(randomness.USES_RANDOM)
             self.playing, self._generators = None, randomness.state()

@@ -51,7 +51,7 @@ class Dealer:
     """Answers a step from the stream."""
 
     def __init__(self, game: Seated) -> None:
-        self._deciders, self._seats = game.deciders, len(game.goals)
+        self.game, self._deciders, self._seats = game, game.deciders, len(game.goals)
         self._kinds: dict[tuple[Any, ...], _Kind] = {}
         self._made = [0]
         self._groups: list[Words] = []

@@ -5,6 +5,7 @@ again to say why.
 """
 
 import contextlib
+import functools
 import sys
 from collections.abc import Callable
 from typing import Any
@@ -97,8 +98,10 @@ class Player:
         """Where other threads keep drawing numbers, as on Dask, it searches ever more seldom."""
         self._alarms += 1
         for trial in trials if self._alarms.bit_count() == 1 else trials[:1]:
-            if randomness.is_used_by(lambda: self._repeats(trial, ())):  # noqa: B023
-                raise FailedTrial(trial, randomness.USES_RANDOM)
+            try:
+                randomness.refuse_use_by(functools.partial(self.result, trial))
+            except CAUGHT as error:
+                raise self._failure(trial, error) from None
         if randomness.nobody_else_draws():
             raise FailedTrial(trials.start, randomness.USES_RANDOM)
 

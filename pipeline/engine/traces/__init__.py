@@ -12,6 +12,7 @@ with stand-ins for its whole numbers, and what it does with them is written down
 | `tree` | all paths of all shapes, as code in one array |
 | `instructions` | that code's format |
 | `kernel` | the loop that runs that code |
-| `learner` | grows the tree at each new path, checks it, and knows when to give up |
-| `screening` | finds code that could tell a stand-in from a number |
+| `learner` | grows the tree at each new path, and knows when to give up |
+| `player` | plays trials with the kernel, and checks them against plain Python |
+| `screening` | allows only code that cannot tell a stand-in from a number |
 """

@@ -12,12 +12,14 @@ from pipeline.engine.traces.tree import START
 from pipeline.rules.validation import MAX_ROLLS_IN_A_STEP
 from pipeline.support.jit import jit, step
 
-DONE, NEW_PATH, FOR_PYTHON = range(3)
+DONE, NEW_PATH, FOR_PYTHON, HANDED_BACK = range(4)
+PATIENCE = 1000  # uses for which a path that is due waits for other numbers
 MOST_ROLLS = ROLLS_PER_TRIAL - MAX_ROLLS_IN_A_STEP  # a longer trial may be one to refuse
 FEW_DICE, FEW_FACES = 6, 64
 
 # Where the kernel stands: the trial among these, and its root slot, rolls and steps as the step
-# began. After a NEW_PATH, the instruction and its empty slot. Then sums over all calls.
+# began. After a NEW_PATH, the instruction and its empty slot; after HANDED_BACK, the FINISH that it
+# has not carried out. Then sums over all calls.
 PLACE = np.dtype(
     [(name, i64) for name in ("trial", "root", "rolled", "steps", "at", "slot", "played", "met")]
 )
@@ -75,6 +77,9 @@ def run(
                 break
         if not pc:
             status = NEW_PATH
+            break
+        if root != START and code[pc] == ops.FINISH and is_due(code, pc, r, code[root + one]):
+            status, at = HANDED_BACK, pc
             break
         rolled, steps, played = rolls, steps + 1, played + (root != START)
         root = finish(code, pc, r, results[trial], marks)
@@ -157,7 +162,7 @@ def finish(code: Lanes, pc: u64, r: Lanes, row: Lanes, marks: Lanes) -> u64:
     one, two, is_past = u64(1), u64(2), False
     if code[pc] == ops.GIVE_UP:
         return one
-    marks[code[pc + one]], pc = 1, pc + two
+    marks[code[pc + u64(ops.MARK)]], pc = 1, pc + u64(ops.RESULTS)
     for _ in range(code[pc]):
         total = row[code[pc + one]] + r[code[pc + two]]
         row[code[pc + one]], pc = total, pc + two
@@ -170,11 +175,39 @@ def finish(code: Lanes, pc: u64, r: Lanes, row: Lanes, marks: Lanes) -> u64:
     return one if is_past else u64(code[pc + one])
 
 
+@jit
+def finish_step(code: Lanes, pc: int, r: Lanes, row: Lanes, marks: Lanes) -> int:
+    """`finish`, for Python to call."""
+    return int(finish(code, u64(pc), r, row, marks))
+
+
 @step
-def is_new(seen: Lanes, root: u64, numbers: Lanes) -> bool:
-    mixed = root
+def is_due(code: Lanes, pc: u64, r: Lanes, inputs: u32) -> bool:
+    """Whether to hand a path back: if its turn has come, and its numbers are not the last ones."""
+    uses, due = code[pc + u64(ops.USES)] + u32(1), code[pc + u64(ops.DUE)]
+    code[pc + u64(ops.USES)] = uses
+    if uses < due:
+        return False
+    terms = r[ops.INPUTS : ops.INPUTS + code[pc + u64(ops.TERMS)]]
+    numbers = u32(mix(mix(u64(1), r[:inputs]), terms) >> u64(32))
+    if numbers == code[pc + u64(ops.LAST_HASH)] and uses < due + PATIENCE:
+        return False
+    code[pc + u64(ops.USES)], code[pc + u64(ops.LAST_HASH)] = 0, numbers
+    code[pc + u64(ops.DUE)] = min(4 * int(uses), 2**30) - 2
+    return True
+
+
+@step
+def mix(mixed: u64, numbers: Lanes) -> u64:
+    """A hash of some numbers."""
     for at in range(len(numbers)):
         mixed = (mixed ^ mixed >> u64(29) ^ u64(numbers[at])) * u64(0x9E3779B97F4A7C15)
+    return mixed
+
+
+@step
+def is_new(seen: Lanes, root: u64, numbers: Lanes) -> bool:
+    mixed = mix(root, numbers)
     byte, bit = (mixed >> u64(32)) % u64(len(seen)), np.uint8(u64(1) << (mixed >> u64(29) & u64(7)))
     before = seen[byte]
     seen[byte] = before | bit

@@ -1,54 +1,105 @@
-"""Finds code that could tell a stand-in from a number, or keep one. Such a game is not traced.
+"""Decides from its source whether a game may be traced.
 
-Checking each path against the plain step misses a difference that only other values would show.
+A traced step gets stand-ins for its whole numbers, and a position that has been rebuilt. Some code
+can tell those from the real ones, and the difference may show only for a few values. So a game is
+traced only if all of its syntax, and all that it borrows, is known to be unable to tell.
 """
 
-import dis
+import ast
+import builtins
 import enum
-import itertools
 import types
 from collections.abc import Iterator
 from typing import Any
 
-from pipeline.rules.seats import Seated
-from pipeline.support import fingerprint
+from pipeline.rules import diagnostics
+from pipeline.support import syntax
+from pipeline.support.dependencies import Dependencies
 
-_TELLING = {"type", "id", "TypeError", "Exception", "BaseException", "setattr", "getsizeof"}
+_STATEMENTS = (
+    *(ast.FunctionDef, ast.Return, ast.Assign, ast.AugAssign, ast.AnnAssign, ast.Delete, ast.Expr),
+    *(ast.For, ast.While, ast.If, ast.Match, ast.Break, ast.Continue, ast.Pass),
+    *(ast.Try, ast.Raise, ast.Assert, ast.Import, ast.ImportFrom),
+)
+_BUILTINS = """abs all any bin bool bytes chr dict divmod enumerate filter float format frozenset
+    hex int isinstance iter len list map max min next object ord pow print property range repr
+    reversed round set slice sorted staticmethod classmethod str sum super tuple zip"""
+_LIBRARIES = """abc bisect collections copy dataclasses enum fractions functools heapq itertools
+    math numpy pipeline string typing"""
+_OPERATORS = "add and_ eq floordiv ge gt itemgetter le lt mod mul ne neg not_ or_ sub xor"
+_CATCHABLE = ("ZeroDivisionError", "IndexError", "KeyError", "StopIteration", "ValueError")
 _CONSTRUCTORS = ("__init__", "__post_init__", "__new__")
 
 
-def doubt(game: Seated) -> tuple[str, tuple[str, int]] | None:
-    """What stands in the way, with its file and line."""
-    for function in fingerprint.functions_behind(type(game.rules), vars(game.rules)):
-        is_generated = function.__code__.co_qualname.startswith("__create_fn__")
-        if not is_generated:
-            for what, line in _doubts(function.__code__, function.__globals__):
-                return what, (function.__code__.co_filename, line)
-    return None
+def doubt(needs: Dependencies) -> str:
+    """Why a game may not be traced, with the line at fault; or nothing, if it may."""
+    unknown = {
+        id(thing): name.removeprefix("builtins.")
+        for name, thing in needs.borrowed.items()
+        if callable(thing) and not _is_safe(name, thing)
+    }
+    for function in needs.functions:
+        if not (definitions := syntax.definitions(function)):
+            return f"the source of {function.__name__} cannot be found"
+        for definition in definitions:
+            for line, problem in _doubts(definition, function, unknown):
+                return f"{diagnostics.place(function.__code__.co_filename, line)} {problem}"
+    return needs.doubt or next((f"it uses {name}" for name in unknown.values()), "")
 
 
-def _doubts(code: types.CodeType, names: dict[str, Any]) -> Iterator[tuple[str, int]]:
-    every = list(dis.get_instructions(code))
-    for at, (before, now) in enumerate(itertools.pairwise(every), 1):
-        line = (now.positions and now.positions.lineno) or code.co_firstlineno
-        if now.opname == "LOAD_GLOBAL" and now.argval in _TELLING and now.argval not in names:
-            yield f"it uses {now.argval}", line
-        elif now.opname == "IS_OP" and not _is_no_number(every[max(at - 2, 0) : at], names):
-            yield "it compares with `is`", line
-        elif now.opname in ("STORE_GLOBAL", "STORE_ATTR") and code.co_name not in _CONSTRUCTORS:
-            yield f"it changes {now.argval}", line
-        elif (before.opname, now.opname) == ("PUSH_EXC_INFO", "POP_TOP"):
-            yield "it has a bare except", line
-    for constant in code.co_consts:
-        if isinstance(constant, types.CodeType):
-            yield from _doubts(constant, names)
+def _is_safe(name: str, thing: Any) -> bool:
+    library, _, member = name.partition(".")
+    if library == "builtins":
+        is_error = isinstance(thing, type) and issubclass(thing, BaseException)
+        return is_error or member in _BUILTINS.split()
+    return member in _OPERATORS.split() if library == "operator" else library in _LIBRARIES.split()
 
 
-def _is_no_number(loading: list[dis.Instruction], names: dict[str, Any]) -> bool:
-    """Whether these instructions plainly load something else, such as None or an enum's member."""
-    first, last = loading[0], loading[-1]
-    if last.opname == "LOAD_ATTR":
-        return first.opname == "LOAD_GLOBAL" and isinstance(names.get(first.argval), enum.EnumMeta)
-    if last.opname == "LOAD_GLOBAL":
-        return type(names.get(last.argval, 0)) not in (int, tuple, type)
-    return last.opname == "LOAD_CONST" and type(last.argval) not in (int, tuple)
+def _doubts(
+    definition: syntax.Definition, function: types.FunctionType, unknown: dict[int, str]
+) -> Iterator[tuple[int, str]]:
+    is_constructor = function.__name__ in _CONSTRUCTORS
+    for node in ast.walk(definition):
+        match node:
+            case ast.Global(names) | ast.Nonlocal(names):
+                yield node.lineno, f"changes {names[0]}"
+            case ast.stmt() if not isinstance(node, _STATEMENTS):
+                yield node.lineno, f"has a `{ast.unparse(node).split()[0]}` statement"
+            case ast.Try(finalbody=[first, *_]):
+                yield first.lineno, "has a `finally` clause"
+            case ast.ExceptHandler(caught):
+                kinds = getattr(caught, "elts", [caught or ast.Name("")])
+                if not set(map(ast.unparse, kinds)) <= set(_CATCHABLE):
+                    yield node.lineno, "catches errors that tracing itself can cause"
+            case ast.Compare(left, operators, rights):
+                for operator, *sides in zip(operators, [left, *rights], rights, strict=False):
+                    is_identity = isinstance(operator, ast.Is | ast.IsNot)
+                    if is_identity and not any(_is_singleton(side, function) for side in sides):
+                        yield node.lineno, "compares with `is`"
+            case ast.Attribute(_, name, ast.Store() | ast.Del()) if not is_constructor:
+                yield node.lineno, f"changes {name}"
+            case ast.Attribute(_, name) if name.startswith("__") and name.endswith("__"):
+                if not (is_constructor and name in (*_CONSTRUCTORS, "__setattr__")):
+                    yield node.lineno, f"uses {name}"
+            case ast.Name() | ast.Attribute() if id(_value(node, function)) in unknown:
+                yield node.lineno, f"uses {unknown[id(_value(node, function))]}"
+
+
+def _is_singleton(node: ast.expr, function: types.FunctionType) -> bool:
+    """Whether an expression plainly names something that a rebuilt position keeps as it is."""
+    if isinstance(node, ast.Constant):
+        return node.value is None or isinstance(node.value, bool)
+    return isinstance(_value(node, function), enum.Enum)
+
+
+def _value(node: ast.expr, function: types.FunctionType) -> object:
+    """What a global name, or a member of a module or a class, stands for; or else the node."""
+    if isinstance(node, ast.Attribute):
+        owner = _value(node.value, function)
+        is_fixed = isinstance(owner, types.ModuleType | type)
+        return getattr(owner, node.attr, node) if is_fixed else node
+    if isinstance(node, ast.Name):
+        codes = syntax.codes(function.__code__)
+        if not any(node.id in (*c.co_varnames, *c.co_cellvars, *c.co_freevars) for c in codes):
+            return function.__globals__.get(node.id, getattr(builtins, node.id, node))
+    return node

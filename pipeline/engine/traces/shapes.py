@@ -11,6 +11,7 @@ from pipeline.rules.identity import classes
 
 NUMBER, CONSTANT, TUPLE, REST, RECORD = range(5)  # a REST is a tuple that `play.draw` has left
 _SIMPLE = (type(None), bool, str, float, bytes, enum.Enum, Fraction, type, range)
+SMALLEST_TABLE = 8  # of a set, in which smaller numbers never collide
 
 Shape = tuple[Any, ...]
 
@@ -28,11 +29,22 @@ def split(position: Any, numbers: list[Any], rests: Collection[int] = ()) -> Sha
     if isinstance(position, tuple) and not getattr(position, "__dict__", None):
         parts = [split(part, numbers, rests) for part in position]
         return REST if id(position) in rests and parts else TUPLE, kind, *parts
-    if dataclasses.is_dataclass(kind):
-        names = tuple(getattr(position, "__dict__", ())) or tuple(kind.__dataclass_fields__)
+    if dataclasses.is_dataclass(kind) and kind.__eq__ is not object.__eq__:
+        fields = (field.name for field in dataclasses.fields(position))
+        names = tuple(getattr(position, "__dict__", fields))
         return RECORD, (kind, names), *(split(getattr(position, n), numbers, rests) for n in names)
+    if not (isinstance(position, _SIMPLE) or _has_one_order(position)):
+        what = "set whose order can vary" if kind is frozenset else kind.__name__
+        raise Unlearnable(f"a {what} is among its positions, faces or cards")
     value = real(position)
     return CONSTANT, value, classes(value, frozenset()), repr(value) if kind is float else None
+
+
+def _has_one_order(value: Any) -> bool:
+    """Whether a value is a set that goes through its members in one order, however it was made."""
+    if type(value) is not frozenset:
+        return False
+    return len(value) < 2 or all(member in range(SMALLEST_TABLE) for member in real(value))
 
 
 def joined(shape: Shape, numbers: Iterator[Any], rests: list[Any]) -> Any:
@@ -68,4 +80,4 @@ def real(value: Any) -> Any:
     if isinstance(value, tuple) or dataclasses.is_dataclass(kind):
         numbers: list[Any] = []
         return joined(split(value, numbers), map(real, numbers), [])
-    raise Unlearnable(f"it keeps or rolls a {kind.__name__}, which cannot be looked into")
+    raise Unlearnable(f"a {kind.__name__} is among its positions, faces or cards")

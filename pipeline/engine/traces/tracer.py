@@ -22,16 +22,43 @@ class Untrustworthy(Unlearnable):
     """The traces have been caught out, so nothing that they have counted can stand."""
 
 
-class Witness(Dealer):
-    """Notes the rolls of a plain step."""
+@dataclass(frozen=True)
+class Move:
+    """One step, as plain Python has played it."""
 
-    def __init__(self, game: Seated) -> None:
-        super().__init__(game)
-        self.throws: list[tuple[Any, ...]] = []
+    position: Any
+    throws: Sequence[tuple[Any, ...]]
+    counts: Mapping[str, int]
+    result: Any
+
+    @property
+    def amounts(self) -> dict[str, int]:
+        """What it adds to each statistic, if that is not 0."""
+        totals = self.result.statistics if isinstance(self.result, End) else {}
+        return {name: amount for name, amount in {**self.counts, **totals}.items() if amount}
+
+
+class Witness(Dealer):
+    """Plays one step in plain Python, and notes its rolls."""
+
+    throws: list[tuple[Any, ...]]
 
     def roll(self, count: Any = 1, sides: Any = 6, *, faces: Any = None) -> tuple[Any, ...]:
         self.throws.append(super().roll(count, sides, faces=faces))
         return self.throws[-1]
+
+    def move(self, position: Any, rolled: int) -> Move | None:
+        """The step from a position after so many rolls; None if it goes wrong."""
+        self.position, self.rolled, self.choice_at, self.throws = position, rolled, rolled, []
+        try:
+            result = self.game.rules.step(position, self)
+            if isinstance(result, End):
+                validation.ending(result, self.game.outcomes)
+            else:
+                validation.position(result)
+        except CAUGHT:
+            return None
+        return None if self.misuse else Move(position, self.throws, self.counts, result)
 
 
 @dataclass(frozen=True)
@@ -48,13 +75,14 @@ class Finish:
 class Tracer:
     """The `play` of a traced step. It repeats the witness's rolls, as stand-ins."""
 
-    def __init__(self, game: Seated, trace: Trace, throws: Sequence[tuple[Any, ...]]) -> None:
-        self._game, self._trace, self._throws, self._rolled = game, trace, throws, 0
+    def __init__(self, game: Seated, trace: Trace, move: Move) -> None:
+        self._game, self._trace, self._move = game, trace, move
+        self._throws, self._rolled = move.throws, 0
         self._counts: dict[str, Any] = {}
         self._rests: list[Any] = []
 
-    def traced(self, shape: Shape, numbers: Sequence[int], result: Any, counts: Any) -> Finish:
-        """Trace the step from a position, which has had this result and these counts in Python."""
+    def traced(self, shape: Shape, numbers: Sequence[int]) -> Finish:
+        """Trace the move from its position, which has this shape and these numbers."""
         bounds = -ops.MAX_INPUT, ops.MAX_INPUT
         inputs = (self._trace.stand_in((INPUT, at, 0), n, bounds) for at, n in enumerate(numbers))
         self._position = shapes.joined(shape, inputs, self._rests)
@@ -65,8 +93,8 @@ class Tracer:
         finally:
             self._trace.is_over = True
         is_alike = (
-            _is_same(_result(finish), result)
-            and real(finish.counts) == counts
+            is_same(_result(finish), self._move.result)
+            and real(finish.counts) == self._move.counts
             and self._rolled == len(self._throws) == len(self._trace.rolls)
         )
         if not is_alike:
@@ -143,7 +171,8 @@ def _result(finish: Finish) -> Any:
     return shapes.joined(finish.shape, map(real, finish.numbers), [])
 
 
-def _is_same(traced: Any, plain: Any) -> bool:
+def is_same(traced: Any, plain: Any) -> bool:
+    """Whether two results are equal, and of the same classes throughout."""
     if isinstance(traced, End) or traced != plain:
         return bool(traced == plain)
     return bool(classes(traced, frozenset()) == classes(real(plain), frozenset()))

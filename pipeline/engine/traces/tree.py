@@ -125,7 +125,8 @@ class Tree:
             moves += [to, source] * (source != to)
         mark = self.marks.setdefault(frozenset(amounts), len(self.marks))
         pairs = (word for pair in results for word in pair)
-        self._write(ops.FINISH, mark, len(results), *pairs, len(moves) // 2, *moves, 0)
+        checks = 0, 0, 0, len(self._known)
+        self._write(ops.FINISH, mark, *checks, len(results), *pairs, len(moves) // 2, *moves, 0)
         if finish.shape is not None:
             end = self.size - 1
             self.code[end] = self._root(finish.shape, len(finish.numbers))

@@ -34,7 +34,8 @@ from pipeline.rules import diagnostics, goals, seats, validation
 from pipeline.rules.interface import Rules
 from pipeline.rules.seats import BUILT_IN, RANDOM, Player, Seated
 from pipeline.rules.trial import Trial
-from pipeline.support import fingerprint, imports
+from pipeline.support import fingerprint
+from pipeline.support.dependencies import Dependencies
 
 if TYPE_CHECKING:
     from pipeline.engine.graph.walk import Walk
@@ -51,6 +52,7 @@ def define(kind: type[Rules], origin: Origin = Origin.USER, file: str = "") -> D
     own = strategies.of(kind)
     declaration.check_methods(kind, (strategy.name for strategy in own))
     game = _Game(kind, declaration.parameters(kind), strategies.seats_of(kind, own))
+    game.is_registered = origin is Origin.REGISTERED
     unseated = Description(
         declaration.name_of(kind),
         declaration.first_paragraph(kind),
@@ -87,13 +89,18 @@ def define(kind: type[Rules], origin: Origin = Origin.USER, file: str = "") -> D
 def _modules(kind: type[Rules]) -> list[str]:
     """The modules that a game's classes come from, with the others of their packages."""
     own = {base.__module__ for base in kind.__mro__ if issubclass(base, Rules)} - {Rules.__module__}
-    packages = {name.partition(".")[0] for name in own if not fingerprint.is_library(name)}
+    packages = {name.partition(".")[0] for name in own} - {"pipeline"}
     return [name for name in list(sys.modules) if name in own or name.partition(".")[0] in packages]
+
+
+def _needs(kind: type[Rules]) -> Dependencies:
+    return Dependencies(kind, modules=_modules(kind))
 
 
 class _Game:
     def __init__(self, kind: type[Rules], own: Sequence[Any], seats: Sequence[Any]) -> None:
         self.kind, self.own, self.seats = kind, own, seats
+        self.is_registered = False
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _Game, (self.kind, self.own, self.seats)  # without the solutions
@@ -156,18 +163,15 @@ class _Game:
         return goals.unseated(self.kind, self.values(params))
 
     @functools.cached_property
-    def code(self) -> str:
-        """A hash of the game's own code and constants."""
-        modules = imports.own_modules(self.kind.__module__)
-        named = (v for m in modules for name, v in vars(m).items() if not name.startswith("__"))
-        own = fingerprint.of_functions(self.kind, *named, with_containers=True)
-        return fingerprint.of(own, fingerprint.of_source("games/shelf/*.py"))
+    def needs(self) -> Dependencies:
+        """What the game's code depends on, as it was before any of it ran."""
+        return _needs(self.kind)
 
     def explore(self, params: Params, depth: Depth) -> Explore:
         from pipeline.games.from_rules import sizes
 
         is_large = self.declared(self.open_game(params), "too_large_to_solve") is True
-        return functools.partial(sizes.explore, (self.code, params), depth, is_large)
+        return functools.partial(sizes.explore, self.needs, params, depth, is_large)
 
     def solved(
         self, params: Params, players: Sequence[str], depth: Depth = FULL
@@ -187,16 +191,18 @@ class _Game:
 
     def unexplored(self, params: Params) -> Setup:
         from pipeline.engine.plain import digests
+        from pipeline.engine.traces import screening
         from pipeline.games.from_rules.steps import Steps
 
         game = self.seated(params, self.players(params))
         self.check_names(Description(declaration.name_of(self.kind), "", [], game.outcomes, {}))
-        steps = Steps(game, digests.digest(game), may_learn=True)
+        # In a notebook, a helper can be mended after its game has been registered.
+        needs = _needs(self.kind) if self.is_registered else self.needs
+        steps = Steps(game, digests.digest(game), obstacle=screening.doubt(needs))
         ours = fingerprint.of_source("dice/*.py", "engine/**/*.py", "rules/*.py")
-        known_by = fingerprint.of(ours, self.code, game.outcomes, steps.digest)
-        return Setup(
-            game.outcomes, (), known_by, steps.kernel(_modules(self.kind)), None, game.goals
-        )
+        known_by = fingerprint.of(ours, needs.digest, game.outcomes, steps.digest)
+        kernel = steps.kernel(_modules(self.kind), needs.doubt)
+        return Setup(game.outcomes, (), known_by, kernel, None, game.goals)
 
     def prepare(self, params: Params, depth: Depth) -> Setup:
         from pipeline.engine.solver import perfect_play

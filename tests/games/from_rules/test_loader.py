@@ -4,6 +4,7 @@ import code
 import sys
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -85,6 +86,48 @@ def test_another_process_sees_what_the_session_has_changed():
         "print([way() for way in unpack(open('parcel', 'rb').read())])"
     )
     assert (worker.stdout, worker.stderr) == ("[5, 5, 5, 5, 5]\n", "")
+
+
+NEIGHBOUR = """
+import csv, enum, importlib.metadata, pickle
+with open(__file__) as f:
+    reader = csv.reader(f)
+class Blade(enum.Enum):
+    DAGGER = 4, 1
+    def __init__(self, sides, edge):
+        self.sides, self.edge = sides, edge
+def version():
+    return importlib.metadata.version("numpy")
+"""
+
+
+def test_a_neighbour_travels_with_all_that_can_be_sent():
+    from pipeline.games.from_rules import loader
+
+    save(NEIGHBOUR, "board.py")
+    save(source("return board", head="import board"))
+    Path("parcel").write_bytes(parcels.pack(loader.load(Path("game.py"), "")))
+    worker = python(
+        "from pipeline.support.parcels import unpack\n"
+        "board = unpack(open('parcel', 'rb').read())().step(0, 0)\n"
+        "print(board.Blade.DAGGER.edge, board.version())\n"
+        "getattr(board, 'reader', None)"
+    )
+    assert worker.stdout.split() == ["1", np.__version__]
+    assert "board.reader cannot be sent" in worker.stderr
+
+
+@pytest.mark.parametrize(
+    "load", ["pickle.loads(Path('die').read_bytes())", "pd.read_pickle('die')"]
+)
+def test_a_neighbours_class_can_be_unpickled(load):
+    save("class Die:\n    need = 0", "board.py")
+    python("import board, pickle; d = board.Die(); d.need = 5; pickle.dump(d, open('die', 'wb'))")
+    head = "import pickle, pandas as pd, board\nfrom pathlib import Path\n"
+    head += f"DIE = {load}\nassert type(DIE) is board.Die"
+    save(source(WINS.format("DIE.need"), head=head))
+    assert pipeline.exact("game.py")["exact_fraction"][0] == "1/3"
+    assert "board" not in sys.modules
 
 
 def test_a_game_from_a_file_travels_without_its_files():

@@ -1,0 +1,62 @@
+"""Finds the syntax tree of a function that is in memory."""
+
+import ast
+import functools
+import linecache
+import types
+import warnings
+from collections.abc import Iterator
+
+Definition = ast.FunctionDef | ast.Lambda
+
+
+def definitions(function: types.FunctionType) -> list[Definition]:
+    """A function's definition; several if lambdas share a line, and none if it has no source.
+
+    A source that has been edited since the function was made does not count.
+    """
+    code = function.__code__
+    source = "".join(linecache.getlines(code.co_filename))
+    tree, outlines = _parsed(source)
+    if _outline(code) not in outlines:
+        linecache.checkcache(code.co_filename)
+        tree, outlines = _parsed("".join(linecache.getlines(code.co_filename)))
+    found = (node for node in ast.walk(tree) if isinstance(node, Definition))
+    place = code.co_name, code.co_firstlineno
+    return [node for node in found if _place(node) == place and _outline(code) in outlines]
+
+
+def codes(code: types.CodeType) -> Iterator[types.CodeType]:
+    """Some code, and that of the functions and comprehensions inside it."""
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, types.CodeType):
+            yield from codes(constant)
+
+
+@functools.lru_cache(maxsize=16)
+def _parsed(source: str) -> tuple[ast.Module, set[object]]:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            module = compile(source, "<source>", "exec", dont_inherit=True)
+            return ast.parse(source), set(map(_outline, codes(module)))
+    except (SyntaxError, ValueError):
+        return ast.parse(""), set()
+
+
+def _outline(code: types.CodeType) -> object:
+    """What a function's code has in common however it was compiled, as in a notebook's cell."""
+    return tuple(
+        (inner.co_firstlineno, inner.co_names, inner.co_varnames, _constants(inner))
+        for inner in codes(code)
+    )
+
+
+def _constants(code: types.CodeType) -> frozenset[object]:
+    return frozenset(c for c in code.co_consts if not isinstance(c, types.CodeType))
+
+
+def _place(node: Definition) -> tuple[str, int]:
+    if isinstance(node, ast.Lambda):
+        return "<lambda>", node.lineno
+    return node.name, node.decorator_list[0].lineno if node.decorator_list else node.lineno

@@ -1,0 +1,120 @@
+"""An unsolved game's checkpoint stands only while all that decides its trials is the same."""
+
+from pathlib import Path
+
+import pytest
+
+from pipeline.games import registry
+from pipeline.games.from_rules import loader
+from pipeline.support.dependencies import Dependencies
+from tests.helpers import cli, python, write
+from tests.rules.games import save, source
+
+HEAD = """
+import collections, dataclasses, enum, functools, types, typing
+import numpy as np, pandas as pd
+with open("number") as file:
+    N = int(file.read())
+@dataclasses.dataclass(slots=True)
+class Slotted:
+    n: int
+@dataclasses.dataclass
+class Defaulted:
+    n: list = dataclasses.field(default_factory=functools.partial(list, [N]))
+class Named(typing.NamedTuple):
+    n: int = N
+class Kind(enum.Enum):
+    ONLY = 1
+    def __init__(self, _):
+        self.n = N
+def closing(n):
+    return lambda: n
+"""
+HOLDERS = [
+    "End(prize=N)",
+    "types.SimpleNamespace(n=N)",
+    "collections.deque([N])",
+    "collections.defaultdict(closing(N))",
+    "collections.Counter(a=N)",
+    "pd.DataFrame({'name': ['a'], 'n': [N]})",
+    "np.array([0] * 5000 + [N] + [0] * 5000)",
+    "Slotted(N)",
+    "Defaulted",
+    "Named",
+    "Kind.ONLY",
+    "functools.cache(closing(N))",
+    "{'n': N}.get",
+    "frozenset({'a', 'b', N})",
+]
+
+
+def needs(step, head, number):
+    save(str(number), "number")
+    return Dependencies(loader.load(Path(save(source(step, head=head))), ""))
+
+
+@pytest.mark.parametrize("holder", HOLDERS)
+def test_a_number_counts_wherever_it_is_kept(holder):
+    first, again, other = (needs("return HELD", f"{HEAD}HELD = {holder}", n) for n in (1, 1, 2))
+    assert first.doubt == ""
+    assert first.digest == again.digest != other.digest
+
+
+def test_only_what_is_named_of_a_neighbour_counts():
+    save("import os\nwith open('number') as file:\n    N = int(file.read())", "board.py")
+    first, other = (needs("return board.N", "import board", number) for number in (1, 2))
+    assert (first.doubt, first.digest == other.digest) == ("", False)
+
+
+@pytest.mark.parametrize(
+    ("step", "doubt"),
+    [
+        ("return open('number').read()", "it uses io.open"),
+        ("return np.loadtxt('number')", "it uses numpy.loadtxt"),
+        ("return pd.read_csv('number')", "it uses pandas"),
+        ("return FILE.read_text()", "it uses pathlib"),
+        ("import board", "it imports board inside a function"),
+        ("return next(LINES)", "cannot be examined"),
+    ],
+)
+def test_what_may_read_outside_cannot_be_vouched_for(step, doubt):
+    head = f"{HEAD}import pathlib\nFILE = pathlib.Path('number')\nLINES = (n for n in range(9))"
+    assert doubt in needs(step, head, 1).doubt
+
+
+def test_the_shelf_is_vouched_for_and_is_the_same_in_every_process():
+    code = """
+from pipeline.games import registry
+from pipeline.support.dependencies import Dependencies
+for name in registry.shelved()[1:]:
+    game = registry.find(name)
+    needs = game.make.__self__.needs
+    print(name, needs.digest, len(needs.functions) > 0, repr(needs.doubt))
+"""
+    first, second = (python(code).stdout for _ in range(2))
+    assert first == second
+    assert first.count("True ''") == len(registry.shelved()) - 1
+
+
+def test_a_run_plays_again_after_an_edit_but_not_after_a_comment():
+    write("game: game.py\nexact: no\ntrials: 3000")
+    step = "return TOP if play.roll(1, 500) == (1,) else End(prize=0)"
+    for head, plays, prize in (
+        ("TOP = End(prize=7)", True, "7"),
+        ("# The top prize.\nTOP = End(prize=7)", False, "7"),
+        ("TOP = End(prize=8)", True, "8"),
+    ):
+        save(source(step, head=head), "configs/game.py")
+        ran = cli("run", "--format", "csv", "--table", "distributions")
+        assert ("Playing 3,000 trials" in ran.stderr) == plays
+        assert f",prize,{prize}," in ran.stdout
+
+
+def test_a_game_that_reads_a_file_in_its_step_is_always_played_again():
+    write("game: game.py\nexact: no\ntrials: 99")
+    save("1", "number")
+    save(source("with open('number') as f:\n    return End(x=int(f.read()))"), "configs/game.py")
+    for _ in range(2):
+        said = cli("run", "--format", "csv").stderr
+        assert "keeps no checkpoints, because it uses io.open" in said
+        assert "Playing 99 trials" in said
