@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 import pipeline
-from tests.helpers import python
+from tests.helpers import cli, python
 
 
 def test_the_public_names():
@@ -84,3 +84,8 @@ def test_a_path_in_a_label_keeps_its_backslash(path):
         "        return End(score=self.target)\n"
     )
     assert pipeline.exact(f"{path} target=5")["exact_mean"].item() == 5
+
+
+def test_the_command_seats_a_solved_player_as_the_function_does():
+    shown = cli("exact", "pig-party", "target=8", "--table", "choices").stdout
+    assert shown.startswith("pig-party target=8 player1=optimal player2=optimal\n")

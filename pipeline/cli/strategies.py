@@ -30,9 +30,7 @@ def show_strategy(keys: Keys, asked: Asked, seat_all: bool) -> None:
         _show_position(best_play.advice(keys, adviser, asked.options), adviser, asked)
         return
     config = empty_seats.with_perfect_players(keys) if seat_all else arguments.read(keys)
-    if asked.table == columns.RULE:
-        config = empty_seats.with_a_solved_player(config, keys)
-    _show_table(config, asked)
+    _show_table(empty_seats.with_a_solved_player(config, keys), asked)
 
 
 def _show_position(rows: pd.DataFrame, adviser: Adviser, asked: Asked) -> None:
