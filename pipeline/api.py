@@ -52,7 +52,7 @@ def exact(game: GameName, *, table: str | None = None, **keys: object) -> pd.Dat
     if table in best_play.TABLES:
         config = empty_seats.with_a_solved_player(config, arguments.from_python(game, keys))
         return _table(*best_play.solved(config, table, options), options)
-    return _table(result_tables.exact(config, wanted), table, options)
+    return _table(result_tables.exact(config, wanted, where=options.where), table, options)
 
 
 def simulate(game: GameName, *, table: str | None = None, **keys: object) -> pd.DataFrame:

@@ -23,7 +23,7 @@ def show_exact(config: Config, asked: Asked, chain: bool) -> None:
     if chain and asked.format is not Format.TABLE:
         raise InputError("--chain prints for a person; leave out --format")
     matrices = [_chain(experiment) for experiment in games] if chain else []
-    results = result_tables.exact(config, asked.wanted)
+    results = result_tables.exact(config, asked.wanted, where=asked.options.where)
     show_results([results], asked)
     if asked.table is None and asked.format is Format.TABLE:
         _show_notes(games)

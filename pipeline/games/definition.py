@@ -59,6 +59,7 @@ class Depth:
     to_be_played: bool = False  # then a game that is too long for the stream is refused
     is_patient: bool = False  # explores up to the limits, with no forecast that they will be passed
     is_fresh: bool = False  # trusts nothing that an earlier run has found
+    listed_to: int = 0  # a distribution with no highest value is listed so far, if it can be
     workers: int | None = None  # the cores that one game may use; by default, all
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from pipeline.analysis.conditions import values_asked
 from pipeline.comparison import tables
 from pipeline.comparison.tables import Answered, Tables
 from pipeline.config.experiment import Config, Experiment
@@ -21,12 +22,17 @@ from pipeline.workflow.solver import Solved, solve
 
 
 def exact(
-    config: Config, wanted: Collection[str] = (), conditions: int = USUAL_CONDITIONS
+    config: Config,
+    wanted: Collection[str] = (),
+    conditions: int = USUAL_CONDITIONS,
+    where: Sequence[str] = (),
 ) -> Results:
     """The exact answers alone: `rates`, `statistics`, and any further tables that are `wanted`."""
     policies = bool(set(wanted) & set(columns.POLICIES))
     most = conditions if columns.RULE in wanted else None
-    solved = distinct(solve(config, Depth("distributions" in wanted, policies, conditions=most)))
+    listed_to = max(values_asked(where, "value"), default=0)
+    depth = Depth("distributions" in wanted, policies, conditions=most, listed_to=listed_to)
+    solved = distinct(solve(config, depth))
     answers = [_answered(one, game_columns(one.experiment), Tally()) for one in solved]
     found = tables.exact_tables(answers)
     if "distributions" in wanted:

@@ -78,7 +78,8 @@ def _exact(game: Definition, params: Params, setup: Setup, depth: Depth) -> Exac
         return solve(depth)
 
     def identity() -> object:
-        return setup.fingerprint, game.label(params), depth.distributions, depth.to_be_played
+        wanted = depth.distributions, depth.listed_to, depth.to_be_played
+        return setup.fingerprint, game.label(params), *wanted
 
     return _unpacked(solution_cache.solution(identity, lambda: _packed(solve(depth))))
 

@@ -131,3 +131,10 @@ def test_a_tail_beyond_the_listing_says_how_small_it_is():
     assert rows["exact_at_least"][0] == pytest.approx(6**-8 * 5 / 6)
     assert rows["note"].isna().tolist() == [True, False]
     assert 6**-16 / 2 < float(rows["note"][1].rpartition(" ")[2]) < counters.NEGLIGIBLE_TAIL
+
+
+def test_exact_lists_a_counter_as_far_as_the_tail_that_is_asked_for():
+    rows = pipeline.exact(game(exploding), table="tails", where={"value": [100, 10**6]})
+    # Sixteen sixes make 96, and then a 4, 5 or 6 is needed.
+    assert rows["exact_at_least"][0] == pytest.approx(6**-16 / 2, rel=1e-12, abs=0)
+    assert rows["exact_at_least"].isna().tolist() == rows["note"].notna().tolist() == [False, True]

@@ -39,7 +39,9 @@ FRACTION_DIGITS = 64
 LEAST_SD = 1e-6  # as a share of a counter's size; a smaller one could be spoilt by rounding
 
 
-def solve(walk: Walk, list_counters: bool = True, to_be_played: bool = False) -> Exact:
+def solve(
+    walk: Walk, list_counters: bool = True, to_be_played: bool = False, listed_to: int = 0
+) -> Exact:
     """The chance of each outcome, and the distribution of each statistic."""
     throws = [chances_of(block.ways) for block in walk.blocks]
     system, visits, ends = _visits_and_endings(walk, throws)
@@ -53,7 +55,7 @@ def solve(walk: Walk, list_counters: bool = True, to_be_played: bool = False) ->
             raise InputError(too_large(walk.counters[counter]))
         law = Distribution.unlisted(mean)
         if list_counters or math.isnan(sd):
-            law = counters.distribution(walk, throws, counter, mean)
+            law = counters.distribution(walk, throws, counter, mean, listed_to)
         laws.append(dataclasses.replace(law, known_sd=sd))
     parts = zip(_by_block(walk, visits), walk.blocks, strict=True)
     dice = sum(visited.sum() * (block.dice.count + 4) for visited, block in parts)

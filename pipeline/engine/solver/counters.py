@@ -27,13 +27,16 @@ from pipeline.records import Chances, Distribution
 from pipeline.rules.validation import MAX_STATISTIC
 
 NEGLIGIBLE_TAIL = 1e-12  # for a counter that has no highest value
+LEAST_TAIL = 1e-200  # the same, on the way to a value that is asked for
 MAX_VALUES = 50_000
 BUDGET = 1.5e9  # bounds the time, in moves that are followed
 COST_OF_A_CALL = 3000  # to NumPy, in the same unit
 MAX_WAITING = 30_000_000  # bounds the memory, in chances that wait for a higher value
 
 
-def distribution(walk: Walk, throws: Sequence[Chances], counter: int, mean: float) -> Distribution:
+def distribution(
+    walk: Walk, throws: Sequence[Chances], counter: int, mean: float, listed_to: int
+) -> Distribution:
     """The distribution of one counter. `throws` has the chances of each block's columns."""
     size = walk.states + 1
     free, counted, is_bounded = _moves(walk, throws, counter)
@@ -52,7 +55,8 @@ def distribution(walk: Walk, throws: Sequence[Chances], counter: int, mean: floa
     while queue and queue[0] <= MAX_STATISTIC and len(values) < min(MAX_VALUES, BUDGET / cost):
         if values and (len(waiting) + len(counted.parts)) * size > MAX_WAITING:
             break
-        if not is_bounded and not len(values) % 8 and sum(going.values()) < NEGLIGIBLE_TAIL:
+        negligible = LEAST_TAIL if listed_to and queue[0] <= listed_to else NEGLIGIBLE_TAIL
+        if not is_bounded and not len(values) % 8 and sum(going.values()) < negligible:
             break
         value = heapq.heappop(queue)
         arrivals = waiting.pop(value)

@@ -287,4 +287,4 @@ def _tally(walk: Walk, key: Key, first: int, count: int) -> Tally:
 def _solve(walk: Walk, depth: Depth) -> Exact:
     from pipeline.engine.solver import chain
 
-    return chain.solve(walk, depth.distributions, depth.to_be_played)
+    return chain.solve(walk, depth.distributions, depth.to_be_played, depth.listed_to)
