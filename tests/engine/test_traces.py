@@ -211,6 +211,14 @@ def test_a_position_past_2_to_the_63(learning):
     assert "at compiled speed" in learning(source(step, "def start(self): return 1"), 3000)
 
 
+def test_a_total_past_the_limit_is_refused():
+    step = "play.count('gold', 10**12)\nreturn position + 1 if position < 1100 else End()"
+    rare = f"if not position and play.roll(1, 50) != (1,):\n    return End()\n{step}"
+    traces = LearntPlayer(seated(source(rare, "def start(self): return 0")))
+    with pytest.raises(FailedTrial, match="gold must be from"):
+        traces.play(KEY, 0, 999)
+
+
 def test_a_constructor_does_not_run_twice(learning):
     step = "return End(n=position.n) if play.roll() > (4,) else Capped(position.n)"
     assert "at compiled speed" in learning(source(step, "def start(self): return Capped(0)", HEAD))

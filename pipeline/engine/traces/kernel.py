@@ -9,7 +9,7 @@ from pipeline.dice.stream import GROUP_SHIFT, PAIR_SHIFT, ROLLS_PER_TRIAL
 from pipeline.dice.vector import Lanes, threefry
 from pipeline.engine.traces import instructions as ops
 from pipeline.engine.traces.tree import START
-from pipeline.rules.validation import MAX_ROLLS_IN_A_STEP
+from pipeline.rules.validation import MAX_ROLLS_IN_A_STEP, MAX_STATISTIC
 from pipeline.support.jit import jit, step
 
 DONE, NEW_PATH, FOR_PYTHON, HANDED_BACK = range(4)
@@ -166,7 +166,7 @@ def finish(code: Lanes, pc: u64, r: Lanes, row: Lanes, marks: Lanes) -> u64:
     for _ in range(code[pc]):
         total = row[code[pc + one]] + r[code[pc + two]]
         row[code[pc + one]], pc = total, pc + two
-        is_past |= abs(total) > ops.MAX_TERM // 2
+        is_past |= abs(total) > MAX_STATISTIC
     pc += one
     for _ in range(code[pc]):
         value = r[code[pc + two]]
