@@ -2,9 +2,9 @@
 
 import dataclasses
 import enum
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 NO_OUTCOME = "none"  # of a trial that ends in none of its game's outcomes
 SOLVED = OPTIMAL, BEST_RESPONSE = "optimal", "best_response"  # strategies of every game with a goal
@@ -73,3 +73,27 @@ class Description:
 
 def _record(kind: Any, stored: Mapping[str, Any]) -> Any:
     return kind(**{f.name: stored[f.name] for f in dataclasses.fields(kind) if f.name in stored})
+
+
+class Goal(NamedTuple):
+    """What a player plays for: the chance of an outcome, or a high or a low mean of a statistic."""
+
+    name: str
+    is_outcome: bool
+    sign: int = 1  # -1 if less is better
+
+    @classmethod
+    def parse(cls, text: str, outcomes: Collection[str] = ()) -> Self:
+        """Read "max NAME" or "min NAME". Any other text, or one among `outcomes`, is an outcome.
+
+        >>> Goal.parse("MIN  turns"), Goal.parse("win").is_outcome, str(Goal.parse(" Max gain"))
+        (Goal(name='turns', is_outcome=False, sign=-1), True, 'max gain')
+        """
+        direction, _, name = text.strip().partition(" ")
+        sign = {"max": 1, "min": -1}.get(direction.lower())
+        if sign and name and text not in outcomes:
+            return cls(name.strip(), False, sign)
+        return cls(text, True)
+
+    def __str__(self) -> str:
+        return self.name if self.is_outcome else f"{'max' if self.sign > 0 else 'min'} {self.name}"
