@@ -56,8 +56,8 @@ def stages(component: Indices) -> Iterator[Indices]:
 def without_loops(moves: Any) -> Any:
     """M, from all moves between states."""
     moves = sparse.csr_array(moves)
-    own = np.repeat(np.arange(moves.shape[0], dtype=np.int32), np.diff(moves.indptr))
-    moves.data[own == moves.indices] = 0
+    source = np.repeat(np.arange(moves.shape[0], dtype=np.int32), np.diff(moves.indptr))
+    moves.data[source == moves.indices] = 0
     moves.eliminate_zeros()
     return moves
 
@@ -84,12 +84,12 @@ class System:
         leak = np.array(leaving, float)  # becomes each state's chance of leaving its stage
         for states in reversed(list(stages(component))):
             rows = moves[states]
-            own, size = np.arange(len(states), dtype=np.int32), len(states)
-            row, place[states] = np.repeat(own, np.diff(rows.indptr)), own
+            local, size = np.arange(len(states), dtype=np.int32), len(states)
+            row, place[states] = np.repeat(local, np.diff(rows.indptr)), local
             column = place[rows.indices]
             place[states], inside = -1, column >= 0
             entries = np.append(diagonal[states], -rows.data[inside])
-            at = np.append(own, row[inside]), np.append(own, column[inside])
+            at = np.append(local, row[inside]), np.append(local, column[inside])
             matrix = sparse.csc_array((entries, at), (size, size))
             rows.data[inside] = 0  # what is left are the moves to earlier stages
             np.add.at(leak, rows.indices if transposed else states[row], rows.data)
@@ -105,8 +105,8 @@ class System:
         """The solution x; one for each column, if b has several."""
         x = np.zeros_like(b)
         for states, earlier, solve in self._stages:
-            if (own := b[states] + earlier @ x).any():
-                x[states] = solve(own)
+            if (arriving := b[states] + earlier @ x).any():
+                x[states] = solve(arriving)
         if not np.isfinite(x).all():
             raise PastLimit(UNSOLVABLE)
         return x

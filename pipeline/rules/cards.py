@@ -29,10 +29,10 @@ class Deck:
 
     def parted(self, picked: list[int]) -> tuple[Cards, Cards]:
         """The hand and the rest, when the cards at these places are picked."""
-        others, own = list(self.cards), []
+        others, taken = list(self.cards), []
         for place in sorted(picked, reverse=True):
-            own.append(others.pop(place))
-        parts = tuple(own[::-1]), tuple(others)
+            taken.append(others.pop(place))
+        parts = tuple(taken[::-1]), tuple(others)
         return parts if len(picked) == self.count else parts[::-1]
 
     def draw(self, roll: Callable[[int, int], tuple[int, ...]]) -> tuple[Cards, Cards]:
@@ -74,12 +74,12 @@ def deck(cards: Any, count: Any) -> Deck:
 def _deck(listed: Cards, copies: Cards | None, count: Any) -> Deck:
     grouped: dict[tuple[Any, Any], int] = {}
     for at, card in enumerate(listed):
-        own = 1 if copies is None else copies[at]
-        if type(own) is not int or not 0 <= own <= MAX_CARDS:
-            own = validation.whole(own, f"the copies of {shown(card)}", 0, MAX_CARDS)
-        if own:
+        alike = 1 if copies is None else copies[at]
+        if type(alike) is not int or not 0 <= alike <= MAX_CARDS:
+            alike = validation.whole(alike, f"the copies of {shown(card)}", 0, MAX_CARDS)
+        if alike:
             key = card, classes(card)
-            grouped[key] = grouped.get(key, 0) + own
+            grouped[key] = grouped.get(key, 0) + alike
     if (size := sum(grouped.values())) > MAX_CARDS:
         raise Misuse(f"there are over {MAX_CARDS:,} cards; use fewer, or play.roll with faces")
     if (count := validation.whole(count, "the number of cards to draw", 0, MAX_CARDS)) > size:
@@ -87,7 +87,7 @@ def _deck(listed: Cards, copies: Cards | None, count: Any) -> Deck:
             f"play.draw cannot draw {count:,} of {size:,} cards; draw fewer, or first put the "
             "used cards back"
         )
-    cards = tuple(card for (card, _), own in grouped.items() for _ in range(own))
+    cards = tuple(card for (card, _), alike in grouped.items() for _ in range(alike))
     if (found := Deck(cards, tuple(grouped.values()), count)).picks > MAX_DRAWN:
         raise Misuse(f"play.draw can draw up to {MAX_DRAWN} cards at once; draw in several steps")
     return found

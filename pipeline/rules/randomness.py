@@ -21,9 +21,13 @@ _HARMLESS_THREADS = ("rich", "loky", "concurrent", "pipeline", "multiprocessing"
 
 def state() -> tuple[Any, ...]:
     """Something that changes whenever either generator is used."""
-    own: Any = np.random.get_state(legacy=False)  # noqa: NPY002
-    parts = own.pop("state").values()
-    return random.getstate(), own, *(p.tobytes() if hasattr(p, "tobytes") else p for p in parts)
+    of_numpy: Any = np.random.get_state(legacy=False)  # noqa: NPY002
+    parts = of_numpy.pop("state").values()
+    return (
+        random.getstate(),
+        of_numpy,
+        *(p.tobytes() if hasattr(p, "tobytes") else p for p in parts),
+    )
 
 
 def refuse_use_by(action: Callable[[], object]) -> None:

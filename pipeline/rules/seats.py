@@ -23,7 +23,7 @@ BUILT_IN = {
 Decider = Callable[[Any, Sequence[Any]], int]
 
 
-class Player(str):
+class StrategyCall(str):
     """A strategy with values for its own parameters, written as in `steady(bank_at=500)`."""
 
     arguments: Mapping[str, Any] = MappingProxyType({})
@@ -66,7 +66,7 @@ def needs_a_solution(players: Sequence[str], others: Iterable[str], why: str) ->
 
 def scripted(rules: Rules, player: str) -> Decider:
     """The decider that asks one of the game's own strategies."""
-    player = player if isinstance(player, Player) else Player(player)
+    player = player if isinstance(player, StrategyCall) else StrategyCall(player)
     method, arguments = getattr(rules, player.method), dict(player.arguments)
 
     @functools.wraps(method)

@@ -130,10 +130,10 @@ def chosen(answer: Any, offered: Sequence[Any], strategy: Any) -> int:
             f"{shown(answer)}, which is not among the options {shown(offered)}; return one of them"
         )
     at = offered.index(answer)
-    if offered[at] is answer or classes(offered[at]) == (own := classes(answer)):
+    if offered[at] is answer or classes(offered[at]) == (wanted := classes(answer)):
         return at
     equal = [place for place, option in enumerate(offered) if option == answer]
-    if same := [place for place in equal if classes(offered[place]) == own]:
+    if same := [place for place in equal if classes(offered[place]) == wanted]:
         return same[0]
     if len({classes(offered[place]) for place in equal}) > 1:
         raise Misuse(

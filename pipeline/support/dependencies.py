@@ -11,6 +11,7 @@ import contextlib
 import dis
 import hashlib
 import importlib
+import inspect
 import sys
 import types
 from collections.abc import Collection, Iterable, Iterator
@@ -107,7 +108,8 @@ class Dependencies:
 
     def _function_parts(self, function: types.FunctionType, in_data: bool) -> Iterator[object]:
         code, home = function.__code__, str(function.__globals__.get("__name__"))
-        if "__create_fn__" in code.co_qualname or home.startswith("namedtuple_"):
+        innermost = getattr(inspect.unwrap(function), "__code__", code)
+        if "__create_fn__" in innermost.co_qualname or home.startswith("namedtuple_"):
             if code.co_name not in ("__init__", "__new__"):  # which hold a record's defaults
                 return
         elif self._is_users(home):

@@ -247,7 +247,7 @@ def test_ctrl_c_stops_a_step_that_never_returns_and_its_worker():
 def test_a_fault_that_only_a_worker_meets_is_not_blamed_on_the_game(monkeypatch):
     monkeypatch.setattr(pool, "ALONE_SECONDS", 0)
     save("NEED = 5", "board.py")
-    save(source(SPREAD.format("1 / 0"), head=HEAD))
+    save(source(SPREAD.format("is_rare and 1 / 0"), head=HEAD))
     with pytest.warns(PipelineWarning, match="on one core only: ZeroDivisionError"):
         assert pipeline.simulate("game.py", exact=False, trials=60000)["trials"][0] == 60000
 

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import pipeline
 from pipeline import InputError
 from pipeline.dice.kernel import FailedTrial
-from pipeline.engine.plain.player import Player
+from pipeline.engine.plain.player import PlainPlayer
 from pipeline.engine.traces import instructions, learner, player, screening, tree
 from pipeline.engine.traces.player import LearntPlayer
 from pipeline.engine.traces.shapes import Unlearnable
@@ -88,7 +88,7 @@ def assert_same_trials(game, count=150):
     traces = LearntPlayer(game)
     for first in (2**32 - count, 0):
         try:
-            expected = rows(Player(game).play(KEY, first, count))
+            expected = rows(PlainPlayer(game).play(KEY, first, count))
         except FailedTrial as failure:
             with pytest.raises(FailedTrial) as raised:
                 traces.play(KEY, first, count)

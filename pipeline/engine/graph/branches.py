@@ -2,13 +2,14 @@
 
 import warnings
 from collections.abc import Iterator, Sequence
-from typing import Any, NoReturn
+from typing import Any
 
 from pipeline.engine.graph.arrays import GO
 from pipeline.engine.graph.hands import Hands
 from pipeline.errors import PipelineWarning
-from pipeline.rules import diagnostics, validation, weights
+from pipeline.rules import diagnostics, validation
 from pipeline.rules.cards import deck
+from pipeline.rules.checked_play import CheckedPlay
 from pipeline.rules.diagnostics import Misuse, TooLarge, shown
 from pipeline.rules.seats import Seated
 from pipeline.rules.throws import MAX_FACES_LISTED, MAX_THROWS, Dice
@@ -32,28 +33,26 @@ class Question:
         self.gains: list[int] = []
 
 
-class Play:
+class ScriptedPlay(CheckedPlay):
     """The `play` that a step gets while its game is explored.
 
     It repeats the answers in `script`. A new question joins the script, with its first answer.
     """
 
     def __init__(self, game: Seated) -> None:
-        self._step, self._seats, self._deciders = game.rules.step, len(game.goals), game.deciders
+        super().__init__(game)
         self.kinds: dict[Dice, int] = {}  # the number of each kind
         self._throws: dict[tuple[Any, ...], tuple[int, list[Any]]] = {}
         self._throws_kept = 0
         self._counters: set[str] = set()
-        self.position: Any = None
         self.script: list[Question] = []
         self.gained: tuple[Any, ...] = ()  # name, amount, name, amount and so on
         self._depth = 0
-        self.misuse: BaseException | None = None  # kept, in case the step swallows it
 
     def branches(self, position: Any) -> Iterator[Any]:
         """What the step returns for each series of answers. `script` holds those meanwhile."""
         script: list[Question] = []
-        self.position, self.script, step = position, script, self._step
+        self.position, self.script, step = position, script, self.game.rules.step
         while True:
             self._depth, self.gained = 0, ()
             result = step(position, self)
@@ -81,18 +80,10 @@ class Play:
 
     def draw(self, cards: Any, count: Any = 1) -> Any:
         if self._depth == len(self.script):
-            try:
-                self._check_length()
-                self._join(Question(0, Hands(deck(cards, count)), count, _CARDS))
-            except Misuse as misuse:
-                self._refuse(misuse)
-        return Play.roll(self, count, _CARDS)
-
-    def chance(self, p: Any) -> Any:
-        try:
-            return Play.roll(self, faces=weights.coin(p))[0]
-        except Misuse as misuse:
-            self._refuse(misuse)
+            self._checked(self._check_length)
+            hands = self._checked(Hands, self._checked(deck, cards, count))
+            self._join(Question(0, hands, count, _CARDS))
+        return ScriptedPlay.roll(self, count, _CARDS)
 
     def choose(self, options: Any, player: Any = 1) -> Any:
         if self._depth:
@@ -108,10 +99,7 @@ class Play:
 
     def count(self, name: Any, by: Any = 1) -> None:
         if by != 1 or type(name) is not str or name not in self._counters:
-            try:
-                by = validation.counted(name, by)
-            except Misuse as misuse:
-                self._refuse(misuse)
+            by = self._checked(validation.counted, name, by)
             self._counters.add(name)
         self.gained += (name, by)
 
@@ -124,7 +112,7 @@ class Play:
                 words.append(f"drew {shown(answer[0])}")
             else:
                 words.append(f"{'chose' if question.sides is None else 'rolled'} {shown(answer)}")
-        return ", ".join(words[:8] + ["..."] * (len(words) > 8))
+        return ", ".join([*words[:8], "..."] if len(words) > 8 else words)
 
     def _offer(self, options: Any, player: Any) -> Sequence[Any]:
         """List the options. A new choice joins the script: open, or decided, or as a roll."""
@@ -178,13 +166,9 @@ class Play:
             self._throws[key], self._throws_kept = (kind, dice.each_throw(faces)), kept
         return self._throws[key]
 
-    def _refuse(self, misuse: BaseException) -> NoReturn:
-        self.misuse = self.misuse or misuse
-        raise misuse if isinstance(misuse, Misuse) else Misuse(misuse)
 
-
-class WatchfulPlay(Play):
-    """A slower `Play`, whose throws warn when a step compares them with a number."""
+class WatchfulPlay(ScriptedPlay):
+    """A slower `ScriptedPlay`, whose throws warn when a step compares them with a number."""
 
     def roll(self, count: Any = 1, sides: Any = 6, *, faces: Any = None) -> Any:
         throw = _Throw(super().roll(count, sides, faces=faces))

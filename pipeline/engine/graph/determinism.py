@@ -7,7 +7,7 @@ import itertools
 from collections import deque
 from typing import Any
 
-from pipeline.engine.graph.branches import Play, WatchfulPlay
+from pipeline.engine.graph.branches import ScriptedPlay, WatchfulPlay
 from pipeline.rules import randomness, validation
 from pipeline.rules.diagnostics import Misuse, shown
 from pipeline.rules.interface import End
@@ -28,7 +28,7 @@ class Repeater:
         self._play = WatchfulPlay(game)
         self._noted: list[tuple[Any, list[Any]]] = []
         self._start, self._compared = game.rules.start, 0
-        self.playing: Play | None = None  # set while a step is being repeated
+        self.playing: ScriptedPlay | None = None  # set while a step is being repeated
         self._generators, self._unwatched = randomness.state(), list[Any]()
 
     def before(self, position: Any, number: int) -> None:

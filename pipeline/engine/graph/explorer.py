@@ -11,7 +11,7 @@ import numpy as np
 
 from pipeline.engine.graph import determinism, growth
 from pipeline.engine.graph.arrays import END, GO, Graph, Indices
-from pipeline.engine.graph.branches import Play, Question
+from pipeline.engine.graph.branches import Question, ScriptedPlay
 from pipeline.engine.graph.hands import Edge, Hands
 from pipeline.errors import InputError
 from pipeline.rules import diagnostics, validation
@@ -47,7 +47,7 @@ class Positions:
         return diagnostics.way(len(path) - 1, lambda n: self._step(path[n], path[n + 1]))
 
     def _step(self, before: int, after: int) -> str:
-        play, there = Play(self.game), self.listed[after]
+        play, there = ScriptedPlay(self.game), self.listed[after]
         with contextlib.suppress(*CAUGHT):
             for result in play.branches(self.listed[before]):
                 if type(result) is not End and self.numbers.get(result) == after:
@@ -96,7 +96,7 @@ class _Explorer:
     """While it works, an edge's target is a position's number, or ~n for the node n."""
 
     def __init__(self, game: Seated, forecast: Callable[[Seated], None] | None) -> None:
-        self.game, self.play, self.forecast = game, Play(game), forecast
+        self.game, self.play, self.forecast = game, ScriptedPlay(game), forecast
         self.positions = Positions(game, Numbering(), [], array("i"))
         self.roots, self.kind, self.first = array("i"), array("i"), array("i", [0])
         self.target, self.gain = array("i"), array("i")

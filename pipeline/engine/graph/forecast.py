@@ -16,7 +16,7 @@ from collections.abc import Callable, Iterator
 
 from pipeline.engine.graph import growth
 from pipeline.engine.graph.arrays import GO
-from pipeline.engine.graph.branches import Play, Question
+from pipeline.engine.graph.branches import Question, ScriptedPlay
 from pipeline.rules.diagnostics import CAUGHT, TooLarge
 from pipeline.rules.interface import End
 from pipeline.rules.seats import Seated
@@ -94,7 +94,7 @@ def _walks(game: Seated) -> Iterator[dict[int, int]]:
             yield met
 
 
-class _RandomPlay(Play):
+class _RandomPlay(ScriptedPlay):
     """Gives each answer alike, however rare the dice make it, which meets more positions."""
 
     def __init__(self, game: Seated) -> None:

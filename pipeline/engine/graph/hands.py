@@ -55,8 +55,8 @@ class Hands(Sequence[Any]):
 def _levels(copies: tuple[int, ...], picks: int) -> list[list[Hand]]:
     """The hands of no card, of one, and so on."""
     ways = [1] + [0] * picks
-    for own in copies:
-        ways = [sum(ways[max(size - own, 0) : size + 1]) for size in range(picks + 1)]
+    for alike in copies:
+        ways = [sum(ways[max(size - alike, 0) : size + 1]) for size in range(picks + 1)]
     if sum(ways) > MAX_THROWS:
         raise TooLarge(
             f"{picks} of {sum(copies):,} cards can be drawn in too many ways to list",

@@ -1,13 +1,14 @@
-"""The `play` that a step gets at speed. Whatever is not the usual case is checked in full."""
+"""The `play` that a step gets in a simulation. Usual calls are quick, and others fully checked."""
 
 import bisect
 from collections import defaultdict
-from typing import Any, NoReturn
+from typing import Any
 
 from pipeline.dice.stream import ROLLS_PER_TRIAL, WORD, Key, faces_per_word, group_faces
 from pipeline.engine.plain.words import Words
-from pipeline.rules import validation, weights
+from pipeline.rules import validation
 from pipeline.rules.cards import deck
+from pipeline.rules.checked_play import CheckedPlay
 from pipeline.rules.diagnostics import Misuse
 from pipeline.rules.identity import PLAIN
 from pipeline.rules.seats import Seated
@@ -47,19 +48,17 @@ class Throws(dict[int, tuple[Any, ...]]):
 _Kind = tuple[int, int, int, Throws]
 
 
-class Dealer:
-    """Answers a step from the stream."""
+class Dealer(CheckedPlay):
+    """Gives a step its dice from the stream, and its choices from the seats' strategies."""
 
     def __init__(self, game: Seated) -> None:
-        self.game, self._deciders, self._seats = game, game.deciders, len(game.goals)
+        super().__init__(game)
         self._kinds: dict[tuple[Any, ...], _Kind] = {}
         self._made = [0]
         self._groups: list[Words] = []
-        self.position: Any = None
         self.rolled = 0  # of this trial
         self.choice_at = 0  # the number of rolls at which the step may choose
         self.counts: dict[str, int] = {}
-        self.misuse: BaseException | None = None  # kept, in case the step swallows it
 
     def open(self, key: Key, stop: int) -> None:
         """Get ready for some trials before `stop`."""
@@ -90,16 +89,7 @@ class Dealer:
         return table.showing(self._sides(at, table.roll.dice.count, table.roll.dice.sides))
 
     def draw(self, cards: Any, count: Any = 1) -> tuple[tuple[Any, ...], tuple[Any, ...]]:
-        try:
-            return deck(cards, count).draw(self.roll)
-        except Misuse as misuse:
-            self._refuse(misuse)
-
-    def chance(self, p: Any) -> Any:
-        try:
-            return self.roll(1, faces=weights.coin(p))[0]
-        except Misuse as misuse:
-            self._refuse(misuse)
+        return self._checked(deck, cards, count).draw(self.roll)
 
     def choose(self, options: Any, player: Any = 1) -> Any:
         try:
@@ -116,10 +106,7 @@ class Dealer:
 
     def count(self, name: Any, by: Any = 1) -> None:
         if type(by) is not int or type(name) is not str or not -MAX_COUNTED <= by <= MAX_COUNTED:
-            try:
-                by = validation.counted(name, by)
-            except Misuse as misuse:
-                self._refuse(misuse)
+            by = self._checked(validation.counted, name, by)
         self.counts[name] += by
 
     def _kind(self, count: Any, sides: Any, faces: Any) -> _Kind:
@@ -162,7 +149,3 @@ class Dealer:
                 found.append((word >> 32) + 1)
         del found[count:]
         return found
-
-    def _refuse(self, error: BaseException) -> NoReturn:
-        self.misuse = self.misuse or error
-        raise error if isinstance(error, Misuse) else Misuse(error)

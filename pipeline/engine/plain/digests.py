@@ -1,4 +1,4 @@
-"""A digest of how a game's first trials go, which most edits to its rules or its data change."""
+"""A digest of how a game's first trials go, by which a worker checks that it has the same game."""
 
 import contextlib
 import dataclasses
@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from pipeline.dice.stream import TRIALS_PER_KEY, key_for
-from pipeline.engine.plain.player import Player, Step
+from pipeline.engine.plain.player import PlainPlayer, Step
 from pipeline.rules.diagnostics import CAUGHT
 from pipeline.rules.seats import RANDOM, Seated
 from pipeline.support import fingerprint
@@ -38,7 +38,7 @@ def digest(game: Seated) -> str:
 def _results(game: Seated, step: Step) -> Iterator[object]:
     """Trials on dice of their own, until one goes wrong. Open seats choose at random."""
     deciders = dict.fromkeys(range(1, len(game.goals) + 1), RANDOM) | dict(game.deciders)
-    player = Player(dataclasses.replace(game, deciders=deciders), step)
+    player = PlainPlayer(dataclasses.replace(game, deciders=deciders), step)
     player.dealer.open(key_for(0, "sample", 0), TRIALS_PER_KEY)
     with contextlib.suppress(_Enough, *CAUGHT):
         for trial in itertools.count():

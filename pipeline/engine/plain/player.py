@@ -28,7 +28,7 @@ Result = tuple[Any, ...]
 REPEATED_AFTER = 40  # trials: from so many on, the first is played again as a check
 
 
-class Player:
+class PlainPlayer:
     """One game, ready to be played. It is for one thread."""
 
     def __init__(self, game: Seated, step: Step | None = None) -> None:
@@ -60,7 +60,7 @@ class Player:
         if len(names) > validation.MAX_STATISTICS:
             raise FailedTrial(trial, validation.too_many_statistics(names))
         at = np.array(which)
-        values = {n: np.array([own.get(n, 0) for _, own in rows], np.int64)[at] for n in names}
+        values = {n: np.array([row.get(n, 0) for _, row in rows], np.int64)[at] for n in names}
         return Played(np.array([outcome for outcome, _ in rows])[at], values)
 
     def result(self, trial: int) -> Result:

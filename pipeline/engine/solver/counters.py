@@ -119,13 +119,13 @@ class _Counted:
         order = np.argsort(gain, kind="stable") if len(gains) > 1 else None
         ends = np.cumsum(np.unique(gain, return_counts=True)[1])
         for at, amount in enumerate(gains.tolist()):
-            own = slice(None) if order is None else order[ends[at - 1] if at else 0 : ends[at]]
+            moves = slice(None) if order is None else order[ends[at - 1] if at else 0 : ends[at]]
             reached = np.zeros(size, bool)
-            reached[target[own]] = True
+            reached[target[moves]] = True
             (targets,) = reached.nonzero()
-            rows = (reached.cumsum(dtype=np.int32) - 1)[target[own]]
+            rows = (reached.cumsum(dtype=np.int32) - 1)[target[moves]]
             blocks.append(
-                sparse.csr_array((chance[own], (rows, source[own])), (len(targets), size))
+                sparse.csr_array((chance[moves], (rows, source[moves])), (len(targets), size))
             )
             self.parts.append((amount, slice(start, start + len(targets)), targets))
             start += len(targets)

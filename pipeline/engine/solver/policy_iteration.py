@@ -1,4 +1,4 @@
-"""Perfect play on a graph with open choices.
+"""Finds perfect play on a graph whose choices are still open: a Markov decision process.
 
 Let r be what an edge or an ending is worth to the first open seat: its goal, less the other's if
 two rivals are open. The value V of a node is
@@ -146,18 +146,20 @@ class _Search:
         raise PastLimit(NOT_CONVERGED)
 
     def change_for(
-        self, own: Flags, gaining: Indices, tied: Flags, other: Indices | None
+        self, seat_choices: Flags, gaining: Indices, tied: Flags, other: Indices | None
     ) -> Indices:
         """One seat's better options; or else those with which it escapes a loss by stalling.
 
         The other seat keeps to the policy `other`, or without one may take any tied option.
         """
-        if (gaining[own] >= 0).any() or not own.any():
-            return np.where(own, gaining, -1)
-        is_own = own[self.subgraph.choice_of]
+        if (gaining[seat_choices] >= 0).any() or not seat_choices.any():
+            return np.where(seat_choices, gaining, -1)
+        seat_options = seat_choices[self.subgraph.choice_of]
         theirs = tied if other is None else np.isin(np.arange(len(tied)), other)
-        behind = self.side[own][0] * self.worth < -MARGIN
-        return stalemates.refuge(self.subgraph, self.worth, behind, tied & is_own, theirs & ~is_own)
+        behind = self.side[seat_choices][0] * self.worth < -MARGIN
+        return stalemates.refuge(
+            self.subgraph, self.worth, behind, tied & seat_options, theirs & ~seat_options
+        )
 
     def settle(self, found: Indices) -> Indices:
         """Of options that are worth the same, take the first, so that rounding decides nothing.

@@ -50,10 +50,10 @@ def first_that_go_on(subgraph: Subgraph, tied: Flags, worth: Vector, side: Vecto
 
 def _merge(cycle_of: Indices, component: Indices, closed: Flags) -> None:
     """Give each cycle's number to its nodes, and to those of earlier cycles that it touches."""
-    own = cycle_of[:-1]
-    touched = closed & (own >= 0)
-    renamed = dict(zip(own[touched].tolist(), component[touched].tolist(), strict=True))
-    own[:] = np.where(closed, component, [renamed.get(old, old) for old in own.tolist()])
+    cycles = cycle_of[:-1]
+    touched = closed & (cycles >= 0)
+    renamed = dict(zip(cycles[touched].tolist(), component[touched].tolist(), strict=True))
+    cycles[:] = np.where(closed, component, [renamed.get(old, old) for old in cycles.tolist()])
 
 
 def _distances(subgraph: Subgraph, tied: Flags) -> Vector:

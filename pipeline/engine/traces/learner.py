@@ -5,7 +5,7 @@ from typing import Any
 
 from pipeline.engine.traces import shapes
 from pipeline.engine.traces.shapes import Unlearnable
-from pipeline.engine.traces.tracer import Finish, Move, Tracer, Untrustworthy, is_same
+from pipeline.engine.traces.tracer import Finish, Mismatch, Move, Tracer, is_same
 from pipeline.engine.traces.tree import START, Tree
 from pipeline.rules import diagnostics, validation
 from pipeline.rules.interface import End
@@ -45,7 +45,7 @@ class Learner:
         shape, size = tree.shapes[root]
         numbers = tree.registers[:size].tolist()
         if not is_same(self.position(root, numbers), move.position):
-            raise Untrustworthy("the learnt paths have led to another position than plain Python")
+            raise Mismatch("the learnt paths have led to another position than plain Python")
         self._counters.update(move.counts)
         self._totals.update(move.result.statistics if isinstance(move.result, End) else ())
         if self._totals & self._counters or len(tree.columns) > validation.MAX_STATISTICS:

@@ -16,12 +16,12 @@ import numpy as np
 
 from pipeline.dice.kernel import Played
 from pipeline.dice.stream import ROLLS_PER_TRIAL, Key, key_for
-from pipeline.engine.plain.player import Player
+from pipeline.engine.plain.player import PlainPlayer
 from pipeline.engine.traces import instructions as ops
 from pipeline.engine.traces import kernel
 from pipeline.engine.traces.learner import MAX_PATHS, Learner
 from pipeline.engine.traces.shapes import Unlearnable
-from pipeline.engine.traces.tracer import Move, Untrustworthy, Witness, is_same
+from pipeline.engine.traces.tracer import Mismatch, Move, RecordingDealer, is_same
 from pipeline.engine.traces.tree import START
 from pipeline.rules.interface import End
 from pipeline.rules.seats import Seated
@@ -42,7 +42,7 @@ class LearntPlayer:
         self.seen = np.zeros(0, np.uint8)  # see `kernel.run`
         self._places = np.zeros(1, kernel.PLACE)
         self.place = self._places[0]
-        self._plain, self._witness = Player(game, self._noting), Witness(game)
+        self._plain, self._recorder = PlainPlayer(game, self._noting), RecordingDealer(game)
         self._marks = np.zeros(MAX_PATHS + 2, np.uint8)
         self._replayed: dict[int, Result] = {}  # by their place in the batch
         self._positions: list[Any] = []  # of the latest of those
@@ -51,7 +51,7 @@ class LearntPlayer:
     def play(self, key: Key, first: int, count: int) -> Played:
         """The results of some trials."""
         self._key, self._first, self._replayed = key, first, {}
-        self._witness.open(key, first + count)
+        self._recorder.open(key, first + count)
         began = time.perf_counter()
         with contextlib.redirect_stdout(io.StringIO()):
             played = self._run(count)
@@ -63,7 +63,7 @@ class LearntPlayer:
         for at, (outcome, statistics) in self._replayed.items():
             ours = {name: int(values[at]) for name, values in played.statistics.items()}
             if (played.outcomes[at], ours) != (outcome, dict.fromkeys(ours, 0) | statistics):
-                raise Untrustworthy("a trial that was replayed in Python went another way")
+                raise Mismatch("a trial that was replayed in Python went another way")
         return played
 
     def meets_more_positions(self, limit: int) -> bool:
@@ -131,15 +131,17 @@ class LearntPlayer:
 
     def _move_from(self, position: Any) -> Move | None:
         """Play the step at which the kernel has stopped."""
-        self._witness.begin(self._first + int(self.place["trial"]))
-        return self._witness.move(position, int(self.place["rolled"]))
+        self._recorder.begin(self._first + int(self.place["trial"]))
+        return self._recorder.move(position, int(self.place["rolled"]))
 
     def _learn(self) -> bool:
         """Add the path that the kernel has missed, unless its step goes wrong."""
         trial, root, _, steps, at, slot, played, _ = self.place.item()
-        self._replay(trial)  # which comes first, so that a cache gets numbers and not stand-ins
+        self._replay(
+            trial
+        )  # which comes first, so that a cache gets numbers and not symbolic numbers
         if steps > len(self._positions):
-            raise Untrustworthy("a trial that was replayed in Python went another way")
+            raise Mismatch("a trial that was replayed in Python went another way")
         if move := self._move_from(self._positions[steps - 1]):
             self.learner.learn(root, at, slot, move, played)
         return bool(move)
@@ -162,6 +164,4 @@ class LearntPlayer:
         else:
             is_alike = bool(root) and is_same(after, move.result)
         if not is_alike:
-            raise Untrustworthy(
-                "a learnt path goes another way than plain Python for other numbers"
-            )
+            raise Mismatch("a learnt path goes another way than plain Python for other numbers")

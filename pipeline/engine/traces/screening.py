@@ -1,8 +1,8 @@
 """Decides from its source whether a game may be traced.
 
-A traced step gets stand-ins for its whole numbers, and a position that has been rebuilt. Some code
-can tell those from the real ones, and the difference may show only for a few values. So a game is
-traced only if all of its syntax, and all that it borrows, is known to be unable to tell.
+A traced step gets symbolic numbers, and a position that has been rebuilt. Some code can tell those
+from the real ones, and the difference may show only for a few values. So a game is traced only if
+all of its syntax, and all that it borrows, is known to be unable to tell.
 """
 
 import ast

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from fractions import Fraction
 from typing import Any
 
-from pipeline.engine.traces.stand_ins import StandIn
+from pipeline.engine.traces.symbolic import SymbolicInt
 from pipeline.rules.identity import classes
 
 NUMBER, CONSTANT, TUPLE, REST, RECORD = range(5)  # a REST is a tuple that `play.draw` has left
@@ -23,7 +23,7 @@ class Unlearnable(BaseException):
 def split(position: Any, numbers: list[Any], rests: Collection[int] = ()) -> Shape:
     """The shape of a position. Its whole numbers go into `numbers`. `rests` has those by `id`."""
     kind = type(position)
-    if kind is int or kind is StandIn:
+    if kind is int or kind is SymbolicInt:
         numbers.append(position)
         return (NUMBER,)
     if isinstance(position, tuple) and not getattr(position, "__dict__", None):
@@ -67,9 +67,9 @@ def joined(shape: Shape, numbers: Iterator[Any], rests: list[Any]) -> Any:
 
 
 def real(value: Any) -> Any:
-    """A value with each stand-in pinned, and replaced by its number."""
+    """A value with each symbolic number pinned, and replaced by its number."""
     kind = type(value)
-    if kind is StandIn:
+    if kind is SymbolicInt:
         return value.__index__()
     if kind is int or isinstance(value, _SIMPLE):
         return value

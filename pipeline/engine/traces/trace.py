@@ -1,4 +1,4 @@
-"""What one step does with its stand-ins: the terms that it makes, and the events on its path.
+"""Records one step: the terms (expressions) that it works out, and the branches on its path.
 
 Each term has bounds. They spare the branches whose answer is known, and prove that no term
 overflows. A trace starts out knowing the events by which the kernel came to the new path.
@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from pipeline.engine.traces import instructions as ops
 from pipeline.engine.traces.instructions import MAX_TERM
-from pipeline.engine.traces.stand_ins import ARITHMETIC, StandIn
+from pipeline.engine.traces.symbolic import ARITHMETIC, SymbolicInt
 from pipeline.rules.throws import Dice
 from pipeline.support.fingerprint import is_installed
 
@@ -55,12 +55,12 @@ class Trace:
         self._bounds: dict[int, Bounds] = {}
         self._answers: dict[tuple[int, int, int], int] = {}
 
-    def stand_in(self, parts: tuple[int, int, int], value: int, bounds: Bounds) -> Any:
-        """A term's stand-in; or its value, if that is known."""
+    def symbolic(self, parts: tuple[int, int, int], value: int, bounds: Bounds) -> Any:
+        """A term's symbolic number; or its value, if that is known."""
         term = self.terms[parts]
         low, high = self._bounds.get(term, _ANY)
         low, high = self._bounds[term] = max(low, bounds[0]), min(high, bounds[1])
-        return value if low == high else StandIn(self, term, value)
+        return value if low == high else SymbolicInt(self, term, value)
 
     def learn(self, event: Event, outcome: int | None) -> None:
         """Take in what an event's outcome tells. That of a switch may not be known."""
@@ -94,7 +94,7 @@ class Trace:
 
     def operand(self, number: Any) -> tuple[int, int, int, int]:
         """A number's term, value and bounds."""
-        if type(number) is StandIn:
+        if type(number) is SymbolicInt:
             if number.trace is self and not self.is_over:
                 low, high = self._bounds[number.term]
                 if low < high:
@@ -104,32 +104,32 @@ class Trace:
 
     def last_term(self, number: Any) -> int:
         """The same term, once the trace is over."""
-        if type(number) is StandIn and number.trace is self:
+        if type(number) is SymbolicInt and number.trace is self:
             low, high = self._bounds[number.term]
             if low < high:
                 return number.term
         return self.terms[CONSTANT, int(number), 0]
 
-    def pin(self, number: StandIn) -> int:
-        """A stand-in's value, for which alone the path holds from now on."""
+    def pin(self, number: SymbolicInt) -> int:
+        """A symbolic number's value, for which alone the path holds from now on."""
         if not self.is_over and (bounds := self._bounds[number.term])[0] < bounds[1]:
             self.note(ops.SWITCH, number.term, bounds, number.value)
         return number.value
 
-    def is_less(self, one: Any, other: Any) -> bool:
-        """`one < other`."""
+    def is_less(self, left: Any, right: Any) -> bool:
+        """`left < right`."""
         if self.is_over:
-            return bool(operator.lt(*self._left_over(one, other)))
-        (a, x, low_a, high_a), (b, y, low_b, high_b) = self.operand(one), self.operand(other)
+            return bool(operator.lt(*self._left_over(left, right)))
+        (a, x, low_a, high_a), (b, y, low_b, high_b) = self.operand(left), self.operand(right)
         if low_a < high_b and low_b <= high_a and a != b and (ops.LESS, a, b) not in self._answers:
             self.note(ops.LESS, a, b, x < y)
         return x < y
 
-    def is_equal(self, one: StandIn, other: Any) -> bool:
-        """`one == other`."""
+    def is_equal(self, left: SymbolicInt, right: Any) -> bool:
+        """`left == right`."""
         if self.is_over:
-            return bool(one.value == other)
-        (a, x, low_a, high_a), (b, y, low_b, high_b) = self.operand(one), self.operand(other)
+            return bool(left.value == right)
+        (a, x, low_a, high_a), (b, y, low_b, high_b) = self.operand(left), self.operand(right)
         if (
             low_a <= high_b
             and low_b <= high_a
@@ -139,27 +139,27 @@ class Trace:
             self.note(ops.EQUAL, a, b, x == y)
         return x == y
 
-    def arithmetic(self, op: int, one: Any, other: Any) -> Any:
+    def arithmetic(self, op: int, left: Any, right: Any) -> Any:
         """The result of an operation."""
         if self.is_over:
-            return ARITHMETIC[op](*self._left_over(one, other))
-        if op in (ops.DIVIDE, ops.MODULO) and not other:  # which is a branch
+            return ARITHMETIC[op](*self._left_over(left, right))
+        if op in (ops.DIVIDE, ops.MODULO) and not right:  # which is a branch
             raise ZeroDivisionError("integer division or modulo by zero")
         for attempt in range(2):
-            (a, x, *of_a), (b, y, *of_b) = self.operand(one), self.operand(other)
+            (a, x, *of_a), (b, y, *of_b) = self.operand(left), self.operand(right)
             value = ARITHMETIC[op](x, y)
             if of_a[0] == of_a[1] and of_b[0] == of_b[1]:
                 return value
             low, high = _result_bounds(op, of_a, of_b)
             if max(map(abs, (low, high, *of_a, *of_b))) < MAX_TERM:
-                return self.stand_in((op, a, b), value, (low, high))
-            if attempt or not all(-(2**30) < number < 2**30 for number in (one, other)):
+                return self.symbolic((op, a, b), value, (low, high))
+            if attempt or not all(-(2**30) < number < 2**30 for number in (left, right)):
                 break
-        return ARITHMETIC[op](int(one), int(other))
+        return ARITHMETIC[op](int(left), int(right))
 
     def _left_over(self, *numbers: Any) -> list[Any]:
-        """A stand-in that outlives its trace, as in a cache, is a plain number."""
-        return [n.value if type(n) is StandIn and n.trace is self else n for n in numbers]
+        """A symbolic number that outlives its trace, as in a cache, is a plain number."""
+        return [n.value if type(n) is SymbolicInt and n.trace is self else n for n in numbers]
 
     def _bounds_of(self, term: int) -> Bounds:
         kind, value, _ = self.terms.parts[term]
@@ -174,13 +174,13 @@ class Trace:
         self._bounds[term] = new
         if kind == DIE:
             for other in range(place + 1, self.rolls[roll].count):
-                if (own := self._bounds.get(term := self.terms[DIE, roll, other], _ANY))[0] >= low:
+                if (was := self._bounds.get(term := self.terms[DIE, roll, other], _ANY))[0] >= low:
                     break
-                self._bounds[term] = low, own[1]
+                self._bounds[term] = low, was[1]
             for other in reversed(range(place)):
-                if (own := self._bounds.get(term := self.terms[DIE, roll, other], _ANY))[1] <= high:
+                if (was := self._bounds.get(term := self.terms[DIE, roll, other], _ANY))[1] <= high:
                     break
-                self._bounds[term] = own[0], high
+                self._bounds[term] = was[0], high
 
 
 def _result_bounds(op: int, a: list[int], b: list[int]) -> Bounds:
@@ -191,7 +191,7 @@ def _result_bounds(op: int, a: list[int], b: list[int]) -> Bounds:
         return -size, size
     if op in (ops.AND, ops.OR, ops.XOR):
         if op == ops.AND and max(a[0], b[0]) >= 0:
-            return 0, min(own[1] for own in (a, b) if own[0] >= 0)
+            return 0, min(bounds[1] for bounds in (a, b) if bounds[0] >= 0)
         limit = 1 << max(size, *map(abs, b)).bit_length()
         return -limit * (min(a[0], b[0]) < 0), limit - 1
     corners = list(itertools.starmap(ARITHMETIC[op], itertools.product(a, b)))

@@ -8,7 +8,7 @@ from pipeline.engine.plain.dealer import Dealer
 from pipeline.engine.traces import instructions as ops
 from pipeline.engine.traces import shapes
 from pipeline.engine.traces.shapes import Shape, Unlearnable, real
-from pipeline.engine.traces.stand_ins import WHOLE
+from pipeline.engine.traces.symbolic import WHOLE
 from pipeline.engine.traces.trace import DIE, INPUT, Trace
 from pipeline.rules import cards, validation, weights
 from pipeline.rules.diagnostics import CAUGHT
@@ -18,8 +18,8 @@ from pipeline.rules.seats import Seated
 from pipeline.rules.validation import MAX_COUNTED, MAX_STATISTIC
 
 
-class Untrustworthy(Unlearnable):
-    """The traces have been caught out, so nothing that they have counted can stand."""
+class Mismatch(Unlearnable):
+    """The learnt paths disagree with plain Python, so nothing that they have counted can stand."""
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class Move:
         return {name: amount for name, amount in {**self.counts, **totals}.items() if amount}
 
 
-class Witness(Dealer):
+class RecordingDealer(Dealer):
     """Plays one step in plain Python, and notes its rolls."""
 
     throws: list[tuple[Any, ...]]
@@ -63,7 +63,7 @@ class Witness(Dealer):
 
 @dataclass(frozen=True)
 class Finish:
-    """How a path ends: in a position, or else in an outcome. Numbers may be stand-ins."""
+    """How a path ends: in a position, or else in an outcome. Numbers may be symbolic numbers."""
 
     counts: dict[str, Any]
     shape: Shape | None = None
@@ -73,7 +73,7 @@ class Finish:
 
 
 class Tracer:
-    """The `play` of a traced step. It repeats the witness's rolls, as stand-ins."""
+    """The `play` of a traced step. It repeats the rolls of the plain step, as symbolic numbers."""
 
     def __init__(self, game: Seated, trace: Trace, move: Move) -> None:
         self._game, self._trace, self._move = game, trace, move
@@ -84,12 +84,12 @@ class Tracer:
     def traced(self, shape: Shape, numbers: Sequence[int]) -> Finish:
         """Trace the move from its position, which has this shape and these numbers."""
         bounds = -ops.MAX_INPUT, ops.MAX_INPUT
-        inputs = (self._trace.stand_in((INPUT, at, 0), n, bounds) for at, n in enumerate(numbers))
+        inputs = (self._trace.symbolic((INPUT, at, 0), n, bounds) for at, n in enumerate(numbers))
         self._position = shapes.joined(shape, inputs, self._rests)
         try:
             finish = self._finish(self._game.rules.step(self._position, self))
         except CAUGHT as error:
-            raise Untrustworthy(f"a traced step raises {type(error).__name__}: {error}") from None
+            raise Mismatch(f"a traced step raises {type(error).__name__}: {error}") from None
         finally:
             self._trace.is_over = True
         is_alike = (
@@ -98,7 +98,7 @@ class Tracer:
             and self._rolled == len(self._throws) == len(self._trace.rolls)
         )
         if not is_alike:
-            raise Untrustworthy("a traced step goes another way than the plain one")
+            raise Mismatch("a traced step goes another way than the plain one")
         return finish
 
     def roll(self, count: Any = 1, sides: Any = 6, *, faces: Any = None) -> tuple[Any, ...]:
@@ -107,11 +107,11 @@ class Tracer:
         if roll == len(trace.rolls):
             trace.note(ops.ROLL, roll, dice, None)
         if trace.rolls[roll] != dice or len(self._throws[roll]) != dice.count:
-            raise Untrustworthy("a traced step rolls other dice than the plain one")
+            raise Mismatch("a traced step rolls other dice than the plain one")
         throw = self._throws[roll]
         numbers = throw if faces is None else [_place(face, listed) + 1 for face in throw]
         shown = [
-            trace.stand_in((DIE, roll, at), n, (1, len(listed))) for at, n in enumerate(numbers)
+            trace.symbolic((DIE, roll, at), n, (1, len(listed))) for at, n in enumerate(numbers)
         ]
         return tuple(shown) if faces is None else tuple([listed[int(n) - 1] for n in shown])
 
@@ -150,7 +150,7 @@ class Tracer:
 
 
 def _real(given: Any) -> Any:
-    """Faces or cards with no stand-ins, in whatever they have come."""
+    """Faces or cards with no symbolic numbers, in whatever they have come."""
     if isinstance(given, Mapping):
         return real(dict(given))
     return real(given if isinstance(given, set | frozenset | None) else list(given))
@@ -179,4 +179,6 @@ def is_same(traced: Any, plain: Any) -> bool:
 
 
 def _place(face: Any, faces: Sequence[Any]) -> int:
-    return next(at for at, own in enumerate(faces) if own == face and classes(own) == classes(face))
+    return next(
+        at for at, other in enumerate(faces) if other == face and classes(other) == classes(face)
+    )

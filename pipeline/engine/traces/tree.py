@@ -122,7 +122,8 @@ class Tree:
             if source < to:  # it has been overwritten by the time that this move is made
                 copy = ops.ADD, self.terms[INPUT, source, 0], self.terms[CONSTANT, 0, 0]
                 source = self._register(self.terms[copy])
-            moves += [to, source] * (source != to)
+            if source != to:
+                moves += [to, source]
         mark = self.marks.setdefault(frozenset(amounts), len(self.marks))
         pairs = (word for pair in results for word in pair)
         checks = 0, 0, 0, len(self._known)

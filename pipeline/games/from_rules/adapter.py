@@ -32,7 +32,7 @@ from pipeline.games.definition import (
 from pipeline.games.from_rules import declaration, strategies
 from pipeline.rules import diagnostics, goals, seats, validation
 from pipeline.rules.interface import Rules
-from pipeline.rules.seats import BUILT_IN, RANDOM, Player, Seated
+from pipeline.rules.seats import BUILT_IN, RANDOM, Seated, StrategyCall
 from pipeline.rules.trial import Trial
 from pipeline.support import fingerprint
 from pipeline.support.dependencies import Dependencies
@@ -49,14 +49,14 @@ _ALSO_TAKEN = ("title", *names.SEAT_KEYS, "table", "trial", *(f"player{n}" for n
 
 def define(kind: type[Rules], origin: Origin = Origin.USER, file: str = "") -> Definition:
     """The game as the rest of the program sees it."""
-    own = strategies.of(kind)
-    declaration.check_methods(kind, (strategy.name for strategy in own))
-    game = _Game(kind, declaration.parameters(kind), strategies.seats_of(kind, own))
+    scripts = strategies.of(kind)
+    declaration.check_methods(kind, (strategy.name for strategy in scripts))
+    game = _Game(kind, declaration.parameters(kind), strategies.seats_of(kind, scripts))
     game.is_registered = origin is Origin.REGISTERED
     unseated = Description(
         declaration.name_of(kind),
         declaration.first_paragraph(kind),
-        [parameter.column for parameter in game.own],
+        [parameter.column for parameter in game.parameters],
         outcomes=(),  # these two are known once the parameters are
         statistics={},
         from_rules=True,
@@ -64,12 +64,14 @@ def define(kind: type[Rules], origin: Origin = Origin.USER, file: str = "") -> D
         file=file,
     )
     game.check_names(unseated, _ALSO_TAKEN)
-    parameters = [*game.own, *game.seats]
+    parameters = [*game.parameters, *game.seats]
     description = dataclasses.replace(
         unseated,
         parameters=[parameter.column for parameter in parameters],
         seats=[seat.name for seat in game.seats],
-        strategies=BUILT_IN | {one.name: one.meaning for one in own} if game.seats else {},
+        strategies=BUILT_IN | {script.name: script.meaning for script in scripts}
+        if game.seats
+        else {},
     )
     return Definition(
         description,
@@ -82,15 +84,19 @@ def define(kind: type[Rules], origin: Origin = Origin.USER, file: str = "") -> D
         rules=inspect.cleandoc(kind.__doc__ or ""),
         unexplored=game.unexplored,
         modules=_modules(kind),
-        default_trials=declaration.default_trials(kind, game.own),
+        default_trials=declaration.default_trials(kind, game.parameters),
     )
 
 
 def _modules(kind: type[Rules]) -> list[str]:
     """The modules that a game's classes come from, with the others of their packages."""
-    own = {base.__module__ for base in kind.__mro__ if issubclass(base, Rules)} - {Rules.__module__}
-    packages = {name.partition(".")[0] for name in own} - {"pipeline"}
-    return [name for name in list(sys.modules) if name in own or name.partition(".")[0] in packages]
+    homes = {base.__module__ for base in kind.__mro__ if issubclass(base, Rules)} - {
+        Rules.__module__
+    }
+    packages = {name.partition(".")[0] for name in homes} - {"pipeline"}
+    return [
+        name for name in list(sys.modules) if name in homes or name.partition(".")[0] in packages
+    ]
 
 
 def _needs(kind: type[Rules]) -> Dependencies:
@@ -98,12 +104,12 @@ def _needs(kind: type[Rules]) -> Dependencies:
 
 
 class _Game:
-    def __init__(self, kind: type[Rules], own: Sequence[Any], seats: Sequence[Any]) -> None:
-        self.kind, self.own, self.seats = kind, own, seats
+    def __init__(self, kind: type[Rules], parameters: Sequence[Any], seats: Sequence[Any]) -> None:
+        self.kind, self.parameters, self.seats = kind, parameters, seats
         self.is_registered = False
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _Game, (self.kind, self.own, self.seats)  # without the solutions
+        return _Game, (self.kind, self.parameters, self.seats)  # without the solutions
 
     @functools.cached_property
     def solutions(self) -> PerfectPlayCache:
@@ -125,7 +131,7 @@ class _Game:
             raise diagnostics.refusal(
                 self.kind, f"goals has over {len(self.seats)} seats; use fewer"
             )
-        usual = Player(OPTIMAL if count <= 2 else RANDOM)
+        usual = StrategyCall(OPTIMAL if count <= 2 else RANDOM)
         if count and (named := self.declared(game, "default_strategy")):
             try:
                 usual = self.seats[0].read(str(named), {})[0]
@@ -154,7 +160,7 @@ class _Game:
             raise diagnostics.explained(error, self.kind) from None
 
     def values(self, params: Params) -> dict[str, Any]:
-        return {parameter.name: getattr(params, parameter.name) for parameter in self.own}
+        return {parameter.name: getattr(params, parameter.name) for parameter in self.parameters}
 
     def players(self, params: Params) -> list[str]:
         return [name for seat in self.seats if (name := getattr(params, seat.name))]
@@ -186,7 +192,9 @@ class _Game:
             raise seats.needs_a_solution(players, others, error.reason) from None
 
     def seated(self, params: Params, players: Sequence[str]) -> Seated:
-        deciders = {seat: one.decide for seat, one in self.solved(params, players).items()}
+        deciders = {
+            seat: solution.decide for seat, solution in self.solved(params, players).items()
+        }
         return seats.seated(self.open_game(params), players, deciders)
 
     def unexplored(self, params: Params) -> Setup:

@@ -1,4 +1,4 @@
-"""Any game at the terminal, for people and strategies."""
+"""Plays any `Rules` game at the terminal, with a person or a strategy in each seat."""
 
 import dataclasses
 from collections.abc import Callable, Sequence

@@ -128,7 +128,8 @@ def parameter(owner: Any, name: str, hint: Any, default: Any, help: str = "") ->
     """The parameter that an annotation and a default declare, in a class or a strategy."""
     choices = typing.get_args(hint) if typing.get_origin(hint) is Literal else ()
     types = {type(choice) for choice in choices} or {hint}
-    if len(types) > 1 or not types <= {int, bool, str, *[float] * (not choices)}:
+    allowed = {int, bool, str} if choices else {int, bool, str, float}
+    if len(types) > 1 or not types <= allowed:
         raise diagnostics.refusal(
             owner,
             f"the parameter {name} must be an int, a float, a bool, a str, or a Literal of whole "
@@ -177,10 +178,14 @@ def constants(kind: type[Rules]) -> dict[str, str]:
     }
 
 
-def default_trials(kind: type[Rules], own: Sequence[Parameter]) -> int | None:
+def default_trials(kind: type[Rules], declared: Sequence[Parameter]) -> int | None:
     """The number that the class gives, unless a parameter has taken the name."""
     given = getattr(kind, "default_trials", None)
-    if given is None or callable(given) or any(one.name == "default_trials" for one in own):
+    if (
+        given is None
+        or callable(given)
+        or any(other.name == "default_trials" for other in declared)
+    ):
         return None
     if type(given) not in (int, float) or not 1 <= given <= MAX_TRIALS or given % 1:
         raise diagnostics.refusal(

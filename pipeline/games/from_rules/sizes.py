@@ -57,8 +57,8 @@ def _census(needs: Dependencies, game: Seated, limit: int) -> bool:
 
     if screening.doubt(needs):
         return False
-    own = strategies.of(type(game.rules))
-    usual = seats.scripted(game.rules, own[0].name) if own else seats.RANDOM
+    scripts = strategies.of(type(game.rules))
+    usual = seats.scripted(game.rules, scripts[0].name) if scripts else seats.RANDOM
     deciders = dict.fromkeys(range(1, len(game.goals) + 1), usual) | dict(game.deciders)
     with contextlib.suppress(Unlearnable, Exception):
         return LearntPlayer(dataclasses.replace(game, deciders=deciders)).meets_more_positions(

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from pipeline.dice.kernel import FailedTrial, Kernel, Played, Retracted
 from pipeline.dice.stream import Key
 from pipeline.engine.plain import digests
-from pipeline.engine.plain.player import Player
+from pipeline.engine.plain.player import PlainPlayer
 from pipeline.errors import OutsideError
 from pipeline.rules.diagnostics import CAUGHT
 from pipeline.rules.seats import Seated
@@ -32,7 +32,7 @@ class Steps:
     digest: str  # of how its first trials go
     may_learn: bool = True
     obstacle: str = ""  # what screening has found in the way of learning it
-    has_come: bool = False  # whether this is a worker's copy, and so the run a long one
+    is_on_worker: bool = False  # then the run is known to be a long one
     _of_thread: threading.local = field(default_factory=threading.local, init=False)
 
     def __reduce__(self) -> tuple[object, ...]:
@@ -47,12 +47,12 @@ class Steps:
     def play(self, key: Key, first: int, count: int) -> Played:
         """The results of some trials."""
         if not hasattr(self._of_thread, "engines"):
-            if self.has_come and digests.digest(self.game) != self.digest:
+            if self.is_on_worker and digests.digest(self.game) != self.digest:
                 raise OutsideError(
                     "the game plays differently in another process; if it goes through a set of "
                     "strings, whose order differs, write sorted(...) round it"
                 )
-            wait = 0 if self.has_come else PLAIN_SECONDS
+            wait = 0 if self.is_on_worker else PLAIN_SECONDS
             wait = wait if self.may_learn and not self.obstacle else math.inf
             self._of_thread.engines = _Engines(self.game, wait, self.obstacle)
         engines: _Engines = self._of_thread.engines
@@ -60,10 +60,16 @@ class Steps:
 
 
 class _Engines:
-    """Chooses between the two. They give the same trials, so the choice may go by the clock."""
+    """Chooses between plain Python and the learnt paths.
+
+    They give the same trials, so the choice may go by the clock.
+    """
 
     def __init__(self, game: Seated, wait: float, why_plain: str) -> None:
-        self._plain, self._wait = Player(game), wait  # the seconds of plain play before learning
+        self._plain, self._wait = (
+            PlainPlayer(game),
+            wait,
+        )  # the seconds of plain play before learning
         self._learner: LearntPlayer | None = None
         self._seconds_learning, self._why_plain = 0.0, why_plain
 
@@ -79,7 +85,7 @@ class _Engines:
         from pipeline.engine.traces.learner import NotPaying
         from pipeline.engine.traces.player import LearntPlayer
         from pipeline.engine.traces.shapes import Unlearnable
-        from pipeline.engine.traces.tracer import Untrustworthy
+        from pipeline.engine.traces.tracer import Mismatch
 
         began = time.perf_counter()
         try:
@@ -95,7 +101,7 @@ class _Engines:
                 self._wait = PATIENCE * (self._seconds_learning + time.perf_counter() - began)
                 return None
             self._learner = None
-            if isinstance(why, Untrustworthy):
+            if isinstance(why, Mismatch):
                 raise Retracted(str(why)) from None
             return None
         finally:

@@ -15,7 +15,7 @@ from pipeline.games.from_rules import declaration
 from pipeline.games.parameters import Named, Parameter
 from pipeline.rules import diagnostics, seats
 from pipeline.rules.interface import IS_STRATEGY, Rules
-from pipeline.rules.seats import Player
+from pipeline.rules.seats import StrategyCall
 from pipeline.support.limits import MAX_EXPERIMENTS
 from pipeline.support.notation import word
 
@@ -23,21 +23,21 @@ MAX_SEATS = 8
 
 
 @dataclass(frozen=True)
-class Strategy:
-    """One that a seat can play."""
+class StrategyMethod:
+    """A strategy that a seat can play, with the parameters that it takes."""
 
     name: str
     meaning: str
     parameters: tuple[Parameter, ...] = ()
 
-    def player(self, values: Mapping[str, Any]) -> Player:
+    def player(self, values: Mapping[str, Any]) -> StrategyCall:
         """The player with these values, in the one way that it is written."""
         given = [f"{p.name}={p.spell(values[p.name])}" for p in self.parameters if p.name in values]
-        player = Player(f"{self.name}({', '.join(given)})" if given else self.name)
+        player = StrategyCall(f"{self.name}({', '.join(given)})" if given else self.name)
         player.arguments = dict(values)
         return player
 
-    def players(self, text: str) -> list[Player]:
+    def players(self, text: str) -> list[StrategyCall]:
         """The players that the text between its brackets stands for."""
         if not self.parameters:
             raise InputError(f"{self.name} has no parameters; leave out the brackets")
@@ -59,11 +59,11 @@ class Strategy:
 
 @dataclass(frozen=True)
 class Seat(Parameter):
-    """A parameter that holds a `Player`. It is None where the game has no such seat."""
+    """A parameter that holds a `StrategyCall`. It is None where the game has no such seat."""
 
-    strategies: tuple[Strategy, ...]
+    strategies: tuple[StrategyMethod, ...]
 
-    def read(self, text: str, named: Named) -> Sequence[Player]:
+    def read(self, text: str, named: Named) -> Sequence[StrategyCall]:
         names = [strategy.name for strategy in self.strategies]
         if text.isdecimal():
             raise InputError(
@@ -71,45 +71,45 @@ class Seat(Parameter):
                 "How many play is up to the game's goals and parameters"
             )
         name, bracket, inside = (part.strip() for part in text.partition("("))
-        if not (alike := [own for own in self.strategies if word(own.name) == word(name)]):
+        if not (alike := [known for known in self.strategies if word(known.name) == word(name)]):
             error = unknown("strategy", name, names)
             remedy = "" if str(error).endswith("?") else " (a method of your own needs @strategy)"
             raise InputError(f"{error}{remedy}")
         if bracket and not inside.endswith(")"):
             raise InputError(f"the bracket is not closed in {quote(text)}")
-        strategy = next((own for own in alike if own.name == name), alike[0])
+        strategy = next((known for known in alike if known.name == name), alike[0])
         return strategy.players(inside[:-1]) if inside[:-1].strip() else [strategy.player({})]
 
-    def spell(self, value: Player) -> str:
+    def spell(self, value: StrategyCall) -> str:
         """Without what is at its default, so that the same player always gets the same dice."""
-        own = self._strategy(value)
-        usual = {parameter.name: parameter.default for parameter in own.parameters}
-        return str(own.player({n: v for n, v in value.arguments.items() if v != usual[n]}))
+        strategy = self._strategy(value)
+        usual = {parameter.name: parameter.default for parameter in strategy.parameters}
+        return str(strategy.player({n: v for n, v in value.arguments.items() if v != usual[n]}))
 
-    def cell(self, value: Player | None) -> str | None:
+    def cell(self, value: StrategyCall | None) -> str | None:
         return value and str(value)
 
-    def explain(self, value: Player) -> str:
+    def explain(self, value: StrategyCall) -> str:
         return self._strategy(value).meaning
 
-    def neighbours(self, value: Player) -> Sequence[Player]:
-        own = self._strategy(value)
+    def neighbours(self, value: StrategyCall) -> Sequence[StrategyCall]:
+        strategy = self._strategy(value)
         near = [
-            own.player({**value.arguments, p.name: other})
-            for p in own.parameters
+            strategy.player({**value.arguments, p.name: other})
+            for p in strategy.parameters
             for other in p.neighbours(value.arguments.get(p.name, p.default))
         ]
-        return [*near, *(other.player({}) for other in self.strategies if other != own)]
+        return [*near, *(other.player({}) for other in self.strategies if other != strategy)]
 
     @property
     def allowed(self) -> str:
         return "a strategy"
 
-    def _strategy(self, value: Player) -> Strategy:
+    def _strategy(self, value: StrategyCall) -> StrategyMethod:
         return next(strategy for strategy in self.strategies if strategy.name == value.method)
 
 
-def of(kind: type[Rules]) -> list[Strategy]:
+def of(kind: type[Rules]) -> list[StrategyMethod]:
     """The class's own strategies."""
     members = {name: member for base in kind.__mro__[::-1] for name, member in vars(base).items()}
     marked = {n: m for n, m in members.items() if getattr(m, IS_STRATEGY, False) is True}
@@ -118,18 +118,18 @@ def of(kind: type[Rules]) -> list[Strategy]:
             problem = f"a strategy cannot be called {name}; choose another name"
             raise diagnostics.refusal(method, problem)
     return [
-        Strategy(
+        StrategyMethod(
             n, declaration.first_paragraph(m) or "a strategy of the game's own", _parameters(m)
         )
         for n, m in marked.items()
     ]
 
 
-def seats_of(kind: type[Rules], own: Sequence[Strategy]) -> list[Seat]:
+def seats_of(kind: type[Rules], scripts: Sequence[StrategyMethod]) -> list[Seat]:
     """A parameter for each seat. Where `goals` is a property, for each that it might have."""
     goals = [kind.goals] if isinstance(kind.goals, str) else kind.goals
     count = len(goals) if isinstance(goals, Sequence) else MAX_SEATS
-    every = (*itertools.starmap(Strategy, seats.BUILT_IN.items()), *own)
+    every = (*itertools.starmap(StrategyMethod, seats.BUILT_IN.items()), *scripts)
     numbers = range(1, count + 1)
     return [
         Seat(f"player{n}", None, f"the strategy in seat {n}", every, main=True) for n in numbers

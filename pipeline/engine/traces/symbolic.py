@@ -5,15 +5,12 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 import numpy as np
 
 from pipeline.engine.traces import instructions as ops
 from pipeline.rules import identity
-
-if TYPE_CHECKING:
-    from pipeline.engine.traces.trace import Trace
 
 ARITHMETIC: dict[int, Callable[[Any, Any], Any]] = {
     ops.ADD: operator.add,
@@ -27,8 +24,19 @@ ARITHMETIC: dict[int, Callable[[Any, Any], Any]] = {
 }
 
 
-class StandIn:
-    """A number with the term that makes it. It is no `int`, or C code would read it unseen.
+class Recorder(Protocol):
+    """Is told all that a step does with its symbolic numbers, and works out the results."""
+
+    def pin(self, number: SymbolicInt) -> int: ...
+    def is_less(self, left: Any, right: Any) -> bool: ...
+    def is_equal(self, left: SymbolicInt, right: Any) -> bool: ...
+    def arithmetic(self, op: int, left: Any, right: Any) -> Any: ...
+
+
+class SymbolicInt:
+    """A whole number, with the expression (its term) that it came from.
+
+    It is no `int`, or C code would read it unseen.
 
     Arithmetic makes a new term, and a comparison is a branch. Anything else pins it: the path then
     holds only for this value.
@@ -36,7 +44,7 @@ class StandIn:
 
     __slots__ = ("term", "trace", "value")
 
-    def __init__(self, trace: Trace, term: int, value: int) -> None:
+    def __init__(self, trace: Recorder, term: int, value: int) -> None:
         self.trace, self.term, self.value = trace, term, value
 
     @property  # type: ignore[misc]
@@ -86,7 +94,7 @@ class StandIn:
         is_small = type(other) is int and 0 <= other < 62
         return ARITHMETIC[ops.DIVIDE](self, 1 << other) if is_small else int(self) >> other
 
-    def __deepcopy__(self, memo: object = None) -> StandIn:
+    def __deepcopy__(self, memo: object = None) -> SymbolicInt:
         return self
 
     __copy__ = __pos__ = __deepcopy__
@@ -103,17 +111,17 @@ class StandIn:
         return getattr(int(self), name)
 
 
-WHOLE = frozenset((int, bool, StandIn))
+WHOLE = frozenset((int, bool, SymbolicInt))
 _NEVER_EQUAL = frozenset((str, tuple, list, type(None)))
-identity.PLAIN.add(StandIn)
+identity.PLAIN.add(SymbolicInt)
 
 
 def _is_ordered(other: Any) -> bool:
     return type(other) in WHOLE or (type(other) is float and math.isfinite(other))
 
 
-def _traced(op: int, is_reflected: bool) -> Callable[[StandIn, Any], Any]:
-    def method(self: StandIn, other: Any) -> Any:
+def _traced(op: int, is_reflected: bool) -> Callable[[SymbolicInt, Any], Any]:
+    def method(self: SymbolicInt, other: Any) -> Any:
         if type(other) in WHOLE:
             return self.trace.arithmetic(op, *((other, self) if is_reflected else (self, other)))
         return (
@@ -130,12 +138,12 @@ def _pinning(function: Callable[..., Any], is_reflected: bool = False) -> Callab
 
 
 for _op, _function in ARITHMETIC.items():
-    setattr(StandIn, f"__{_function.__name__.strip('_')}__", _traced(_op, False))
-    setattr(StandIn, f"__r{_function.__name__.strip('_')}__", _traced(_op, True))
+    setattr(SymbolicInt, f"__{_function.__name__.strip('_')}__", _traced(_op, False))
+    setattr(SymbolicInt, f"__r{_function.__name__.strip('_')}__", _traced(_op, True))
 _OF_ONE: list[Any] = [int, float, complex, repr, str, format, round, operator.invert]
 _OF_ONE += [math.floor, math.ceil, math.trunc]
 _OF_TWO: list[Any] = [operator.truediv, pow, operator.lshift]
 for _function in (*_OF_ONE, *_OF_TWO):
-    setattr(StandIn, f"__{_function.__name__}__", _pinning(_function))
+    setattr(SymbolicInt, f"__{_function.__name__}__", _pinning(_function))
 for _function in (*_OF_TWO, operator.rshift, divmod):
-    setattr(StandIn, f"__r{_function.__name__}__", _pinning(_function, True))
+    setattr(SymbolicInt, f"__r{_function.__name__}__", _pinning(_function, True))
