@@ -1,4 +1,4 @@
-"""Whether a comma marks thousands or separates values. Files, commands and Python all ask here.
+"""Decides whether a comma marks thousands or separates values, in configs, commands and Python.
 
 | the text | is |
 |---|---|
@@ -19,13 +19,13 @@ from pipeline.support.wording import listing
 
 _THOUSANDS = re.compile(r"(?<![\d,])\d{1,3}(,\d{3})+(?!,?\d)")
 _SURELY_THOUSANDS = re.compile(r"\d,0\d\d\b")
-_LARGE_BY_HABIT = ("seed", "trials")
+_USUALLY_LARGE = ("seed", "trials")
 
 log = logging.getLogger(__name__)
 
 
 def one_number(text: str) -> str:
-    """The text without its marks of thousands, where it cannot be a list.
+    """Remove the thousands separators from a text that cannot be a list.
 
     >>> one_number("452,941"), one_number("4,6")
     ('452941', '4,6')
@@ -34,7 +34,7 @@ def one_number(text: str) -> str:
 
 
 def with_a_point(text: str, comma_is_decimal: bool) -> str:
-    """A number that may have decimals, written with a point and no marks of thousands.
+    """Rewrite a number with a decimal point and without thousands separators.
 
     `comma_is_decimal` settles a text such as 1,234, which is refused without it.
 
@@ -68,7 +68,7 @@ def items(text: str, name: str, high: int) -> list[str]:
         if _SURELY_THOUSANDS.search(found[0]):
             return joined
         if len(joined) <= len(str(high)) and int(joined) <= high:
-            if name in _LARGE_BY_HABIT:
+            if name in _USUALLY_LARGE:
                 raise number_or_list(found[0], parts)
             log.info("%s takes the values %s; for one, write %s.", name, listing(parts), joined)
         return found[0]
@@ -102,7 +102,7 @@ def check_in_brackets(text: str, start: int) -> None:
 
 
 def split(text: str) -> list[str]:
-    """The values between commas. A comma inside brackets stays where it is."""
+    """Split a text at its commas, except for those inside round brackets."""
     values, depth, start = [], 0, 0
     for found in re.finditer(r"[(),]", text):
         depth += {"(": 1, ")": -1, ",": 0}[found[0]]

@@ -1,4 +1,4 @@
-"""Reading text, and replacing files so that a failure or a kill never leaves half of one."""
+"""Reads text, finds the user's cache, and replaces files so that none is ever left half written."""
 
 import contextlib
 import errno
@@ -17,7 +17,7 @@ _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-16-le", "utf-32"
 
 
 def decode(data: bytes, path: Path) -> str:
-    """The text that the bytes of a file stand for."""
+    """Decode the bytes of a text file. `path` names it in an error."""
     import chardet
 
     found = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)
@@ -25,6 +25,17 @@ def decode(data: bytes, path: Path) -> str:
         return data.decode(found["encoding"] or "utf-8")  # it names none beside control characters
     except UnicodeDecodeError:
         raise InputError(f"{path}:1: this is not text; save the file as plain UTF-8") from None
+
+
+def user_cache(name: str) -> Path | None:
+    """A folder of ours among the user's caches, or None if none can be written."""
+    try:
+        root = os.getenv("NUMBA_CACHE_DIR") or os.getenv("XDG_CACHE_HOME") or Path.home() / ".cache"
+        path = Path(root, "dice-pipeline", name)
+        path.mkdir(parents=True, exist_ok=True)
+    except (OSError, RuntimeError):
+        return None
+    return path if os.access(path, os.W_OK) else None
 
 
 @contextlib.contextmanager
@@ -44,7 +55,7 @@ def writing(place: Path) -> Iterator[None]:
 
 @contextlib.contextmanager
 def locked(folder: Path, name: str) -> Iterator[Path]:
-    """Keep other processes of the same kind out of a results folder, and lend an empty workspace.
+    """Lock a results folder against other runs of the command `name`, and yield a workspace.
 
     The operating system holds the lock, so it ends with the process however that ends.
     """
@@ -70,9 +81,9 @@ def locked(folder: Path, name: str) -> Iterator[Path]:
 
 
 def publish(finished: Mapping[Path, Path], obsolete: Iterable[Path] = ()) -> None:
-    """Move finished files to their places, and delete the obsolete: all of that, or none.
+    """Move each draft to its place, and delete the obsolete files. A failure undoes all of it.
 
-    Windows cannot replace a file that another program has open, and only trying tells.
+    Windows cannot replace a file that another program has open, which shows only on trying.
     """
     for draft, place in finished.items():
         with writing(place), draft.open("rb+") as file:
@@ -85,30 +96,30 @@ def publish(finished: Mapping[Path, Path], obsolete: Iterable[Path] = ()) -> Non
     with contextlib.ExitStack() as undo:
         for number, place in enumerate([*changes, *filter(Path.exists, obsolete)]):
             with writing(place):
-                spare = _spare_copy(place, workspace / f"spare{number}")
-                _patiently(place, changes.get(place))
-            undo.callback(_put_back, place, spare)
+                backup = _backup(place, workspace / f"backup{number}")
+                _replace_with_retries(place, changes.get(place))
+            undo.callback(_restore, place, backup)
         undo.pop_all()
     for folder in {place.parent for place in changes}:
         _sync(folder)
 
 
-def _spare_copy(place: Path, spare: Path) -> Path | None:
-    spare.unlink(missing_ok=True)
+def _backup(place: Path, backup: Path) -> Path | None:
+    backup.unlink(missing_ok=True)
     if not place.exists():
         return None
     try:
-        spare.hardlink_to(place)
+        backup.hardlink_to(place)
     except OSError:  # a file system without links
-        shutil.copyfile(place, spare)
-    return spare
+        shutil.copyfile(place, backup)
+    return backup
 
 
-def _patiently(place: Path, draft: Path | None) -> None:
-    """Replace a file, or delete it. A virus scanner or an indexer lets go after a moment."""
+def _replace_with_retries(place: Path, draft: Path | None) -> None:
+    """Replace or delete a file. A virus scanner or an indexer may hold it for a moment."""
     for tries_left in reversed(range(TRIES)):
         try:
-            _put(place, draft)
+            _replace_or_delete(place, draft)
             return
         except PermissionError:
             if not tries_left:
@@ -119,12 +130,12 @@ def _patiently(place: Path, draft: Path | None) -> None:
             time.sleep(PAUSE_SECONDS)
 
 
-def _put_back(place: Path, spare: Path | None) -> None:
+def _restore(place: Path, backup: Path | None) -> None:
     with contextlib.suppress(OSError):
-        _put(place, spare)
+        _replace_or_delete(place, backup)
 
 
-def _put(place: Path, file: Path | None) -> None:
+def _replace_or_delete(place: Path, file: Path | None) -> None:
     if file:
         file.replace(place)
     else:

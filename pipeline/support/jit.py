@@ -7,20 +7,23 @@ this package. It lies with the user's other caches, because the package may be r
 
 import contextlib
 import functools
+import hashlib
 import logging
+import pickle
 import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
+import filelock
 import numba
-from numba.core import compiler, compiler_machinery, event, lowering, typed_passes
+from numba.core import caching, compiler, compiler_machinery, event, lowering, typed_passes
 
-from pipeline.support import fingerprint, user_cache
-from pipeline.support.compile_cache import CheckedCache
+from pipeline.support import files, fingerprint
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+LOCK_SECONDS = 5
 _IMPORT = re.compile(r"^(?:from|import) (pipeline[\w.]*)(?: import (\([^)]*|.*))?", re.MULTILINE)
 
 
@@ -42,7 +45,53 @@ def source_hash(file: Path, root: Path = fingerprint.PACKAGE.parent) -> str:
 @functools.cache
 def cache_folder(file: str) -> Path | None:
     """Where a file's compiled code is kept. If there is nowhere, every process compiles."""
-    return user_cache.folder(source_hash(Path(file)))
+    return files.user_cache(source_hash(Path(file)))
+
+
+class _CheckedCache(caching.FunctionCache):  # type: ignore[misc]
+    """numba's disk cache, in which no fault stops a run: code that does not load is compiled again.
+
+    numba neither locks nor checks its files. Two processes that compile at once can file one
+    signature's code under another's, and a power cut can leave a file empty.
+    """
+
+    _cache_file: Any
+
+    def __init__(self, function: Any) -> None:
+        super().__init__(function)
+        self._cache_file = _CheckedFiles(self._cache_file, Path(self.cache_path))
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        with contextlib.suppress(Exception):
+            return super().load_overload(signature, context)
+        return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with contextlib.suppress(Exception):
+            super().save_overload(signature, compiled)
+
+
+class _CheckedFiles:
+    """Stores each entry with its key and a checksum, one process at a time."""
+
+    def __init__(self, files: Any, folder: Path) -> None:
+        self._files, self._lock = files, folder / "lock"
+        self.flush = files.flush
+
+    def load(self, key: Any) -> Any:
+        stored_key, checksum, content = self._files.load(key)
+        is_sound = stored_key == key and hashlib.sha256(content).digest() == checksum
+        return pickle.loads(content) if is_sound else None
+
+    def save(self, key: Any, data: Any) -> None:
+        content = numba.core.serialize.dumps(data)
+        entry = key, hashlib.sha256(content).digest(), content
+        with filelock.FileLock(self._lock, timeout=LOCK_SECONDS):
+            try:
+                self._files.save(key, entry)
+            except Exception:  # the index may be damaged, so start it afresh
+                self._files.flush()
+                self._files.save(key, entry)
 
 
 class _WideLower(lowering.Lower):  # type: ignore[misc]
@@ -92,7 +141,7 @@ def jit(function: Function) -> Function:
     if folder := cache_folder(function.__code__.co_filename):
         users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
         with contextlib.suppress(RuntimeError, OSError):  # numba has found it unwritable
-            compiled._cache = CheckedCache(function)
+            compiled._cache = _CheckedCache(function)
         numba.config.CACHE_DIR = users_folder
     return cast(Function, compiled)
 

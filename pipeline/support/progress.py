@@ -1,4 +1,4 @@
-"""How long work says how far it has come. Nothing is shown unless a command sets `display`."""
+"""Progress reports from long tasks. Nothing is shown unless a command sets `display`."""
 
 import contextlib
 import contextvars
@@ -16,18 +16,16 @@ def _silent() -> AbstractContextManager[Report]:
 
 
 display: Callable[[], AbstractContextManager[Report]] = _silent
-
-
 _deadline = contextvars.ContextVar("deadline", default=math.inf)
 
 
 class Overdue(BaseException):
-    """Work has run out of time. It passes through a user's `except Exception`."""
+    """A task is past its deadline. This passes through a user's `except Exception`."""
 
 
 @contextlib.contextmanager
 def task() -> Iterator[Report]:
-    """One piece of work, which ends with the `with` block."""
+    """Yield the function through which the work in the `with` block reports its progress."""
     with display() as show:
 
         def report(done: str, share: float | None) -> None:
@@ -40,7 +38,7 @@ def task() -> Iterator[Report]:
 
 @contextlib.contextmanager
 def until(moment: float) -> Iterator[None]:
-    """Give up the block's work at its first report after a moment of `time.monotonic`."""
+    """Abandon the block at its first progress report after `moment`, a `time.monotonic` value."""
     token = _deadline.set(moment)
     try:
         with contextlib.suppress(Overdue):

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from pipeline.support import fingerprint, user_cache
+from pipeline.support import files, fingerprint
 
 Arrays = Mapping[str, Any]
 
@@ -72,7 +72,7 @@ def solution(identity: Callable[[], object], solve: Callable[[], Arrays]) -> Arr
 
 def lasting(identity: object, solve: Callable[[], Arrays], is_fresh: bool = False) -> Arrays:
     """The same for a solution that every command needs: the latest stay in the user's cache."""
-    folder = user_cache.folder("solutions")
+    folder = files.user_cache("solutions")
     with using(Folders(None if is_fresh else folder, folder)):
         found = solution(lambda: identity, solve)
     with contextlib.suppress(OSError):

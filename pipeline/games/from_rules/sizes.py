@@ -13,7 +13,7 @@ from pipeline.games.definition import Depth
 from pipeline.games.from_rules import strategies
 from pipeline.rules import seats
 from pipeline.rules.seats import Seated
-from pipeline.support import fingerprint, user_cache
+from pipeline.support import files, fingerprint
 from pipeline.support.dependencies import Dependencies
 
 
@@ -28,7 +28,7 @@ def explore(
         raise PastLimit(f"{reason}; exact=yes tries all the same.", reason)
     limits = growth.MAX_POSITIONS, growth.MAX_MOVES, growth.MAX_NODES, growth.MAX_BYTES
     ours = fingerprint.of_source("engine/graph/*.py"), limits
-    folder = user_cache.folder("too-large")
+    folder = files.user_cache("too-large")
     name = fingerprint.of(needs.digest, params, sorted(game.deciders), ours)
     note = folder / name if folder and not needs.doubt else None
     census = functools.partial(_census, needs)
