@@ -1,6 +1,7 @@
 """Gaussian elimination with no subtraction (Grassmann, Taksar and Heyman, 1985).
 
-When a state is eliminated, the moves through it are added to the other states' moves and leaks.
+A state's leak is its chance of leaving the set of states that is solved. When a state is
+eliminated, the moves through it are added to the other states' moves and leaks.
 A pivot is then the sum of its state's moves and its leak, and never 1 less the chance of staying.
 So the answer keeps its digits however seldom a cycle is left.
 
@@ -22,10 +23,10 @@ MAX_MOVES = 20_000_000
 class Level(NamedTuple):
     """Some states that are eliminated together."""
 
-    gone: Any  # a flag for each state that is left before
+    gone: Any  # a flag for each state that earlier levels have left
     pivots: Vector
-    into: Any  # the moves from the others to them, over the pivots
-    out: Any  # those from them to the others, over the pivots
+    into: Any  # the moves from the other states to these, divided by the pivots
+    out: Any  # the moves from these states to the others, divided by the pivots
 
 
 class Factors(NamedTuple):

@@ -25,7 +25,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pipeline.games.yahtzee.params import Params
-from pipeline.markov.dense import steps_to_end
 from pipeline.records import TINY, Distribution, Exact
 
 Array = NDArray[Any]  # of chances, or with `counting` of Python integers
@@ -43,7 +42,7 @@ def solve(params: Params) -> Exact:
         groups = groups @ matrix
     used[-1] = reaches_last
     if params.sides > 1 and _free_dice(params):  # these are possible, even where they underflow
-        smallest = math.ceil(params.dice / params.sides) * (params.keep != "named_face")
+        smallest = 0 if params.keep == "named_face" else math.ceil(params.dice / params.sides)
         groups[smallest:] = np.maximum(groups[smallest:], TINY)
         used[1:] = np.maximum(used[1:], TINY)
     largest_group, rolls_used = Distribution.of(groups), Distribution.of(used)
@@ -71,23 +70,25 @@ def chain(params: Params, counting: bool = False) -> tuple[Array, Array]:
 
 
 def in_fractions(params: Params) -> tuple[Array, Array]:
-    """The `chain`, in fractions."""
+    """The results of `chain`, as exact fractions."""
     throws = Fraction(params.sides ** _free_dice(params))
     first, matrix = chain(params, counting=True)
     return first / throws, matrix / throws
 
 
 def mean_rolls(params: Params) -> Fraction | float:
-    """The mean number of rolls until a Yahtzee, with no limit on them."""
-    low = params.dice - _free_dice(params)  # the lowest state
-    if params.dice**2 * math.log10(params.sides + 1) > FRACTION_DIGITS:
-        first, matrix = chain(params)
-        return float(1 + first[low:] @ steps_to_end(matrix[low:, low:]))
-    first, matrix = in_fractions(params)
-    steps = np.zeros(params.dice + 1, object)
-    for held in reversed(range(low, params.dice)):
-        steps[held] = (1 + matrix[held] @ steps) / (1 - matrix[held, held])
-    return Fraction(1 + first @ steps)
+    """The mean number of rolls until a Yahtzee, with no limit on them.
+
+    With Q the transitions among the other states, the means t solve (I − Q) t = 1. The chain never
+    moves back, so back substitution finds them.
+    """
+    is_short = params.dice**2 * math.log10(params.sides + 1) <= FRACTION_DIGITS
+    first, matrix = in_fractions(params) if is_short else chain(params)
+    steps = np.zeros(params.dice + 1, matrix.dtype)
+    for held in reversed(range(params.dice - _free_dice(params), params.dice)):
+        steps[held] = (1 + matrix[held] @ steps) / matrix[held, held + 1 :].sum()
+    mean = 1 + first @ steps
+    return Fraction(mean) if is_short else float(mean)
 
 
 def _free_dice(params: Params) -> int:
