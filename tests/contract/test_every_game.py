@@ -9,7 +9,11 @@ import shlex
 import pytest
 
 import pipeline
-from pipeline.games.definition import Depth
+from pipeline.dice.kernel import Kernel
+from pipeline.dice.stream import TrialDice
+from pipeline.engine.plain.player import PlainPlayer
+from pipeline.engine.traces.player import LearntPlayer
+from pipeline.games.definition import Depth, by_the_rules
 from pipeline.games.registry import every_name
 from pipeline.runner import chunks
 from pipeline.runner.engine import Engine
@@ -17,6 +21,8 @@ from tests import helpers
 from tests.helpers import cli
 
 pytestmark = pytest.mark.parametrize("game", every_name())
+
+NEVER_LEARNT = ["cant-stop"]  # its step has too many paths, so it always runs in plain Python
 
 
 @functools.cache
@@ -37,10 +43,31 @@ def trials(game, numbers, seed=0, engine=Engine.VECTOR):
     return helpers.rows_of(series(game, seed, engine), numbers, names(game))
 
 
+@functools.cache
+def named_engine(game):
+    """A series on one fixed engine. Left to itself, an unsolved game picks one by the clock."""
+    if solved(game).exact:
+        assert not series(game).in_python
+        return series(game)
+    engine = PlainPlayer if game in NEVER_LEARNT else LearntPlayer
+    kernel = Kernel(engine(series(game).kernel.data.game), engine.play)
+    return dataclasses.replace(series(game), kernel=kernel)
+
+
+def on_die_objects(game, numbers):
+    """The trials as `replay` plays them, which is neither of those two engines."""
+    experiment, outcomes = solved(game).experiment, solved(game).setup.outcomes
+    events = experiment.game.events(experiment.params)
+    dice = (TrialDice(0, experiment.label, number) for number in numbers)
+    return [by_the_rules(events, outcomes, names(game), trial) for trial in dice]
+
+
 @pytest.mark.parametrize("first", [0, 2**32 - 30, 10**13 - 60])
 def test_the_kernel_plays_the_same_trials_as_the_rules(game, first):
     numbers = range(first, first + 60)
-    assert trials(game, numbers) == trials(game, numbers, engine=Engine.DIE)
+    played = helpers.rows_of(named_engine(game), numbers, names(game))
+    assert played == trials(game, numbers, engine=Engine.DIE)
+    assert played[28:32] == on_die_objects(game, numbers[28:32])
 
 
 def test_games_do_not_repeat_after_2_to_the_32_trials(game):
