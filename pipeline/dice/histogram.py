@@ -26,7 +26,7 @@ class Counting:
         self._others = Histogram()  # for arrays with negative or large values
 
     def add(self, values: Lanes) -> None:
-        """Count some more."""
+        """Count the values of another array."""
         size = int(values.max()) + 1
         if size > MANY_VALUES or (values.dtype.kind != "u" and values.min() < 0):
             distinct, counts = np.unique(values, return_counts=True)
@@ -59,7 +59,7 @@ def histogram(values: Lanes) -> Histogram:
 
 @jit
 def count_each(counters: Counts, values: Lanes) -> None:
-    """A pass for each value: with few of them, vector comparisons beat scattered additions."""
+    """Make a pass for each value. With few values, vector comparisons beat scattered additions."""
     left = len(values)
     for value in range(1, len(counters)):
         total = 0
@@ -75,7 +75,7 @@ def count_each(counters: Counts, values: Lanes) -> None:
 
 @jit
 def count_in_turn(counters: Counts, values: Lanes) -> None:
-    """Use several counters for a value in turn, so that a run of it does not wait on one."""
+    """Give each value several counters, so that a run of equal values never waits for a store."""
     whole = len(values) // COPIES
     for i in range(whole):
         for copy in range(COPIES):

@@ -13,13 +13,13 @@ if TYPE_CHECKING:
 
     from pipeline.records import Tally
 
-BATCH = 2**19  # trials at a time: Python's share is small, and the results fit the last cache
+BATCH = 2**19  # trials at a time: Python's overhead is small, and the results fit the CPU cache
 
 
 class Played(NamedTuple):
-    """Some consecutive trials. A statistic that is left out is 0 in all of them."""
+    """The results of consecutive trials. A statistic that is left out is 0 in all of them."""
 
-    outcomes: NDArray[Any]  # their numbers
+    outcomes: NDArray[Any]  # each as its index among the game's outcomes
     statistics: Mapping[str, NDArray[Any]]
     engine: str = ""  # how they were played, where a kernel has several ways
 
@@ -33,14 +33,14 @@ class FailedTrial(Exception):
 
 
 class Retracted(Exception):
-    """A kernel has caught itself out. All that it has counted must be played by its `plainer`."""
+    """A kernel has failed a check of itself, so its `plainer` must play all its trials again."""
 
 
 @dataclass(frozen=True, eq=False)
 class Kernel:
     """Functions that play many trials, with the data that they read. It can be sent to a worker.
 
-    Both take (data, key, first trial under that key, count).
+    `play` and `tally` both take (data, key, first trial under that key, count).
     """
 
     data: Any
@@ -49,7 +49,7 @@ class Kernel:
     # Optional: a quicker way to what counting those arrays would give.
     tally: Callable[[Any, Key, int, int], Tally] | None = None
     in_python: bool = False  # then it holds the GIL, and takes a process for each core
-    modules: Sequence[str] = ()  # installed ones, which go with it by value
+    modules: Sequence[str] = ()  # installed modules that are pickled with it, for a worker
     plainer: Kernel | None = None  # gives the same trials, and takes no shortcut
-    batch: int = 0  # for one whose trials share work: how many it should be given at once
-    doubt: str = ""  # why an earlier run's counts cannot stand for its own, if they cannot
+    batch: int = 0  # how many trials to give it at once, if trials share work
+    doubt: str = ""  # why an earlier run's counts cannot be reused; empty if they can

@@ -69,12 +69,12 @@ def rows(count: int, dtype: DTypeLike) -> Lanes:
 
 
 def word_rows(dice: int, sides: int) -> Lanes:
-    """Zeroed room for the words of a pair of rolls, indexed `[half, group, lane]`."""
+    """A zeroed array for the words of a pair of rolls, indexed `[half, group, lane]`."""
     return rows(2 * math.ceil(dice / faces_per_word(sides)), u32).reshape(2, -1, LANES)
 
 
 def part_rows(dice: Source) -> Lanes:
-    """Room for `deal`: two rows to work in, and two of the numbers by which it multiplies.
+    """The rows that `deal` needs: two to work in, and two that hold its multipliers.
 
     LLVM finds the instruction for the high half of a product only if both factors are in rows.
     """
@@ -130,7 +130,7 @@ def redraw(
 def draw(
     even: Lanes, odd: Lanes, trial: Lanes, pair: Lanes, group: int, dice: Source, n: int
 ) -> None:
-    """One group's words for a pair of rolls. `pair` is already shifted to its place."""
+    """Draw one group's words for a pair of rolls. `pair` is already shifted by PAIR_SHIFT."""
     place, lowest = u32(group << GROUP_SHIFT), u32(WORD - 1)
     for i in range(n):
         a, b = threefry(trial[i], u32(pair[i] | place), dice.key0, dice.key1)
@@ -169,7 +169,7 @@ def take_parts(parts: Lanes, words: Lanes, n: int) -> None:
 
 @step
 def deal(faces: Lanes, words: Lanes, die: int, parts: Lanes, dice: Source, n: int) -> None:
-    """The faces of a die, after those of the dice before it. `words` is by group.
+    """Fill `faces` for one die. Call it for each die in order. `words` is indexed by group.
 
     It deals from parts of 16 bits, which put twice as many lanes in a vector as words do.
     """

@@ -1,1 +1,1 @@
-"""Plays a walk in compiled vector lanes."""
+"""Plays a game's graph in compiled vector lanes."""

@@ -1,4 +1,4 @@
-"""Any walk in vector lanes. Each lane plays a trial to its end, and then takes the next.
+"""Plays any `Walk` in vector lanes. Each lane plays a trial to its end, and then takes the next.
 
 It rolls real faces from the stream, and never draws from the chain's chances.
 """
@@ -43,7 +43,7 @@ def play(walk: Walk, key: Key, first: int, count: int) -> list[Lanes]:
 
 
 def tally(walk: Walk, key: Key, first: int, count: int) -> Tally:
-    """The same, counted. It counts the endings, and only then looks at what each one means."""
+    """The tally of `count` trials. It counts the endings first, and then looks up their results."""
     countings = [Counting() for _ in range(1 + len(walk.counters))]
     for batch in _batches(walk, key, first, count):
         for counting, values in zip(countings, batch, strict=True):
@@ -69,17 +69,16 @@ def _batches(walk: Walk, key: Key, first: int, count: int) -> Iterator[list[Lane
     """Each trial's ending and counters."""
     size = BATCH // max(len(walk.counters), 1)
     for start in range(0, count, size):
-        where = key, first + start, min(size, count - start)
+        part = key, first + start, min(size, count - start)
         # A trial that could overflow a packed counter is rare. Its batch is played again unpacked.
-        batch = _batch(kernel_input(walk, True), *where) or _batch(
-            kernel_input(walk, False), *where
-        )
+        batch = _batch(walk, True, *part) or _batch(walk, False, *part)
         if not batch:
             raise InputError(TOO_MANY_ROLLS)
         yield batch
 
 
-def _batch(given: KernelInput, key: Key, first: int, count: int) -> list[Lanes] | None:
+def _batch(walk: Walk, may_pack: bool, key: Key, first: int, count: int) -> list[Lanes] | None:
+    given = kernel_input(walk, may_pack)
     kind = given.kinds[0]
     alike = len(given.kinds) == 1 and kind["throws"] > 0
     dice = source(key, int(kind["sides"]) if alike else 1)  # one side: no word is rejected
@@ -149,7 +148,7 @@ def digits(word: u32, throws: u32) -> u32:
 
 @step
 def move_twice(block: Block, given: KernelInput) -> None:
-    """Both rolls in one look-up."""
+    """Make the moves of both rolls of a pair, with one look-up."""
     throws = given.kinds[0].throws
     for i in range(LANES):
         row = u32(u32(state_in(block.word[i], given) * throws) + digits(block.even[i], throws))
@@ -160,7 +159,7 @@ def move_twice(block: Block, given: KernelInput) -> None:
 
 @step
 def move_alike(block: Block, given: KernelInput) -> None:
-    """Both rolls, where all rolls are of the same few dice."""
+    """Make the moves of both rolls, in a game that always rolls the same few dice."""
     throws = given.kinds[0].throws
     for i in range(LANES):
         block.even[i], block.odd[i] = digits(block.even[i], throws), digits(block.odd[i], throws)
@@ -177,7 +176,7 @@ def move_alike(block: Block, given: KernelInput) -> None:
 def move_each(
     block: Block, words: Lanes, half: int, given: KernelInput, dice: Source, faces: Lanes
 ) -> None:
-    """One roll, of whichever dice each lane's state asks for."""
+    """Make the move of one roll, with whichever dice each lane's state asks for."""
     for i in range(LANES):
         state, word = min(state_in(block.word[i], given), given.idle), words[i]
         kind = given.kinds[given.kind_at[state] if len(given.kind_at) else 0]
@@ -230,7 +229,7 @@ def face_on(side: u32, bounds: Lanes) -> u32:
 
 @step
 def rank(faces: Lanes, kind: Any, given: KernelInput) -> int:
-    """The rank of a throw. Few dice are sorted, and many are counted by face."""
+    """A throw's index in `Dice.each_throw`. Few dice are sorted, and many are counted by face."""
     count, kinds, total = int(kind.count), int(kind.faces), 0
     above = given.above[kind.above :]
     if count < kinds:
@@ -257,7 +256,7 @@ def rank(faces: Lanes, kind: Any, given: KernelInput) -> int:
 
 @step
 def count_gains(block: Block, counter: Lanes, results: Lanes, gains: Lanes, ended: u32) -> None:
-    """A counter that has passed ±2^62 stays there, so that it cannot wrap round to a small one."""
+    """Add both moves' gains to a counter. Past ±2^62 it stays put, so that it cannot wrap round."""
     for i in range(LANES):
         is_within = u64(counter[i] + u64(2**62) < u64(2**63))
         total = counter[i] + (gains[block.even[i]] + gains[block.odd[i]]) * is_within
@@ -267,7 +266,7 @@ def count_gains(block: Block, counter: Lanes, results: Lanes, gains: Lanes, ende
 
 @step
 def record(block: Block, words: Lanes, ended: u32, begun: u32) -> u32:
-    """Write down every lane, over or not, which needs no branch. Offer each the next trial."""
+    """Store every lane's word, finished or not, to avoid a branch. Offer each the next trial."""
     for i in range(LANES):
         word = block.word[i]
         words[block.at[i]], block.offered[i] = word, begun

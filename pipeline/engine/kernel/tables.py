@@ -1,7 +1,7 @@
-"""A walk in the form that the kernel reads: flat arrays.
+"""Turns a `Walk` into the flat arrays that the kernel reads.
 
-A state is known by its first cell, and has a cell for each column. After all of these comes one
-cell that does nothing, and an ending is known by that cell's number plus its own.
+A state has a cell for each of its moves, and is numbered by its first cell. After all of these
+comes the idle cell, which does nothing. Ending e has the number of the idle cell plus e.
 """
 
 import functools
@@ -40,8 +40,8 @@ class KernelInput(NamedTuple):
     start: u32  # as a state word: the state, above `shift` low bits that hold the packed counter
     shift: u32
     idle: u32  # the cell that does nothing
-    endings: u32  # how many there are
-    last_pair: u32  # of rolls, up to which neither that counter nor the stream runs over
+    endings: u32  # how many endings there are
+    last_pair: u32  # the last pair of rolls before the packed counter or the stream runs over
     moves: Lanes  # by cell: what it adds to the word
     double_moves: Lanes  # for a tiny walk: the same for two rolls, by state and by their digits
     gains: Lanes  # [counter, cell], for the counters that are not packed; modulo 2^64
@@ -72,7 +72,7 @@ def kernel_input(walk: Walk, may_pack: bool) -> KernelInput:
         pairs = min(pairs, (2**shift - 1) // (2 * most))
 
     moves, gains = np.zeros(idle + 1, u32), np.zeros((len(walk.counters) - packed, idle + 1), u64)
-    kind_at, begin = np.zeros((idle + 1) * (len(blocks) > 1), u32), 0
+    kind_at, begin = np.zeros(idle + 1 if len(blocks) > 1 else 0, u32), 0
     for number, block in enumerate(blocks):
         cells = slice(begin, begin + block.target.size)
         states = np.arange(cells.start, cells.stop, block.target.shape[1], dtype=u32)

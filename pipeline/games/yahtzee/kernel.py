@@ -1,7 +1,7 @@
 """Yahtzee in vector lanes.
 
-Where most attempts use all their rolls, a block of them rolls in step. Otherwise each lane takes
-the next trial when its own is over.
+Where most attempts use all their rolls, a block of them rolls in lockstep. Otherwise each lane
+takes the next trial as soon as it is free.
 """
 
 import math
@@ -40,7 +40,7 @@ class Block(NamedTuple):
     kept: Lanes  # the face that they show, 0 before the first roll
     rolling: Lanes  # 1 until the attempt is over
     table: Lanes  # a row of faces for each die
-    # The rest is working room.
+    # The other fields are scratch space.
     face: Lanes
     matches: Lanes
     pair: Lanes
@@ -57,13 +57,13 @@ def play(params: Params, key: Key, first: int, count: int) -> tuple[Lanes, ...]:
     (trial, pair), (used, over) = rows(2, u32), rows(2, u16)
     (held, rolling, matches), words = rows(3, u8), word_rows(params.dice, params.sides)
     dice = source(key, params.sides)
-    room = face, matches, pair, words, over, part_rows(dice)
-    block = Block(trial, used, held, kept, rolling, table, *room)
+    scratch = face, matches, pair, words, over, part_rows(dice)
+    block = Block(trial, used, held, kept, rolling, table, *scratch)
     groups, rolls_used = np.empty(count + LANES, u8), np.empty(count + LANES, u16)
     keep = ("most_common", "first_choice", "named_face").index(params.keep)
     # Roughly the rolls that a Yahtzee takes. A wrong guess costs only time.
-    in_step = params.rolls <= params.sides * (math.log(params.dice) + 0.5) + 2
-    play_all(groups, rolls_used, first, count, params.rolls, keep, in_step, dice, block)
+    in_lockstep = params.rolls <= params.sides * (math.log(params.dice) + 0.5) + 2
+    play_all(groups, rolls_used, first, count, params.rolls, keep, in_lockstep, dice, block)
     return (groups[:count] != params.dice).view(u8), groups[:count], rolls_used[:count]
 
 
@@ -75,14 +75,14 @@ def play_all(
     count: int,
     rolls: int,
     keep: int,
-    in_step: bool,
+    in_lockstep: bool,
     dice: Source,
     block: Block,
 ) -> None:
-    """Play `count` trials. Lanes that are left over play on, into the spare end of the results."""
+    """Play `count` trials. Lanes with no trial left write past `count`, where there is room."""
     begun = done = roll = 0
     while done < count:
-        if roll == 0 and (in_step or not begun):
+        if roll == 0 and (in_lockstep or not begun):
             begin(block, first + begun)
             begun += LANES
         if roll % 2 == 0:
@@ -93,9 +93,9 @@ def play_all(
         set_aside(block, dice.sides, keep, roll == 0)
         count_roll(block, u16(rolls))
         roll += 1
-        if roll == (rolls if in_step else 2):
+        if roll == (rolls if in_lockstep else 2):
             roll = 0
-            if in_step:
+            if in_lockstep:
                 record(groups[done:], used[done:], block)
                 done += LANES
             else:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Params:
-    """One shape of Yahtzee."""
+    """The dice, the most rolls in an attempt, and which face is set aside."""
 
     sides: int
     dice: int

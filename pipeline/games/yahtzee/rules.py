@@ -19,7 +19,7 @@ ROLLS: Final = 3
 
 @dataclass(frozen=True)
 class Roll:
-    """The table after a roll."""
+    """The dice after a roll."""
 
     number: int
     faces: tuple[int, ...]
