@@ -1,7 +1,8 @@
 title: Games too large to solve
 seed: 9
+# Each has enough trials for the intervals to separate its seats or its strategies.
 experiments:
-  - {game: snakes-and-ladders, seats: 4, trials: 2e4}
-  - {game: farkle, seats: 1, player1: 'steady(bank_at=200..800:300)', trials: 200}
-  - {game: cant-stop, trials: 100}
-  - {game: blackjack, player1: [basic, fixed], trials: 5000}
+  - {game: snakes-and-ladders, seats: 4, trials: 5e5}
+  - {game: farkle, seats: 1, player1: 'steady(bank_at=200..800:300)', trials: 1500}
+  - {game: cant-stop, trials: 400}
+  - {game: blackjack, player1: [basic, fixed], trials: 3e4}

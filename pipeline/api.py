@@ -1,4 +1,6 @@
-"""The Python entry points. Each returns a DataFrame, prints nothing, and raises `InputError`.
+"""The Python entry points. They print nothing, and raise `InputError` for bad input.
+
+All but `report` return a DataFrame.
 
 Keywords mean what they mean in a config: a list, a `range` or text such as "2..6" is a sweep. In
 place of the game's name, a row's whole `experiment` label will do; so will a .py file, or a
@@ -169,6 +171,19 @@ def load(
     if table == "statistics":
         rows = older_formats.completed(rows, _path(results))
     return _narrowed(rows, options)
+
+
+def report(results: Place = "results") -> Path:
+    """Write the report of a folder of results, and return the path of its page.
+
+    >>> _ = Path("odds.yaml").write_text("{game: chuck-a-luck, trials: 1000}")
+    >>> _ = run("odds.yaml")
+    >>> report().as_posix()
+    'results/report/index.html'
+    """
+    from pipeline.reporting import page  # late, as matplotlib takes a second to load
+
+    return page.write(_path(results)).path
 
 
 def _read(game: GameName, keys: dict[str, object], table: str | None) -> tuple[Config, ViewOptions]:

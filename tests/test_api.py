@@ -8,7 +8,8 @@ from tests.helpers import cli, python
 
 def test_the_public_names():
     assert " ".join(pipeline.__all__) == (
-        "Die End InputError PipelineWarning Play Rules check exact load run simulate strategy tune"
+        "Die End InputError PipelineWarning Play Rules "
+        "check exact load report run simulate strategy tune"
     )
     assert all(getattr(pipeline, name).__doc__ for name in pipeline.__all__)
 

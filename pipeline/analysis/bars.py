@@ -1,10 +1,9 @@
 """The bars of a statistic's distribution."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import pandas as pd
 
-from pipeline.analysis.quantiles import Spread
 from pipeline.comparison import binomial
 from pipeline.description import OURS
 
@@ -19,7 +18,6 @@ class Bars:
     rows: pd.DataFrame  # `value`, `simulated`, `exact`; unsolved, also `low` and `high`
     pooled: float  # the chance that lies further right, unlisted
     width: int = 1  # how many values a bar holds, from its `value` up
-    middle: str = ""  # its median and its 5% to 95% range, in words
 
     @property
     def is_solved(self) -> bool:
@@ -29,21 +27,6 @@ class Bars:
 
 def bars(rows: pd.DataFrame, trials: int, is_solved: bool = True) -> Bars:
     """The bars of some rows of `distributions`, which hold so many trials in all."""
-    return replace(_bars(rows, trials, is_solved), middle=_middle(Spread.of(rows)))
-
-
-def _middle(spread: Spread) -> str:
-    """Exact, as far as the listing goes, and otherwise simulated."""
-    texts = []
-    for level in (0.5, 0.05, 0.95):
-        value, may_be_higher = spread.exact_quantile(level)
-        if value is None:
-            value, may_be_higher = spread.quantile(level)["value"], spread.is_pooled
-        texts.append(f"{'≥' * may_be_higher}{value:,}")
-    return "median {}\n5% to 95%: {} to {}".format(*texts)
-
-
-def _bars(rows: pd.DataFrame, trials: int, is_solved: bool) -> Bars:
     listed = rows[~rows["or_more"]].groupby("value")
     hits = listed["hits"].sum()
     if not is_solved and hits.sum() < trials:  # a run that never mentions a statistic has no rows

@@ -1,6 +1,5 @@
 """Tables as a person reads them, at the terminal and on the page."""
 
-import functools
 import shlex
 from collections.abc import Callable, Collection, Sequence
 from typing import Any, NamedTuple
@@ -41,10 +40,8 @@ class Cells(NamedTuple):
 
 def varying(study: Study) -> list[str]:
     """The columns that tell a study's experiments apart."""
-    last = [
-        name for name in ("seed", "trials") if study.is_played and study.runs[name].nunique() > 1
-    ]
-    return [*study.swept, *last]
+    of_runs = ("seed", "trials") if study.is_played else ()
+    return [*study.swept, *(name for name in of_runs if study.runs[name].nunique() > 1)]
 
 
 def in_common(study: Study) -> str:
@@ -84,7 +81,8 @@ def measures(frame: pd.DataFrame) -> list[Cells]:
         cells += [_values(frame), *column(frame, "hits", amount)]
     cells += _simulated_rates(frame) + _simulated_means(frame)
     cells += column(frame, "exact", percent) + column(frame, "exact_mean", figure, "exact mean")
-    cells += column(pd.DataFrame({"sd": _sd(frame)}), "sd", significant)
+    sds = frame.reindex(columns=[OURS + "exact_sd", OURS + "sd"]).astype(float)
+    cells += column(sds.bfill(axis="columns"), OURS + "exact_sd", significant, "sd")
     if "trials" not in frame:
         cells += column(frame, "exact", one_in, "odds")
         fractions = column(frame, "exact_fraction", _fraction, "fraction")
@@ -116,12 +114,6 @@ def _simulated_means(frame: pd.DataFrame) -> list[Cells]:
     if "ci_low" in frame and (frame["verdict"] == UNSOLVED).any():
         return _with_interval(frame, "mean", figure, "simulated") + errors
     return _rounded(frame["mean"], Z_95 * error, figure, "simulated") + errors
-
-
-def _sd(frame: pd.DataFrame) -> pd.Series:
-    """Each row's standard deviation: the exact one, or else that of the trials."""
-    both = frame.reindex(columns=[OURS + "exact_sd", OURS + "sd"]).astype(float)
-    return both[OURS + "exact_sd"].fillna(both[OURS + "sd"])
 
 
 def _rounded(values: pd.Series, margin: pd.Series, show: Show, heading: str) -> list[Cells]:
@@ -172,22 +164,13 @@ def summary(study: Study, rows: pd.DataFrame) -> list[Cells]:
     also shown as simulated.
     """
     names, cells = views.column_names(study), list[Cells]()
-
-    def lined_up(table: pd.DataFrame) -> pd.DataFrame:
-        return rows[study.key].merge(table, how="left", on=study.key)
-
-    for measure in study.by_run:
-        values = margins.best_known(lined_up(measure.rows))
-        cells += known(names[measure], values, measure.show)
+    for measure in (*study.by_run, duels.edge(study, study.by_run, study.key)):
+        values = margins.best_known(rows[study.key].merge(measure.rows, how="left", on=study.key))
+        cells += known(names.get(measure, names["edge"]), values, measure.show)
         if measure is study.by_run[0] and study.is_played and study.unsolved.empty:
             cells += _rounded(values["simulated"], margins.of(values), measure.show, "(simulated)")
-        if measure.kind == "mean":
-            statistics = study.tables["statistics"]
-            sd = _sd(lined_up(statistics[statistics["statistic"] == measure.name]))
-            cells += column(sd.to_frame("sd"), "sd", significant)
-    if len(edges := duels.edges(study, study.by_run, study.key)):
-        show_edge = functools.partial(duels.show_edge, study)
-        cells += known(names["edge"], margins.best_known(lined_up(edges)), show_edge)
+        if "exact_sd" in values:
+            cells += column(margins.sd(values).to_frame("sd"), "sd", significant)
     return cells + column(rows, "verdict", str)
 
 

@@ -2,25 +2,25 @@
 
 import math
 import shlex
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from pipeline.analysis import cells, spellings, views
+from pipeline.analysis import cells, overview, views
 from pipeline.analysis.advice import Advice, advice
 from pipeline.analysis.cells import Cells
 from pipeline.analysis.study import Study, is_unusual, plain, rule_in, studies
 from pipeline.comparison.verdicts import INCONSISTENT, UNINFORMATIVE, UNSOLVED
-from pipeline.description import SOLVED, ParameterColumn
+from pipeline.description import SOLVED
 from pipeline.store.columns import KEY, RULE, RUN
 from pipeline.store.results import TESTED, Results
 from pipeline.support.wording import counted, printable
 
 ROWS_IN_THE_TEXT = 2000  # the others go with the page as data, for its script to show
-MAX_UNFOLDED, MAX_VALUES_LISTED = 12, 12
+MAX_VALUES_LISTED = 12
 
 
 @dataclass(frozen=True)
@@ -29,8 +29,9 @@ class Listing:
 
     caption: str
     columns: Sequence[Cells]
-    unseen: Sequence[spellings.Unseen] = ()  # what else its filter knows of the rows
-    headings: Mapping[str, str] = field(default_factory=dict)  # of keys that have another name here
+    # Columns that only the filter sees, each with a value for every row or one for all.
+    hidden: Sequence[tuple[str, list[str]]] = ()
+    notes: Sequence[str] = ()
 
     @property
     def size(self) -> int:
@@ -38,9 +39,10 @@ class Listing:
         return len(self.columns[0].texts)
 
     @property
-    def is_long(self) -> bool:
-        """Whether it should start folded."""
-        return self.size > MAX_UNFOLDED
+    def example(self) -> str:
+        """A filter that keeps some of its rows, to show how one is written."""
+        column = next((c for c in self.columns if len(set(c.texts)) > 1), self.columns[0])
+        return f"{column.heading}={shlex.quote(next(filter(None, column.texts), ''))}"
 
     def rows(self, in_the_text: bool) -> list[list[Any]]:
         """The first rows, or the others. A cell is its text, or that with a number to sort by."""
@@ -74,7 +76,7 @@ def every_test(configs: Sequence[Results], table: str) -> pd.DataFrame:
 
 
 def banner(configs: Sequence[Results]) -> Banner:
-    """The answer to whether the simulations agree."""
+    """Says whether the simulations agree with the exact answers."""
     tests = pd.concat([every_test(configs, t)[["verdict", "trials_needed"]] for t in TESTED])
     experiments = pd.concat([config.experiments[RUN] for config in configs])
     detail = cells.outcome_of_tests(experiments, tests["verdict"])
@@ -114,37 +116,29 @@ def needing_attention(configs: Sequence[Results]) -> list[Listing]:
             columns = [*cells.keys(rows, ["experiment"]), verdict, *measures]
             columns += cells.keys(rows, [name for name in KEY if name != "experiment"])
             every = [study for config in configs for study in studies(config)]
-            unseen = spellings.of_runs(every, rows, columns)
-            found.append(Listing(f"{table.capitalize()} that need attention", columns, unseen))
+            hidden = _hidden(every, rows[RUN])
+            found.append(Listing(f"{table.capitalize()} that need attention", columns, hidden))
     return found
 
 
-def rules_played(study: Study) -> list[tuple[str, str, str]]:
-    """Each parameter but the seats: its name, its values, and its meaning."""
+def parameters_played(study: Study) -> list[tuple[str, str, str]]:
+    """Each parameter's name, its values, and its meaning."""
     found = []
-    for parameter in _rules(study):
-        values = study.variants[parameter.name]
-        usual = f"standard: {plain(parameter.default)}" if is_unusual(parameter, values) else ""
-        meaning = "; ".join(filter(None, [parameter.meaning, usual]))
-        found.append((parameter.name, _values(values), meaning))
+    for parameter in study.game.parameters:
+        values, notes = study.variants[parameter.name], []
+        if parameter.name not in study.game.seats:
+            notes = [parameter.meaning] if parameter.meaning else []
+            if is_unusual(parameter, values):
+                notes.append(f"standard: {plain(parameter.default)}")
+        found.append((parameter.name, _values(values), "; ".join(notes)))
     return found
 
 
 def summary(study: Study) -> str:
-    """The game in a sentence, which may not be true of other parameters than the standard ones."""
-    is_changed = any(is_unusual(p, study.variants[p.name]) for p in _rules(study))
-    if study.game.summary and is_changed:
-        return f"The standard game: {study.game.summary} Played here with these rules:"
+    """The game in a sentence, which may be true only of the standard rules."""
+    if study.game.summary and len(study.standard_rules) < len(study.variants):
+        return f"The standard game: {study.game.summary} Here some rules differ."
     return study.game.summary
-
-
-def _rules(study: Study) -> list[ParameterColumn]:
-    return [p for p in study.game.parameters if p.name not in study.game.seats]
-
-
-def seats_played(study: Study) -> list[tuple[str, str]]:
-    """Each seat with its strategies."""
-    return [(seat, _values(study.variants[seat])) for seat in study.game.seats]
 
 
 def strategies_played(study: Study) -> list[tuple[str, str]]:
@@ -179,29 +173,51 @@ def _values(column: pd.Series) -> str:
     return ", ".join(texts)
 
 
-def listings(study: Study) -> list[Listing]:
-    """A study's tables. Each row of an experiment ends with the command that plays it again."""
+def main_table(study: Study, distributions: pd.DataFrame) -> Listing:
+    """The table that opens a study."""
+    columns = overview.columns(study, distributions)
+    hidden = _hidden([study], study.variants.reset_index()[["experiment"]])
+    hidden += [(name, [str(value)]) for name in RUN[1:] for value in study.runs[name].unique()]
+    return Listing("Results", columns, hidden, overview.notes(study, columns))
 
-    def with_keys(caption: str, rows: pd.DataFrame, measures: list[Cells]) -> Listing:
-        commands = [study.command(*run) for run in zip(*(rows[name] for name in RUN), strict=True)]
-        columns = [*cells.keys_in(study, rows), *measures, Cells("command", commands)]
-        return Listing(caption, columns, spellings.of_runs([study], rows, columns))
 
+def ranking(study: Study) -> Listing | None:
+    """The ranking of the strategies, if there is a tournament."""
+    rows = views.ranking(study)
+    return Listing("Ranking", cells.ranking(study, rows)) if len(rows) else None
+
+
+def _hidden(every: Sequence[Study], rows: pd.DataFrame) -> list[tuple[str, list[str]]]:
+    """These key columns, the parameters, and the game by its name and by its file.
+
+    With them, the filter finds a row by its label or its command. A game's column has no name.
+    """
+    by_label: dict[str, dict[str, Any]] = {}
+    for study in every:
+        for run in study.runs[["experiment", *study.variants]].to_dict("records"):
+            by_label[run["experiment"]] = run
+    games = {label: study.game for study in every for label in study.variants.index}
+    labels = rows["experiment"].tolist()
+    names = dict.fromkeys(name for study in every for name in study.variants)
+    found = [(name, rows[name].tolist()) for name in rows]
+    found += [(name, [by_label[label].get(name) for label in labels]) for name in names]
+    found += [("", [getattr(games[n], key) for n in labels]) for key in ("name", "file")]
+    texts = [(name, [printable(plain(value)) for value in values]) for name, values in found]
+    return [(name, values if len(set(values)) > 1 else values[:1]) for name, values in texts]
+
+
+def tests(study: Study) -> list[Listing]:
+    """The rates and the statistics of each experiment, with the command that plays it again."""
     found = []
-    if len(ranking := views.ranking(study)):
-        caption, columns = "Ranking", cells.ranking(study, ranking)
-        unseen = spellings.of_ranking(study, ranking, columns)
-        headings = spellings.headings_in_ranking(study, ranking)
-        found.append(Listing(caption, columns, unseen, headings))
-    if len(study.runs) > 1:
-        rows = views.summary(study)
-        caption = "Summary, exact unless it says otherwise"
-        if len(study.unsolved):
-            caption = f"Summary. {cells.MARGINS}"
-        found.append(with_keys(caption, rows, cells.summary(study, rows)))
     for table in TESTED:
         if len(rows := study.tables[table]):
-            found.append(with_keys(table.capitalize(), rows, cells.measures(rows)))
+            commands = [study.command(*run) for run in rows[RUN].itertuples(index=False)]
+            columns = [*cells.keys_in(study, rows), *cells.measures(rows)]
+            columns.append(Cells("command", commands))
+            hidden = _hidden([study], rows[RUN])
+            warning = cells.left_out(study, study.variants.index) if table == "statistics" else ""
+            caption = f"{table.capitalize()} of each experiment"
+            found.append(Listing(caption, columns, hidden, [warning] if warning else []))
     return found
 
 

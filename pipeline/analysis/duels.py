@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,6 @@ import pandas as pd
 from pipeline.analysis import margins
 from pipeline.analysis.measure import Measure
 from pipeline.analysis.study import Study
-from pipeline.support.wording import figure, percent
 
 BOTH = "both"
 SCORES = ["exact", "simulated", "low", "high"]
@@ -33,9 +33,21 @@ class Tournament:
         return 0.5 if self.in_shares else 0.0
 
     @property
-    def words(self) -> str:
-        """What to call a score."""
-        return score_words(self.in_shares)
+    def score(self) -> Measure:
+        """The first seat's score in each pairing."""
+        return self._measure(self.pairings.rename_axis("experiment").reset_index(), "player 1's")
+
+    def mean_score(self, seat: str) -> Measure:
+        """A seat's part of the ranking, as a measure with strategies in the place of labels."""
+        rows = self.ranking().rename(columns={"strategy": "experiment"})
+        unused = ["low", "high"] if self.is_solved else ["exact"]
+        rows = rows.assign(**dict.fromkeys(unused, np.nan))
+        return self._measure(rows[rows["seat"] == seat], "mean")
+
+    def _measure(self, rows: pd.DataFrame, whose: str) -> Measure:
+        if self.in_shares:
+            return Measure("chance", "share", rows, f"{whose} share of the games")
+        return Measure("mean", "lead", rows, f"{whose} lead")
 
     @property
     def is_level(self) -> bool:
@@ -51,10 +63,6 @@ class Tournament:
     def basis(self) -> str:
         """The score by which it is ranked."""
         return "exact" if self.is_solved else "simulated"
-
-    def show(self, score: float, digits: int = 5) -> str:
-        """A score."""
-        return percent(score, digits) if self.in_shares else f"{score:+z.{digits}g}"
 
     def ranking(self) -> pd.DataFrame:
         """Each strategy's mean score over its pairings, by the score of its `basis`.
@@ -80,7 +88,7 @@ class Tournament:
         return rows.sort_values(["seat", "rank"], kind="stable", ignore_index=True)
 
     def _with_intervals(self, rows: pd.DataFrame, seats: Sequence[str]) -> pd.DataFrame:
-        """Pairings have dice of their own, so their margins add up in squares."""
+        """Pairings are independent, so their margins add up in squares."""
         every = self.pairings
         cancels = (every["first"] == every["second"]) & self.is_level  # it counts for both seats
         squares = (margins.of(every) ** 2).fillna(np.inf).mask(cancels, 0.0)
@@ -105,14 +113,10 @@ def _with_open_ranks(rows: pd.DataFrame) -> pd.DataFrame:
     return rows.assign(best_rank=best, worst_rank=worst)
 
 
-def score_words(in_shares: bool) -> str:
-    """What to call a tournament's score."""
-    return "share of the games" if in_shares else "lead"
-
-
 def goals_of(study: Study, label: str) -> Sequence[str]:
-    """What the two seats of a variant play for."""
-    return study.game.goals_by_label.get(label, study.game.goals)
+    """What the seats of a variant play for, unless there are more than two."""
+    goals = study.game.goals_by_label.get(label, study.game.goals)
+    return goals if len(goals) <= 2 else ()
 
 
 def in_shares(study: Study) -> bool:
@@ -121,29 +125,16 @@ def in_shares(study: Study) -> bool:
     return all(goal in study.game.outcomes for pair in goals for goal in pair)
 
 
-def contested(study: Study, label: str) -> str:
-    """The statistic that one seat wants high and the other low, if there is one.
-
-    Its mean is the edge, but may be far from 0 in an even game, so it says nothing of who is ahead.
-    """
-    goals = goals_of(study, label)
-    name = goals[0].partition(" ")[2]
-    return name if {*goals} == {f"max {name}", f"min {name}"} else ""
+def edge(study: Study, measures: Sequence[Measure], key: list[str]) -> Measure:
+    """The first seat's edge, as a measure with a row for each `key` that has two seats."""
+    kind: Literal["chance", "mean"] = "chance" if in_shares(study) else "mean"
+    return Measure(kind, "edge", _edges(study, measures, key), "edge", is_difference=True)
 
 
-def show_edge(study: Study, edge: float) -> str:
-    """An edge: in percentage points, where it is a difference of chances."""
-    if edge == 0:
-        return "0%" if in_shares(study) else "0"
-    if in_shares(study):
-        return f"{100 * edge:+{'.3f' if abs(edge) >= 5e-6 else '.2g'}}%"
-    return f"{'+' if edge > 0 else ''}{figure(edge)}"
-
-
-def edges(study: Study, measures: Sequence[Measure], key: list[str]) -> pd.DataFrame:
+def _edges(study: Study, measures: Sequence[Measure], key: list[str]) -> pd.DataFrame:
     """The worth of the first seat's goal less that of the second's, in rows with two seats.
 
-    Its interval runs between the far ends of the two goals' own, whatever their correlation.
+    Its interval runs between the far ends of the two goals' intervals, whatever their correlation.
     """
     columns = SCORES if study.is_played else ["exact"]
     two_seats = study.variants.index[study.seated == 2] if len(study.game.goals) == 2 else []
@@ -153,20 +144,20 @@ def edges(study: Study, measures: Sequence[Measure], key: list[str]) -> pd.DataF
     for measure in measures if len(rows) else ():
         weight = {pair: measure.sign(pair[0]) - measure.sign(pair[1]) for pair in set(goals)}
         if any(weight.values()):
-            own = rows.merge(measure.rows, how="left", on=key, indicator=True)
-            weights = np.sign([weight[pair] for pair in goals])[:, None]  # a contested one, once
-            counts = (own[["_merge"]] == "both").to_numpy() & (weights != 0)
-            terms = np.where(counts, own[columns].to_numpy(float) * weights, 0.0)
+            lined_up = rows.merge(measure.rows, how="left", on=key, indicator=True)
+            weights = np.sign([weight[pair] for pair in goals])[:, None]  # max x, min x: x once
+            counts = (lined_up[["_merge"]] == "both").to_numpy() & (weights != 0)
+            terms = np.where(counts, lined_up[columns].to_numpy(float) * weights, 0.0)
             terms[:, 2:] = np.sort(terms[:, 2:])  # a negative weight swaps an interval's ends
             total, size = total + terms, size + np.abs(terms[:, 0])
-    total[np.abs(total[:, 0]) <= 1e-12 * size, 0] = 0  # it is rounding
+    total[np.abs(total[:, 0]) <= 1e-12 * size, 0] = 0  # a rounding error
     total[rows["experiment"].isin(study.unsolved), 0] = np.nan
     return rows.assign(**dict(zip(columns, total.T, strict=True)))
 
 
 def pairings(study: Study) -> pd.DataFrame:
     """By label, for each variant with two rivals: `first`, `second`, and the first one's edge."""
-    rows = edges(study, study.measures, ["experiment"]).set_index("experiment")
+    rows = _edges(study, study.measures, ["experiment"]).set_index("experiment")
     rows = rows.loc[[label for label in rows.index if len(set(goals_of(study, label))) == 2]]
     if rows.empty:
         return rows.assign(first=None, second=None)
@@ -175,7 +166,7 @@ def pairings(study: Study) -> pd.DataFrame:
 
 
 def tournaments(study: Study) -> list[Tournament]:
-    """One for each set of rules under which both seats have several strategies."""
+    """A tournament for each set of rules under which both seats have several strategies."""
     if len(set(study.swept) & set(study.game.seats)) < 2:
         return []
     every, shares = pairings(study), in_shares(study)

@@ -18,6 +18,8 @@ def best_known(rows: pd.DataFrame) -> pd.DataFrame:
     The margin is NaN where there is no interval. A solved mean's interval, `low` to `high`, is
     taken from its exact standard deviation, because the trials may have missed a rare large value.
     """
+    if "exact_sd" in rows:  # a mean that is 0 but for rounding errors is 0
+        rows = rows.assign(exact=rows["exact"].mask(rows["exact"].abs() <= 1e-12 * sd(rows), 0.0))
     if "simulated" not in rows:
         return rows.assign(value=rows["exact"], margin=0.0)
     if "exact_sd" in rows:
@@ -28,13 +30,16 @@ def best_known(rows: pd.DataFrame) -> pd.DataFrame:
     return rows.assign(value=rows["exact"].fillna(rows["simulated"]), margin=margin)
 
 
+def sd(means: pd.DataFrame) -> pd.Series:
+    """Each mean's standard deviation: the exact one, or else that of the trials."""
+    if "simulated" not in means:
+        return means["exact_sd"]
+    return means["exact_sd"].fillna(means["std_error"] * means["trials"] ** 0.5)
+
+
 def of(rows: pd.DataFrame) -> pd.Series:
     """The longer side of each simulated value's 95% interval."""
     return (rows["high"] - rows["simulated"]).clip(lower=rows["simulated"] - rows["low"])
-
-
-def shown(margin: float, in_percent: bool) -> str:
-    return rounded(margin, margin, (lambda _: "%") if in_percent else str)
 
 
 def worded(row: Any, show: Callable[[float], str]) -> str:

@@ -1,34 +1,24 @@
 """An outcome's chance or a statistic's mean, with its interval and over several seeds."""
 
 import functools
-from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from dataclasses import dataclass, replace
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
+from pipeline.analysis import margins
 from pipeline.comparison import binomial
 from pipeline.comparison.verdicts import UNSOLVED
+from pipeline.description import Goal
 from pipeline.support.wording import figure, percent
 
 SAME = 1e-9  # exact values that differ by no more, for their size, differ only by rounding
 
 
-class Subject(NamedTuple):
-    """Which measure is meant."""
-
-    kind: Literal["chance", "mean"]
-    name: str
-
-    @property
-    def words(self) -> str:
-        """What to call it."""
-        return f"chance of {self.name}" if self.kind == "chance" else f"mean {self.name}"
-
-
 @dataclass(frozen=True, eq=False)
 class Measure:
-    """An outcome's chance, or a statistic's mean.
+    """An outcome's chance or a statistic's mean, or a figure that is worked out from those.
 
     Its rows have `exact`, and once played `simulated`, with a 95% interval from `low` to `high`.
     An unsolved row has no `exact`, and its mean has no interval if the trials are too few.
@@ -37,39 +27,48 @@ class Measure:
     kind: Literal["chance", "mean"]
     name: str
     rows: pd.DataFrame
-
-    @property
-    def subject(self) -> Subject:
-        """Which it is."""
-        return Subject(self.kind, self.name)
+    title: str = ""  # what to call it, if it is no outcome or statistic
+    is_difference: bool = False
 
     @property
     def words(self) -> str:
-        """What to call it."""
-        return self.subject.words
+        """What to call it in a sentence."""
+        usual = f"chance of {self.name}" if self.kind == "chance" else f"mean {self.name}"
+        return self.title or usual
 
     @functools.cached_property
-    def exact(self) -> pd.Series:
-        """Its exact values, by label. A mean that is 0 but for rounding is 0."""
-        rows = self.rows.set_index("experiment")
-        if self.kind == "chance" or "trials" not in rows:
-            return rows["exact"]
-        deviation = rows["std_error"] * rows["trials"] ** 0.5
-        return rows["exact"].mask(rows["exact"].abs() <= 1e-12 * deviation, 0.0)
+    def known(self) -> pd.DataFrame:
+        """Its rows by label, with the best known `value`, its `margin`, and its `text`."""
+        rows = margins.best_known(self.rows).dropna(subset="value").set_index("experiment")
+        return rows.assign(text=margins.texts(rows, self.show))
+
+    def among(self, labels: pd.Index) -> pd.DataFrame:
+        """The `known` rows of those of these variants that have the measure."""
+        return self.known.loc[labels.intersection(self.known.index, sort=False)]
+
+    def changes(self, labels: pd.Index) -> bool:
+        """Whether the table shows different values for these variants."""
+        return bool(self.among(labels)["text"].nunique() > 1)
 
     def show(self, value: float) -> str:
-        """One of its values."""
-        return percent(value) if self.kind == "chance" else figure(value)
+        """An exact value as text. A difference has its sign."""
+        if self.kind == "mean":
+            return f"+{figure(value)}" if self.is_difference and value > 0 else figure(value)
+        if not self.is_difference or value == 0:
+            return percent(value)
+        size = f"{abs(value):.3%}" if abs(value) >= 5e-6 else percent(abs(value), 2)
+        return f"+{size}" if value > 0 else f"-{size}"
 
     def sign(self, goal: str) -> int:
         """1 if a goal wants it high, -1 if low, and 0 if the goal is about something else."""
-        if self.kind == "chance" and goal == self.name:
-            return 1
-        return {f"max {self.name}": 1, f"min {self.name}": -1}.get(goal, 0)
+        name, is_outcome, sign = Goal.parse(goal)
+        if self.kind == "chance":
+            return sign if self.name == name else int(self.name == goal)
+        return sign if self.name == name and not is_outcome else 0
 
     def of(self, labels: Any) -> "Measure":
-        """The same for only some experiments."""
-        return Measure(self.kind, self.name, self.rows[self.rows["experiment"].isin(labels)])
+        """The measure for only some variants."""
+        return replace(self, rows=self.rows[self.rows["experiment"].isin(labels)])
 
 
 def _with_normal_interval(rows: pd.DataFrame) -> pd.DataFrame:
@@ -78,14 +77,14 @@ def _with_normal_interval(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def with_intervals(means: pd.DataFrame) -> pd.DataFrame:
-    """An unsolved mean keeps its stored interval. Older files have none, and are all solved."""
+    """Add `low` and `high` to means: the normal interval if solved, and else the stored one."""
     rows, is_solved = _with_normal_interval(means), means["verdict"] != UNSOLVED
     ends = {end: rows[end].where(is_solved, rows[f"ci_{end}"]) for end in ("low", "high")}
     return rows.assign(**ends)
 
 
 def pooled(measure: Measure, runs: pd.DataFrame) -> Measure:
-    """A row for each variant, from those of these runs."""
+    """The measure with one row for each variant, in which these runs are pooled."""
     rows = measure.rows.merge(runs)
     if rows["experiment"].is_unique:
         return Measure(measure.kind, measure.name, rows)

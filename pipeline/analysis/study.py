@@ -2,6 +2,7 @@
 
 import functools
 import math
+import re
 import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,6 +15,8 @@ from pipeline.comparison.verdicts import UNSOLVED
 from pipeline.description import OURS, Description, ParameterColumn
 from pipeline.store.columns import RUN
 from pipeline.store.results import TESTED, Results
+
+_SEAT_WINS = re.compile(r"(player|seat)_?\d+_wins")
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,8 +53,8 @@ class Study:
         pairs = {pair for seat in rules for pair in zip(rows[seat], rules[seat], strict=True)}
         names = pd.Series([name for name, _ in pairs], dtype=object)
         shared = set(names[names.duplicated()].dropna())
-        for seat, own in rules.items():
-            both = zip(rows[seat], own, strict=True)
+        for seat, in_labels in rules.items():
+            both = zip(rows[seat], in_labels, strict=True)
             rows = rows.assign(
                 **{seat: [f"{n} ({rule})" if n in shared else n for n, rule in both]}
             )
@@ -62,24 +65,24 @@ class Study:
         """The parameters that differ between the variants."""
         return [name for name in self.variants if self.variants[name].nunique(dropna=False) > 1]
 
-    @property
+    @functools.cached_property
     def seated(self) -> pd.Series:
         """How many players each variant has."""
         return self.variants[list(self.game.seats)].notna().sum(axis="columns")
 
     @property
     def swept_rules(self) -> list[str]:
-        """The swept parameters that are no seats."""
+        """The swept parameters other than the seats."""
         return [name for name in self.swept if name not in self.game.seats]
 
     @functools.cached_property
     def standard_rules(self) -> pd.Index:
-        """The variants that are the game as it is usually played, whoever plays it."""
+        """The variants whose rules are all at their defaults, whoever plays."""
         return self._at_defaults([p for p in self.game.parameters if p.name not in self.game.seats])
 
     @functools.cached_property
     def standard(self) -> pd.Index:
-        """The same; where a seat is swept and has a default, only those with that strategy."""
+        """The variants with the standard rules, and the default strategy in each swept seat."""
         seats = [p for p in self.game.parameters if p.name in self.game.seats]
         usual = self._at_defaults([p for p in seats if p.name in self.swept and p.default])
         return self.standard_rules.intersection(usual, sort=False)
@@ -101,12 +104,13 @@ class Study:
         )
         means = means.assign(exact_sd=means.get(OURS + "exact_sd", math.nan))
         kept = [*self.key, "exact", "exact_fraction"]
+        hits = ["hits"] if self.is_played else []
         if self.is_played:
             means = with_intervals(self._with_unmentioned(means))
             kept += ["simulated", "low", "high", "std_error", "verdict", "trials_needed"]
         return [
             *(
-                Measure("chance", n, rows[[*kept, *["hits"] * self.is_played]])
+                Measure("chance", n, rows[[*kept, *hits]])
                 for n, rows in rates.groupby("outcome", sort=False)
             ),
             *(
@@ -137,13 +141,38 @@ class Study:
             return self.by_run
         return [pooled(measure, self.longest_runs) for measure in self.by_run]
 
-    @property
-    def telling(self) -> list[Measure]:
-        """The `measures`, without outcomes that can never happen; those of goals first."""
+    @functools.cached_property
+    def possible(self) -> list[Measure]:
+        """The `measures`, without outcomes that can never happen. Those of goals are first."""
         possible = [m for m in self.measures if m.kind == "mean" or m.rows["exact"].ne(0).any()]
         return sorted(
             possible or self.measures, key=lambda m: not any(map(m.sign, self.game.goals))
         )
+
+    def goals_of(self, label: str) -> Sequence[str]:
+        """Each seat's goal in a variant, or the one goal that all share; nothing if not stored."""
+        goals = self.game.goals_by_label.get(label, self.game.goals)
+        return goals if len(goals) in (1, self.seated[label]) else ()
+
+    def measure_of(self, goal: str) -> Measure | None:
+        """The measure that a goal is about."""
+        return next((measure for measure in self.measures if measure.sign(goal)), None)
+
+    @functools.cached_property
+    def rivals(self) -> dict[str, list[Measure]]:
+        """For each variant in which every seat plays for a measure of its own, those measures.
+
+        Where no goals are stored, outcomes with names such as player1_wins stand for them.
+        """
+        wins = [m for m in self.measures if m.kind == "chance" and _SEAT_WINS.fullmatch(m.name)]
+        found = {}
+        for label in self.variants.index:
+            goals = self.goals_of(label)
+            measures = [measure for goal in goals if (measure := self.measure_of(goal))]
+            measures = [m for m in (measures if goals else wins) if label in m.known.index]
+            if len(set(measures)) == len(measures) > 1 and len({m.kind for m in measures}) == 1:
+                found[label] = measures
+        return found
 
     @property
     def lone_goal(self) -> str:
@@ -156,7 +185,8 @@ class Study:
         seeds = self.longest_runs.groupby("experiment").size() if self.is_played else pd.Series([1])
         if seeds.max() == 1:
             return ""
-        return f"pooled over {'up to ' * (seeds.nunique() > 1)}{seeds.max():,} seeds"
+        bound = "up to " if seeds.nunique() > 1 else ""
+        return f"pooled over {bound}{seeds.max():,} seeds"
 
     def command(self, label: str, seed: int, trials: int) -> str:
         """The command that plays one experiment again."""
@@ -166,10 +196,10 @@ class Study:
         """A variant, as a command names it."""
         return shlex.quote(self.game.file or self.game.name) + label.removeprefix(self.game.name)
 
-    def describe(self, label: str, names: Sequence[str]) -> str:
+    def describe(self, label: str, names: Sequence[str], joint: str = ", ") -> str:
         """Some parameters of a variant, written as in a label."""
         values = ((name, self.variants.at[label, name]) for name in names)
-        return ", ".join(f"{name}={plain(value)}" for name, value in values if pd.notna(value))
+        return joint.join(f"{name}={plain(value)}" for name, value in values if pd.notna(value))
 
 
 def studies(results: Results) -> list[Study]:

@@ -77,10 +77,10 @@ def sweeps(study: Study, labels: pd.Index) -> list[Sweep]:
         x = max(on_a_line, key=lambda name: len(on_a_line[name].intersection(left)))
         if on_a_line[x].intersection(left).empty:
             break
-        own = _axes(study, study.variants.loc[on_a_line[x]])
-        along = next((name for name in own if name == x or f" in {x}=" in name), own.columns[0])
-        others = [name for name in own if name != along]
-        found.append(Sweep(own, along, others, _held(study, own.index)))
+        axes = _axes(study, study.variants.loc[on_a_line[x]])
+        along = next((name for name in axes if name == x or f" in {x}=" in name), axes.columns[0])
+        others = [name for name in axes if name != along]
+        found.append(Sweep(axes, along, others, _held(study, axes.index)))
         left = left.difference(on_a_line[x])
     return found
 
@@ -97,7 +97,7 @@ def _held(study: Study, labels: pd.Index) -> str:
 
 
 def _axes(study: Study, variants: pd.DataFrame) -> pd.DataFrame:
-    """The parameters that differ. Seats that play alike are one, and a family is its number."""
+    """The parameters that differ. Seats that play alike count as one, and wait_N counts as N."""
     seats = [seat for seat in study.game.seats if variants[seat].notna().any()]
     if len(seats) > 1 and (variants[seats].nunique(axis="columns") == 1).all():
         variants = variants.drop(columns=seats).assign(players=variants[seats[0]])
@@ -129,10 +129,10 @@ def _family(values: pd.Series) -> tuple[str, str] | None:
     return min(set.intersection(*splits), default=None)
 
 
-def assignment(name: str, value: object) -> str:
+def _assignment(name: str, value: object) -> str:
     """An axis with a value, as a command has it.
 
-    >>> assignment("rolls", 3), assignment("N in player1=wait_N", 12)
+    >>> _assignment("rolls", 3), _assignment("N in player1=wait_N", 12)
     ('rolls=3', 'player1=wait_12')
     """
     if found := re.fullmatch(r"\w+ in (.*[_=])N([,)].*)?", name):
@@ -141,4 +141,4 @@ def assignment(name: str, value: object) -> str:
 
 
 def _words(names: list[str], values: tuple[object, ...]) -> str:
-    return ", ".join(assignment(n, v) for n, v in zip(names, values, strict=True) if pd.notna(v))
+    return ", ".join(_assignment(n, v) for n, v in zip(names, values, strict=True) if pd.notna(v))

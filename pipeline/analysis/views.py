@@ -22,7 +22,7 @@ NAMES = (SUMMARY, RANKING, QUANTILES, TAILS, DIFFERENCES)
 SIMULATED = "simulated_"
 _RANKED = ("rank", "strategy")
 OPEN_RANKS = ("best_rank", "worst_rank")
-_STAND_INS = {"exact": "rate", "exact_mean": "mean"}
+_SIMULATED_COLUMNS = {"exact": "rate", "exact_mean": "mean"}
 
 
 def usual(configs: Sequence[Results]) -> str:
@@ -85,10 +85,10 @@ def column_names(study: Study, taken: Collection[str] = ()) -> dict[Measure | st
 
 
 def summary(study: Study, taken: Collection[str] = ()) -> pd.DataFrame:
-    """A row for each experiment. A measure's own column is exact, with the simulated beside it."""
+    """A row for each experiment. Each measure has an exact column and a simulated one."""
     names, key = column_names(study, taken), study.key
     parts = {names[measure]: measure.rows for measure in study.by_run}
-    if len(edges := duels.edges(study, study.by_run, key)):
+    if len(edges := duels.edge(study, study.by_run, key).rows):
         parts[names["edge"]] = edges
     found = {}
     for name, rows in parts.items():
@@ -132,9 +132,9 @@ def ranking(study: Study, taken: Collection[str] = ()) -> pd.DataFrame:
 
 def alone(study: Study) -> pd.DataFrame:
     """A lone player's strategies under each set of rules, ranked by what the goal is worth."""
-    measure = next((m for m in study.measures if m.sign(study.lone_goal)), None)
+    measure = study.measure_of(study.lone_goal)
     seat = next(iter(study.game.seats), "")
-    if not measure or [own for own in study.game.seats if own in study.swept] != [seat]:
+    if not measure or [name for name in study.game.seats if name in study.swept] != [seat]:
         return pd.DataFrame()
     variants = study.runs.drop_duplicates("experiment").drop(
         columns=columns.RUN[1:], errors="ignore"
@@ -167,15 +167,17 @@ def column_to_sort_by(wanted: str, known: Sequence[str]) -> str:
 def in_order(rows: pd.DataFrame, wanted: str | None) -> pd.DataFrame:
     """Rows sorted by a column: ascending, or descending after a minus.
 
-    Where an exact value is missing, the simulated one stands in.
+    Where an exact value is missing, the simulated one is used.
     """
     if not wanted:
         return rows
     name = column_to_sort_by(wanted, list(rows))
-    stand_in = next((n for n in (SIMULATED + name, _STAND_INS.get(name)) if n in rows), None)
+    simulated = next(
+        (n for n in (SIMULATED + name, _SIMULATED_COLUMNS.get(name)) if n in rows), None
+    )
     return rows.sort_values(
         name,
         ascending=not wanted.startswith("-"),
         kind="stable",
-        key=lambda values: values.fillna(rows[stand_in]) if stand_in else values,
+        key=lambda values: values.fillna(rows[simulated]) if simulated else values,
     )

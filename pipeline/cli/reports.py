@@ -22,7 +22,7 @@ def write_report(folder: Path, only: Collection[str]) -> None:
     from pipeline.reporting import page
 
     written, lines = page.write(folder, only), list[str]()
-    for number, (_, finding) in enumerate(written.headlines):
+    for number, finding in enumerate(written.headlines):
         wrapped = textwrap.wrap(
             finding, WIDTH, initial_indent="- ", subsequent_indent="  ", max_lines=4
         )

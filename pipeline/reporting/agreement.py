@@ -1,7 +1,5 @@
 """Draws how well the simulations agree with the exact answers."""
 
-from collections.abc import Callable
-
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -14,17 +12,17 @@ from pipeline.reporting import style
 from pipeline.reporting.style import BLUE, INK, ORANGE, PALE, Drawing
 from pipeline.support.wording import counted, figure, percent
 
-MAX_LISTED, MAX_SEEDS = 18, 40
+MAX_LISTED, MAX_SEEDS = 18, 20
 Z_RANGE = 5
 
 
 def against_exact(chart: Agreement) -> Drawing:
     """Simulated against exact: row by row for a few, and as a cloud for many."""
     rows, noun = chart.rows, "rate" if chart.kind == "chance" else "mean"
-    note = " Of a sweep of trials, only the longest run is shown." * chart.only_longest
+    note = " Of a sweep of trials, only the longest run is shown." if chart.only_longest else ""
     if len(rows) <= MAX_LISTED or rows["experiment"].nunique() == 1:
         listed = rows.iloc[charts.spread(range(len(rows)), MAX_LISTED)]
-        some = f" These are {len(listed)} of {len(rows):,}." if len(listed) < len(rows) else ""
+        some = style.some_of(len(listed), len(rows), noun)
         return Drawing(
             "agreement",
             f"How far each simulated {noun} lies from the exact {chart.kind}",
@@ -43,23 +41,18 @@ def against_exact(chart: Agreement) -> Drawing:
     )
 
 
-def _errors(rows: pd.DataFrame, chart: Agreement) -> tuple[pd.Series, pd.Series, pd.Series, str]:
-    """The errors with their intervals, in the unit that the last item names."""
-    scale, unit = (100, " (percentage points)") if chart.kind == "chance" else (1, "")
-    unit = " (standard errors)" if chart.in_standard_errors else unit
-    middle, low, high = (scale * rows[name] for name in ("error", "error_low", "error_high"))
-    return middle, low, high, f"simulated − exact{unit}"
+def _error_label(chart: Agreement) -> str:
+    return f"simulated − exact ({chart.unit})" if chart.unit else "simulated − exact"
 
 
 def _listed(canvas: Figure, rows: pd.DataFrame, chart: Agreement) -> None:
     axes, places, kind = canvas.subplots(), np.arange(len(rows)), chart.kind
-    middle, low, high, label = _errors(rows, chart)
     colors = np.where(rows["failed"], ORANGE, BLUE).tolist()
     axes.axvline(0, color=INK, linewidth=1)
-    axes.hlines(places, low, high, colors, linewidth=2)
-    axes.scatter(middle, places, c=colors, zorder=3)
+    axes.hlines(places, rows["error_low"], rows["error_high"], colors, linewidth=2)
+    axes.scatter(rows["error"], places, c=colors, zorder=3)
     axes.set_yticks(places, style.told_apart(list(rows["name"]), 36), fontsize=9.5)
-    axes.set(ylim=(len(rows) - 0.4, -0.6), xlabel=label)
+    axes.set(ylim=(len(rows) - 0.4, -0.6), xlabel=_error_label(chart))
     axes.locator_params(axis="x", nbins=4)
     exact, show = axes.secondary_yaxis("right"), percent if kind == "chance" else figure
     exact.set_ticks(places, [show(value) for value in rows["exact"]], fontsize=9.5)
@@ -76,7 +69,7 @@ def _cloud(canvas: Figure, chart: Agreement) -> None:
     left.plot([x.min(), x.max()], [x.min(), x.max()], color=INK, linewidth=1)
     for chosen, color in ((~rows["failed"], BLUE), (rows["failed"], ORANGE)):
         style.with_intervals(left, x[chosen], rows[chosen], log, len(rows) >= 200, color)
-        middle, low, high, label = _errors(rows[chosen], chart)
+        middle, low, high = (rows[name][chosen] for name in ("error", "error_low", "error_high"))
         right.vlines(x[chosen], low, high, color, linewidth=0.8, alpha=0.5, rasterized=True)
         right.plot(x[chosen], middle, ".", color=color, markersize=4, rasterized=True)
     right.axhline(0, color=INK, linewidth=1)
@@ -86,7 +79,7 @@ def _cloud(canvas: Figure, chart: Agreement) -> None:
     for axis in (left.xaxis, right.xaxis, left.yaxis) if kind == "chance" else ():
         style.chance_axis(axis, log, ticks=4)
     left.set_ylabel("simulated")
-    right.set_ylabel(label)
+    right.set_ylabel(_error_label(chart))
     entries = {name: look | {"color": BLUE} for name, look in style.simulated("").items()}
     entries |= style.NO_HITS if log and (rows["simulated"] == 0).any() else {}
     if rows["failed"].any():
@@ -117,81 +110,63 @@ def z_scores(z: pd.Series) -> Drawing:
     )
 
 
-def estimate(chart: Convergence) -> Drawing:
-    """The estimate of each seed, closing in on the exact value."""
+def by_trials(chart: Convergence) -> list[Drawing]:
+    """Each seed's estimate as the trials grow; and, for solved variants, the error in it."""
+    words, is_chance = chart.measure.words, chart.measure.kind == "chance"
+    solved = {label: rows for label, rows in chart.runs.items() if rows["exact"].notna().all()}
+    seed: style.Entries = {"simulated, one seed": {"color": BLUE, "marker": "."}}
+    band: style.Entries = {"95% band, ∝ 1/√trials": {"color": PALE, "linewidth": 8}}
 
-    def panel(axes: Axes, rows: pd.DataFrame) -> None:
-        exact, first = rows["exact"].iloc[0], rows.iloc[0]
-        trials = np.geomspace(first["trials"], rows["trials"].iloc[-1], 100)
-        band = first["band"] * np.sqrt(first["trials"] / trials)
-        low, high = exact - band, exact + band
-        if chart.measure.kind == "chance":
-            low, high = low.clip(0), high.clip(max=1)
-            style.chance_axis(axes.yaxis, log=False)
-        axes.fill_between(trials, low, high, color=PALE)
-        _seeds(axes, rows, rows["simulated"])
-        axes.axhline(exact, color=INK, linewidth=1)
-        axes.set_ylabel(style.fitted(chart.measure.words, 30))
+    def estimates(figure: Figure) -> None:
+        for axes, rows in _panels(figure, chart.runs, "simulated", style.fitted(words, 30)):
+            exact, once = rows["exact"].iloc[0], rows.drop_duplicates("trials")
+            if pd.isna(exact):
+                axes.vlines(rows["trials"], rows["low"], rows["high"], BLUE, alpha=0.5)
+            else:
+                low, high = exact - once["band"], exact + once["band"]
+                ends = (low.clip(0), high.clip(upper=1)) if is_chance else (low, high)
+                axes.fill_between(once["trials"], *ends, color=PALE)
+                axes.axhline(exact, color=INK, linewidth=1)
+            if is_chance:
+                style.chance_axis(axes.yaxis, log=False)
+        style.key(figure, seed | band | {"exact": {"linewidth": 1}} if solved else seed)
 
-    return _by_trials(
-        chart,
-        "estimate",
-        f"The simulated {chart.measure.words} closes in on the exact one",
-        "Each line follows one seed. About 19 points in 20 should be in the band.",
-        panel,
-        {"exact": {"linewidth": 1}},
-    )
-
-
-def convergence(chart: Convergence) -> Drawing:
-    """The error of each seed, beside the size that it should have."""
-
-    def panel(axes: Axes, rows: pd.DataFrame) -> None:
-        once, floor = rows.drop_duplicates("trials"), rows["band"].min() / 100
-        axes.fill_between(once["trials"], floor, once["band"], color=PALE)
-        _seeds(axes, rows, rows["error"].clip(lower=floor))
-        axes.set(yscale="log", ylabel="|simulated − exact|")
-        if chart.measure.kind == "chance":
-            style.chance_axis(axes.yaxis, log=True)
-        else:
-            style.log_numbers(axes.yaxis)
-
-    return _by_trials(
-        chart,
-        "convergence",
-        f"The error in the simulated {chart.measure.words} shrinks as the trials grow",
-        "A hundred times the trials buy one more digit. About 19 in 20 should be in the band.",
-        panel,
-        {},
-    )
-
-
-def _seeds(axes: Axes, rows: pd.DataFrame, values: pd.Series) -> None:
-    for _, run in charts.spread(list(rows.groupby("seed")), MAX_SEEDS):
-        axes.plot(run["trials"], values[run.index], ".-", color=BLUE, linewidth=0.7, alpha=0.7)
-
-
-def _by_trials(
-    chart: Convergence,
-    name: str,
-    title: str,
-    description: str,
-    panel: Callable[[Axes, pd.DataFrame], None],
-    entries: style.Entries,
-) -> Drawing:
-    count = len(chart.runs)
-
-    def draw(canvas: Figure) -> None:
-        grid = style.panels(canvas, count, 2)
-        for axes, (label, rows) in zip(grid, chart.runs.items(), strict=True):
-            axes.set(xscale="log", xlabel="trials")
-            style.log_numbers(axes.xaxis)
-            panel(axes, rows)
-            axes.set_title(style.fitted(label, 70 if count == 1 else 34))
-        ours: style.Entries = {
-            "simulated, one seed": {"color": BLUE, "marker": "."},
-            "95% band, ∝ 1/√trials": {"color": PALE, "linewidth": 8},
+    def errors(figure: Figure) -> None:
+        clipped = {
+            n: r.assign(error=r["error"].clip(r["band"].min() / 100)) for n, r in solved.items()
         }
-        style.key(canvas, ours | entries)
+        for axes, rows in _panels(figure, clipped, "error", "|simulated − exact|"):
+            once = rows.drop_duplicates("trials")
+            axes.fill_between(once["trials"], rows["band"].min() / 100, once["band"], color=PALE)
+            axes.set_yscale("log")
+            if is_chance:
+                style.chance_axis(axes.yaxis, log=True)
+            else:
+                style.log_numbers(axes.yaxis)
+        style.key(figure, seed | band)
 
-    return Drawing(name, title, description, 4.4 if count <= 2 else 7, draw)
+    height = 4.4 if len(chart.runs) <= 2 else 7
+    in_band = "About 19 points in 20 should be in the band."
+    note = f"Each line follows one seed. {in_band if solved else 'Bars are 95% intervals.'}"
+    found = [
+        Drawing("estimate", f"The simulated {words} as the trials grow", note, height, estimates)
+    ]
+    if solved:
+        title = f"The error in the simulated {words} shrinks as the trials grow"
+        note = f"A hundred times the trials give one more digit. {in_band}"
+        found.append(Drawing("convergence", title, note, height, errors))
+    return found
+
+
+def _panels(
+    figure: Figure, runs: dict[str, pd.DataFrame], column: str, y_label: str
+) -> list[tuple[Axes, pd.DataFrame]]:
+    """A panel for each variant, with a line for each seed that shows a column by the trials."""
+    grid = style.panels(figure, len(runs), 2)
+    for axes, (label, rows) in zip(grid, runs.items(), strict=True):
+        title = style.fitted(label, 70 if len(runs) == 1 else 34)
+        axes.set(xscale="log", xlabel="trials", ylabel=y_label, title=title)
+        style.log_numbers(axes.xaxis)
+        for _, run in charts.spread(list(rows.groupby("seed")), MAX_SEEDS):
+            axes.plot(run["trials"], run[column], ".-", color=BLUE, linewidth=0.7, alpha=0.7)
+    return list(zip(grid, runs.values(), strict=True))

@@ -1,86 +1,106 @@
-"""Draws the inside of single experiments: distributions, and solved policies."""
+"""Draws histograms of statistics, and maps of solved policies."""
 
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 
-from pipeline.analysis import charts, policies
+from pipeline.analysis import charts, percentiles, policies
 from pipeline.analysis.bars import MAX_BARS, SHOWN_MASS, Bars
-from pipeline.analysis.charts import Distributions
+from pipeline.analysis.study import Study
 from pipeline.reporting import style
 from pipeline.reporting.style import INK, PALE, Drawing
 
 MAX_MAPS, MAX_STATISTICS = 4, 6
 BAR_COLOR = style.PALETTE[5]
-INTERVAL: style.Entries = {"95% interval": {"marker": "|", "linestyle": "", "markersize": 10}}
 RESUMES: dict[str, Any] = {"marker": "o", "linestyle": "", "color": "#ff3b30", "markeredgewidth": 0}
 
 
-def distributions(chart: Distributions, pooling: str) -> Drawing:
-    """Each statistic's distribution, in a few variants."""
-    most = max(map(len, chart.bars.values()))
+def distributions(study: Study, pooled: pd.DataFrame) -> Drawing | None:
+    """Each statistic's histogram, in a few variants. `pooled` gives the percentiles."""
+    if not (chart := charts.histograms(study)):
+        return None
+    most = max(map(len, chart.values()))
     across, down = min(most, 3), 1 if most <= 3 else 2
-    solved = {own.is_solved for statistics in chart.bars.values() for own in statistics.values()}
+    solved = {label not in study.unsolved for label in chart}
+    ends = [percentiles.percentile(pooled, level)["text"] for level in (0.5, 0.05, 0.95)]
 
     def draw(figure: Figure) -> None:
-        parts = figure.subfigures(len(chart.bars), squeeze=False).ravel()
-        for part, (label, statistics) in zip(parts, chart.bars.items(), strict=True):
+        parts = figure.subfigures(len(chart), squeeze=False).ravel()
+        for part, (label, statistics) in zip(parts, chart.items(), strict=True):
             part.suptitle(style.fitted(label, 80, 3), fontsize=10)
             grid = style.panels(part, min(len(statistics), MAX_STATISTICS), across)
-            for at, (axes, (name, own)) in enumerate(zip(grid, statistics.items(), strict=False)):
-                bars(axes, own)
-                axes.set_title("\n".join(filter(None, [own.middle, axes.get_title()])), fontsize=9)
-                axes.set(
-                    xlabel=style.fitted(name, 24), ylabel="" if at % across else "share of trials"
-                )
-        simulated = ", ".join(filter(None, ["simulated", pooling]))
+            for axes, (name, histogram) in zip(grid, statistics.items(), strict=False):
+                bars(axes, histogram)
+                middle = "median {}\n5% to 95%: {} to {}".format(*(e[label, name] for e in ends))
+                axes.set_title(f"{middle}\n{axes.get_title()}".strip(), fontsize=9)
+                axes.set_xlabel(style.fitted(name, 24))
+            for axes in grid[::across]:
+                axes.set_ylabel("share of trials")
+        simulated = ", ".join(filter(None, ["simulated", study.pooling]))
         entries = bars_key(simulated, "exact" if True in solved else "")
-        style.key(figure, entries | (INTERVAL if False in solved else {}))
+        style.key(figure, entries | ({"95% interval": style.STROKE} if False in solved else {}))
 
-    shown = len(chart.bars)
-    some = f" These are {shown} of {chart.every:,} variants." if shown < chart.every else ""
-    some += f" It shows {MAX_STATISTICS} of {most} statistics." * (most > MAX_STATISTICS)
-    some += " The median and the range are exact where the chances are." * (True in solved)
     marks = {True: "the exact chances laid over them", False: "their 95% intervals"}
     over = ", or else ".join(words for is_solved, words in marks.items() if is_solved in solved)
     return Drawing(
         "distributions",
         "What happens in a game: each statistic's distribution",
-        f"Bars are simulated, with {over}. Far tails are left out.{some}",
-        0.9 + (0.4 + 2.4 * down) * shown,
+        f"Bars are simulated, with {over}. Far tails are left out."
+        + style.some_of(len(chart), len(study.variants), "variant")
+        + style.some_of(MAX_STATISTICS, most, "statistic"),
+        0.9 + (0.4 + 2.4 * down) * len(chart),
         draw,
     )
 
 
 def bars(axes: Axes, chart: Bars) -> None:
-    """Simulated shares, with the exact chances over them, or else their intervals."""
-    rows, x = chart.rows, chart.rows["value"].to_numpy()
+    """Simulated shares, with the exact chances over them, or else their intervals.
+
+    Where a linear axis would show one spike, the values are evenly spaced, the shares have a log
+    scale, or both.
+    """
+    rows, notes = chart.rows, []
+    x = values = rows["value"].to_numpy()
+    shares = rows["exact"].fillna(rows["simulated"]).to_numpy()
     gap = np.gcd.reduce(np.diff(x)) if len(x) > 1 else 1
-    if chart.width > 1:
+    bulk = x[(shares.cumsum() > 0.05) & (shares[::-1].cumsum()[::-1] > 0.05)]
+    is_uneven = len(bulk) > 0 and np.ptp(x) > max(MAX_BARS * gap, 20 * np.ptp(bulk))
+    if is_uneven:
+        x, gap = np.arange(len(x)), 1
+        ticks = charts.spread(list(x), 7 if len(x) <= 7 else 5)
+        axes.set_xticks(ticks, [f"{values[at]:,}" for at in ticks], rotation=45)
+        notes.append("values evenly spaced")
+    else:
         x = x + (chart.width - 1) / 2
-        axes.bar(x, rows["simulated"], 0.9 * chart.width, color=BAR_COLOR)
-        axes.set_title(f"binned: {chart.width:,} values a bar", fontsize=9)
-    elif len(x) and (x[-1] - x[0]) / gap < MAX_BARS:
+        most = 4 if np.abs(x).max(initial=0) > 999 else 5
+        axes.locator_params(axis="x", integer=True, nbins=most, min_n_ticks=1)
+        if 0 < len(x) <= 7 and np.ptp(x) <= 7 * gap and np.abs(x).max() < 100 and chart.width == 1:
+            axes.set_xticks(x)
+    if len(x) and np.ptp(x) / gap <= MAX_BARS:
         axes.bar(x, rows["simulated"], 0.8 * gap, color=BAR_COLOR)
     else:
         axes.vlines(x, 0, rows["simulated"], BAR_COLOR, linewidth=1.5, rasterized=len(x) > 500)
-        axes.set_ylim(bottom=0, auto=None)
     size = 3 if len(x) < 20 else 2 if len(x) < MAX_BARS else 1
     axes.plot(x, rows["exact"], "o", color=INK, markersize=size, rasterized=len(x) > 500)
     if not chart.is_solved:
         axes.vlines(x, rows["low"], rows["high"], INK, linewidth=0.7)
+    log = charts.wants_log(shares) and shares.max() > (0.3 if is_uneven else 0.7)
+    if log:
+        axes.set(yscale="log", ylim=(max(shares[shares > 0].min(), 1e-9) / 3, 1.5))
+        notes.append("log scale")
+    else:
+        axes.set_ylim(bottom=0, auto=None)
+    if chart.width > 1:
+        notes.append(f"binned: {chart.width:,} values a bar")
     if chart.pooled > 1 - SHOWN_MASS:
-        axes.set_title(f"{chart.pooled:.1%} lie further right", fontsize=9)
-    axes.locator_params(
-        axis="x", integer=True, nbins=4 if np.abs(x).max(initial=0) > 999 else 5, min_n_ticks=1
-    )
-    if 0 < len(x) <= 7 and np.ptp(x) <= 7 * gap and np.abs(x).max() < 100:
-        axes.set_xticks(x)
-    style.chance_axis(axes.yaxis, log=False)
+        notes.append(f"{chart.pooled:.1%} lie further right")
+    axes.set_title(style.fitted("; ".join(notes), 32, 3), fontsize=9)
+    style.chance_axis(axes.yaxis, log, ticks=4)
 
 
 def bars_key(simulated: str, dots: str = "exact") -> style.Entries:
@@ -91,13 +111,13 @@ def bars_key(simulated: str, dots: str = "exact") -> style.Entries:
 
 def policy_maps(distinct: list[policies.Thresholds]) -> Drawing | None:
     """Where the solved players stop, for those who ever do."""
-    stopping = [one for one in distinct if one.ever_stops]
+    stopping = [policy for policy in distinct if policy.ever_stops]
     shown = charts.spread(stopping, MAX_MAPS)
-    maps = [(one.players, one.first_stop) for one in shown]
+    maps = [(policy.players, policy.first_stop) for policy in shown]
     if not maps:
         return None
     words = stopping[0].words
-    resuming = [np.argwhere(one.resumes.notna().to_numpy()).T for one in shown]
+    resuming = [np.argwhere(policy.resumes.notna().to_numpy()).T for policy in shown]
     resumes = any(places.size for places in resuming)
 
     def draw(figure: Figure) -> None:

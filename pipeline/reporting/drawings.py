@@ -1,20 +1,23 @@
-"""Gives each chart of a config its drawings, and each drawing a name of its own."""
+"""Chooses a study's figures by the shape of its data, and names their files."""
 
 import dataclasses
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from pipeline.analysis import charts, policies
-from pipeline.analysis.duels import Tournament
+import pandas as pd
+
+from pipeline.analysis import charts, duels, policies, sweeps
 from pipeline.analysis.study import Study
-from pipeline.reporting import agreement, curves, details, estimates, grids
+from pipeline.reporting import agreement, curves, details, grids
 from pipeline.reporting.style import Drawing
 
+MAX_TOURNAMENTS = 4
 
-def drawings(study: Study, with_game: bool = False) -> list[Drawing]:
-    """The figures of a study. Where a config has several games, they name theirs."""
+
+def drawings(study: Study, distributions: pd.DataFrame, with_game: bool = False) -> list[Drawing]:
+    """The figures of a study, the main one first. `with_game` puts the game in their names."""
     found, times = [], Counter[str]()
-    for drawing in _drawings(study):
+    for drawing in filter(None, _drawings(study, distributions)):
         times[drawing.name] += 1
         name = drawing.name + (f"-{times[drawing.name]}" if times[drawing.name] > 1 else "")
         title = drawing.title
@@ -24,29 +27,33 @@ def drawings(study: Study, with_game: bool = False) -> list[Drawing]:
     return found
 
 
-def _drawings(study: Study) -> Iterator[Drawing]:
-    for chart in charts.charts(study):
-        yield from _of_chart(chart, study.pooling)
-    distinct = policies.distinct(study.tables.get("policy"), study.game)
-    yield from filter(None, [details.policy_maps(distinct)])
+def _drawings(study: Study, distributions: pd.DataFrame) -> Iterator[Drawing | None]:
+    yield from (of_sweeps := list(_of_sweeps(study)))
+    if convergence := charts.convergence(study):
+        yield from agreement.by_trials(convergence)
+    # Without a sweep, the values themselves are the main figure, unless there is next to none.
+    is_wanted = not of_sweeps and (
+        len(study.variants) > 1 or len(study.game.outcomes) > 1 or not study.game.statistics
+    )
+    if is_wanted or len(study.unsolved):
+        names = pd.Series({n: study.describe(n, study.swept) for n in study.variants.index})
+        drawing = curves.dots(study, names, "intervals", "The chances and the means")
+        yield dataclasses.replace(drawing, is_on_page=is_wanted)
+    yield details.distributions(study, distributions)
+    yield details.policy_maps(policies.distinct(study.tables.get("policy"), study.game))
+    if chart := charts.agreement(study):
+        yield agreement.against_exact(chart)
 
 
-def _of_chart(chart: charts.Chart, pooling: str) -> Sequence[Drawing]:
-    match chart:
-        case Tournament():
-            return [grids.tournament(chart), grids.ranking(chart, pooling)]
-        case charts.Curves():
-            return [
-                (curves.along_number if chart.is_numeric else curves.along_names)(chart, pooling)
-            ]
-        case charts.Heatmaps():
-            return [grids.heatmaps(chart)]
-        case charts.Convergence():
-            return [agreement.estimate(chart), agreement.convergence(chart)]
-        case charts.Estimates():
-            return [estimates.listed(chart, pooling)]
-        case charts.Narrowing():
-            return [estimates.narrowing(chart)]
-        case charts.Agreement():
-            return [agreement.against_exact(chart)]
-    return [details.distributions(chart, pooling)]
+def _of_sweeps(study: Study) -> Iterator[Drawing]:
+    tournaments = duels.tournaments(study)
+    for tournament in charts.spread(tournaments, MAX_TOURNAMENTS):
+        yield grids.tournament(study, tournament)
+        yield grids.ranking(tournament, study.pooling)
+    paired = [label for tournament in tournaments for label in tournament.pairings.index]
+    for sweep in sweeps.sweeps(study, study.variants.index.difference(paired, sort=False)):
+        if sweep.fits_curves:
+            yield curves.of_sweep(study, sweep)
+        changes = any(measure.changes(sweep.points.index) for measure in study.possible)
+        if sweep.others and (changes or len(study.unsolved)):
+            yield grids.heatmaps(study, sweep)

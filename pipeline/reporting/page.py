@@ -11,22 +11,29 @@ from pathlib import Path
 from typing import Any
 
 import jinja2
+import pandas as pd
+from loky import cpu_count
 
-from pipeline.analysis import cells, charts, contents, findings
+from pipeline.analysis import cells, charts, contents, percentiles, sentences
+from pipeline.analysis.claims import claims as claims_of
 from pipeline.analysis.notices import notices
 from pipeline.analysis.study import Study, studies
 from pipeline.errors import InputError
-from pipeline.reporting import agreement, drawings, easel
+from pipeline.reporting import agreement
+from pipeline.reporting.drawings import drawings
 from pipeline.reporting.style import Drawing
 from pipeline.store import columns, orphans, reader
 from pipeline.store.results import Results
-from pipeline.support import files
+from pipeline.support import files, processes
 from pipeline.support.wording import counted, printable
 
 FIGURES = "figures"
 MIN_Z_SCORES = 20
+MANY_FIGURES, MAX_PROCESSES = 20, 8  # for fewer figures, processes cost more than they save
 ALL_GONE = "All of these results are of configs that are gone."
 PIXELS_AN_INCH = 86  # at which the smallest text of a figure is still 10 pixels high
+
+Job = tuple[Drawing, Path, str]  # the arguments of `Drawing.save`
 
 
 @dataclass(frozen=True)
@@ -35,7 +42,7 @@ class Written:
 
     path: Path
     banner: contents.Banner
-    headlines: list[tuple[str, str]]  # a config's name, and a finding
+    headlines: list[str]  # the first finding of each study
 
 
 def write(folder: Path, only: Collection[str] = ()) -> Written:
@@ -52,11 +59,12 @@ def write(folder: Path, only: Collection[str] = ()) -> Written:
     note = ALL_GONE if len(gone) == len(configs) else contents.left_out(aside)
     banner = replace(banner, detail=f"{banner.detail} {note}".strip())
     with files.locked(folder, "report") as workspace, files.writing(report):
-        with easel.saving(sum(len(config.games) for config in configs)) as save:
-            draw = functools.partial(_figure, save, workspace)
-            sections = [_section(config, config.name in gone, folder, draw) for config in configs]
-            z = charts.z_scores(contents.every_test(in_front, "rates"))
-            figures = [draw(agreement.z_scores(z), "", "")] if len(z) >= MIN_Z_SCORES else []
+        jobs: list[Job] = []
+        draw = functools.partial(_figure, jobs, workspace)
+        sections = [_section(config, config.name in gone, folder, draw) for config in configs]
+        z = charts.z_scores(contents.every_test(in_front, "rates"))
+        figures = [draw(agreement.z_scores(z), "", "")] if len(z) >= MIN_Z_SCORES else []
+        _save(jobs)
         _write_downloads(workspace)
         drafts = {path: report / FIGURES / path.name for path in sorted(workspace.iterdir())}
         current = sections[: len(in_front)]
@@ -73,7 +81,7 @@ def write(folder: Path, only: Collection[str] = ()) -> Written:
         for old in set((report / FIGURES).iterdir()) - set(drafts.values()):
             if old.suffix in (".png", ".svg"):
                 old.unlink()
-    headlines = [(s["name"], game["headline"]) for s in current for game in s["games"]]
+    headlines = [f"{g['common']}: {g['findings'][0]}" for s in current for g in s["games"]]
     return Written(report / page.name, banner, headlines)
 
 
@@ -97,8 +105,10 @@ def _section(
     title, slug, every = config.title or config.name, _slug(config.name), studies(config)
     games = []
     for study in every:
-        drawn = drawings.drawings(study, with_game=len(every) > 1)
-        games.append(_game(study) | {"figures": [draw(d, slug, title) for d in drawn]})
+        distributions = percentiles.distributions(study)
+        figures = {d: draw(d, slug, title) for d in drawings(study, distributions, len(every) > 1)}
+        shown = [figure for drawing, figure in figures.items() if drawing.is_on_page]
+        games.append(_game(study, distributions) | {"figures": shown})
     return {
         "id": slug,
         "name": config.name,
@@ -114,34 +124,55 @@ def _section(
     }
 
 
-def _game(study: Study) -> dict[str, Any]:
-    found, common = findings.findings(study), cells.in_common(study)
+def _game(study: Study, distributions: pd.DataFrame) -> dict[str, Any]:
+    claims, at_least = claims_of(study), percentiles.at_least(study, distributions)
+    looked_up = {label for by_label in at_least.values() for label in by_label}
     return {
         "id": _slug(study.game.name),
         "game": study.game,
         "summary": contents.summary(study),
         "notices": notices(study.game),
-        "common": common,
-        "headline": f"{study.game.name}: {found[0]}",
-        "findings": found,
-        "rules": contents.rules_played(study),
-        "seats": contents.seats_played(study),
+        "common": cells.in_common(study),
+        "table": contents.main_table(study, distributions),
+        "ranking": contents.ranking(study),
+        "at_least": at_least,
+        "variants": {
+            n: study.describe(n, study.swept) for n in study.variants.index if n in looked_up
+        },
+        "size": len(study.variants),
+        "chief": sentences.chief_number(study, claims),
+        "left_out": cells.left_out(study, study.unsolved),
+        "findings": [sentences.sentence(study, claim) for claim in claims],
+        "parameters": contents.parameters_played(study),
         "strategies": contents.strategies_played(study),
-        "pooling": study.pooling,
         "has_exact": len(study.unsolved) < len(study.variants),
-        "listings": contents.listings(study),
+        "tests": contents.tests(study),
         "advice": contents.best_play(study),
         "simplify": contents.command_for_a_rule(study),
     }
 
 
 def _figure(
-    save: easel.Save, workspace: Path, drawing: Drawing, slug: str, subject: str
+    jobs: list[Job], workspace: Path, drawing: Drawing, slug: str, subject: str
 ) -> dict[str, Any]:
     name = f"{slug}.{_slug(drawing.name)}" if slug else drawing.name
-    save(drawing, workspace / name, subject)
+    jobs.append((drawing, workspace / name, subject))
     pixels = round(drawing.width * PIXELS_AN_INCH)
     return {"path": f"{FIGURES}/{name}", "drawing": drawing, "pixels": pixels}
+
+
+def _save(jobs: list[Job]) -> None:
+    """Write the figures' files, on all cores if they are many."""
+    if len(jobs) >= MANY_FIGURES and cpu_count() > 1:
+        pool = processes.executor(min(cpu_count(), MAX_PROCESSES))
+        try:
+            sent = [pool.submit(Drawing.save, *job) for job in jobs]
+            # What failed there is drawn again here, so that a real fault is reported as usual.
+            jobs = [job for job, future in zip(jobs, sent, strict=True) if future.exception()]
+        finally:
+            pool.shutdown(kill_workers=True)
+    for job in jobs:
+        Drawing.save(*job)
 
 
 def _write_downloads(workspace: Path) -> None:

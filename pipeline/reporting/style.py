@@ -20,7 +20,7 @@ from matplotlib.axis import Axis
 from matplotlib.figure import Figure, FigureBase
 from matplotlib.lines import Line2D
 
-from pipeline.support.wording import printable
+from pipeline.support.wording import counted, printable
 
 # Okabe and Ito's palette, which stays distinct under colour blindness, without its yellow.
 PALETTE = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
@@ -29,7 +29,8 @@ BLUE, ORANGE, INK, PALE = PALETTE[0], PALETTE[1], "#222222", "#dddddd"
 WIDTH = 7.5  # inches
 SMALLEST = 1e-20  # where a log scale of chances ends
 
-Entries = dict[str, dict[str, Any]]  # of a legend: the line properties for each label
+Look = dict[str, Any]  # the properties of a line
+Entries = dict[str, Look]  # of a legend, by label
 
 # For scripts that matplotlib's own font lacks.
 _WIDER_FONTS = ("Noto Sans CJK JP", "Hiragino Sans", "Microsoft YaHei", "Arial Unicode MS")
@@ -57,6 +58,7 @@ class Drawing:
     height: float
     draw: Callable[[Figure], None]
     width: float = WIDTH
+    is_on_page: bool = True  # or else only a file
 
     def save(self, stem: Path, subject: str = "") -> None:
         """Write it as PNG and SVG. No display or backend is involved."""
@@ -121,8 +123,10 @@ def told_apart(texts: Sequence[str], width: int, lines: int = 2) -> list[str]:
             room = max(width * lines - (lines - 1) * width // 5 - 2, 1)
             start = max(shared - room // 3, 0)
             for at in group:
-                part = "…" * (start > 0) + texts[at][start : start + room]
-                labels[at] = fitted(part + "…" * (start + room < len(texts[at])), width, lines)
+                before, after = (
+                    "…" if cut else "" for cut in (texts[at][:start], texts[at][start + room :])
+                )
+                labels[at] = fitted(before + texts[at][start : start + room] + after, width, lines)
     first_with = dict(zip(labels[::-1], texts[::-1], strict=True))
     pairs = enumerate(zip(labels, texts, strict=True), 1)
     return [label if first_with[label] == text else f"{label} ({n})" for n, (label, text) in pairs]
@@ -135,6 +139,18 @@ def panels(figure: FigureBase, count: int, across: int, **shared: Any) -> list[A
     for spare in grid[count:]:
         spare.remove()
     return list(grid[:count])
+
+
+def led_panels(figure: Figure, count: int) -> list[Axes]:
+    """So many axes in rows of two. Of an odd number, the first has a row to itself."""
+    names = [0] * (count % 2) + list(range(count))
+    rows: Any = [names[at : at + 2] for at in range(0, len(names), 2)]
+    return list(figure.subplot_mosaic(rows).values())
+
+
+def some_of(shown: int, every: int, noun: str) -> str:
+    """A sentence for a caption, if a figure leaves something out."""
+    return f" It shows {shown:,} of {counted(every, noun)}." if shown < every else ""
 
 
 def chance_axis(axis: Axis, log: bool, ticks: int = 6) -> None:
@@ -184,19 +200,13 @@ def key(figure: Figure, entries: Entries) -> None:
     figure.legend(handles, list(entries), loc="outside lower center", ncols=across)
 
 
-def simulated(pooling: str) -> Entries:
-    """The legend's entry for points with intervals."""
-    label = ", ".join(filter(None, ["simulated", pooling, "95% interval"]))
-    return {label: {"marker": "o", "linestyle": "", "markersize": 4.5}}
+def simulated(pooling: str, with_intervals: bool = True) -> Entries:
+    """The legend's entry for simulated points."""
+    words = ["simulated", pooling, "95% interval" if with_intervals else ""]
+    return {", ".join(filter(None, words)): {"marker": "o", "linestyle": "", "markersize": 4.5}}
 
 
-STANDARD: dict[str, Any] = {
-    "marker": "o",
-    "markersize": 12,
-    "fillstyle": "none",
-    "linestyle": "",
-    "color": INK,
-}
-NO_INTERVAL = "A mean has no interval where its trials are too few, or all alike."
-HALF: dict[str, Any] = {"color": "#888888", "linewidth": 0.8, "linestyle": ":"}
+STANDARD: Look = {"marker": "o", "markersize": 12, "mfc": "none", "linestyle": "", "color": INK}
+STROKE: Look = {"marker": "|", "linestyle": "", "markersize": 12}
+LEVEL: Look = {"color": "#666666", "linewidth": 1, "linestyle": ":"}
 NO_HITS: Entries = {"no hits: upper bound": {"marker": "v", "linestyle": "", "fillstyle": "none"}}

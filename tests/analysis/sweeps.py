@@ -150,4 +150,4 @@ def results(keys):
     faults = Faults()
     configs = read_all([Path("sweep.yaml")], faults)
     faults.check()
-    return runs.simulate(configs[0], options=runs.Options(workers=1))
+    return runs.simulate(configs[0], ["distributions"], options=runs.Options(workers=1))

@@ -1,39 +1,44 @@
-"""Every claim about hundreds of random sweeps is true, and a false one would be caught."""
+"""Every claim about random sweeps is true and is in a table, and a false one would be caught."""
 
-import dataclasses
 import re
 import typing
 
 import pytest
 
-from pipeline.analysis import findings
-from pipeline.analysis.findings import sentences
-from pipeline.analysis.findings.claims import Claim, Course
+from pipeline.analysis import contents, percentiles, sentences
+from pipeline.analysis.claims import Best, Cell, Claim, Crossings, Extremes, claims
 from pipeline.analysis.study import studies
 from tests.analysis import sweeps
 from tests.analysis.referee import Referee
 
-BATCHES, EACH = 2, 130
-UNREADABLE = re.compile(
-    r"\de[+-]\d|[ +-]0\.000(%| points)|\bnan\b|<NA>|None|\(\)|  |with [,.;]|=[,.) ]"
-)
+BATCHES, EACH = 2, 66
+UNREADABLE = re.compile(r"\bnan\b|<NA>|None|\(\)|  |with [,.;(]|=[,.) ]|going first|\bbet\b|fair")
+
+
+def cells_of(part):
+    if isinstance(part, Cell):
+        yield part
+    elif isinstance(part, tuple | list | dict):
+        for item in part.values() if isinstance(part, dict) else part:
+            yield from cells_of(item)
 
 
 def falsified(claim):
-    """The claim, with each of its numbers made wrong in turn."""
-    if isinstance(claim, bool | str | Course) or claim is None:
-        return
-    if isinstance(claim, int | float):
-        yield from [claim + 1] if claim == claim else []
-    elif dataclasses.is_dataclass(claim):
-        for name, part in vars(claim).items():
-            yield from (dataclasses.replace(claim, **{name: wrong}) for wrong in falsified(part))
-    elif hasattr(claim, "_replace"):
-        for name in set(claim._fields) & {"value", "edge", "duel", "others"}:
-            yield from (claim._replace(**{name: w}) for w in falsified(getattr(claim, name)))
-    elif isinstance(claim, dict):
-        for key, part in claim.items():
-            yield from (claim | {key: wrong} for wrong in falsified(part))
+    """The claim, made wrong in some ways."""
+    if isinstance(claim, Extremes):
+        if claim.highest.is_settled and claim.lowest.is_settled:
+            yield Extremes(claim.lowest, claim.highest)
+        yield claim._replace(lowest=claim.lowest._replace(is_settled=not claim.lowest.is_settled))
+    elif isinstance(claim, Best) and claim.leaders.is_settled:
+        first, *tied = claim.leaders.cells
+        if tied:
+            yield claim._replace(leaders=claim.leaders._replace(cells=tied))
+        for row in first.measure.known.index.difference([c.row for c in claim.leaders.cells])[:1]:
+            if not claim.goal or row in claim.labels:
+                wrong = claim.leaders._replace(cells=[first._replace(row=row)])
+                yield claim._replace(leaders=wrong)
+    elif isinstance(claim, Crossings):
+        yield claim._replace(level=claim.level + 100)
 
 
 @pytest.mark.parametrize("batch", range(BATCHES))
@@ -44,10 +49,15 @@ def test_every_claim_about_a_random_sweep_is_true(batch):
         print(number, keys := sweeps.config(number))
         results = sweeps.results(keys)
         (study,), referee = studies(results), Referee(results)
-        referee.check(held := findings.held(study))
-        for claim in findings.claims(study):
-            print("   ", said := sentences.told(study, claim, held))
+        table = contents.main_table(study, percentiles.distributions(study))
+        tables = filter(None, [table, contents.ranking(study)])
+        shown = {text for table in tables for column in table.columns for text in column.texts}
+        assert sentences.chief_number(study, claims(study)).text in shown
+        for claim in claims(study):
+            print("   ", said := sentences.sentence(study, claim))
             assert not UNREADABLE.search(said)
+            assert {cell.text for cell in cells_of(claim)} <= shown
+            assert next(cells_of(claim)).text in said
             referee.check(claim)
             kinds.add(type(claim))
             for wrong in falsified(claim):

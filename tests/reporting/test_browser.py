@@ -48,7 +48,7 @@ PROBE = """<iframe src="index.html" width=1280></iframe><iframe src="index.html"
     listing.open = true;
     const cells = () => listing.querySelectorAll("td:first-child:not(.command)");
     const dice = () => [...cells()].map(cell => Number(cell.textContent));
-    const heading = [...listing.querySelectorAll("th")].find(th => th.textContent == "yahtzee");
+    const heading = listing.querySelectorAll("th")[1];
     const sorted = () => (heading.querySelector("button").click(), dice());
     const filtered = text => {
       const input = Object.assign(listing.querySelector("input"), { value: text });
@@ -58,7 +58,7 @@ PROBE = """<iframe src="index.html" width=1280></iframe><iframe src="index.html"
     const width = page.documentElement.clientWidth;
     return {
       folded, up: sorted(), down: sorted(),
-      verdict_in_sight: listing.querySelector(".consistent").getBoundingClientRect().right <= width,
+      in_sight: listing.querySelector("td:last-child").getBoundingClientRect().right <= width,
       filtered: [filtered("dice=1"), filtered("4.6029")],
       title: page.querySelector("section h2").textContent,
       images: [...page.images].map(image => image.naturalWidth > 0 && image.width <= width),
@@ -118,13 +118,13 @@ def test_the_page_at_desktop_and_phone_width(browser, tmp_path, monkeypatch):
     desktop, phone = probed(browser, tmp_path / "profile")
     assert desktop == phone
     assert phone == {
-        "folded": True,
+        "folded": False,
         "up": list(range(14, 0, -1)),
         "down": list(range(1, 15)),
-        "verdict_in_sight": True,
+        "in_sight": True,
         "filtered": [[1], [5]],
         "title": title,
-        "images": [True] * 3,
+        "images": [True] * 4,
         "downloads": True,
         "overflow": False,
     }
@@ -216,8 +216,9 @@ def page(tab, report, width):
 
 def test_figures_and_tables_fit_the_screen(page, width):
     page.value(f"{UNFOLD} one('section').insertAdjacentHTML('beforeend', '<pre>{'if x ' * 90}')")
-    ends = page.value("all('img, td, pre').map((part) => part.getBoundingClientRect().right)")
-    assert len(ends) > 1000
+    cells = "td" if width == PHONE else ".scrolls"  # on a desktop, a wide table scrolls in its box
+    ends = page.value(f"all('img, pre, {cells}').map((part) => part.getBoundingClientRect().right)")
+    assert len(ends) > 40
     assert max(ends) <= width
     assert page.value("document.documentElement.scrollWidth") <= width
     assert page.value("one('img[src*=yahtzee-heatmap]').naturalWidth") > DESKTOP
@@ -233,9 +234,9 @@ def test_a_box_says_that_it_scrolls_for_as_long_as_it_does(page):
 
 def test_a_figure_opens_larger_and_closes(page, width):
     page.value(UNFOLD)
-    figure, is_open = "img[src*=yahtzee-heatmap]", "one('dialog').open"
+    figure, is_open = "a.enlarge img[src*=yahtzee-heatmap]", "one('dialog').open"
     page.tap(figure)
-    page.until(f"one('dialog {figure}').width > 1.4 * one('figure {figure}').width")
+    page.until(f"one('dialog img').width > 1.4 * one('{figure}').width")
     page.until("one('dialog .cue').innerText.includes('sideways')")
     assert page.value("one('dialog button').getBoundingClientRect().right") <= width
     page.tap("dialog button")
@@ -257,10 +258,11 @@ def test_without_scripts_a_figure_is_a_link_to_its_image(tab, report, width):
     assert tab.value("location.href") == image
 
 
-def test_each_game_has_a_link_and_a_way_back(page):
-    assert page.value("all('nav p a').map((link) => link.textContent)") == NAMES
+def test_each_game_has_a_card_and_a_way_back(page):
+    assert page.value("all('.card h2 span').map((name) => name.textContent)") == NAMES
+    assert page.value("one('.card img').getBoundingClientRect().bottom") < 800
     for at, name in enumerate(NAMES):
-        page.tap(f"nav p:nth-of-type({at + 1}) a")
+        page.tap(f".card:nth-of-type({at + 1}) img")
         page.until(f"one(':target')?.textContent == {name!r} && scrollY > 0")
         top = page.value("one(':target').getBoundingClientRect().top")
         bottom = page.value("one('.to-top').getBoundingClientRect().bottom")
@@ -276,12 +278,19 @@ def test_only_a_phone_starts_with_one_figure_for_each_game(page, width):
 
 
 ROWS_FOUND = {
-    ("yahtzee", "Summary"): {
+    ("yahtzee", "Results"): {
         "": 60,
         "sides=6": 30,
         "sides=6.5": 0,
         "sides=": 60,
         "Sides = 60": 30,
+        "sides =6": 30,
+        "sides=6 rolls=3..9": 7,
+        "rolls = 28 to 40": 6,
+        "rolls>28": 4,
+        "rolls >= 28 sides<10": 3,
+        # Two dice match within r rolls with the chance 1 - (1 - 1/sides) ** r.
+        "chance of yahtzee > 50%": 27,
         "sides=6,rolls=3": 1,
         "(sides=6, dice=2, rolls=3, keep=most_common).": 1,
         "(sides=6, dice=3, rolls=3)": 0,
@@ -300,7 +309,7 @@ ROWS_FOUND = {
         "pipeline simulate yahtzee sides=6 dice=2 rolls=3 seed=8 trials=10000": 0,
         "colour=6": 0,
     },
-    ("two-bust", "Summary"): {
+    ("two-bust", "Results"): {
         "win_above=10, bust_loses=score": 2,
         "with win_above=10, bust_loses=score, equal_turns=true:": 2,
         "bust_faces=1": 4,
@@ -315,23 +324,19 @@ ROWS_FOUND = {
         f'player1="{CAREFUL}".': 8,
         f"two-bust bust_faces=1 win_above=10 player1='{CAREFUL}' player2=hold_at_8": 1,
     },
-    ("farkle", "Summary"): {
+    ("farkle", "Statistics"): {
         "player1='steady(bank_at=500)'": 2,
         "(player1=steady(bank_at=50), trials=20).": 1,
         "steady(bank_at=50)": 2,
         "bank_at=50": 2,
         "stead": 4,
     },
-    ("pig", "Summary"): {
+    ("pig", "Results"): {
         f"player1={CAREFUL}, player2=mine": 1,
         "pig win_above=10 player1=hold_turn_5 player2=always_pass": 1,
     },
-    ("pig", "Ranking"): {
-        "player1=hold_turn_5": 1,
-        "pig win_above=10 player1=mine player2=always_pass seed=7 trials=1e4": 2,
-        "win_above=11": 0,
-    },
-    ("race", "Summary"): {"trials=4": 2, "trials=1,000": 2, "1e3": 2, "hold=5": 2},
+    ("pig", "Ranking"): {"strategy=mine": 1, "rank=2..3": 2},
+    ("race", "Results"): {"trials=4": 2, "trials=1,000": 2, "trials=5": 0, "hold=5": 1},
 }
 
 
@@ -345,11 +350,12 @@ def test_the_filter_reads_what_the_page_writes_and_no_more(page):
 def test_every_command_finds_its_own_row_and_no_other(page):
     for game in NAMES:
         every, found = page.value(
-            f"""{TABLES} const listing = table({game!r}, "Summary"), every = commands(listing, "");
+            f"""{TABLES} const listing = table({game!r}, "Rates") ?? table({game!r}, "Statistics");
+            const every = commands(listing, "");
             [every, every.map((command) => commands(listing, command))]"""
         )
         assert len(every) >= 4
-        assert found == [[command] for command in every]
+        assert [set(commands) for commands in found] == [{command} for command in every]
 
 
 def test_the_tests_that_need_attention_are_found_by_label_command_or_parameters(page):
@@ -374,3 +380,44 @@ def test_after_back_the_filter_is_as_its_text_says(page):
     page.back()
     page.until(f"{rates} input.value == 'rolls=7'")
     page.until(f"{rates} rates.open && rates.querySelectorAll('.command').length == 2")
+
+
+def test_back_closes_a_figure_and_keeps_the_place_and_the_sort(page):
+    state = "[scrollY, one('section td').textContent, !!one('section th[aria-sort]')]"
+    page.value("one('section th').click(); one('section th').click()")
+    page.value("one('section .enlarge').scrollIntoView()")
+    before = page.value(state)
+    assert before[0] > 0
+    assert before[1:] == ["60", True]
+    page.value("one('section .enlarge').click()")
+    page.until("one('dialog').open")
+    page.value("history.back()")
+    page.until("!one('dialog').open")
+    assert page.value(state) == before
+
+
+def test_every_table_is_open_and_its_hint_is_a_working_filter(page):
+    found = page.value(
+        f"""{TABLES} {json.dumps(NAMES)}.map((game) => {{
+          const listing = table(game, "Results"), all = rows(listing, "").length;
+          const hint = listing.querySelector("input").placeholder.replace("Filter, as in ", "");
+          const kept = rows(listing, hint).length;
+          return listing.open && 0 < kept && kept <= all / 2;
+        }})"""
+    )
+    assert found == [True] * len(NAMES)
+
+
+def test_the_chance_of_so_many_or_more_can_be_looked_up(page):
+    # Two d6 are alike within three rolls with the chance 91/216, and need a third with 25/36.
+    answers = page.value(
+        """const [variant, statistic, input, output] = all(".lookup :is(select, input, output)");
+        variant.value = "yahtzee sides=6 dice=2 rolls=3";
+        [["largest_group", 2], ["largest_group", -5], ["rolls_used", 3], ["rolls_used", 4]].map(
+          (asked) => {
+            [statistic.value, input.value] = asked;
+            input.dispatchEvent(new Event("input", { bubbles: true }));
+            return output.value;
+          })"""
+    )
+    assert answers == ["42.130%", "100%", "69.444%", "0%"]

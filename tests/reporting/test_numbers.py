@@ -9,9 +9,11 @@ import pytest
 from scipy.stats import binomtest
 
 import pipeline
-from pipeline.analysis import cells, charts, contents, duels
+from pipeline.analysis import cells, charts, contents, duels, percentiles, sentences, sweeps
+from pipeline.analysis.claims import claims
 from pipeline.analysis.study import studies
-from pipeline.reporting import drawings
+from pipeline.reporting import style
+from pipeline.reporting.drawings import drawings as drawings_of
 from pipeline.store import columns, reader
 from tests.helpers import cli, write
 from tests.rules.games import save, source
@@ -30,20 +32,70 @@ def study(text):
     return studies(stored()[0])[0]
 
 
-def chart(kind, text):
-    return next(found for found in charts.charts(study(text)) if isinstance(found, kind))
+def drawings(text):
+    found = study(text)
+    return {d.name: d for d in drawings_of(found, percentiles.distributions(found))}
 
 
-def test_curves_pool_the_longest_run_of_each_seed():
-    curves = chart(charts.Curves, "game: yahtzee\nrolls: [3, 9]\nseed: 1..3\ntrials: [50, 200]")
-    chance, groups = (lines[""].iloc[-1] for lines in list(curves.panels.values())[:2])
+def findings(found):
+    return [sentences.sentence(found, claim) for claim in claims(found)]
+
+
+def tournament_of(text):
+    return duels.tournaments(study(text))[0]
+
+
+def matrix(tournament):
+    return charts.tournament_grid(tournament).map(tournament.score.known["value"].get)
+
+
+def main_table(text):
+    found = study(text)
+    table = contents.main_table(found, percentiles.distributions(found))
+    return {column.heading: column.texts for column in table.columns}, table
+
+
+def test_the_table_has_every_outcome_and_each_statistic_in_four_figures():
+    # One die less another: its variance is 35 / 6, and 35 of 36 throws give 4 or less.
+    step = (
+        "x = play.roll()[0] - play.roll()[0] + self.bonus; return End('up' if x > 0 else None, x=x)"
+    )
+    save(source(step, 'bonus: int = 0\noutcomes = ("up",)'), "configs/game.py")
+    columns, table = main_table("game: game.py\nbonus: [0, 10]")
+    assert columns == {
+        "bonus": ["0", "10"],
+        "chance of up": ["41.667%", "100%"],
+        "mean x": ["0", "10.0000"],
+        "sd of x": ["2.42", "2.42"],
+        "median of x": ["0", "10"],
+        "95th percentile of x": ["4", "14"],
+    }
+    assert (table.example, table.notes) == ("bonus=0", ["Every value is exact."])
+    columns, _ = main_table("game: game.py\nexact: no\nseed: [1, 2]")
+    assert columns["measure"] == ["chance of up", "mean x"]
+    assert re.fullmatch(r"4\d\.\d% ± 1\.5%", columns["value"][0])
+    assert (columns["median"], columns["95th percentile"]) == (["", "≈ 0"], ["", "≈ 4"])
+
+
+def test_a_chance_of_so_many_or_more_counts_the_tail_that_is_not_listed():
+    # The rolls until a six are k or more with the chance (5/6) ** (k - 1).
+    found = study("game: tenzi\ndice: 1\nkeep: named_face")
+    (entries,) = percentiles.at_least(found, percentiles.distributions(found))["rolls"].values()
+    assert entries[:3] == [[1, "100%"], [2, "83.333%"], [3, "69.444%"]]
+    value, chance, top = entries[-2]
+    assert top is None
+    assert float(chance[:-1]) == pytest.approx(100 * (5 / 6) ** (value - 1), rel=1e-4)
+
+
+def test_measures_pool_the_longest_run_of_each_seed():
+    found = study("game: yahtzee\nrolls: [3, 9]\nseed: 1..3\ntrials: [50, 200]")
+    chance, groups = (measure.known.iloc[-1] for measure in found.measures[:2])
     hits = pd.read_parquet("results/rates").query("rolls == 9 and trials == 200")["hits"]
     assert hits.nunique() > 1
     assert chance["simulated"] == hits.sum() / 600
     assert (chance["low"], chance["high"]) == pytest.approx(
         binomtest(hits.sum(), 600).proportion_ci()
     )
-    assert (chance["x"], chance["is_standard"]) == (9, False)
     means = pd.read_parquet("results/statistics").query("rolls == 9 and trials == 200")[::2]
     assert groups["simulated"] == pytest.approx(means["mean"].mean())
     half = 1.96 * means["exact_sd"].iloc[0] / math.sqrt(600)
@@ -52,19 +104,17 @@ def test_curves_pool_the_longest_run_of_each_seed():
 
 
 def test_a_heatmap_has_the_exact_values_in_their_places():
-    heatmaps = chart(charts.Heatmaps, "game: yahtzee\nsides: [6, 2]\nrolls: [3, 1, 2]")
-    (grid,) = heatmaps.grids.values()
-    assert (grid.index.tolist(), grid.columns.tolist()) == ([2, 6], [1, 2, 3])
+    found = study("game: yahtzee\nsides: [6, 2]\nrolls: [3, 1, 2]")
+    (labels,) = charts.sweep_grids(*sweeps.sweeps(found, found.variants.index)).values()
+    grid = labels.map(found.measures[0].known["value"].get)
+    assert (grid.index.tolist(), grid.columns.tolist()) == ([6, 2], [1, 2, 3])
     assert grid.loc[6].tolist() == pytest.approx([1 / 1296, 221 / 17496, 347897 / 7558272])
     assert grid.loc[2, 3] == 83 / 128
-    assert heatmaps.standard == {"": [(6, 3)]}
 
 
 def test_a_tournament_and_its_ranking():
-    tournament, share = chart(duels.Tournament, PAIR), WINS + TIES / 2
-    assert charts.matrix(tournament).to_numpy().ravel() == pytest.approx(
-        [0.5, share, 1 - share, 0.5]
-    )
+    tournament, share = tournament_of(PAIR), WINS + TIES / 2
+    assert matrix(tournament).to_numpy().ravel() == pytest.approx([0.5, share, 1 - share, 0.5])
     best = tournament.ranking().iloc[0]
     assert (best["strategy"], best["exact"]) == ("always_roll", pytest.approx((share + 0.5) / 2))
     rates = pd.read_parquet("results/rates").set_index(["player1", "player2", "outcome"])["rate"]
@@ -78,7 +128,7 @@ def test_a_tournament_and_its_ranking():
 def test_two_rules_under_one_name_stay_apart():
     entry = "- {{strategies: {{mine: {}}}, player1: [mine, optimal], player2: [mine, optimal]}}\n"
     entries = entry.format("always_pass") + entry.format("hold_at_15")
-    grid = charts.matrix(chart(duels.Tournament, f"game: two-bust\nexperiments:\n{entries}"))
+    grid = matrix(tournament_of(f"game: two-bust\nexperiments:\n{entries}"))
     assert list(grid) == ["optimal", "mine (hold_at_15)", "mine (always_pass)"]
     assert grid.loc["optimal", "mine (always_pass)"] == pytest.approx(WINS + TIES / 2)
 
@@ -86,16 +136,14 @@ def test_two_rules_under_one_name_stay_apart():
 def test_seats_that_play_for_statistics_are_ranked_by_their_lead():
     step = "return End(a=position, b=play.choose([1, 5], 2)) if position else play.choose([1, 3])"
     save(source(step, 'outcomes = ()\ngoals = ("max a", "min b")'), "configs/game.py")
-    tournament = chart(
-        duels.Tournament, "game: game.py\nplayer1: &f [optimal, random]\nplayer2: *f"
-    )
-    assert charts.matrix(tournament).loc["optimal", ["optimal", "random"]].tolist() == [4, 6]
+    tournament = tournament_of("game: game.py\nplayer1: &f [optimal, random]\nplayer2: *f")
+    assert matrix(tournament).loc["optimal", ["optimal", "random"]].tolist() == [4, 6]
     assert pipeline.load(table="ranking")["lead"].tolist() == [0.75, -0.75]
-    assert "with a mean lead of 0.750000" in cli("report").stderr
+    assert "the best strategy is optimal (0.750000)" in " ".join(cli("report").stderr.split())
 
 
 def test_the_estimate_and_its_band():
-    found = chart(charts.Convergence, "game: yahtzee\nrolls: 1\nsides: 2\ntrials: [100, 1e4]")
+    found = charts.convergence(study("game: yahtzee\nrolls: 1\nsides: 2\ntrials: [100, 1e4]"))
     (rows,) = found.runs.values()
     rates = pd.read_parquet("results/rates")["rate"]
     assert rows["band"].tolist() == pytest.approx(
@@ -106,18 +154,16 @@ def test_the_estimate_and_its_band():
 
 
 def test_agreement_and_z_scores():
-    (row,) = chart(charts.Agreement, "game: yahtzee\ntrials: [500, 9000]").rows.to_dict("records")
+    (row,) = charts.agreement(study("game: yahtzee\ntrials: [500, 9000]")).rows.to_dict("records")
     rates = pd.read_parquet("results/rates")
     longest = rates.iloc[-1]
-    errors = [longest[name] - 347897 / 7558272 for name in ("rate", "ci_low", "ci_high")]
+    errors = [100 * (longest[name] - 347897 / 7558272) for name in ("rate", "ci_low", "ci_high")]
     assert [row["error"], row["error_low"], row["error_high"]] == pytest.approx(errors)
     assert charts.z_scores(rates).tolist() == [longest["z"]]
 
 
 def test_bars_are_pooled_shares_beside_exact_chances_with_negative_values():
-    bars = chart(charts.Distributions, "game: chuck-a-luck\nseed: [1, 2]").bars["chuck-a-luck"][
-        "gain"
-    ]
+    bars = charts.histograms(study("game: chuck-a-luck\nseed: [1, 2]"))["chuck-a-luck"]["gain"]
     hits = pd.read_parquet("results/distributions").groupby("value")["hits"].sum()
     assert bars.rows["value"].tolist() == [-1, 1, 2, 3]
     assert bars.rows["exact"].tolist() == pytest.approx([125 / 216, 75 / 216, 15 / 216, 1 / 216])
@@ -158,8 +204,8 @@ def test_how_many_rolls_is_on_a_linear_scale_and_vanishing_chances_are_not():
 
 def test_seats_with_different_lists_are_ranked_apart():
     lists = "player1: [always_roll, always_pass]\nplayer2: [always_pass, hold_at_10]"
-    tournament = chart(duels.Tournament, f"game: two-bust\n{lists}")
-    rows, grid = tournament.ranking(), charts.matrix(tournament)
+    tournament = tournament_of(f"game: two-bust\n{lists}")
+    rows, grid = tournament.ranking(), matrix(tournament)
     assert rows[["seat", "rank", "strategy"]].to_numpy().tolist() == [
         ["first", 1, "always_roll"],
         ["first", 2, "always_pass"],
@@ -170,26 +216,27 @@ def test_seats_with_different_lists_are_ranked_apart():
 
 
 def test_a_figure_names_the_values_that_it_holds_fixed():
-    drawn = drawings.drawings(study("game: yahtzee\nsides: 8\nrolls: 1..3"))
-    assert drawn[0].title == "How the game changes with rolls, given sides=8"
+    drawn = drawings("game: yahtzee\nsides: 8\nrolls: 1..3")
+    assert drawn["curves"].title == "How the game changes with rolls, given sides=8"
 
 
 def test_changed_rules_are_not_told_as_the_standard_ones():
     changed = study("game: two-bust\ndice: 1")
     assert contents.summary(changed).startswith("The standard game: Two players")
-    assert ("dice", "1", "number of dice; standard: 3") in contents.rules_played(changed)
+    assert ("dice", "1", "number of dice; standard: 3") in contents.parameters_played(changed)
     assert contents.summary(study("game: two-bust")).startswith("Two players")
 
 
 def test_means_of_different_units_are_set_against_their_own_errors():
     step = "return End(small=play.roll()[0], large=1000 * play.roll()[0])"
     save(source(step, "outcomes = ()"), "configs/game.py")
-    rows = chart(charts.Agreement, "game: game.py").rows
+    rows = charts.agreement(study("game: game.py")).rows
     assert (rows["error_high"] - rows["error_low"]).tolist() == pytest.approx([3.92] * 2, abs=0.01)
 
 
 def test_no_cell_is_marked_as_the_standard_game_if_all_are():
     step = "return End(x=position + play.choose([1, 5], 2)) if position else play.choose([1, 3])"
     save(source(step, 'outcomes = ()\ngoals = ("max x", "max x")'), "configs/game.py")
-    found = chart(charts.Heatmaps, "game: game.py\nplayer1: &f [optimal, random]\nplayer2: *f")
-    assert found.standard == {"": []}
+    found = drawings("game: game.py\nplayer1: &f [optimal, random]\nplayer2: *f")
+    with style.drawn(found["heatmap"]) as figure:
+        assert not figure.axes[0].patches

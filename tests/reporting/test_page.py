@@ -16,10 +16,10 @@ from matplotlib.text import Text
 import pipeline
 from pipeline.analysis import contents, policies
 from pipeline.games import registry
-from pipeline.reporting import details, easel, style
-from pipeline.reporting.drawings import drawings as drawings_of
+from pipeline.reporting import details, style
+from pipeline.reporting import page as page_module
 from tests.helpers import cli, write
-from tests.reporting.test_numbers import study
+from tests.reporting.test_numbers import drawings
 from tests.rules.games import RACE, save
 from tests.runner.processes import command
 
@@ -30,10 +30,6 @@ trials: 100
 equal_turns: [true, false]
 player1: &field [hold_at_5..13, {", ".join(map(LONG.format, (2, 3, 4)))}]
 player2: *field"""
-
-
-def drawings(text):
-    return {drawing.name: drawing for drawing in drawings_of(study(text))}
 
 
 def drawn_texts(figure):
@@ -57,6 +53,7 @@ def drawn_texts(figure):
     ("text", "names"),
     [
         ("game: yahtzee", ""),
+        ("game: craps", "intervals"),
         ("game: yahtzee\ndice: 1..40", "curves"),
         ("game: two-bust\nplayer1: [random_0.1, random_0.5, random_0.75]", "curves"),
         (
@@ -85,7 +82,8 @@ def test_figures_follow_the_shape_of_the_data_and_are_legible(text, names):
         with style.drawn(found[name], "A title") as figure:
             texts = drawn_texts(figure)
             assert all(axes.get_xlabel() or axes.get_ylabel() for axes in figure.axes)
-        assert any("exact" in text.get_text() for text in figure.findobj(Text))
+        said = [found[name].description, *(text.get_text() for text in figure.findobj(Text))]
+        assert "exact" in " ".join(said)
         assert len(texts) > 5
         for (a, first), (b, second) in itertools.combinations(texts, 2):
             assert not first.padded(-1).overlaps(second.padded(-1)), (name, a, b)
@@ -115,12 +113,12 @@ def test_the_page_keeps_text_as_text_and_stays_in_its_folder():
     assert "2 experiments, 20,000 trials" in page
     assert "pipeline remove &#39;a#b?..\\c&#39;" in page
     assert "http" not in page
-    images = re.findall(r'<img src="(figures/[\w.-]+)\.svg" alt="[^"]{30,}"', page)
-    assert len(images) == page.count("<img") == 3
+    images = re.findall(r'px"><img src="(figures/[\w.-]+)\.svg" alt="[^"]{30,}"', page)
+    assert len(images) == page.count("<img") - 1 == 3
     for image in images:
         assert Path(f"results/report/{image}.png").read_bytes().startswith(b"\x89PNG")
     curves = next(Path("results/report/figures").glob("*.curves.svg"))
-    assert list(ET.parse(curves).getroot().itertext()).count(NASTY) == 2
+    assert list(ET.parse(curves).getroot().itertext()).count(NASTY) == 3  # a title, and two rows
 
 
 @pytest.mark.filterwarnings("default::pipeline.PipelineWarning")
@@ -161,7 +159,7 @@ def test_what_is_drawn_is_what_was_worked_out():
         written = {text.get_position(): text.get_text() for text in figure.axes[0].texts}
         assert figure.axes[0].get_yticklabels()[0].get_text() == "6"
         assert figure.axes[0].patches[0].get_xy() == (1.5, -0.5)
-    assert [written[x, 0] for x in range(3)] == ["0.077%", "1.3%", "4.6%"]
+    assert [written[x, 0] for x in range(3)] == ["0.077%", "1.26%", "4.60%"]
 
     found = drawings("game: two-bust\nplayer1: &f [always_pass, always_roll]\nplayer2: *f")
     with style.drawn(found["tournament"]) as figure:
@@ -177,7 +175,7 @@ def test_what_is_drawn_is_what_was_worked_out():
         assert [bar.get_width() for bar in axes.patches] == pytest.approx(
             [0.600965, 0.399035], abs=1e-6
         )
-        assert axes.child_axes[0].get_yticklabels()[0].get_text() == "60.10%"
+        assert axes.child_axes[0].get_yticklabels()[0].get_text() == "60.097%"
 
 
 def page_of(*words):
@@ -227,7 +225,7 @@ def test_a_config_that_is_gone_is_said_to_be_and_is_counted_once():
 def test_the_command_says_what_was_found_and_gives_the_path_alone_on_stdout():
     cli("run", write("game: yahtzee\ntrials: 1e4\nrolls: 9..10"))
     result = cli("report")
-    assert "passes one half at rolls=10" in " ".join(result.stderr.split())
+    assert "crosses 50% between rolls=9 (48.601%) and rolls=10" in " ".join(result.stderr.split())
     assert result.stdout == "results/report/index.html\n"
 
 
@@ -266,7 +264,7 @@ def test_helpers_draw_the_same_figures(monkeypatch):
 
     cli("run", write("{game: chuck-a-luck, trials: 500}"))
     here = figures()
-    monkeypatch.setattr(easel, "MANY_GAMES", 1)
-    monkeypatch.setattr(easel, "cpu_count", lambda: 2)
+    monkeypatch.setattr(page_module, "MANY_FIGURES", 1)
+    monkeypatch.setattr(page_module, "cpu_count", lambda: 2)
     monkeypatch.setattr(style, "drawn", None)  # so that nothing can be drawn in this process
     assert figures() == here

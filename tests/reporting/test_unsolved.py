@@ -5,13 +5,12 @@ import math
 import pandas as pd
 import pytest
 
-from pipeline.analysis import bars, cells, contents, duels, findings, views
+from pipeline.analysis import bars, cells, contents, duels, views
 from pipeline.description import OURS
 from pipeline.reporting import style
-from pipeline.reporting.drawings import drawings
 from tests.helpers import cli
-from tests.reporting.test_numbers import stored, study
-from tests.rules.games import save
+from tests.reporting.test_numbers import drawings, findings, main_table, stored, study
+from tests.rules.games import save, source
 
 DUEL = "game: pig-party\nexact: no\ntarget: 15\nplayer1: &f [steady, random]\nplayer2: *f"
 GRID = "game: risk\nexact: no\ntrials: [20, 200]\nattackers: [2, 6]\ndefenders: [1, 3]"
@@ -32,7 +31,7 @@ def test_a_ranking_goes_by_the_simulation():
     assert ranking["share"].isna().all()
     assert summary[["edge", "player1_wins"]].isna().all(axis=None)
     assert views.in_order(summary, "-edge")["simulated_edge"].is_monotonic_decreasing
-    assert "the best of 2 strategies is steady" in findings.findings(one)[0]
+    assert "the best strategy is steady (" in findings(one)[0]
     assert contents.banner(stored()).state == "unsolved"
     assert not contents.needing_attention(stored())
 
@@ -49,12 +48,12 @@ def test_overlapping_intervals_leave_ranks_open():
 
 def test_a_finding_claims_no_order_that_few_trials_cannot_show():
     one = study("game: risk\nexact: no\ntrials: 3\nattackers: [2, 3]")
-    assert "cannot tell the 2 variants apart" in findings.findings(one)[0]
+    assert all("too close to tell" in said for said in findings(one))
 
 
 @pytest.mark.parametrize("config", [f"trials: 30\n{DUEL}", GRID], ids=["duel", "grid"])
 def test_no_figure_calls_a_simulation_exact(config):
-    every = drawings(study(config))
+    every = drawings(config).values()
     assert len(every) >= 4
     for drawing in every:
         with style.drawn(drawing) as figure:
@@ -92,8 +91,12 @@ class Raffle(Rules):
 
 
 def test_means_say_that_they_leave_out_an_outcome_that_never_came_up():
-    game, warning = save(RAFFLE), "No trial ended in grand_prize, so the simulated means leave"
+    game, warning = (
+        save(RAFFLE, "configs/raffle.py"),
+        "No trial ended in grand_prize, so the simulated means leave",
+    )
     assert warning in cli("simulate", game, "exact=no", "trials=400").stdout
+    assert warning in main_table("game: raffle.py\nexact: no\ntrials: 400")[1].notes[0]
     assert "No trial" not in cli("simulate", "craps", "exact=no", "trials=400").stdout
 
 
@@ -103,3 +106,12 @@ def test_a_solved_mean_has_the_error_of_its_exact_distribution():
     # The variance is 1e12 / 1e6, near enough, so the error of 400 trials is 1,000 / 20.
     assert (name, error, exact, sd) == ("prize", "50.0", "1.00000", "1,000")
     assert simulated == "0"
+
+
+def test_a_histogram_that_would_be_one_spike_is_spread_out():
+    step = "return End(prize=[1_000_000, 30, 1, *[0] * 97][play.roll(1, 100)[0] - 1])"
+    save(source(step, "outcomes = ()"), "configs/game.py")
+    with style.drawn(drawings("game: game.py")["distributions"]) as figure:
+        (axes,) = figure.axes
+    assert axes.get_yscale() == "log"
+    assert [label.get_text() for label in axes.get_xticklabels()] == ["0", "1", "30", "1,000,000"]

@@ -9,12 +9,15 @@ function enlarge(event) {
   image.style.width = `max(${legible}, ${1.5 * link.offsetWidth}px)`;
   box.replaceChildren(image);
   viewer.showModal();
+  history.pushState({ enlarged: true }, ""); // so that Back closes it, and stays on the page
   box.scrollTo(0, 0);
   watchScrolling(box);
 }
 
 for (const link of document.querySelectorAll("a.enlarge")) link.addEventListener("click", enlarge);
 viewer.addEventListener("click", ({ target }) => target.matches("button, img") && viewer.close());
+viewer.addEventListener("close", () => history.state?.enlarged && history.back());
+addEventListener("popstate", () => viewer.close());
 
 // A page that is opened as a file may not download other files, so their bytes come as a script.
 function download(event) {

@@ -1,14 +1,21 @@
-// Finds the rows that a text asks for: words, name=value pairs, a label, or a command.
+// Finds the rows that a text asks for: words, name=value pairs, ranges, a label, or a command.
 const GAME = ""; // the name of the column of games
 const COMMAND = /^pipeline simulate /;
-const PAIR = /^([\p{L}\p{N}_-]+)(?:=| = )/u;
+const PAIR = /^([\p{L}\p{N}_-]+) ?= ?/u;
+const NUMBER = String.raw`[-+]?\d+(?:,\d{3})*(?:\.\d+)?(?:e[-+]?\d+)?`;
+const RANGE = new RegExp(`^(${NUMBER})%?\\.\\.(${NUMBER})%?$`);
+const COMPARISON = new RegExp(`^([\\p{L}\\p{N}_-]+) ?([<>]=?) ?(${NUMBER})%?`, "u");
+const COMPARE = { "<": (a, b) => a < b, "<=": (a, b) => a <= b, ">": (a, b) => a > b, ">=": (a, b) => a >= b };
 const END_OF_VALUE = /^(?:[)\]"'`.,;:]*(?:\s|$)|[,;][\p{L}_][\p{L}\p{N}_-]*=)/u;
 const QUOTED = /^(?:'[^']*'|"[^"]*")+(?![\p{L}\p{N}])/u;
 const UNQUOTED = /^\S*?(?=[,;][\p{L}_][\p{L}\p{N}_-]*=|\s|$)/u;
 const LONG_NUMBER = /^(?:\d{1,3}(?:[,_]\d{3})+|\d+(?:\.\d+)?e\+?\d+)$/;
 const BETWEEN_PAIRS = ["against", "and", "at", "for", "given", "with"];
 
-const tidy = (text) => text.toLowerCase().replace(/\s+/g, " ").trim();
+const tidy = (text) => text.toLowerCase().replace(/\s+/g, " ").replace(/(\d%?) ?(?:\.\.| to ) ?(?=[-+]?\d)/g, "$1..").trim();
+
+// The first number in a text, as it is written there: 4.6 for "4.6% ± 0.1%".
+const numberIn = (text) => Number(text.match(NUMBER)?.[0].replaceAll(",", ""));
 
 // One spelling for 10,000, 10_000, 1e4 and 10000.0.
 function canonical(value) {
@@ -35,17 +42,23 @@ function firstValue(text, known) {
 
 // The words and the pairs of a text. The game that leads a label or a command is a pair too.
 function parse(text, valuesOf) {
-  const words = [], pairs = [];
+  const words = [], pairs = [], comparisons = [];
   const [game, keys] = firstValue(text.replace(COMMAND, ""), valuesOf(GAME));
   const isLabel = valuesOf(GAME).includes(game) && PAIR.test(keys.trim());
   if (isLabel || COMMAND.test(text)) pairs.push([GAME, game]), (text = keys);
   while ((text = text.replace(/^(?:[\s()[\]`,;:]|["'.](?=[\s)]|$))+/, ""))) {
+    const comparison = text.match(COMPARISON);
+    if (comparison && valuesOf(comparison[1]).length) {
+      comparisons.push(comparison.slice(1));
+      text = text.slice(comparison[0].length);
+      continue;
+    }
     const [start, name] = text.match(PAIR) ?? [""];
     const [value, rest] = firstValue(text.slice(start.length), name ? valuesOf(name) : []);
     if (value) name ? pairs.push([name, value]) : words.push(value);
     text = rest;
   }
-  return { pairs, words: words.filter((word) => !pairs.length || !BETWEEN_PAIRS.includes(word)) };
+  return { pairs, comparisons, words: words.filter((word) => !pairs.length || !BETWEEN_PAIRS.includes(word)) };
 }
 
 function holdsWord(cell, word) {
@@ -63,21 +76,19 @@ function holdsPair(cell, pair) {
 const parametersIn = (text) =>
   text.replace(COMMAND, "").replace(/ (seed|trials)=\S+/g, "").replace(/^.*?(?= [^\s=]+=|$)/, "");
 
-// A column has a name, and `values`: one for each row, or one for all. `headings` gives the column
-// of a name that has none of its own. The result gives, for a text, the set of its rows' numbers.
-function finder(shown, unseen, headings) {
+// A column has a name, and `values`: one for each row, or one for all.
+// The result gives, for a text, the set of its rows' numbers.
+function finder(shown, hidden) {
   const prepared = ({ name, values }) => {
-    const texts = [values].flat().map(tidy);
-    return { name: tidy(name), texts, at: (row) => texts[row] ?? texts[0] };
+    const texts = values.map(tidy);
+    return { name: tidy(name).replaceAll(" ", "_"), texts, at: (row) => texts[row] ?? texts[0] };
   };
-  const columns = [...shown, ...unseen].map(prepared), rows = [...shown[0].values.keys()];
+  const columns = [...shown, ...hidden].map(prepared), rows = [...shown[0].values.keys()];
   const searched = columns.slice(0, shown.length).filter(({ name }) => name !== "command");
   const shared = columns.filter(({ texts }) => texts.length === 1).map(({ at }) => canonical(at(0)));
-  const labels = columns.findLast(({ name }) => name === "command" || name === "experiment");
-  const renamed = new Map(Object.entries(headings).map((names) => names.map(tidy)));
-  const heading = (name) => renamed.get(name) ?? name;
+  const labels = columns.findLast(({ name }) => name === "experiment");
   const named = (name) => columns.filter((column) => column.name === name);
-  const valuesOf = (name) => [...new Set(named(heading(name)).flatMap(({ texts }) => texts))].filter(Boolean);
+  const valuesOf = (name) => [...new Set(named(name).flatMap(({ texts }) => texts))].filter(Boolean);
 
   // A word is looked for in the cells, and only failing that in what all the rows share.
   function hasWord(word) {
@@ -87,15 +98,26 @@ function finder(shown, unseen, headings) {
 
   // A value must match as a whole. Several for one name are alternatives.
   function hasValue(name, values) {
-    const own = named(name), wanted = values.map(canonical);
-    if (own.length) return (row) => own.some(({ at }) => wanted.includes(canonical(at(row))));
+    const wanted = values.map(canonical);
+    const ranges = values.flatMap((value) => (RANGE.test(value) ? [value.split("..").map(numberIn)] : []));
+    const fits = (cell) =>
+      wanted.includes(canonical(cell)) || ranges.some(([low, high]) => low <= numberIn(cell) && numberIn(cell) <= high);
+    // A label has a strategy by its rule, where a table has the user's name for it.
+    const inLabel = (row) => values.some((v) => `${labels?.at(row).replaceAll("'", "")} `.includes(` ${name}=${v} `));
+    if (named(name).length) return (row) => named(name).some(({ at }) => fits(at(row))) || inLabel(row);
     return (row) => columns.some(({ at }) => values.some((v) => holdsPair(at(row), `${name}=${v}`)));
   }
 
   return (typed) => {
-    const text = tidy(typed), { words, pairs } = parse(text, valuesOf), values = new Map();
-    for (const [name, value] of pairs) values.set(heading(name), [...(values.get(heading(name)) ?? []), value]);
+    // A heading with spaces can be typed as it is shown.
+    const joined = (text, { name }) => text.replaceAll(tidy(name), tidy(name).replaceAll(" ", "_"));
+    const text = shown.reduce(joined, tidy(typed));
+    const { words, pairs, comparisons } = parse(text, valuesOf), values = new Map();
+    for (const [name, value] of pairs) values.set(name, [...(values.get(name) ?? []), value]);
     const tests = [...words.map(hasWord), ...[...values].map((pair) => hasValue(...pair))];
+    for (const [name, sign, limit] of comparisons) {
+      tests.push((row) => named(name).some(({ at }) => COMPARE[sign](numberIn(at(row)), numberIn(limit))));
+    }
     const found = rows.filter((row) => tests.every((test) => test(row)));
     // A label leaves out defaults, so the rows of longer labels have all its pairs as well.
     // With a seed or trials and no command, the text is instead what a section's rows share.

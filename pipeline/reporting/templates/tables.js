@@ -26,9 +26,9 @@ function enliven(listing) {
   let most = AT_A_TIME, find, applied;
 
   function makeFinder() {
-    const [unseen, renamed] = JSON.parse(listing.querySelector("script.spellings").textContent);
+    const hidden = JSON.parse(listing.querySelector("script.hidden").textContent);
     const shown = headings.map((name, at) => ({ name, values: rows.map((row) => text(row[at])) }));
-    return finder(shown, unseen.map(([name, values]) => ({ name, values })), renamed);
+    return finder(shown, hidden.map(([name, values]) => ({ name, values })));
   }
 
   function cellFor(cell, at) {
@@ -77,7 +77,7 @@ function enliven(listing) {
   const catchUp = () => input.value !== applied && ((listing.open = true), show());
   addEventListener("pageshow", () => setTimeout(catchUp));
   more.addEventListener("click", () => ((most += AT_A_TIME), show()));
-  filter.hidden = rows.length < 2;
+  filter.hidden = rows.length < 6;
   show();
 }
 
