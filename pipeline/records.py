@@ -141,6 +141,13 @@ class Distribution:
         """A distribution of which only the mean, and perhaps the deviation, is worked out."""
         return cls(np.zeros(0), mean, tail=1.0, known_sd=sd)
 
+    def pooled_from(self, top: int) -> "Distribution":
+        """The distribution in which `top` and all higher values form the tail."""
+        below = self.listed < top
+        values = np.union1d(self.listed[below], [top - 1])  # the tail starts above the last value
+        chances = np.append(self.chances[below], np.zeros(len(values) - below.sum()))
+        return Distribution(chances, self.mean, self.tail + self.chances[~below].sum(), values)
+
     @property
     def sd(self) -> float:
         """The standard deviation; NaN if too much of the tail is unlisted to know it."""

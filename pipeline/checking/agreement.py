@@ -41,10 +41,10 @@ class _Subset(NamedTuple):
     agree_with: str
 
 
-def add_notes(tested: Sequence[tuple[tuple[Claim, Reference], Row]]) -> None:
+def add_notes(tests: Sequence[tuple[Claim, Reference, Row]]) -> None:
     """Add a note to the rows of any claims that agree far too well. No verdict changes."""
     by_figure, by_trials = defaultdict(list), defaultdict(list)
-    for (claim, reference), row in tested:
+    for claim, reference, row in tests:
         if span := _span(claim, reference, row):
             figure = row["experiment"], row.get("outcome"), row.get("statistic")
             if "exact" in row or "exact_mean" in row:
@@ -68,29 +68,25 @@ def add_notes(tested: Sequence[tuple[tuple[Claim, Reference], Row]]) -> None:
 
 def _span(claim: Claim, reference: Reference, row: Row) -> _Span | None:
     if isinstance(claim, Rate):
-        mean = (
-            row["exact"]
-            if "exact" in row
-            else reference.expected.chances[claim.place(reference.setup)]
-        )
-        step, own = 1, row["hits"] / claim.trials
+        mean = row["exact"] if "exact" in row else reference.chances(claim)[0]
+        step, rate = 1, row["hits"] / claim.trials
         variance = claim.trials * mean * (1 - mean)
-        own_variance = claim.trials * own * (1 - own)
+        claimed_variance = claim.trials * rate * (1 - rate)
     elif isinstance(claim, Mean) and claim.trials >= (row["trials_needed"] or math.inf):
-        law = reference.law(row["statistic"])
+        _, law = reference.law(row["statistic"])
         mean, step = law.mean, int(np.gcd.reduce(np.diff(law.listed[law.chances > 0])))
-        variance = own_variance = (claim.trials * row["std_error"]) ** 2
+        variance = claimed_variance = (claim.trials * row["std_error"]) ** 2
     else:
         return None
-    if not step or not min(variance, own_variance) >= MIN_VARIANCE * step**2:
+    if not step or not min(variance, claimed_variance) >= MIN_VARIANCE * step**2:
         return None
     ends = claim.sums[0] - step / 2, claim.sums[-1] + step / 2
     low, high = ((end - claim.trials * mean) / math.sqrt(variance) for end in ends)
-    return _Span(low, high, min(1, math.sqrt(own_variance / variance)), row)
+    return _Span(low, high, min(1, math.sqrt(claimed_variance / variance)), row)
 
 
 def _near_exact(spans: Sequence[_Span]) -> Iterator[_Subset]:
-    """The claims that are nearest to the exact value, for each number of them."""
+    """For each size, the subset of claims that is nearest to the exact value."""
     ordered = sorted(spans, key=_reach)
     for size in _sizes(len(spans)):
         each = erf(_reach(ordered[size - 1]) / math.sqrt(2))
@@ -99,7 +95,7 @@ def _near_exact(spans: Sequence[_Span]) -> Iterator[_Subset]:
 
 
 def _near_each_other(spans: Sequence[_Span]) -> Iterator[_Subset]:
-    """The claims, all of as many trials, that lie closest together, for each number of them."""
+    """For each size, the subset that lies closest together. All claims have equal trials."""
     ordered = sorted(spans, key=lambda span: span.high)
     lows, highs, narrowings = np.array([span[:3] for span in ordered]).T
     for size in _sizes(len(spans)):
@@ -117,7 +113,7 @@ def _reach(span: _Span) -> float:
 
 
 def _sizes(claims: int) -> list[int]:
-    """From 2 to all the claims: each number, or of very many, a selection."""
+    """The sizes of subset to try: from 2 to all the claims, or a selection if those are many."""
     if claims <= _MOST_SIZES:
         return list(range(2, claims + 1))
     return sorted({round(size) for size in np.geomspace(2, claims, _MOST_SIZES)})

@@ -7,24 +7,22 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
-import numpy as np
-
-from pipeline.comparison import binomial, fit, means, verdicts
-from pipeline.comparison.estimates import mean_and_error
+from pipeline.comparison import binomial, estimates, fit, means, verdicts
 from pipeline.comparison.tables import tested_histogram
 from pipeline.config.experiment import Experiment
 from pipeline.description import NO_OUTCOME
 from pipeline.errors import InputError, PipelineWarning, quote, unknown
 from pipeline.games.definition import Setup
-from pipeline.records import Distribution, Exact, Histogram
+from pipeline.records import Distribution, Exact, Histogram, Tally
 from pipeline.support.notation import word
 
 Row = dict[str, Any]  # some columns of the result, with `p_value` among them
+_YES, _NO = ("true", "yes", "1", "1.0"), ("false", "no", "0", "0.0")
 
 
 @dataclass(frozen=True)
 class Average:
-    """A sum over some trials. A figure that is rounded stands for a range of sums."""
+    """A claimed sum over some trials. A rounded figure stands for a range of sums."""
 
     about: str | None  # an outcome or a statistic; None for the first outcome, or only statistic
     sums: range
@@ -42,16 +40,16 @@ class Average:
         return self.sums[0] / self.trials, self.sums[-1] / self.trials
 
     def unrounded(self) -> Self:
-        """The claim, had its figure been exact."""
+        """The same claim, with its figure taken as exact."""
         middle = (self.sums[0] + self.sums[-1]) // 2
         return replace(self, sums=range(middle, middle + 1))
 
 
 class Rate(Average):
-    """The hits of an outcome."""
+    """A claim of how often an outcome occurred."""
 
     def place(self, setup: Setup) -> int:
-        """The number of its outcome."""
+        """The outcome's index among those of the game."""
         if not setup.outcomes:
             raise InputError("this game has no outcomes; give a statistic and its mean")
         return place_of("outcome", self.about, [*setup.outcomes, NO_OUTCOME]) if self.about else 0
@@ -65,14 +63,15 @@ class Rate(Average):
             "outcome": [*setup.outcomes, NO_OUTCOME][at],
             "hits": hits,
             "exact": hit,
-            "miss": miss,
+            "z": float(binomial.z_score(hits, self.trials, hit, miss)),
             "exact_fraction": exact.fraction(at) if at < len(exact.fractions) else None,
             "p_value": float(binomial.p_value(hits, self.trials, hit, miss)),
+            "trials_needed": float(verdicts.trials_needed(min(hit, miss))),
         }
 
 
 class Mean(Average):
-    """A statistic's mean."""
+    """A claim of a statistic's mean."""
 
     def tested(self, setup: Setup, exact: Exact) -> Row:
         """The test of the sum in the range that is nearest to what is expected."""
@@ -93,9 +92,9 @@ class Mean(Average):
 
 @dataclass(frozen=True)
 class Counted:
-    """A statistic's histogram."""
+    """A claim of a statistic's whole histogram."""
 
-    statistic: str | None
+    about: str | None  # the statistic; None if the game has only one
     histogram: Histogram
     or_more: bool = False  # whether the highest value stands for all higher ones too
 
@@ -108,28 +107,23 @@ class Counted:
 
     def law(self, setup: Setup, exact: Exact) -> tuple[str, Distribution]:
         """The statistic, and its distribution as far as the histogram tells values apart."""
-        name, law = statistic_of(self.statistic, setup, exact)
+        name, law = statistic_of(self.about, setup, exact)
         top = max(self.histogram)
         if not self.or_more or (law.tail and not (law.listed >= top).any()):
             return name, law
-        below = law.listed < top
-        values = np.union1d(law.listed[below], [top - 1])
-        chances = np.append(law.chances[below], np.zeros(len(values) - below.sum()))
-        return name, Distribution(chances, law.mean, law.tail + law.chances[~below].sum(), values)
+        return name, law.pooled_from(top)
 
     def tested(self, setup: Setup, exact: Exact) -> Row:
         """The test of the whole distribution."""
         name, law = self.law(setup, exact)
-        mean, error = (None, None) if self.or_more else mean_and_error(self.histogram)
-        p_value, rarer = tested_histogram(self.histogram, law)
-        return {
-            "statistic": name,
-            "mean": mean,
-            "std_error": error,
-            "exact_mean": law.mean,
-            "p_value": p_value,
-            "trials_needed": float(verdicts.trials_needed(rarer, fit.MIN_EXPECTED)),
-        }
+        return self.row(name, *tested_histogram(self.histogram, law)) | {"exact_mean": law.mean}
+
+    def row(self, name: str, p_value: float, rarer_side: float) -> Row:
+        """The result of a G-test, with the histogram's mean unless its top is open."""
+        needed = float(verdicts.trials_needed(rarer_side, fit.MIN_EXPECTED))
+        row = {"statistic": name, "p_value": p_value, "trials_needed": needed}
+        summary = estimates.summary(Tally(self.trials, statistics={name: self.histogram}), name)
+        return row if self.or_more else row | {"mean": summary.mean, "std_error": summary.error}
 
 
 Claim = Rate | Mean | Counted
@@ -144,11 +138,11 @@ class Outcomes:
 
     @property
     def trials(self) -> int:
-        """How many were counted."""
+        """How many trials were counted."""
         return self.hits.total()
 
     def rates(self, setup: Setup, exact: Exact) -> list[Rate]:
-        """An outcome that is not listed has no hits."""
+        """The claim about each outcome. One that is not listed has no hits."""
         names, counts = [*setup.outcomes, NO_OUTCOME], Counter[int]()
         for text, hits in self.hits.items():
             counts[place_of_outcome(text, setup)] += hits
@@ -169,11 +163,6 @@ class Outcomes:
         ]
 
 
-_YES_OR_NO = dict.fromkeys(("true", "yes", "1", "1.0"), 0) | dict.fromkeys(
-    ("false", "no", "0", "0.0"), 1
-)
-
-
 @dataclass(frozen=True)
 class Sample:
     """What one simulation claims; or, with a `problem`, a part of a file that cannot be read."""
@@ -186,20 +175,20 @@ class Sample:
 
 
 def place_of(kind: str, text: str, names: Sequence[str]) -> int:
-    """Which of some names a text is, however it is spelled."""
+    """The index of a text among some names, whatever its case and spacing."""
     if word(text) not in (words := [word(name) for name in names]):
         raise unknown(kind, text, names)
     return words.index(word(text))
 
 
 def place_of_outcome(text: str, setup: Setup) -> int:
-    """Which outcome a cell names. No outcome comes last; a single one may be a yes or a no."""
+    """The index of the outcome in a cell, with `none` last. A lone outcome may be yes or no."""
     names = [*setup.outcomes, NO_OUTCOME]
     if len(names) > 2 or word(text) in map(word, names) or not text:
         return place_of("outcome", text or NO_OUTCOME, names)
-    if word(text) not in _YES_OR_NO or len(names) == 1:
+    if word(text) not in _YES + _NO or len(names) == 1:
         raise InputError(f"unknown outcome {quote(text)}; write {' or '.join(names)}")
-    return _YES_OR_NO[word(text)]
+    return 0 if word(text) in _YES else 1
 
 
 def statistic_of(text: str | None, setup: Setup, exact: Exact) -> tuple[str, Distribution]:
@@ -213,5 +202,5 @@ def statistic_of(text: str | None, setup: Setup, exact: Exact) -> tuple[str, Dis
 
 
 def nearest(counts: range, expected: float) -> int:
-    """The count that is nearest to what is expected."""
+    """The count in the range that is nearest to the expected one."""
     return min(max(round(expected), counts.start), counts.stop - 1)

@@ -1,60 +1,58 @@
-"""Which game a claim is about: the keys of the command, under whatever a row says."""
+"""Which game a claim is about. The command's keys fill in whatever a row leaves out."""
 
 from collections.abc import Mapping
 
 from pipeline.checking import figures
-from pipeline.config import arguments, key_names
+from pipeline.checking.references import References
+from pipeline.config import arguments, key_names, sweep
 from pipeline.config.document import Node
 from pipeline.config.experiment import Experiment
 from pipeline.config.grid import Keys
-from pipeline.errors import InputError, quote
+from pipeline.errors import InputError, naming, quote
 from pipeline.games import registry
-from pipeline.games.definition import Definition
+from pipeline.games.definition import Definition, Setup
 from pipeline.support.limits import DEFAULT_ALPHA
 from pipeline.support.notation import word
 
 
 class Defaults:
-    """What the command says."""
+    """The keys of a check, as defaults for each row of its sheet."""
 
     def __init__(self, keys: Keys) -> None:
         if "precision" in keys:
             raise InputError("check needs the trials that were played, and not a precision")
         self.figures = {k: text for k in figures.KEYS if (text := arguments.take_text(keys, k))}
         self.game: Definition | None = None
-        self.alpha = DEFAULT_ALPHA
+        self.alpha, self.references = DEFAULT_ALPHA, References()
         self._keys = keys
         self._experiments: dict[tuple[tuple[str, str], ...], Experiment] = {}
-        if "game" in keys or "alpha" in keys:
-            given = (
-                keys
-                if "game" in keys
-                else {"game": Node(next(iter(registry.GAMES))), "alpha": keys["alpha"]}
-            )
-            config = arguments.read(given, also=figures.KEYS)
-            self.alpha = config.alpha
-            if "game" in keys:
-                self._experiments[()] = arguments.only(config)
-                self.game = self._experiments[()].game
+        if "game" in keys:
+            config = arguments.read(keys, also=figures.KEYS)
+            self._experiments[()] = arguments.only(config)
+            self.game, self.alpha = self._experiments[()].game, config.alpha
+        elif "alpha" in keys:
+            with naming(keys["alpha"].key):
+                self.alpha = sweep.alpha(keys["alpha"])
 
     def keys_of(self, name: str = "") -> list[str]:
-        """The parameters of the game that a row names, or else of the command's."""
-        game = self._game(name) if name or self.game else None
-        own = (
-            [key for key in key_names.of_game(game) if key not in key_names.COMMON] if game else []
-        )
-        return [key for key in own if key != "strategies"]
+        """The parameters of the game that a row names, or else of the command's game."""
+        keys = key_names.of_game(self._game(name)) if name or self.game else []
+        return [key for key in keys if key not in (*key_names.COMMON, "strategies")]
+
+    def setup(self, cells: Mapping[str, str]) -> Setup:
+        """A row's game with its outcomes and statistics; if unsolved, those of its first trials."""
+        return self.references.of(self.experiment(cells)).solved.setup
 
     def experiment(self, cells: Mapping[str, str]) -> Experiment:
         """The experiment of a row, given those of its cells that name a game or a parameter."""
         if (known := tuple(cells.items())) not in self._experiments:
             game = self._game(cells.get("game", ""))
-            own = arguments.from_words("", [f"{k}={v}" for k, v in cells.items() if k != "game"])
+            of_row = arguments.from_words("", [f"{k}={v}" for k, v in cells.items() if k != "game"])
             usable = key_names.of_game(game)
             given = {k: node for k, node in self._keys.items() if k in usable or not self.game}
-            if "players" in given and any(key in game.seats for key in own):
+            if "players" in given and any(key in game.seats for key in of_row):
                 given = dict.fromkeys(game.seats[:2], given.pop("players")) | given
-            keys = arguments.overlaid(given, own) | {"game": Node(game)}
+            keys = arguments.overlaid(given, of_row) | {"game": Node(game)}
             self._experiments[known] = arguments.only(arguments.read(keys))
         return self._experiments[known]
 

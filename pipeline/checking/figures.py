@@ -19,7 +19,7 @@ FLOAT_ERROR = Fraction(1, 10**14)  # as a share of a number that a program has w
 
 
 def claims(texts: Mapping[str, str], decimal_commas: bool = False) -> list[Rate | Mean]:
-    """What the values of the `KEYS` claim. Hits and a rate must agree."""
+    """The claims that the values of the `KEYS` make. Hits and a rate must agree."""
     if "trials" not in texts or not texts.keys() & {"hits", "rate", "mean"}:
         raise InputError(
             "check needs hits and trials, as in hits=4603 trials=1e5; or trials with rate=4.6%, "
@@ -54,7 +54,7 @@ def claims(texts: Mapping[str, str], decimal_commas: bool = False) -> list[Rate 
 
 
 def count(text: str, low: int, high: int, decimal_commas: bool = False) -> int:
-    """A whole number, which may have come out of a sum in floats.
+    """Read a whole number, forgiving the rounding error of a float.
 
     >>> count(str(0.0459 * 10000), 0, 999), count("1,000", 0, 9999), count("459,0", 0, 999, True)
     (459, 1000, 459)
@@ -66,7 +66,7 @@ def count(text: str, low: int, high: int, decimal_commas: bool = False) -> int:
 
 
 def count_or_zero(text: str) -> int:
-    """The count in a text, for a first look at cells whose faults are reported later."""
+    """Read a count, or give 0 for a faulty cell, which is reported later."""
     try:
         return count(text, 0, MAX_TRIALS)
     except InputError:
@@ -74,7 +74,7 @@ def count_or_zero(text: str) -> int:
 
 
 def of_float32(number: np.float32, trials: int) -> str:
-    """The text of a rate or mean. If it uses all its digits, the last may be an error of storage.
+    """A float32 rate or mean as text, without any error of storage in its last digit.
 
     >>> of_float32(np.float32(0.046), 10**6), of_float32(np.float32(1 / 3), 3)
     ('0.046', '0.3333333333333333')
@@ -86,12 +86,12 @@ def of_float32(number: np.float32, trials: int) -> str:
 
 
 def value(text: str, decimal_commas: bool) -> int:
-    """A value of a statistic."""
+    """Read a value of a statistic."""
     return count(text.replace("−", "-"), -(10**18), 10**18, decimal_commas)
 
 
 def _agree(hits: int, rate: str, trials: int) -> bool:
-    """Beside hits, a rate may be cut off and not rounded, and may lack its percent sign."""
+    """Whether a rate fits the hits. It may be truncated, and may lack its percent sign."""
     plain = _bare_rate(rate)
     with naming("rate"):
         number = _number(plain)
@@ -132,7 +132,7 @@ def _number(text: str) -> Decimal:
 
 
 def _rounding_to(number: Decimal, trials: int, text: str) -> range:
-    """The sums that, over the trials, round to a number; or failing that, are cut off to it."""
+    """The sums whose average rounds to a number; or if none does, is truncated to it."""
     middle, unit = Fraction(number), _last_place(number)
     half = max(unit / 2, abs(middle) * FLOAT_ERROR)
     cut_off = sorted((middle, middle + (unit if middle >= 0 else -unit) * Fraction(999, 1000)))

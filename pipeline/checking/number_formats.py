@@ -64,7 +64,9 @@ def _section(value: float, code: str) -> list[str]:
             sections.append([])
         else:
             sections[-1].append(token)
-    conditions = [next(filter(None, map(_CONDITION.fullmatch, own)), None) for own in sections]
+    conditions = [
+        next(filter(None, map(_CONDITION.fullmatch, section)), None) for section in sections
+    ]
     if any(conditions):
         for tokens, found in zip(sections, conditions, strict=True):
             if not found or _COMPARISONS[found[1]](value, float(found[2])):

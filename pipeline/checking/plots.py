@@ -1,7 +1,8 @@
 """Draws a check: claims around the expected value, and histograms beside the expected ones."""
 
 import functools
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,7 +13,6 @@ from matplotlib.figure import Figure
 from scipy.stats import binom, norm
 
 from pipeline.analysis.bars import Bars, bars
-from pipeline.checking import two_samples
 from pipeline.checking.checks import Checked
 from pipeline.checking.claims import Counted, Rate
 from pipeline.comparison import means
@@ -32,76 +32,61 @@ SHADES = ("#ececec", "#d0d0d0")
 class Funnel(NamedTuple):
     """Claims about one measure of one game."""
 
-    words: str
+    label: str
+    words: str  # for the measure
     is_chance: bool
     exact: float  # or our own estimate
-    points: pd.DataFrame  # `name`, `trials`, `value`, `failed`; `low` and `high`, if it is rounded
     deviation: float
-    our_trials: int | None  # if the game is unsolved
+    our_trials: int  # 0 if the game is solved
+    points: pd.DataFrame  # `name`, `trials`, `value`, `failed`; `low` and `high`, if it is rounded
 
     def band(self, trials: np.ndarray, share: float) -> tuple[np.ndarray, np.ndarray]:
-        """Where that share of correct simulations lies."""
-        if self.our_trials:
-            error = self.deviation * np.sqrt(1 / trials + 1 / self.our_trials)
-            low, high = (self.exact + sign * norm.isf((1 - share) / 2) * error for sign in (-1, 1))
-            return (low.clip(min=0), high.clip(max=1)) if self.is_chance else (low, high)
-        if self.is_chance:
+        """The limits between which that share of correct simulations lies."""
+        if self.is_chance and not self.our_trials:
             low, high = binom.interval(share, trials, self.exact)
             return low / trials, high / trials
-        half = norm.isf((1 - share) / 2) * self.deviation / np.sqrt(trials)
-        return self.exact - half, self.exact + half
+        error = self.deviation * np.sqrt(1 / trials + 1 / (self.our_trials or np.inf))
+        low, high = (self.exact + sign * norm.isf((1 - share) / 2) * error for sign in (-1, 1))
+        return (low.clip(min=0), high.clip(max=1)) if self.is_chance else (low, high)
 
 
-def funnels(checked: Checked) -> dict[tuple[str, str], Funnel]:
+def funnels(checked: Checked) -> list[Funnel]:
     """A funnel for each game and measure, with each claim at the middle of what it stands for."""
-    points: dict[tuple[str, str], list[tuple[str, int, float, float, float, bool]]] = {}
-    found = {}
+    points, found = defaultdict(list), {}
     for (_, row), test in zip(checked.rows.iterrows(), checked.tests, strict=True):
         if test is None or isinstance(claim := test.claim, Counted):
             continue
-        reference = test.reference
         if isinstance(claim, Rate):
-            hit, miss = reference.expected.hit_and_miss(claim.place(reference.setup))
-            about, deviation = (f"rate of {row['outcome']}", True, hit), (hit * miss) ** 0.5
+            hit, miss = test.reference.chances(claim)
+            about = f"rate of {row['outcome']}", True, hit, (hit * miss) ** 0.5
         else:
-            law = reference.law(row["statistic"])
-            about = f"mean {row['statistic']}", False, law.mean
-            deviation = means.shape(law).deviation
-        name = next((str(row[own]) for own in checked.carried if pd.notna(row[own])), "")
+            name, law = test.reference.law(claim.about)
+            about = f"mean {name}", False, law.mean, means.shape(law).deviation
+        name = next((str(row[column]) for column in checked.carried if pd.notna(row[column])), "")
         name = name or (f"line {row['line']}" if "line" in row else "")
         value = (claim.sums[0] + claim.sums[-1]) / 2 / claim.trials
-        key = row["experiment"], about[0]
-        points.setdefault(key, []).append(
-            (name, claim.trials, value, *claim.bounds, row["verdict"] == INCONSISTENT)
-        )
-        found[key] = about, deviation, reference.tally.trials if reference.tally else None
+        key, failed = (row["experiment"], about[0]), row["verdict"] == INCONSISTENT
+        points[key].append((name, claim.trials, value, *claim.bounds, failed))
+        found[key] = row["experiment"], *about, test.simulated.tally.trials if test.simulated else 0
     headings = ["name", "trials", "value", "low", "high", "failed"]
-    return {
-        k: Funnel(*about, pd.DataFrame(points[k], columns=headings), d, ours)
-        for k, (about, d, ours) in found.items()
-    }
+    return [Funnel(*found[key], pd.DataFrame(points[key], columns=headings)) for key in found]
 
 
-def histograms(checked: Checked) -> list[tuple[str, str, str, Bars]]:
+def histograms(checked: Checked) -> Iterator[tuple[str, str, str, Bars]]:
     """Each histogram's title, its statistic, what it is set against, and its bars."""
-    found = []
     for (_, row), test in zip(checked.rows.iterrows(), checked.tests, strict=True):
         if test and isinstance(claim := test.claim, Counted):
-            if tally := test.reference.tally:
-                claim, _ = two_samples.comparable(claim, row["statistic"], tally)
-            name, law = claim.law(test.reference.setup, test.reference.expected)
-            values, or_more, hits, chances = lined_up(claim.histogram, law)
-            if claim.or_more:  # its last value is no single one
-                or_more, chances = values == values[-1], np.nan_to_num(chances, nan=law.tail)
-            rows = pd.DataFrame(
-                {"value": values, "hits": hits, "exact": chances, "or_more": or_more}
-            )
-            whose = [str(row[own]) for own in checked.carried[:1]]
-            title = ", ".join([*whose, row["experiment"]]) + f": {row['verdict']}"
-            drawn = bars(rows[(hits > 0) | (chances > 0)], claim.trials)
-            label = f"{name} (binned)" if tally and name in tally.bins else name
-            found.append((title, label, OUR_OWN if tally else "exact", drawn))
-    return found
+            if ours := test.simulated:
+                claim, _ = ours.comparable(claim, row["statistic"])
+            name, law = claim.law(test.reference.solved.setup, test.reference.expected)
+            rows = pd.DataFrame(lined_up(claim.histogram, law)._asdict())
+            if claim.or_more:
+                rows = rows.assign(or_more=rows.index == len(rows) - 1).fillna({"exact": law.tail})
+            author = [str(row[column]) for column in checked.carried[:1]]
+            title = ", ".join([*author, row["experiment"]]) + f": {row['verdict']}"
+            drawn = bars(rows.query("hits > 0 or exact > 0"), claim.trials)
+            label = f"{name} (binned)" if ours and name in ours.tally.bins else name
+            yield title, label, OUR_OWN if ours else "exact", drawn
 
 
 def write(checked: Checked, path: Path) -> None:
@@ -110,7 +95,7 @@ def write(checked: Checked, path: Path) -> None:
         raise InputError(f"cannot draw {path}; end its name with {', '.join(SUFFIXES)}")
     panels: list[Callable[[Axes], style.Entries]] = [
         *(functools.partial(_histogram, *found) for found in histograms(checked)),
-        *(functools.partial(_funnel, k[0], f, checked.alpha) for k, f in funnels(checked).items()),
+        *(functools.partial(_funnel, funnel, checked.alpha) for funnel in funnels(checked)),
     ]
     shown = panels[:MAX_PANELS]
 
@@ -123,7 +108,7 @@ def write(checked: Checked, path: Path) -> None:
 
     some = f" ({len(shown)} of {len(panels)})" if len(shown) < len(panels) else ""
     height = 4.8 if len(shown) == 1 else 1.2 + 3 * -(-len(shown) // 2)
-    unsolved = {test.reference.tally is not None for test in checked.tests if test}
+    unsolved = {bool(test.simulated) for test in checked.tests if test}
     kinds = {False: "the exact ones", True: OUR_OWN}
     beside = " or ".join(kinds[kind] for kind in sorted(unsolved))
     with files.writing(path):
@@ -138,7 +123,7 @@ def _histogram(title: str, statistic: str, against: str, drawn: Bars, axes: Axes
     return details.bars_key("simulated", against)
 
 
-def _funnel(label: str, funnel: Funnel, alpha: float, axes: Axes) -> style.Entries:
+def _funnel(funnel: Funnel, alpha: float, axes: Axes) -> style.Entries:
     points, entries = funnel.points, style.Entries()
     trials = np.geomspace(
         max(points["trials"].min() / 2, 1), points["trials"].max() * 2, 200
@@ -148,10 +133,10 @@ def _funnel(label: str, funnel: Funnel, alpha: float, axes: Axes) -> style.Entri
         entries[f"{100 * share:.10g}% of correct runs"] = {"color": shade, "linewidth": 8}
     axes.axhline(funnel.exact, color=INK, linewidth=1)
     for words, failed, color in (("passes", False, BLUE), (INCONSISTENT, True, ORANGE)):
-        if len(own := points[points["failed"] == failed]):
+        if len(some := points[points["failed"] == failed]):
             entries[words] = {"marker": "D" if failed else "o", "linestyle": "", "color": color}
-            axes.plot(own["trials"], own["value"], markersize=5, **entries[words])
-            axes.vlines(own["trials"], own["low"], own["high"], color, linewidth=1)
+            axes.plot(some["trials"], some["value"], markersize=5, **entries[words])
+            axes.vlines(some["trials"], some["low"], some["high"], color, linewidth=1)
     if (points["low"] < points["high"]).any():
         entries["what a rounded figure stands for"] = {
             "marker": "|",
@@ -161,7 +146,7 @@ def _funnel(label: str, funnel: Funnel, alpha: float, axes: Axes) -> style.Entri
     for point in points[points["failed"]].head(MAX_NAMED).itertuples():
         place, name = (point.trials, point.value), style.fitted(point.name, 16, 1)
         axes.annotate(name, place, (6, 0), textcoords="offset points", fontsize=9, va="center")
-    axes.set(title=label, xscale="log", xlabel="trials", ylabel=f"simulated {funnel.words}")
+    axes.set(title=funnel.label, xscale="log", xlabel="trials", ylabel=f"simulated {funnel.words}")
     style.log_numbers(axes.xaxis)
     if funnel.is_chance:
         style.chance_axis(axes.yaxis, log=False)

@@ -1,24 +1,26 @@
-"""What a claim is tested against: a game's exact answer, or else trials of our own."""
+"""What a claim is tested against: a game's exact answer, or else a simulation of our own."""
 
 import contextlib
-import dataclasses
 import itertools
-from collections.abc import Iterable
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
+from scipy.stats import chi2_contingency, norm
 
-from pipeline.comparison import estimates
+from pipeline.analysis import margins
+from pipeline.checking.claims import Claim, Counted, Mean, Rate, Row, nearest, statistic_of
+from pipeline.comparison import binomial, estimates, fit, verdicts
 from pipeline.config.experiment import Experiment
-from pipeline.dice.kernel import FailedTrial
+from pipeline.description import NO_OUTCOME
 from pipeline.dice.stream import TrialDice
-from pipeline.errors import InputError
-from pipeline.games.definition import FULL, Depth, Setup
-from pipeline.records import Distribution, Exact, Tally
+from pipeline.games.definition import FULL, Depth
+from pipeline.records import Distribution, Exact, Histogram, Tally
 from pipeline.runner import schedule
-from pipeline.runner.checkpoints import Checkpoints
 from pipeline.runner.pool import Cores
-from pipeline.workflow.solver import Solved, Solver
+from pipeline.support.wording import counted, figure, percent
+from pipeline.workflow.solver import SeriesKey, Solved, Solver
 
 TIMES_THE_CLAIM = 4  # then our own error widens the test by 12%
 LEAST_TRIALS = 1000
@@ -26,75 +28,162 @@ LEAST_TRIALS = 1000
 MOST_TRIALS = {True: 50_000, False: 4_000_000}
 MOST_STEPS = {True: 1_000_000, False: 200_000_000}
 TRIALS_SIZED, STEPS_SIZED = 10, 20_000  # from which the steps of a trial are estimated
+NEVER = math.inf  # the trials that a claim needs, if our own are too few
 
 
 @dataclass(frozen=True, eq=False)
 class Reference:
-    """A game, with what is expected of it."""
+    """A game, with its exact answer."""
 
     solved: Solved
-    expected: Exact  # of an unsolved game, the shares in the tally
-    tally: Tally | None = None  # our own trials, if it is unsolved
+    expected: Exact
+
+    def law(self, statistic: str | None) -> tuple[str, Distribution]:
+        """The name of a statistic as the game spells it, and its expected distribution."""
+        return statistic_of(statistic, self.solved.setup, self.expected)
+
+    def chances(self, claim: Rate) -> tuple[float, float]:
+        """The expected chance of a claim's outcome, and that of any other."""
+        return self.expected.hit_and_miss(claim.place(self.solved.setup))
+
+    def tested(self, claim: Claim) -> Row:
+        """The result of a claim's test."""
+        return claim.tested(self.solved.setup, self.expected)
+
+
+@dataclass(frozen=True, eq=False)
+class Simulated(Reference):
+    """An unsolved game, of which the shares in our own tally are expected. Tests are two-sample."""
+
+    tally: Tally
+
+    @classmethod
+    def of(cls, solved: Solved, tally: Tally) -> Self:
+        """The reference that a tally gives, with every statistic that has come up in it."""
+        statistics = list(dict.fromkeys([*solved.setup.statistics, *tally.statistics]))
+        setup = replace(solved.setup, statistics=statistics)
+        chances = [tally.outcomes[at] / tally.trials for at in range(len(setup.outcomes) + 1)]
+        expected = Exact(chances, [_shares(tally, name) for name in statistics])
+        return cls(replace(solved, setup=setup), expected, tally)
 
     @property
-    def setup(self) -> Setup:
-        """The game's outcomes and statistics."""
-        return self.solved.setup
+    def note(self) -> str:
+        """What a claim has been tested against, in words."""
+        trials = counted(self.tally.trials, "trial")
+        return (
+            f"unsolved, so tested against our own simulation of {trials}, "
+            "allowing for the error of both"
+        )
 
-    def law(self, statistic: str) -> Distribution:
-        """The distribution that is expected of a statistic."""
-        return self.expected.distributions[self.setup.statistics.index(statistic)]
+    def estimate(self, claim: Claim) -> str:
+        """Our own value of what is claimed, with the margin of its 95% interval."""
+        trials = self.tally.trials
+        if isinstance(claim, Rate):
+            ours = estimates.of_rate(self.tally.outcomes[claim.place(self.solved.setup)], trials)
+            return margins.worded(ours._asdict() | {"simulated": ours.value}, percent)
+        summary = estimates.summary(self.tally, self.law(claim.about)[0])
+        row = summary.estimate._asdict() | {"simulated": summary.mean, "std_error": summary.error}
+        return f"mean {margins.worded(row | {'trials': trials}, figure)}"
+
+    def tested(self, claim: Claim) -> Row:
+        if isinstance(claim, Rate):
+            row = self._rate(claim)
+        else:
+            row = self._mean(claim) if isinstance(claim, Mean) else self._histogram(claim)
+        return row if self.tally.trials >= row["trials_needed"] else row | {"trials_needed": NEVER}
+
+    def comparable(self, claim: Counted, name: str) -> tuple[Counted, Histogram]:
+        """A claimed histogram and ours, pooled wherever either of them is."""
+        ours = self.tally.histogram(name)
+        if bins := self.tally.bins.get(name):
+            claim = replace(claim, histogram=bins.pooled(claim.histogram))
+        if claim.or_more:
+            top = max(claim.histogram)
+            below = {value: hits for value, hits in ours.items() if value < top}
+            ours = Histogram(below | {top: ours.total() - sum(below.values())})
+        return claim, ours
+
+    def _rate(self, claim: Rate) -> Row:
+        """Fisher's exact test, as twice the smaller tail."""
+        at, our_trials = claim.place(self.solved.setup), self.tally.trials
+        our_hits = self.tally.outcomes[at]
+        hits = nearest(claim.sums, claim.trials * our_hits / our_trials)
+        trials, all_hits = claim.trials + our_trials, hits + our_hits
+        hit, miss = all_hits / trials, (trials - all_hits) / trials
+        error = math.sqrt(hit * miss * (1 / claim.trials + 1 / our_trials))
+        return {
+            "outcome": [*self.solved.setup.outcomes, NO_OUTCOME][at],
+            "hits": hits,
+            "z": (hits / claim.trials - our_hits / our_trials) / error if error else 0.0,
+            "p_value": float(binomial.p_value_of_two(hits, claim.trials, our_hits, our_trials)),
+            "trials_needed": float(verdicts.trials_needed(min(hit, miss))) if error else NEVER,
+        }
+
+    def _mean(self, claim: Mean) -> Row:
+        """The z-test of two means, both with the standard deviation of our trials.
+
+        A skewed statistic has heavier tails than the normal curve. So, in the manner of Bernstein's
+        bound, z² is divided by 1 + 2 r |z| / (3 √n), where r is the standardised third absolute
+        moment and n the smaller number of trials. That is the first term by which the tail of a
+        studentised mean differs, taken at its worst.
+        """
+        name, law = self.law(claim.about)
+        ours = estimates.summary(self.tally, name)
+        mean = nearest(claim.sums, claim.trials * ours.mean) / claim.trials
+        row = {"statistic": name, "mean": mean, "std_error": ours.sd / math.sqrt(claim.trials)}
+        if not ours.sd:  # a value that we have never seen could explain any other mean
+            return row | {"p_value": 1.0, "trials_needed": 1.0 if mean == ours.mean else NEVER}
+        z = (mean - ours.mean) / (ours.sd * math.sqrt(1 / claim.trials + 1 / ours.trials))
+        third = float(law.chances @ np.abs((law.listed - ours.mean) / ours.sd) ** 3)
+        widening = 1 + 2 * third * abs(z) / (3 * math.sqrt(min(claim.trials, ours.trials)))
+        p_value = float(2 * norm.sf(abs(z) / math.sqrt(widening)))
+        return row | {"z": z, "p_value": p_value, "trials_needed": ours.trials_needed}
+
+    def _histogram(self, claim: Counted) -> Row:
+        """The G-test of homogeneity, over cells that are large enough in the smaller sample."""
+        name, _ = self.law(claim.about)
+        theirs, ours = self.comparable(claim, name)
+        values = sorted(theirs.histogram + ours)
+        hits = np.array([[side[v] for v in values] for side in (theirs.histogram, ours)], float)
+        shares = hits.sum(axis=0) / hits.sum()
+        starts = fit.pooled(shares * min(claim.trials, self.tally.trials))
+        cells = np.add.reduceat(hits, starts, axis=1)
+        test = chi2_contingency(cells, correction=False, lambda_="log-likelihood")
+        return claim.row(name, float(test.pvalue), fit.rarer_side(shares))
 
 
 class References:
     """Solves each game once, and plays no trial of an unsolved one twice."""
 
     def __init__(self) -> None:
-        self._solver = Solver()
-        self._tallies: dict[object, dict[int, Tally]] = {}
+        self.solver = Solver()
+        self._runs: dict[SeriesKey, schedule.SideRun] = {}
         self._simulated: dict[object, Reference] = {}
 
-    def solve_ahead(self, experiments: Iterable[Experiment], depth: Depth) -> None:
-        """Solve many games at once."""
-        self._solver.solve_ahead((experiment, depth) for experiment in experiments)
-
-    def setup(self, experiment: Experiment) -> Setup:
-        """A game's outcomes and statistics. Unsolved, it has those that its first trials have."""
-        return self.of(experiment, FULL, claimed=0).setup
-
-    def of(self, experiment: Experiment, depth: Depth, claimed: int) -> Reference:
+    def of(self, experiment: Experiment, depth: Depth = FULL, claimed: int = 0) -> Reference:
         """The reference for claims of up to so many trials."""
         key = experiment.game, experiment.label, experiment.seed, experiment.solving, claimed
         if key in self._simulated:
             return self._simulated[key]
         # Solved first as it is, since a game that is too long to play can still be checked.
-        self.solve_ahead([experiment], depth)
-        one = self._solver.solve_one(experiment, dataclasses.replace(depth, to_be_played=True))
-        if one.exact is not None:
-            return Reference(one, one.exact)
-        self._simulated[key] = _simulated(one, self._played(one, _trials(one, claimed)))
-        return self._simulated[key]
-
-    def _played(self, one: Solved, trials: int) -> Tally:
-        """On dice of its own, which a claim made with `simulate` cannot share."""
-        label = f"{one.experiment.label} (check)"
-        series = dataclasses.replace(one.series(), label=label, explain=None)
-        job = schedule.Job(series, [trials], self._tallies.get(one.series_key, {}))
-        try:
-            with contextlib.closing(Cores()) as pool:
-                schedule.play([job], pool, Checkpoints())
-        except FailedTrial as failed:
-            remedy = "`pipeline simulate` names a trial that fails"
-            raise InputError(f"in our own simulation: {failed.problem}; {remedy}") from None
-        self._tallies[one.series_key] = job.tallies
-        return job.tallies[trials]
+        self.solver.solve_ahead([(experiment, depth)])
+        solved = self.solver.solve_one(experiment, replace(depth, to_be_played=True))
+        if solved.exact is not None:
+            return Reference(solved, solved.exact)
+        # Under another label, so that a claim made with `simulate` cannot share our dice.
+        failure = "in our own simulation: {}; `pipeline simulate` names a trial that fails"
+        run = schedule.SideRun(solved.series(), f"{experiment.label} (check)", failure)
+        run = self._runs.setdefault(solved.series_key, run)
+        with contextlib.closing(Cores()) as pool:
+            (tally,) = schedule.extend([run], _trials(solved, claimed), pool)
+        return self._simulated.setdefault(key, Simulated.of(solved, tally))
 
 
-def _trials(one: Solved, claimed: int) -> int:
+def _trials(solved: Solved, claimed: int) -> int:
     """Several times the claim's trials, within the limits on work."""
     if (wanted := TIMES_THE_CLAIM * claimed) <= LEAST_TRIALS:
         return LEAST_TRIALS
-    experiment, in_python = one.experiment, one.setup.kernel.in_python
+    experiment, in_python = solved.experiment, solved.setup.kernel.in_python
     events = experiment.game.events(experiment.params)
     every = (events(TrialDice(0, experiment.label, trial)) for trial in range(TRIALS_SIZED))
     steps = sum(1 for trial in every for _ in itertools.islice(trial, STEPS_SIZED))
@@ -102,16 +191,7 @@ def _trials(one: Solved, claimed: int) -> int:
     return max(LEAST_TRIALS, min(wanted, affordable, MOST_TRIALS[in_python]))
 
 
-def _simulated(one: Solved, tally: Tally) -> Reference:
-    statistics = list(dict.fromkeys([*one.setup.statistics, *tally.statistics]))
-    setup = dataclasses.replace(one.setup, statistics=statistics)
-    chances = [tally.outcomes[at] / tally.trials for at in range(len(setup.outcomes) + 1)]
-    expected = Exact(chances, [_shares(tally, name) for name in statistics])
-    return Reference(dataclasses.replace(one, setup=setup), expected, tally)
-
-
 def _shares(tally: Tally, statistic: str) -> Distribution:
-    histogram = tally.histogram(statistic)
-    values, hits = np.array(sorted(histogram.items()), np.int64).T
-    mean = estimates.summary(histogram, tally.bins.get(statistic)).mean
+    values, hits = np.array(sorted(tally.histogram(statistic).items()), np.int64).T
+    mean = estimates.summary(tally, statistic).mean
     return Distribution(hits / tally.trials, mean, values=values)

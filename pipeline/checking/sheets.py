@@ -27,21 +27,21 @@ Rows = Iterator[tuple[int, Sequence[Any]]]  # each with its line
 
 @dataclass(frozen=True)
 class Sheet:
-    """A header, and two ways to read what is under it."""
+    """A table with a header, which can be read row by row or column by column."""
 
     source: str
     header: Sequence[str]  # as typed
     rows: Callable[[], Rows]
-    columns: Callable[[list[int]], pd.DataFrame]  # some, by place; for rows by the million
+    columns: Callable[[list[int]], pd.DataFrame]  # reads some by index, fast
     decimal_commas: bool = False
-    chosen: Mapping[str, str] = field(default_factory=dict)  # the heading of each name, if another
+    chosen: Mapping[str, str] = field(default_factory=dict)  # the user's heading for some names
     is_tally: bool = False
     hides_formats: bool = False  # then a cell that holds 0.046 may be showing 4.6%
     statistic: str | None = None  # the one whose name stands over a column of values
 
     @cached_property
     def names(self) -> list[str]:
-        """What each column is taken for."""
+        """Our name for each column."""
         return names_of(self.header, self.chosen)
 
     @cached_property
@@ -50,16 +50,29 @@ class Sheet:
         pairs = zip(self.names, self.header, strict=True)
         return any(name == "rate" and _SAYS_PERCENT.search(heading) for name, heading in pairs)
 
+    def filled_rows(self) -> Iterator[tuple[int, Sequence[Any], list[str]]]:
+        """Each row's line, cells and texts. Blank rows and repeats of the header are skipped."""
+        header = list(map(name_of, self.header))
+        for line, cells in self.rows():
+            texts = [text(cell).strip("\x1a") for cell in cells]
+            if any(texts) and list(map(name_of, texts)) != header:
+                yield line, cells, texts
+
     def with_columns(self, chosen: Mapping[str, str]) -> Self:
-        """The same sheet, in which each of these names stands for the column with that heading."""
+        """The sheet with the user's choice of headings. No two columns may then share a name."""
         for name, heading in chosen.items():
             times = list(map(name_of, self.header)).count(name_of(heading))
             if times != 1:
+                found = f"{times} columns" if times else "no column"
                 raise InputError(
-                    f"{self.source} has {times or 'no'} column{'s' * bool(times)} {quote(heading)} "
+                    f"{self.source} has {found} {quote(heading)} "
                     f"to take as {name}; its headings are {_listed(self.header)}"
                 )
-        return replace(self, chosen={**self.chosen, **chosen})
+        sheet = replace(self, chosen=chosen)
+        for name, times in Counter(filter(None, sheet.names)).items():
+            if times > 1:
+                raise InputError(f"{self.source}: two columns are called {name}; rename one")
+        return sheet
 
     def lacks(self, what: str, name: str, or_else: str = "") -> InputError:
         """The error for a missing column, which `name` would supply."""
@@ -71,19 +84,19 @@ class Sheet:
 
 @dataclass(frozen=True)
 class Search:
-    """What tells the header from the lines above it."""
+    """Finds the header among the first lines of a file, by the names that it should have."""
 
-    telling: Collection[str]
+    known: Collection[str]  # the names of columns
     chosen: Mapping[str, str]
 
     def best(self, rows: Iterable[Sequence[Any]]) -> tuple[int, int]:
-        """How many telling names the best row has, and which row that is."""
-        wanted = {*self.telling, *map(name_of, self.chosen.values())}
+        """The most known names that any row has, and the index of the first such row."""
+        wanted = {*self.known, *map(name_of, self.chosen.values())}
         found = [len(set(map(name_of, row)) & wanted) for row in rows]
         return max(found, default=0), found.index(max(found)) if found else 0
 
     def failure(self, source: str, rows: Iterable[Sequence[Any]]) -> InputError:
-        """The error for a file with no header that we know. The fullest row is most like one."""
+        """The error for a file with no known header. It quotes the fullest row as the likeliest."""
         headings = max((list(filter(None, map(text, row))) for row in rows), key=len, default=[])
         remedy = "start with a header such as name,trials,hits"
         if headings:
@@ -92,28 +105,28 @@ class Search:
                 f"{how_to_choose('trials', 'HEADING')}, or {remedy}"
             )
         return InputError(
-            f"{source}: no line names the columns; {remedy} (known are {', '.join(self.telling)})"
+            f"{source}: no line names the columns; {remedy} (known are {', '.join(self.known)})"
         )
 
 
 def how_to_choose(name: str, heading: str) -> str:
-    """The option that takes the column with a heading for `name`."""
+    """The option with which a user says that a heading means `name`."""
     return f'--column {name}="{heading}" (in Python, columns={{"{name}": "{heading}"}})'
 
 
 def _listed(headings: Sequence[str]) -> str:
     shown = [quote(heading, 30) for heading in headings if heading]
-    return ", ".join(shown[:_MOST_LISTED] + ["..."] * (len(shown) > _MOST_LISTED))
+    return ", ".join(shown if len(shown) <= _MOST_LISTED else [*shown[:_MOST_LISTED], "..."])
 
 
 def names_of(header: Sequence[str], chosen: Mapping[str, str]) -> list[str]:
-    """The header in our names. A column gives way to one that was chosen for its name."""
+    """Our name for each heading. One that the user has chosen another for becomes given_NAME."""
     ours = {name_of(heading): name for name, heading in chosen.items()}
     return [ours.get(n, f"given_{n}" if n in chosen else n) for n in map(name_of, header)]
 
 
 def name_of(heading: object) -> str:
-    """A column's name in one spelling."""
+    """A heading in its standard spelling."""
     typed = text(heading)
     return "rate" if _IN_PERCENT.match(typed) else word(typed.removesuffix(":"))
 
@@ -134,7 +147,7 @@ def text(cell: Any) -> str:
 
 
 def fault(typed: str) -> str | None:
-    """What is wrong with a cell that a spreadsheet could not work out."""
+    """The problem with a cell that a spreadsheet could not calculate, if it is one."""
     if typed == UNCALCULATED:
         return "the formula has no stored value; open the file in a spreadsheet, and save it again"
     return f"the cell shows the error {typed}; mend it" if _ERROR.fullmatch(typed) else None
@@ -153,7 +166,7 @@ def of_frame(frame: pd.DataFrame, source: str = "data") -> Sheet:
 
 
 def cells_of(frame: pd.DataFrame) -> Iterator[Sequence[Any]]:
-    """Each row. A float32 stays one, since as a float64 it would gain digits that nobody gave."""
+    """The rows of a frame. A float32 is not widened, since that would invent digits."""
     columns = (
         column.to_numpy("float32", na_value=np.nan)
         if str(column.dtype).lower() in ("float32", "float[pyarrow]")
@@ -161,20 +174,3 @@ def cells_of(frame: pd.DataFrame) -> Iterator[Sequence[Any]]:
         for _, column in frame.items()
     )
     return zip(*columns, strict=True)
-
-
-def carried_frame(rows: Sequence[Mapping[str, Any]]) -> pd.DataFrame:
-    """The user's own columns, in which whole numbers stay whole beside an empty cell."""
-    frame = pd.DataFrame(rows, index=range(len(rows)))
-    for heading in frame.columns[frame.isna().any()]:
-        cells = pd.Series([row.get(heading) for row in rows], dtype=object)
-        if pd.api.types.infer_dtype(cells) == "integer":
-            frame[heading] = cells.astype("Int64") if cells.dropna().max() < 2**63 else cells
-    return frame
-
-
-def refuse_twins(sheet: Sheet) -> None:
-    """Refuse a header that has a name twice."""
-    for name, times in Counter(filter(None, sheet.names)).items():
-        if times > 1:
-            raise InputError(f"{sheet.source}: two columns are called {name}; rename one")

@@ -1,29 +1,36 @@
-"""The sheet in a workbook, as its owner sees it.
+"""Reads the sheet in a workbook, with each cell as it is displayed.
 
 Calamine reads the values of every kind of workbook. It gives no number formats, and takes a cell
 that could not be worked out for an empty one, so openpyxl adds those for the kinds that it knows,
-and `open_document` for .ods.
+and for .ods they are read from its XML.
 """
 
 import contextlib
+import itertools
 import logging
 import warnings
+import zipfile
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
+from xml.etree import ElementTree
 
 import pandas as pd
 
-from pipeline.checking import number_formats, open_document, sheets
+from pipeline.checking import number_formats, sheets
 from pipeline.checking.sheets import LINES_SEARCHED, Search, Sheet
 from pipeline.errors import InputError, PipelineWarning, quote
 
 SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 
-log = logging.getLogger(__name__)
 
 Grid = list[list[Any]]
 Merged = Sequence[tuple[tuple[int, int], tuple[int, int]]]  # the first and last cell of each
+_OFFICE, _TABLE, _TEXT = (
+    f"{{urn:oasis:names:tc:opendocument:xmlns:{part}:1.0}}" for part in ("office", "table", "text")
+)
+
+log = logging.getLogger(__name__)
 
 
 class _Page(NamedTuple):
@@ -53,7 +60,7 @@ def read(path: Path, search: Search) -> Sheet:
         try:
             add_what_is_shown(path, page, names)
             hides_formats = False
-        except (ValueError, TypeError, LookupError, SyntaxError):  # they are stricter than Calamine
+        except (ValueError, TypeError, LookupError, SyntaxError):  # where Calamine is more lenient
             message = (
                 f"{path}: its formats and formulas cannot be read, so a cell with an error counts "
                 "as empty; open it in a spreadsheet, and save it again"
@@ -62,7 +69,7 @@ def read(path: Path, search: Search) -> Sheet:
     # A count that two rows share must not be counted twice.
     shared = [place for place, name in enumerate(names) if name and name not in sheets.COUNTS]
     _spread(rows, page.merged, shared)
-    body = [list(map(_whole_if_so, row)) for row in rows[at + 1 :]]
+    body = [list(map(_as_integer_if_whole, row)) for row in rows[at + 1 :]]
     return Sheet(
         str(path),
         header,
@@ -103,24 +110,13 @@ def _with_results(pages: Sequence[_Page], path: Path, search: Search) -> _Page:
 
 
 def _spread(rows: Grid, merged: Merged, places: Collection[int]) -> None:
-    """Give a merged cell's value to all that it covers, in rows with something of their own."""
+    """Copy a merged cell's value to all that it covers, in rows that are not blank."""
     for (top, left), (bottom, right) in merged:
         if top < len(rows) and left < len(rows[top]):
             for row in rows[top : bottom + 1]:
                 if any(cell != "" for cell in row):
                     for place in (place for place in places if left <= place <= right):
                         row[place] = rows[top][left]
-
-
-def _add_from_open_document(path: Path, page: _Page, names: Sequence[str]) -> None:
-    """Give rates and means the digits that they show, and an error its text."""
-    for row, cells in zip(page.rows, open_document.rows(path, page.name, len(names)), strict=False):
-        for place, (value, (text, is_percentage)) in enumerate(zip(row, cells, strict=False)):
-            if value == "" and sheets.fault(text):
-                row[place] = text
-            elif names[place] in ("rate", "mean") and type(value) in (int, float):
-                code = number_formats.code_of(text, value, is_percentage)
-                row[place] = number_formats.shown(value, code, names[place] == "mean")
 
 
 def _add_from_excel(path: Path, page: _Page, names: Sequence[str]) -> None:
@@ -143,7 +139,7 @@ def _add_from_excel(path: Path, page: _Page, names: Sequence[str]) -> None:
 
 
 def _cells(path: Path, page: str, width: int, data_only: bool) -> Iterator[tuple[int, int, Any]]:
-    """Each cell after its row and column, from 0. `data_only` gives a formula's stored value."""
+    """Each cell's row, column and content. `data_only` gives a formula's stored value."""
     import openpyxl
 
     with (
@@ -155,6 +151,37 @@ def _cells(path: Path, page: str, width: int, data_only: bool) -> Iterator[tuple
             yield from ((line, place, cell) for place, cell in enumerate(row))
 
 
-def _whole_if_so(cell: Any) -> Any:
+def _as_integer_if_whole(cell: Any) -> Any:
     """A workbook stores every number as a float."""
     return int(cell) if type(cell) is float and cell.is_integer() and abs(cell) < 2**53 else cell
+
+
+def _add_from_open_document(path: Path, page: _Page, names: Sequence[str]) -> None:
+    """Give rates and means the digits that they show, and an error its text."""
+    for row, cells in zip(page.rows, _open_document_rows(path, page.name), strict=False):
+        repeated = (copy for cell in cells for copy in _repeated(cell, "columns"))
+        for place, (name, value, cell) in enumerate(zip(names, row, repeated, strict=False)):
+            text = "".join(part for line in cell.findall(_TEXT + "p") for part in line.itertext())
+            if value == "" and sheets.fault(text):
+                row[place] = text
+            elif name in ("rate", "mean") and type(value) in (int, float):
+                is_percentage = cell.get(_OFFICE + "value-type") == "percentage"
+                code = number_formats.code_of(text, value, is_percentage)
+                row[place] = number_formats.shown(value, code, name == "mean")
+
+
+def _open_document_rows(path: Path, page: str) -> Iterator[ElementTree.Element]:
+    """The rows of a sheet in an .ods file, lazily, since empty ones may follow by the million."""
+    with zipfile.ZipFile(path) as archive, archive.open("content.xml") as content:
+        name = None
+        for event, element in ElementTree.iterparse(content, ("start", "end")):
+            if (event, element.tag) == ("start", _TABLE + "table"):
+                name = element.get(_TABLE + "name")
+            elif (event, element.tag) == ("end", _TABLE + "table-row"):
+                if name == page:
+                    yield from _repeated(element, "rows")
+                element.clear()
+
+
+def _repeated(element: ElementTree.Element, way: str) -> Iterator[ElementTree.Element]:
+    return itertools.repeat(element, int(element.get(f"{_TABLE}number-{way}-repeated", 1)))

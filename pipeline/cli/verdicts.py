@@ -7,7 +7,6 @@ import pandas as pd
 
 from pipeline.analysis import cells
 from pipeline.analysis.cells import Cells
-from pipeline.checking import two_samples
 from pipeline.checking.checks import UNREADABLE, Checked, Test
 from pipeline.checking.claims import Counted, Mean, Rate
 from pipeline.cli import process, reports
@@ -78,8 +77,7 @@ def _show_many(checked: Checked) -> None:
     show(
         f"{counted(len(rows), 'row')}: {listing([f'{n:,} {word}' for word, n in counts.items()])}."
     )
-    tallies = (test.reference.tally for test in checked.tests if test)
-    for note in dict.fromkeys(two_samples.note(tally) for tally in tallies if tally):
+    for note in dict.fromkeys(t.simulated.note for t in checked.tests if t and t.simulated):
         show(f"{note.capitalize()}.")
     told = set()
     tested = rows[rows["verdict"] != UNREADABLE]
@@ -95,7 +93,7 @@ def _show_many(checked: Checked) -> None:
 def _expected(checked: Checked) -> list[Cells]:
     """The exact values, and our simulated ones for the games that have none."""
     exact = Cells("exact", list(map(_exact, checked.rows.to_dict("records"))), True)
-    ours = [two_samples.ours(*test) if test else "" for test in checked.tests]
+    ours = [t.simulated.estimate(t.claim) if t and t.simulated else "" for t in checked.tests]
     return [c for c in (exact, Cells("our simulation", ours, True)) if any(c.texts)]
 
 
@@ -109,16 +107,16 @@ def _explanations(row: pd.Series, test: Test | None) -> list[str]:
     """The hint and the note, without the note's first part if that is about our own trials."""
     hint = [f"Hint: {row['hint']}."] if pd.notna(row["hint"]) else []
     note = row["note"] if pd.notna(row["note"]) else ""
-    if test and test.reference.tally:
+    if test and test.simulated:
         note = note.partition("; ")[2]
     return hint + ([f"{note.capitalize()}."] if note else [])
 
 
 def _meaning(row: pd.Series, test: Test) -> list[str]:
     claim, lines = test.claim, []
-    if tally := test.reference.tally:
-        lines.append(f"{two_samples.note(tally).capitalize()}.")
-        lines.append(f"Ours gave {two_samples.ours(*test)}.")
+    if ours := test.simulated:
+        lines.append(f"{ours.note.capitalize()}.")
+        lines.append(f"Ours gave {ours.estimate(claim)}.")
     if isinstance(claim, Mean) and claim.is_rounded:
         low, high = map(figure, claim.bounds)
         lines.append(f"That stands for any mean from {low} to {high}; the nearest is tested.")
@@ -128,7 +126,7 @@ def _meaning(row: pd.Series, test: Test) -> list[str]:
     if claim.is_rounded:
         low, high = (amount(claim.sums[at]) for at in (0, -1))
         lines.append(f"That stands for {low} to {high} hits; the nearest is tested.")
-    if tally:
+    if ours:
         return lines + ["So few hits or misses prove little."] * (row["verdict"] == UNINFORMATIVE)
     low, high, error = amount(row["pass_low"]), amount(row["pass_high"]), row["detectable_error"]
     lines += [

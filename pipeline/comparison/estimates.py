@@ -10,10 +10,10 @@ from scipy.special import stdtrit
 
 from pipeline.comparison import binomial
 from pipeline.comparison.binomial import Floats
-from pipeline.records import Bins, Histogram, deviations
+from pipeline.records import Tally, deviations
 
-# A mean gets an interval only from so many trials; from more, if its values are skewed.
-LEAST_TRIALS, LEAST_IF_SKEWED, SKEWED = 30, 300, 2.0  # the last is of skew²
+# The fewest trials that give a mean an interval; and the fewest if its skew² is above SKEWED.
+LEAST_TRIALS, LEAST_IF_SKEWED, SKEWED = 30, 300, 2.0
 MISSED_LEAPS = 4  # a sample of a skewed statistic tends to lack some of its far values
 
 
@@ -25,9 +25,23 @@ def with_rates(rows: pd.DataFrame) -> pd.DataFrame:
     return rows.assign(rate=k / n, std_error=error, ci_low=low, ci_high=high)
 
 
-class Summary(NamedTuple):
-    """A statistic's values, in a few numbers."""
+class Estimate(NamedTuple):
+    """A value and its 95% interval, whose ends are the value if it is exact, and NaN if unknown."""
 
+    value: float
+    low: float
+    high: float
+
+
+def of_rate(hits: int, trials: int) -> Estimate:
+    """The estimate of a chance."""
+    return Estimate(hits / trials, *map(float, binomial.interval(hits, trials)))
+
+
+class Summary(NamedTuple):
+    """The sample moments and the extremes of a statistic."""
+
+    trials: int
     mean: float
     sd: float
     least: int | None
@@ -35,36 +49,44 @@ class Summary(NamedTuple):
     trials_needed: float  # for an interval of the mean; NaN if all values are alike
     leap: float = 0.0  # μ₃ / σ²: how far its far values typically lie, and to which side
 
-    def interval(self, trials: int) -> tuple[float, float]:
-        """The mean's 95% interval; NaN if the trials are too few for one."""
-        error = self.sd / math.sqrt(trials) if trials >= self.trials_needed else math.nan
-        low, high = mean_interval(self.mean, error, trials, self.leap)
-        return float(low), float(high)
+    @property
+    def error(self) -> float:
+        """The mean's standard error."""
+        return self.sd / math.sqrt(max(self.trials, 1))
+
+    @property
+    def estimate(self) -> Estimate:
+        """The mean, with an interval if the trials are enough for one."""
+        error = self.error if self.trials >= self.trials_needed else math.nan
+        low, high = mean_interval(self.mean, error, self.trials, self.leap)
+        return Estimate(self.mean, float(low), float(high))
 
 
-def summary(histogram: Histogram, bins: Bins | None = None) -> Summary:
-    """What was counted. Binning touches only the last two.
+def summary(tally: Tally, statistic: str) -> Summary:
+    """Summarise a statistic. If it is binned, only `trials_needed` and `leap` are approximate.
 
-    >>> summary(Histogram([1, 2, 3]))
-    Summary(mean=2.0, sd=1.0, least=1, greatest=3, trials_needed=30.0, leap=0.0)
+    >>> from collections import Counter
+    >>> summary(Tally(3, statistics={"n": Counter([1, 2, 3])}), "n")
+    Summary(trials=3, mean=2.0, sd=1.0, least=1, greatest=3, trials_needed=30.0, leap=0.0)
     """
+    histogram, bins = tally.histogram(statistic), tally.bins.get(statistic)
     if not (trials := histogram.total()):
-        return Summary(math.nan, math.nan, None, None, math.nan)
+        return Summary(0, math.nan, math.nan, None, None, math.nan)
     values, counts = (np.fromiter(part, np.int64) for part in (histogram, histogram.values()))
     mean = math.fsum(counts * values.astype(float)) / trials  # no digit depends on the machine
     apart = deviations(values, counts)
     squares, cubes = (math.fsum(counts * apart**power) for power in (2, 3))
     needed, leap = math.nan, 0.0
-    if len(+histogram if not counts.all() else histogram) > 1:
+    if np.count_nonzero(counts) > 1:
         leap, needed = cubes / squares, float(trials_for_an_interval(trials, squares, cubes))
     if bins:
         mean, squares = bins.total / trials, (trials * bins.squares - bins.total**2) / trials
     ends = (bins.least, bins.greatest) if bins else (min(histogram), max(histogram))
-    return Summary(mean, math.sqrt(squares / max(trials - 1, 1)), *ends, float(needed), leap)
+    return Summary(trials, mean, math.sqrt(squares / max(trials - 1, 1)), *ends, needed, leap)
 
 
 def trials_for_an_interval(trials: Any, squares: Any, cubes: Any) -> Floats:
-    """How many a mean's interval needs, from the sums of squared and of cubed deviations."""
+    """The trials that a mean's interval needs, from the sums of squared and cubed deviations."""
     skew_squared = trials * cubes**2 / squares**3
     return np.where(
         skew_squared > SKEWED, LEAST_IF_SKEWED + np.round(2 * skew_squared), LEAST_TRIALS
@@ -79,9 +101,3 @@ def mean_interval(
     half = stdtrit(n - 1, 0.975) * np.asarray(error, float)
     more = MISSED_LEAPS * np.asarray(leap, float) / n
     return middle - half + np.minimum(more, 0), middle + half + np.maximum(more, 0)
-
-
-def mean_and_error(histogram: Histogram) -> tuple[float, float]:
-    """The mean of what was counted, and its standard error."""
-    mean, sd, *_ = summary(histogram)
-    return mean, sd / math.sqrt(max(histogram.total(), 1))

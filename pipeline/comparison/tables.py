@@ -49,10 +49,10 @@ class Answered:
 class LinedUp(NamedTuple):
     """Hits and chances for the same values."""
 
-    values: Counts
+    value: Counts
     or_more: NDArray[np.bool_]  # whether a value stands for all higher ones too
     hits: Counts
-    chances: Chances  # NaN where it is not known
+    exact: Chances  # NaN where it is not known
 
 
 def exact_tables(answers: Sequence[Answered]) -> Tables:
@@ -68,7 +68,13 @@ def only_exact(table: pd.DataFrame) -> pd.DataFrame:
 def compared_tables(answers: Sequence[Answered], alpha: float) -> Tables:
     """`rates` and `statistics`. Their tests are one family, with one chance `alpha` of an alarm."""
     tables = _untested(answers)
-    tables["rates"] = tested_rates(tables["rates"])
+    rates = tables["rates"]
+    k, n, hit, miss = (rates[name].to_numpy(float) for name in ("hits", "trials", "exact", "miss"))
+    tables["rates"] = estimates.with_rates(rates.drop(columns="miss")).assign(
+        z=binomial.z_score(k, n, hit, miss),
+        p_value=binomial.p_value(k, n, hit, miss),
+        trials_needed=verdicts.trials_needed(np.minimum(hit, miss)),
+    )
     judge(list(tables.values()), alpha)
     return tables
 
@@ -94,16 +100,6 @@ def distribution_rows(answers: Sequence[Answered]) -> Iterator[pd.DataFrame]:
     yield _long_frame(keys, parts)
 
 
-def tested_rates(rates: pd.DataFrame) -> pd.DataFrame:
-    """Add estimates and tests to rows that have `hits`, `trials`, `exact` and its `miss`."""
-    k, n, hit, miss = (rates[name].to_numpy(float) for name in ("hits", "trials", "exact", "miss"))
-    return estimates.with_rates(rates.drop(columns="miss")).assign(
-        z=binomial.z_score(k, n, hit, miss),
-        p_value=binomial.p_value(k, n, hit, miss),
-        trials_needed=verdicts.trials_needed(np.minimum(hit, miss), verdicts.MIN_EXPECTED_HITS),
-    )
-
-
 def judge(family: Sequence[pd.DataFrame], alpha: float) -> None:
     """Set `p_adjusted` and `verdict` in these tables, from the p-values of them all."""
     adjusted = verdicts.holm(np.concatenate([table["p_value"].to_numpy(float) for table in family]))
@@ -120,7 +116,7 @@ def lined_up(histogram: Histogram, law: Distribution | None) -> LinedUp:
     A value that was observed keeps its own place, also beyond the end of the exact listing. If none
     was observed there, a last value stands for that whole tail.
 
-    >>> lined_up(Histogram([3, 9, 40]), Distribution.unlisted(mean=17)).values
+    >>> lined_up(Histogram([3, 9, 40]), Distribution.unlisted(mean=17)).value
     array([ 3,  9, 40])
     """
     law = law or Distribution.unlisted(math.nan)
@@ -137,8 +133,8 @@ def lined_up(histogram: Histogram, law: Distribution | None) -> LinedUp:
     row = LinedUp(values, np.zeros(size, bool), np.zeros(size, np.int64), np.zeros(size))
     row.or_more[-1:], row.hits[values.searchsorted(seen)] = is_pooled, counts
     if law.tail > 0:
-        row.chances[values > last] = math.nan
-    row.chances[values.searchsorted(listed)] = chances
+        row.exact[values > last] = math.nan
+    row.exact[values.searchsorted(listed)] = chances
     return row
 
 
@@ -164,12 +160,12 @@ def _untested(answers: Sequence[Answered]) -> Tables:
             test = tested_histogram(histogram, law) if histogram and law else _UNKNOWN
             fraction = str(law.mean_fraction) if law and law.mean_fraction is not None else None
             moments = (law.mean, law.sd) if law else _UNKNOWN
-            summary = estimates.summary(histogram, answer.tally.bins.get(name))
-            statistics.append((at, name, answer.tally.trials, *moments, fraction, *summary, *test))
+            summary = estimates.summary(answer.tally, name)._replace(trials=answer.tally.trials)
+            statistics.append((at, name, *moments, fraction, *summary, *test))
     keys = _keys(answers)
     columns = (
-        f"statistic played exact_mean {OURS}exact_sd exact_fraction "
-        f"mean {OURS}sd {OURS}least {OURS}greatest for_interval leap p_value rarer"
+        f"statistic exact_mean {OURS}exact_sd exact_fraction "
+        f"played mean {OURS}sd {OURS}least {OURS}greatest for_interval leap p_value rarer"
     )
     by_outcome = _frame(keys, rates, "outcome hits exact miss exact_fraction")
     return {"rates": by_outcome, "statistics": _with_intervals(_frame(keys, statistics, columns))}

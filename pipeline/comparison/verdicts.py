@@ -26,7 +26,7 @@ def holm(p_values: Floats) -> Floats:
     return np.minimum(adjusted, 1)
 
 
-def trials_needed(rarer_side: ArrayLike, expected: int) -> Floats:
+def trials_needed(rarer_side: ArrayLike, expected: int = MIN_EXPECTED_HITS) -> Floats:
     """The trials at which the rarer side of a test is expected so often; 1 for a certainty."""
     needed = np.ceil(expected / np.maximum(rarer_side, 1e-305) * (1 - 1e-12))
     return np.where(np.equal(rarer_side, 0), 1.0, needed)

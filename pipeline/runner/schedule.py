@@ -9,6 +9,7 @@ from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
 
 from pipeline.dice.kernel import Retracted
+from pipeline.errors import InputError
 from pipeline.records import Tally
 from pipeline.runner import chunks
 from pipeline.runner.checkpoints import Checkpoints
@@ -87,6 +88,29 @@ def _smallest_chunk(series: Series) -> int:
     return (
         SMALLEST_CHUNK[True] if series.in_python else series.kernel.batch or SMALLEST_CHUNK[False]
     )
+
+
+class SideRun:
+    """Trials whose dice come from another label than the experiment's. None is played twice.
+
+    They cannot be replayed, so a failure is reported as `message`, with the cause in place of {}.
+    """
+
+    def __init__(self, series: Series, label: str, message: str) -> None:
+        before, _, after = message.rpartition("{}")
+        self.series = dataclasses.replace(
+            series, label=label, explain=lambda failed: InputError(before + failed.problem + after)
+        )
+        self.tallies: dict[int, Tally] = {}
+
+
+def extend(runs: Sequence[SideRun], trials: int, pool: Pool) -> list[Tally]:
+    """Play side runs up to so many trials each, and return their tallies."""
+    jobs = [Job(run.series, [trials], run.tallies) for run in runs]
+    play(jobs, pool, Checkpoints())
+    for run, job in zip(runs, jobs, strict=True):
+        run.tallies = job.tallies
+    return [run.tallies[trials] for run in runs]
 
 
 def play(jobs: Sequence[Job], pool: Pool, checkpoints: Checkpoints) -> None:

@@ -113,11 +113,11 @@ def estimated(tallies: Mapping[Variant, Tally]) -> dict[Variant, Estimate]:
 
 
 def _mean_interval(term: Term, tally: Tally) -> tuple[float, float]:
-    return _summary(term, tally).interval(tally.trials)
+    return _summary(term, tally).estimate[1:]
 
 
 def _summary(term: Term, tally: Tally) -> estimates.Summary:
-    return estimates.summary(tally.histogram(term.name), tally.bins.get(term.name))
+    return estimates.summary(tally, term.name)
 
 
 def variants(aim: Aim, sweep: Sequence[Solved], seen: Collection[str] = ()) -> list[Variant]:

@@ -56,7 +56,7 @@ def test_false_alarms_keep_within_their_bound(monkeypatch, pupils, trials):
     classes, alarms = 400, 0
     for counts in np.random.default_rng(0).binomial(trials, YAHTZEE, (classes, pupils)).tolist():
         rows = [{"experiment": "yahtzee", "exact": YAHTZEE, "hits": hits} for hits in counts]
-        tests = [(Rate(None, range(hits, hits + 1), trials, ""), None) for hits in counts]
-        agreement.add_notes(list(zip(tests, rows, strict=True)))
+        claims = [Rate(None, range(hits, hits + 1), trials, "") for hits in counts]
+        agreement.add_notes([(claim, None, row) for claim, row in zip(claims, rows, strict=True)])
         alarms += any("note" in row for row in rows)
     assert alarms <= binom.ppf(0.999, classes, level)

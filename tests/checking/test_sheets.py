@@ -213,7 +213,7 @@ def test_a_total_under_the_rows_is_no_claim():
 def test_plots():
     Path("class.csv").write_text(CLASS, encoding="utf-8")
     found = checks.check(arguments.from_words("yahtzee", []), Path("class.csv"))
-    rates, mean = plots.funnels(found).values()
+    rates, mean = plots.funnels(found)
     assert rates.points["value"].tolist() == [0.0459, 0.0133, 0.046]
     assert rates.points["failed"].tolist() == [False, True, False]
     assert rates.band(1000, 0.999) == (0.026, 0.069)

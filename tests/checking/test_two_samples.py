@@ -10,7 +10,7 @@ import pytest
 from scipy.stats import binom
 
 import pipeline
-from pipeline.checking import references, two_samples
+from pipeline.checking import references
 from pipeline.checking.claims import Counted, Mean, Rate
 from pipeline.records import Tally
 from tests.helpers import cli
@@ -36,8 +36,8 @@ def p_values(random, theirs, ours, chance=0.2):
         Mean(None, range(total, total + 1), theirs, ""),
         Counted(None, claimed),
     ]
-    reference = references.Reference(solved, expected, tally)
-    return [two_samples.tested(claim, reference)["p_value"] for claim in claims]
+    reference = references.Simulated(solved, expected, tally)
+    return [reference.tested(claim)["p_value"] for claim in claims]
 
 
 @pytest.mark.parametrize(("theirs", "ours"), [(20, 1000), (500, 2000), (10_000, 1000)])
@@ -78,7 +78,7 @@ def test_single_trials_are_tested_and_drawn():
 def test_binned_and_open_ended_histograms_are_compared_alike():
     tally = Tally(64, statistics={"n": Counter(range(64))}).binned(8)
     claim = Counted("n", Counter(range(40)) + Counter({40: 24}), or_more=True)
-    theirs, ours = two_samples.comparable(claim, "n", tally)
+    theirs, ours = references.Simulated(None, None, tally).comparable(claim, "n")
     assert theirs.histogram == ours
 
 
