@@ -1,7 +1,8 @@
 """The rows of the table `rule`, as a person reads them at the terminal and on the page."""
 
+from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import pandas as pd
 
@@ -9,58 +10,100 @@ from pipeline.analysis import cells
 from pipeline.analysis.cells import Cells
 from pipeline.analysis.study import Study
 from pipeline.description import BEST_RESPONSE
-from pipeline.support.wording import figure, percent
+from pipeline.support.wording import figure, listing, percent
 
 
 @dataclass(frozen=True)
 class Advice:
-    """What one solved player should remember: a rule, or else a few decisions."""
+    """What some solved players should remember: a rule, or else a few decisions."""
 
     players: str
-    rule: str
-    remark: str  # what the rule is worth, or what the decisions are
-    code: str
-    decisions: list[Cells]
+    remark: str
+    rule: str = ""
+    code: str = ""
+    worths: list[Cells] = field(default_factory=list)  # of the rule, with a row for each player
+    decisions: list[Cells] = field(default_factory=list)
 
 
 def advice(study: Study, rows: pd.DataFrame, with_variant: bool = True) -> Iterator[Advice]:
-    """That for each solved player. One who expects a perfect rival is told once for all rivals."""
-    told = set()
-    for (label, seat, strategy), own in rows.groupby(
-        ["experiment", "player", "strategy"], sort=False
-    ):
-        rivals = [name for name in study.game.seats if name != study.game.seats[seat - 1]]
-        rivals = [name for name in rivals if pd.notna(study.variants.at[label, name])]
-        known = rivals if strategy == BEST_RESPONSE else []
-        names = study.swept_rules * with_variant + known
-        who = f"{strategy} as player {seat}" if rivals else strategy
-        who += f", with {variant}" if (variant := study.describe(label, names)) else ""
-        if who not in told:
-            told.add(who)
-            yield _advice(who, own, has_perfect_rival=bool(rivals and not known))
+    """Each different rule once, with all the solved players who have it."""
+    told, groups = set(), defaultdict(list)
+    for key, part in rows.groupby(["experiment", "player", "strategy"], sort=False):
+        label, seat, strategy = key
+        others = [name for name in study.game.seats if name != study.game.seats[seat - 1]]
+        others = [name for name in others if pd.notna(study.variants.at[label, name])]
+        names = study.swept_rules if with_variant else []
+        variant = study.describe(label, names + others if strategy == BEST_RESPONSE else names)
+        if (player := (seat, strategy, variant)) not in told:  # `optimal` ignores who it meets
+            told.add(player)
+            rule = part["rule"].iloc[0]
+            part = part.assign(variant=variant, is_alone=not others)
+            groups[player if pd.isna(rule) else (strategy, rule, not others)].append(part)
+    for parts in groups.values():
+        group = pd.concat(parts)
+        yield _decisions(group) if group["rule"].isna().all() else _rule(study, group)
 
 
-def _advice(who: str, rows: pd.DataFrame, has_perfect_rival: bool) -> Advice:
-    first = rows.iloc[0]
-    is_chance = first["measure"].startswith("chance")
-    show = percent if is_chance else figure
-    opening, perfect = f"The {first['measure']}", first["perfect_worth"]
-    opening += "," * ("," in opening)
-    if pd.isna(first["rule"]):
-        remark = (
-            "No short rule was found for these options. These decisions matter most: a perfect "
-            "game comes to them often, and even the next best option costs much. "
-            f"{opening} is {show(perfect)} in perfect play."
-        )
-        decisions = [
-            *cells.keys(rows, ["position", "option"]),
-            *cells.column(rows, "next_best", str, "next best"),
-            *cells.column(rows, "cost", show, "its cost"),
-            *cells.column(rows, "visits", "{:#.3g}".format, "times a game"),
-        ]
-        return Advice(who, "", remark, "", decisions)
-    is_perfect = abs(first["rule_worth"] - perfect) <= 1e-9 * abs(perfect)
-    against = "just as" if is_perfect else f"against {show(perfect)}"
-    remark = f"{opening} is {show(first['rule_worth'])} by this rule, {against} in perfect play."
-    remark += " In both, the other seat plays perfectly." * has_perfect_rival
-    return Advice(who, first["rule"], remark, "" if pd.isna(first["code"]) else first["code"], [])
+def _players(rows: pd.DataFrame) -> str:
+    first, variants = rows.iloc[0], rows["variant"].nunique()
+    text = str(first["strategy"])
+    if not first["is_alone"]:
+        text += f" as player {listing([str(seat) for seat in sorted(set(rows['player']))], 'or')}"
+    if variants > 1:
+        return f"{text}, in the {len(rows)} cases below"
+    return f"{text}, with {first['variant']}" if first["variant"] else text
+
+
+def _worth(measure: str, value: float) -> str:
+    return percent(value) if measure.startswith("chance") else figure(value)
+
+
+def _rule(study: Study, rows: pd.DataFrame) -> Advice:
+    first = rows.iloc[0].dropna()
+    other = "partner" if len(study.game.goals) == 1 else "rival"
+    is_response = first["strategy"] == BEST_RESPONSE
+    remarks = [first["variables"]] if "variables" in first else []
+    if is_response:
+        remarks.append("The rule and its figures hold only while the other seats play as named.")
+    if rows["mistakes"].isna().any():
+        remarks.append(f"It was not checked at every position that an erring {other} can cause.")
+    elif not rows["mistakes"].any():
+        remarks.append("It is perfect: it takes a best option at every position.")
+        if (rows["best_worth_vs_random"] - rows["rule_worth_vs_random"]).abs().max() > 1e-9:
+            remarks.append(f"To do better with a random {other}, one must count on its mistakes.")
+
+    has_one_setting = is_response or first["is_alone"]
+    headings = {
+        "rule_worth": "by this rule" if has_one_setting else f"with a perfect {other}",
+        "perfect_worth": "best possible",
+        "rule_worth_vs_random": f"with a random {other}",
+        "best_worth_vs_random": "best possible",
+    }
+    worths = cells.keys(rows, [name for name in ("variant", "player") if rows[name].nunique() > 1])
+    worths += cells.column(rows, "measure", str)
+    for name, heading in headings.items():
+        if rows[name].notna().any():
+            pairs = zip(rows["measure"], rows[name], strict=True)
+            worths.append(
+                Cells(heading, [_worth(m, v) if pd.notna(v) else "" for m, v in pairs], True)
+            )
+    if rows["mistakes"].notna().all() and rows["mistakes"].any():
+        counts = zip(rows["mistakes"], rows["positions"], strict=True)
+        worths.append(Cells("positions misplayed", [f"{m:,} of {p:,}" for m, p in counts], True))
+    return Advice(_players(rows), " ".join(remarks), first["rule"], first.get("code", ""), worths)
+
+
+def _decisions(rows: pd.DataFrame) -> Advice:
+    measure, perfect = rows.iloc[0][["measure", "perfect_worth"]]
+    remark = (
+        "No short rule was found for these options. These decisions matter most: they come up "
+        "often, and even the next best option costs much. "
+        f"Perfect play is worth {_worth(measure, perfect)} (the {measure})."
+    )
+    decisions = [
+        *cells.keys(rows, ["position", "option"]),
+        *cells.column(rows, "next_best", str, "next best"),
+        *cells.column(rows, "cost", lambda cost: _worth(measure, cost), "its cost"),
+        *cells.column(rows, "visits", "{:#.3g}".format, "times a perfect game"),
+    ]
+    return Advice(_players(rows), remark, decisions=decisions)

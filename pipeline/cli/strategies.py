@@ -38,15 +38,15 @@ def _show_position(rows: pd.DataFrame, adviser: Adviser, asked: Asked) -> None:
     if asked.format is not Format.TABLE:
         show_data(rows, asked.format)
         return
-    for label, own in rows.groupby("experiment", sort=False):
-        varying = [name for name in adviser.keys if own[name].nunique() > 1]
+    for label, part in rows.groupby("experiment", sort=False):
+        varying = [name for name in adviser.keys if part[name].nunique() > 1]
         show(
-            " ".join([label, *(f"{n}={own[n].iloc[0]}" for n in adviser.keys if n not in varying)])
+            " ".join([label, *(f"{n}={part[n].iloc[0]}" for n in adviser.keys if n not in varying)])
         )
-        figures = cells.column(own, "worth", figure)
+        figures = cells.column(part, "worth", figure)
         if not varying:
-            figures += cells.column(own, "cost", lambda cost: figure(cost) if cost else "")
-        show_cells([*cells.keys(own, [*varying, "option"]), *figures])
+            figures += cells.column(part, "cost", lambda cost: figure(cost) if cost else "")
+        show_cells([*cells.keys(part, [*varying, "option"]), *figures])
     show("Worth is the mean of what is still to come." if len(rows) else "No row fits --where.")
     if rows["position"].nunique() > 1:
         show("To see every option at one position, give it with these keys:")
@@ -63,35 +63,37 @@ def _show_table(config: Config, asked: Asked) -> None:
         return
     variants = [(study, label) for study in studies(results) for label in study.variants.index]
     for number, (study, label) in enumerate(variants):
-        show("\n" * bool(number) + label)
-        own = rows[rows["experiment"] == label]
-        if own.empty:
+        show(f"\n{label}" if number else label)
+        part = rows[rows["experiment"] == label]
+        if part.empty:
             show("No row fits --where." if where else "No solved player ever has a choice to make.")
         elif table == columns.RULE:
-            _show_advice(study, own)
+            _show_advice(study, part)
             continue
         elif table == "policy" and not (where or asked.table):
-            for policy in policies.by_player(own, study.game):
+            for policy in policies.by_player(part, study.game):
                 _show_thresholds(policy)
         else:
             _show_choices(
-                study, own, len(own) if asked.table else MAX_NARROWED if where else MAX_ROWS
+                study, part, len(part) if asked.table else MAX_NARROWED if where else MAX_ROWS
             )
         _show_result(study, label)
 
 
 def _show_advice(study: Study, rows: pd.DataFrame) -> None:
-    for number, one in enumerate(advice.advice(study, rows, with_variant=False)):
-        show("\n" * bool(number) + one.players + (f": {one.rule}." if one.rule else ":"))
-        show(textwrap.fill(one.remark, WIDTH))
-        if one.decisions:
-            show_cells(one.decisions)
-        elif one.code:
-            show("\n" + textwrap.indent(one.code, "    "))
+    for number, found in enumerate(advice.advice(study, rows, with_variant=False)):
+        if number:
+            show("")
+        show(f"{found.players}: {found.rule}." if found.rule else f"{found.players}:")
+        if found.remark:
+            show(textwrap.fill(found.remark, WIDTH))
+        show_cells(found.decisions or found.worths)
+        if found.code:
+            show("\n" + textwrap.indent(found.code, "    "))
 
 
 def _show_choices(study: Study, rows: pd.DataFrame, most: int) -> None:
-    """Whole choices, up to about so many rows."""
+    """Print up to `most` rows, without cutting a position's options in two."""
     shown = rows.head(most).dropna(axis="columns", how="all").drop(columns="experiment")
     if "option" not in rows:
         show_cells(cells.keys(shown, list(shown)))
@@ -107,11 +109,11 @@ def _show_choices(study: Study, rows: pd.DataFrame, most: int) -> None:
         worth = percent if is_chance else figure
         show_cells(
             [
-                *cells.keys(shown, ["player"] * (len(study.game.seats) > 1)),
+                *cells.keys(shown, ["player"] if len(study.game.seats) > 1 else []),
                 *cells.keys(shown, [*(fields or ["position"]), "option"]),
                 *cells.column(shown, "worth", worth),
                 *cells.column(shown, "cost", lambda cost: worth(cost) if cost else ""),
-                *cells.column(shown, "chosen", lambda chosen: "yes" * chosen),
+                *cells.column(shown, "chosen", lambda chosen: "yes" if chosen else ""),
             ]
         )
         if _has_rivals_who_can_both_miss(study, rows):
@@ -145,7 +147,9 @@ def _show_result(study: Study, label: str) -> None:
     values = [(m, m.of([label]).rows["exact"]) for m in study.measures]
     for kind in ("chance", "mean")[: 2 if study.game.from_rules else 1]:
         told = [
-            f"{m.name} {m.show(own.item())}" for m, own in values if m.kind == kind and len(own)
+            f"{m.name} {m.show(exact.item())}"
+            for m, exact in values
+            if m.kind == kind and len(exact)
         ]
         if told:
             show(f"Exact {kind}s: {', '.join(told)}.")
@@ -162,7 +166,7 @@ def _show_thresholds(policy: policies.Thresholds) -> None:
     marks = resumes.map(lambda again: "*" if again else "")
     texts = marks + sample.map(lambda total: "-" if pd.isna(total) else f"{total:.0f}")
     heading = [f"{sample.index.name} \\ {sample.columns.name}", *map(str, sample.columns)]
-    body = [[str(own), *row] for own, row in texts.iterrows()]
+    body = [[str(at), *row] for at, row in texts.iterrows()]
     show_rows([heading, *body], [True] * len(heading), indent="  ")
     if resumes.any(axis=None):
         show(f"After a total with *, there are higher ones at which to {words.go} again.")

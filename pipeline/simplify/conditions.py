@@ -42,19 +42,31 @@ class Condition(NamedTuple):
     bound: float = 0
 
     def holds(self, fields: Sequence[Field]) -> Any:
-        """Whether it does, at each choice."""
+        """Whether the condition holds, at each choice."""
         values = total(self.terms, fields)
         return values >= self.bound if self.at_least else values <= self.bound
 
+    def opposite(self, fields: Sequence[Field]) -> "Condition | None":
+        """The condition that holds wherever this one does not, if it bounds a number."""
+        if not self.terms or fields[self.terms[0].field].is_flag:
+            return None
+        others = total(self.terms, fields)[~self.holds(fields)]
+        if not len(others):
+            return None
+        bound = others.max() if self.at_least else others.min()
+        return Condition(self.terms, not self.at_least, bound.item())
+
     def spelled(self, fields: Sequence[Field], as_code: bool = False) -> str:
-        """As Python, with the fields by name or by their code; or nothing, if it always holds."""
-        text = ""
-        for sign, number in self.terms:
-            text += f" {'+' if sign > 0 else '-'} " * bool(text)
-            text += fields[number].code if as_code else fields[number].name
+        """The condition in Python, with fields by name or as code. Empty if it always holds."""
+        text = " ".join(
+            f"{'+' if sign > 0 else '-'} {fields[number].code if as_code else fields[number].name}"
+            for sign, number in self.terms
+        ).removeprefix("+ ")
         if not text or not fields[self.terms[0].field].is_flag:
             return text and f"{text} {'>=' if self.at_least else '<='} {self.bound}"
-        return text if self.at_least else f"not ({text})" if " " in text else f"not {text}"
+        if self.at_least:
+            return text
+        return f"not ({text})" if " " in text else f"not {text}"
 
 
 def total(terms: Sum, fields: Sequence[Field]) -> Any:
@@ -63,7 +75,7 @@ def total(terms: Sum, fields: Sequence[Field]) -> Any:
 
 
 def sums(fields: Sequence[Field]) -> Iterator[Sum]:
-    """Those that a condition may bound, the shortest first. None is minus another."""
+    """The sums that a condition may bound, shortest first. A sum's negative is left out."""
     yield from ((Term(1, number),) for number in range(len(fields)))
     numbers = [number for number, field in enumerate(fields) if not field.is_flag]
     for a, b in itertools.combinations(numbers[:MAX_IN_TWOS], 2):

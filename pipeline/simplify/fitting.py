@@ -17,7 +17,7 @@ from pipeline.simplify.decisions import Decisions, Floats, Line, Rule
 
 MAX_CELLS, MIN_CHOICES = 200_000, 2_000  # choices times sums; more choices than that are sampled
 PER_TERM = 1.03  # a further term must cut the loss by this factor
-NOTHING = 1e-9  # of what is at stake in all
+RESOLUTION = 1e-9  # of a loss, as a share of all that is at stake
 MAX_PASSES, MAX_STARTS = 2, 2
 MAX_FIELDS, SHARES = 3, (0.5, 0.15, 0.85)  # of `thresholds`: fields, and their quantiles
 
@@ -35,9 +35,9 @@ def fit(decisions: Decisions, visits: Floats, lines: int, known: Rule | None) ->
 
 
 def thresholds(decisions: Decisions) -> list[Rule]:
-    """Rules of one field, which leave the commonest option about where perfect play does.
+    """Rules that bound one field, near where perfect play switches from its commonest option.
 
-    A fit can miss these: it charges a rule for choices that, having left, it would never come to.
+    A fit can miss these, since it charges a rule for choices that the rule would never reach.
     """
     best, visits = decisions.costs.argmin(axis=1), decisions.perfect.visits
     shares = np.bincount(best, visits, decisions.costs.shape[1])
@@ -81,23 +81,22 @@ class _Sample:
 
         # A bin is one value of one sum.
         totals = (conditions.total(terms, fields) for terms in self.sums)
-        binned = [np.unique(own, return_inverse=True) for own in totals]
+        binned = [np.unique(total, return_inverse=True) for total in totals]
         self.bounds = [value for values, _ in binned for value in values.tolist()]
         sizes = np.array([len(values) for values, _ in binned], int)
         self.sum_of = np.repeat(np.arange(len(sizes)), sizes)
         self.ends = sizes.cumsum()[self.sum_of]
         self.begins = self.ends - sizes[self.sum_of]
         self.terms = np.array([len(terms) for terms in self.sums], int)[self.sum_of]
-        bins = np.array([own for _, own in binned], int).reshape(len(sizes), len(self.costs)).T
+        bins = (
+            np.array([places for _, places in binned], int).reshape(len(sizes), len(self.costs)).T
+        )
         bins = (bins + sizes.cumsum() - sizes).ravel()
         entries = np.ones(len(bins)), bins, len(sizes) * np.arange(len(self.costs) + 1)
         self.members = sparse.csc_array(entries, (len(self.bounds), len(self.costs)))
 
-    def cost(self, rule: Rule) -> Floats:
-        return np.asarray(self.costs[np.arange(len(self.costs)), self.decisions.taken(rule)])
-
     def _loss(self, rule: Rule) -> float:
-        return float(_rounded(self.cost(rule).sum()))
+        return float(_rounded(self.decisions.cost(rule).sum()))
 
     def burden(self, rule: Rule) -> tuple[float, int]:
         """The loss, with a charge for each term."""
@@ -112,8 +111,7 @@ class _Sample:
         for _ in range(MAX_PASSES):
             before = rule
             for place in range(len(rule.lines)):
-                others = rule._replace(lines=rule.lines[:place] + rule.lines[place + 1 :])
-                rule = min(rule, self.with_line(others, place), key=self.burden)
+                rule = min(rule, self.with_line(rule.without(place), place), key=self.burden)
             rule = min(rule, *(Rule(rule.lines, other) for other in self.options), key=self.burden)
             if rule == before:
                 break
@@ -121,7 +119,7 @@ class _Sample:
 
     def with_line(self, rule: Rule, place: int) -> Rule:
         """The rule with the best line put in at a place."""
-        cost, is_open = self.cost(rule), np.ones(len(self.costs), bool)
+        cost, is_open = self.decisions.cost(rule), np.ones(len(self.costs), bool)
         for line in rule.lines[:place]:
             is_open &= ~self.decisions.applies(line)
         saved = np.where(is_open[:, None] & np.isfinite(self.costs), cost[:, None] - self.costs, 0)
@@ -149,5 +147,5 @@ def _drawn(stakes: Floats, most: int) -> tuple[np.ndarray, Floats]:
 
 
 def _rounded(losses: Floats | float) -> Floats:
-    """So that rounding errors decide nothing, and the simpler of two equal lines wins."""
-    return np.asarray(np.round(np.asarray(losses) / NOTHING) * NOTHING + 0.0)
+    """Losses rounded, so that the simpler of two equally good lines wins."""
+    return np.asarray(np.round(np.asarray(losses) / RESOLUTION) * RESOLUTION + 0.0)

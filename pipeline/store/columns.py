@@ -73,6 +73,11 @@ COLUMNS = {
     "code": Column("str", "the rule as a strategy, to paste"),
     "next_best": Column("str", "the option that gives up least, of those that give up anything"),
     "visits": Column("float64", "how often a game of perfect play comes there, on average"),
+    "rule_worth_vs_random": Column("float64", "the rule's exact worth against a random rival"),
+    "best_worth_vs_random": Column("float64", "the best possible worth against that rival"),
+    "positions": Column("Int64", "at how many positions the player has a choice"),
+    "mistakes": Column("Int64", "at how many of them the rule takes an option that is not best"),
+    "variables": Column("str", "what the names in the rule mean"),
 }
 
 # The columns, of tables and of views, that start with `OURS` inside the program.
@@ -104,6 +109,13 @@ MEASURES = {
     ],
     "distributions": ["statistic", "value", "or_more", "hits", "rate", "exact", OURS + "value_to"],
 }
+SINCE_FORMAT_5 = (
+    "rule_worth_vs_random",
+    "best_worth_vs_random",
+    "positions",
+    "mistakes",
+    "variables",
+)
 # The columns that each table has whichever games there are.
 FIXED = {name: [*_HEAD, *measures] for name, measures in MEASURES.items()} | {
     "trials": ["config", "experiment", "seed", "trial", "outcome"],
@@ -116,6 +128,7 @@ FIXED = {name: [*_HEAD, *measures] for name, measures in MEASURES.items()} | {
         *("config", "experiment", "player", "strategy", "rule", "conditions"),
         *("measure", "rule_worth", "perfect_worth", "code"),
         *("position", "option", "next_best", "cost", "visits"),
+        *SINCE_FORMAT_5,
     ],
 }
 COMPARED = tuple(MEASURES)

@@ -17,7 +17,7 @@ from pipeline.errors import InputError
 from pipeline.store import columns, frames
 from pipeline.store.columns import Layout
 
-FORMAT_VERSION = 4
+FORMAT_VERSION = 5
 METADATA_KEY = b"dice-pipeline"
 WRITE_AGAIN = "remove it, and write it anew with `pipeline run`"
 

@@ -144,7 +144,8 @@ def _frame(
     footer: Footer, table: str, games: Mapping[str, Description], slim: bool
 ) -> pd.DataFrame:
     path, required = footer.path, parquet.format1_columns(table) or columns.FIXED[table]
-    if missing := [name for name in required if name not in footer.schema.names]:
+    accounted_for = {*footer.schema.names, *columns.SINCE_FORMAT_5}
+    if missing := [name for name in required if name not in accounted_for]:
         raise InputError(
             f"{path} is not a {table} table of dice-pipeline (it has no column {missing[0]}); "
             "move it out of the results"

@@ -147,6 +147,8 @@ def test_a_rule_for_odd_fields_and_options_that_come_and_go(seed):
     worths = found["win" if goal == "win" else "mean_hours"].tolist()
     assert [row["perfect_worth"], row["rule_worth"]] == pytest.approx(worths, rel=1e-12)
     assert row["conditions"] <= most
+    parts = row["rule"].split("; otherwise ")
+    assert len(parts) == len(set(parts))
     assert row["code"].count("position") - 1 <= 3 * most
 
 
@@ -198,7 +200,8 @@ def test_varied_options_give_the_decisions_that_matter_most():
     rows, choices = (pipeline.exact("shut-the-box", table=table) for table in ("rule", "choices"))
     assert rows["rule"].isna().all()
     assert (rows["visits"] * rows["cost"]).is_monotonic_decreasing
-    assert rows.loc[0, ["option", "visits"]].tolist() == ["(9,)", pytest.approx(4 / 36)]
+    assert rows.loc[0, ["option", "visits"]].tolist() == ["(1, 8)", pytest.approx(4 / 36 * 4 / 36)]
+    assert not rows["option"].str.endswith(",)").any()  # a single tile is nearly always best
     for row in rows.itertuples():
         own = choices[choices["position"] == row.position].set_index("option")
         assert own["chosen"][row.option]

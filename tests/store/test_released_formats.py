@@ -18,14 +18,14 @@ from pipeline.description import OURS
 from pipeline.store import columns, reader
 from tests.helpers import ROOT, cli, run_configs, write
 
-FORMATS = FORMAT_1, FORMAT_2, FORMAT_3, FORMAT_4 = [
-    ROOT / f"tests/fixtures/format-{n}" for n in (1, 2, 3, 4)
+FORMATS = FORMAT_1, FORMAT_2, FORMAT_3, FORMAT_4, FORMAT_5 = [
+    ROOT / f"tests/fixtures/format-{n}" for n in (1, 2, 3, 4, 5)
 ]
 FILES = [path for folder in FORMATS for path in sorted(folder.glob("*/*.parquet"))]
 
 
 def test_no_table_is_missing():
-    assert len(FILES) == 5 + 6 + 6 + 7
+    assert len(FILES) == 5 + 6 + 6 + 7 + 7
 
 
 @pytest.mark.parametrize("path", FILES, ids=lambda path: "/".join(path.parts[-3:-1]))
@@ -33,7 +33,7 @@ def test_every_cell_is_read(path):
     loaded = pipeline.load(path.parent.parent, table=path.parent.name)
     stored = pq.read_table(path).to_pydict()
     if fields := [json.loads(text) for text in stored.pop("fields", []) if text]:
-        stored |= pd.DataFrame(fields).to_dict("list")
+        stored |= pd.DataFrame(fields, dtype=object).to_dict("list")
     for name, values in stored.items():
         assert loaded[name].astype(object).where(loaded[name].notna(), None).tolist() == values
 
@@ -45,6 +45,7 @@ def test_every_cell_is_read(path):
         (FORMAT_2, "25 of 26"),
         (FORMAT_3, "21 of 21"),
         (FORMAT_4, "13 of 13"),
+        (FORMAT_5, "13 of 13"),
     ],
 )
 def test_it_can_be_compared_and_reported(folder, tests):

@@ -4,7 +4,9 @@ import ast
 import contextlib
 import dataclasses
 import enum
+import inspect
 import math
+import re
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from fractions import Fraction
@@ -27,6 +29,18 @@ def fields(positions: Sequence[Any]) -> list[Field]:
         if len(found) < MAX_FIELDS and (field.values != field.values[0]).any():
             found.setdefault(field.values.astype(float).tobytes(), field)
     return list(found.values())
+
+
+def explained(read: Sequence[Field], example: Any, rules: Any) -> str:
+    """What some fields mean: an example of a position, and the comments in its class."""
+    comments: dict[str, str] = {}
+    with contextlib.suppress(OSError, TypeError):  # the game has no source file
+        source = "".join(inspect.findsource(rules.step)[0])
+        for body in re.findall(rf"class {type(example).__name__}\b.*\n((?:[ \t].*\n|\n)*)", source):
+            comments |= dict(re.findall(r"(?m)^\s+(\w+):[^#\n]* # (?!noqa|type:)(.+)$", body))
+    names = re.findall(rf"{POSITION}\.(\w+)", " ".join(field.code for field in read))
+    meanings = (f"{n}: {comments[n].rstrip('. ')}." for n in dict.fromkeys(names) if n in comments)
+    return " ".join([f"The rule reads a position such as {example!r}.", *meanings])
 
 
 def _fields(code: str, cells: Sequence[Any], depth: int) -> Iterator[Field]:
@@ -67,32 +81,31 @@ def _are_numbers(cells: Sequence[Any]) -> bool:
 def _shared_names(kinds: set[type]) -> list[str]:
     """The fields that all these NamedTuples or dataclasses have."""
     first, *others = sorted(map(names_of, kinds))
-    return [name for name in first if all(name in own for own in others)]
+    return [name for name in first if all(name in names for names in others)]
 
 
 def names_of(kind: type) -> list[str]:
     """The fields of a NamedTuple or a dataclass; none for another class."""
-    own = (
-        [field.name for field in dataclasses.fields(kind)] if dataclasses.is_dataclass(kind) else []
-    )
-    return own or list(getattr(kind, "_fields", ()))
+    if dataclasses.is_dataclass(kind):
+        return [field.name for field in dataclasses.fields(kind)]
+    return list(getattr(kind, "_fields", ()))
 
 
 def _literals(values: set[Any]) -> list[tuple[str, Any]]:
-    """Those that can be spelled, in an order that is the same in every run; none if too many."""
+    """The values that have a literal, each with it, in a fixed order; none if they are many."""
     spelled = {literal(value): value for value in values} if len(values) <= MAX_KINDS else {}
     return [(text, spelled[text]) for text in sorted(filter(None, spelled))]
 
 
 def literal(value: Any) -> str:
-    """A value as Python in the game's own file; or nothing, if there is no plain way."""
+    """Python that gives a value in the game's file. Empty if there is no simple expression."""
     kind = type(value)
     if (names := names_of(kind)) or isinstance(value, enum.Enum):
         parts = {name: literal(getattr(value, name)) for name in names}
         if not all(parts.values()) or not all(map(str.isidentifier, kind.__qualname__.split("."))):
             return ""
         if not names:
-            return f"{kind.__qualname__}.{value.name}" * (value.name or "").isidentifier()
+            return f"{kind.__qualname__}.{value.name}" if (value.name or "").isidentifier() else ""
         with contextlib.suppress(Exception):  # its constructor may take other arguments
             if kind(**{name: getattr(value, name) for name in names}) == value:
                 return f"{kind.__qualname__}({', '.join(map('='.join, parts.items()))})"

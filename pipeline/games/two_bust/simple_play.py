@@ -1,5 +1,6 @@
 """A solved player of 2-bust or Pig, boiled down to a `roll if` rule."""
 
+import contextlib
 import functools
 import json
 from collections.abc import Sequence
@@ -11,18 +12,23 @@ from pipeline.games.two_bust import chain, optimal, strategies
 from pipeline.games.two_bust.optimal import Given
 from pipeline.games.two_bust.params import BaseParams
 from pipeline.games.two_bust.policy import Policy, tabulate
-from pipeline.simplify import rows, search
+from pipeline.simplify import search
 from pipeline.simplify.conditions import Field
-from pipeline.simplify.decisions import Decisions, Play, Rule
-from pipeline.simplify.rows import Row
+from pipeline.simplify.decisions import Decisions, Floats, Performance, Row, Rule
 from pipeline.support import solution_cache
 
 OPTIONS = ("roll", "pass")
+MEANINGS = {
+    "turn_total": "the points of this turn so far",
+    "score": "your points, including those of this turn",
+    "opponent": "the other player's score",
+    "banked": "your points before this turn",
+}
 
 
 @functools.lru_cache(maxsize=16)
 def rows_of(params: BaseParams, given: Given, seat: int, most: int) -> list[Row]:
-    """The row of a seat, from 0, whose rival is the `given` one, or else perfect."""
+    """The row of a seat, counted from 0. Its rival is the `given` one, or else can be anybody."""
 
     def find() -> solution_cache.Arrays:
         return {"rows": np.array(json.dumps(_rows(params, given, seat, most)))}
@@ -37,30 +43,49 @@ def _rows(params: BaseParams, given: Given, seat: int, most: int) -> list[Row]:
     seen = {"turn_total": score - banked, "score": score, "opponent": opponent, "banked": banked}
     fields = [Field(name, name, values) for name, values in seen.items()]
     perfect = optimal.perfect_play(params, given)
-    rival = given[1] if given else perfect[1 - seat]
+    at_random = tabulate(strategies.read("random_0.5")[0], params, 2 - seat)
+    rivals, best_vs_random = [given[1] if given else perfect[1 - seat]], None
 
-    def play(own: Policy) -> Play:
-        exact, visits = chain.with_choices([own, rival][:: -1 if seat else 1], params, seat)
-        return Play(float(exact.chances[seat] + exact.chances[2] / 2), visits[at])
+    def against(rival: Policy, policy: Policy) -> tuple[float, Floats]:
+        seated = [rival, policy] if seat else [policy, rival]
+        exact, visits = chain.with_choices(seated, params, seat)
+        return float(exact.chances[seat] + exact.chances[2] / 2), visits[at]
 
-    def play_rule(rule: Rule, taken: object) -> Play | None:
+    def play(policy: Policy) -> Performance:
+        return Performance.of([against(rival, policy) for rival in rivals])
+
+    def play_rule(rule: Rule, taken: object) -> Performance | None:
         try:
             return play(tabulate(strategies.read(_code(rule, fields))[0], params, seat + 1))
         except InputError:  # the game would last too long
             return None
 
+    if not given:
+        with contextlib.suppress(InputError):  # a game against that rival may last too long
+            response = optimal.perfect_play(params, (1 - seat, at_random))[seat]
+            best_vs_random, _ = against(at_random, response)
+            against(at_random, perfect[seat])
+            rivals.append(at_random)
     costs = np.stack([-lead[at], lead[at]], axis=1)
     costs[costs <= optimal.WORTH_PASSING] = 0
     first, work = np.zeros(len(costs), np.int8), lead.size // 3 + 100_000
     decisions = Decisions(fields, costs, first, play(perfect[seat]), play_rule, work)
     if not len(costs) or (found := search.best_rule(decisions, most)) is None:
         return []
-    measure = f"chance of player{seat + 1}_wins" + ", and half that of a draw" * params.equal_turns
-    return [{"measure": measure} | rows.row(decisions, *found, OPTIONS, _code(found[0], fields))]
+    rule, performance = found
+    draws = ", and half that of a draw" if params.equal_turns else ""
+    variables = (f"{field.name}: {MEANINGS[field.name]}." for field in decisions.fields_of(rule))
+    row = {
+        "measure": f"chance of player{seat + 1}_wins{draws}",
+        "code": _code(rule, fields),
+        "best_worth_vs_random": best_vs_random,
+        "variables": " ".join(variables) or None,
+    }
+    return [row | decisions.row(rule, performance, OPTIONS)]
 
 
 def _choices(params: BaseParams, opponents: int) -> tuple[np.ndarray, ...]:
-    """The opponent's score, the player's, and that at the turn's start, wherever there is one."""
+    """For each choice: the opponent's score, the player's, and the player's before the turn."""
     occurs = np.arange(opponents) > params.win_above
     occurs[params.attainable] = True
     banked = np.arange(params.win_above + 1)

@@ -1,6 +1,5 @@
 """The decisions that matter most: perfect play comes to them often, and a mistake costs much."""
 
-import heapq
 from collections.abc import Iterator, Mapping
 
 import numpy as np
@@ -11,20 +10,33 @@ from pipeline.games.yahtzee_card.params import MARGIN, Params
 from pipeline.games.yahtzee_card.players import KEEPS, PLACE, THROWS, Outlook, Worths
 from pipeline.games.yahtzee_card.rules import BOXES, DICE, FIXED, SIDES, Card
 from pipeline.games.yahtzee_card.typed import Position
-from pipeline.simplify.rows import MAX_DECISIONS
+from pipeline.simplify.decisions import MAX_DECISIONS
 
 
 def weightiest(params: Params, worths: Worths, chances: Mapping[int, float]) -> list[Row]:
-    """Rows of `rule`, from among the cards whose chances are given."""
-    outlooks = ((Outlook(params, worths, _card(card)), chance) for card, chance in chances.items())
-    every = (choice for outlook, chance in outlooks for choice in _choices(outlook, chance))
-    found: list[Row] = []
-    for visits, cost, at in heapq.nlargest(MAX_DECISIONS, every, lambda c: round(c[0] * c[1], 9)):
+    """Rows of `rule`, from among the cards whose chances are given.
+
+    A decision is left out as obvious if a player who looks only at this turn's points makes it too.
+    An option is listed only once for each card.
+    """
+    cards = {_card(number): chance for number, chance in chances.items()}
+    perfect = {card: Outlook(params, worths, card) for card in cards}
+    greedy = {card: Outlook(params, None, card) for card in cards}
+
+    every = (choice for card in cards for choice in _choices(perfect[card], cards[card]))
+    found: dict[object, Row] = {}
+    for visits, cost, at in sorted(every, key=lambda choice: -round(choice[0] * choice[1], 9)):
+        option = perfect[at.card].best(at.dice, at.left)
+        points = greedy[at.card].options(at.dice, at.left)
+        if points[option] >= max(points.values()) - MARGIN or (at.card, option) in found:
+            continue
         best, *others = advice.options(params, worths, at)
         mistake = next(row["option"] for row in others if row["cost"])
         figures = {"next_best": mistake, "cost": cost, "visits": visits}
-        found.append({"position": best["position"], "option": best["option"], **figures})
-    return found
+        found[at.card, option] = {"position": best["position"], "option": best["option"], **figures}
+        if len(found) == MAX_DECISIONS:
+            break
+    return list(found.values())
 
 
 def _card(number: int) -> Card:

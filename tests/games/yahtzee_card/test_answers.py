@@ -1,5 +1,6 @@
 """The exact answers against published ones, and the kernel against the rules and the chain."""
 
+import itertools
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,7 @@ from pipeline import Rules
 from pipeline.dice import stream
 from pipeline.games import registry
 from pipeline.games.definition import Depth
-from pipeline.games.yahtzee_card import chain, players, worths
+from pipeline.games.yahtzee_card import chain, players, rules, worths
 from pipeline.games.yahtzee_card.params import Params
 from pipeline.games.yahtzee_card.rules import Card
 from pipeline.runner.engine import Engine
@@ -121,8 +122,10 @@ def test_a_run_stores_the_decisions_that_matter_most():
     options = pipeline.exact(row["experiment"], table="choices", **keys)
     assert options["option"].tolist()[:2] == [row["option"], row["next_best"]]
     assert options["cost"][1] == row["cost"]
-    assert len(set(keys["dice"])) == 5
-    assert row["visits"] == pytest.approx(120 / 6**5)
+    assert row["visits"] == pytest.approx(len(set(itertools.permutations(keys["dice"]))) / 6**5)
+    points = {box: rules.points(box, tuple(map(int, keys["dice"]))) for box in rules.BOXES}
+    points |= {box: points[box] + 35 for box in rules.BOXES[:6] if points[box] >= 3}  # the bonus
+    assert points[row["option"]] < max(points.values())  # else it would be obvious
     assert "The decisions that matter most" in Path(cli("report").stdout.strip()).read_text()
 
 
