@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from pipeline.checking import figures
 from pipeline.checking.references import References
-from pipeline.config import arguments, key_names, sweep
+from pipeline.config import arguments, names, sweep
 from pipeline.config.document import Node
 from pipeline.config.experiment import Experiment
 from pipeline.config.grid import Keys
@@ -36,8 +36,8 @@ class Defaults:
 
     def keys_of(self, name: str = "") -> list[str]:
         """The parameters of the game that a row names, or else of the command's game."""
-        keys = key_names.of_game(self._game(name)) if name or self.game else []
-        return [key for key in keys if key not in (*key_names.COMMON, "strategies")]
+        keys = names.keys_of(self._game(name)) if name or self.game else []
+        return [key for key in keys if key not in (*names.COMMON, "strategies")]
 
     def setup(self, cells: Mapping[str, str]) -> Setup:
         """A row's game with its outcomes and statistics; if unsolved, those of its first trials."""
@@ -48,7 +48,7 @@ class Defaults:
         if (known := tuple(cells.items())) not in self._experiments:
             game = self._game(cells.get("game", ""))
             of_row = arguments.from_words("", [f"{k}={v}" for k, v in cells.items() if k != "game"])
-            usable = key_names.of_game(game)
+            usable = names.keys_of(game)
             given = {k: node for k, node in self._keys.items() if k in usable or not self.game}
             if "players" in given and any(key in game.seats for key in of_row):
                 given = dict.fromkeys(game.seats[:2], given.pop("players")) | given

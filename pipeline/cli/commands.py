@@ -127,11 +127,10 @@ def compare(
 ) -> None:
     """Solve the chains again, and test the stored counts."""
     from pipeline.cli import tables
-    from pipeline.workflow import storage
-    from pipeline.workflow.audit import retest
+    from pipeline.workflow import audit, storage
 
     asked = given.asked(table, format, sort, where, levels, baseline)
-    found = retest.compare(results, given.names(config), "distributions" in asked.wanted)
+    found = audit.compare(results, given.names(config), "distributions" in asked.wanted)
     storage.mention_orphans(results, (one.name for one in found))
     tables.show_results(found, given.briefly(asked, found))
 
@@ -258,9 +257,9 @@ def check(
 )
 def replay(game: GameName, pairs: Pairs = None) -> None:
     """Show one trial roll by roll: seed=S trial=N, counting from 0."""
-    from pipeline.workflow import replays
+    from pipeline.workflow import series
 
-    for line in replays.replay(given.keys(game, pairs)):
+    for line in series.replay(given.keys(game, pairs)):
         print(printable(line))
 
 

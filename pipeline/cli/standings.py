@@ -38,7 +38,7 @@ def show_standings(rows: Sequence[Row], name: str, format: Format) -> None:
 
 def _wording(rows: Sequence[Row]) -> Callable[[float], str]:
     terms = rows[0].variant.terms
-    if not all(term.is_chance for term in terms):
+    if not all(term.is_outcome for term in terms):
         return figure
     return percent if len(terms) == 1 else lambda edge: f"{100 * edge:+z.3f}%"
 

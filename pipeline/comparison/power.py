@@ -50,8 +50,6 @@ def trials_for(chances: Sequence[tuple[float, float]], half_width: float, relati
 
     `chances` has each outcome's chance, with that of any other.
     """
-    if not chances:
-        raise InputError("precision is about outcomes, and this game has none; give trials")
     needed = 1.0
     for hit, miss in chances:
         if hit > 0 or not relative:

@@ -6,7 +6,7 @@ import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from pipeline.config import document, grid, key_names, sweep
+from pipeline.config import document, grid, names, sweep
 from pipeline.config.document import MAX_DEPTH, Node
 from pipeline.config.experiment import Config, Experiment, Faults
 from pipeline.config.files import SUFFIXES
@@ -127,7 +127,7 @@ def _overridden(key: str, keys: Keys) -> bool:
     """Whether a key gives way to another kind of key among those that follow it."""
     if key in ("trials", "precision"):
         return "trials" in keys or "precision" in keys
-    return "players" in keys and bool(key_names.SEAT.fullmatch(key))
+    return "players" in keys and bool(names.SEAT.fullmatch(key))
 
 
 _OWNERS = {

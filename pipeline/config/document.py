@@ -1,6 +1,6 @@
 """YAML as a tree of raw text and line numbers.
 
-A YAML loader would guess at types, and reads `[1,000]` as two numbers and `08` as who knows what.
+A YAML loader would guess at types, and reads `[1,000]` as two numbers and may take `08` for octal.
 Here it only composes, and every value stays as it was typed until its key says what it is.
 """
 
@@ -140,23 +140,23 @@ class _Reader:
         return Node(items, self.place(raw.start_mark.line), size=size)
 
     def mapping(self, raw: Any) -> Node:
-        own: dict[str, Node] = {}
+        keys: dict[str, Node] = {}
         last, size = "", 1
         for raw_key, raw_value in raw.value:
             key, value, start = self.node(raw_key).value, self.node(raw_value), raw_key.start_mark
             if not isinstance(key, str):
                 raise self.fault("a key must be a word, as in sides: 6", start.line)
             size += value.size
-            is_rest = re.match(r"d?\d", key) or (last and own[last].is_open)
+            is_rest = re.match(r"d?\d", key) or (last and keys[last].is_open)
             if raw.flow_style and value.value == "" and last and is_rest:
-                own[last] = self.rejoined(own[last], key, start)
+                keys[last] = self.rejoined(keys[last], key, start)
                 continue
             last, place = word(key), self.place(start.line)
-            if last in own:
+            if last in keys:
                 self.faults.add(f"{quote(key)} is given twice; remove one", place)
-            own[last] = replace(value, place=place, key=key)
+            keys[last] = replace(value, place=place, key=key)
         line = raw.start_mark.line
-        return Node(self.merged(own, line), self.place(line), size=size)
+        return Node(self.merged(keys, line), self.place(line), size=size)
 
     def rejoined(self, node: Node, rest: str, start: Any) -> Node:
         """Put back the comma at which YAML split `{trials: 10,000}` or `{sides: 4, 6}`."""
@@ -165,10 +165,10 @@ class _Reader:
         comma = "," if self.text[start.index - 1] == "," else ", "
         return replace(node, value=node.value + comma + rest)
 
-    def merged(self, own: dict[str, Node], line: int) -> dict[str, Node]:
-        merge = own.pop("<<", Node([]))
+    def merged(self, keys: dict[str, Node], line: int) -> dict[str, Node]:
+        merge = keys.pop("<<", Node([]))
         for other in merge.value if isinstance(merge.value, list) else [merge]:
             if not isinstance(other.value, dict):
                 raise self.fault("<< takes keys from an alias, as in <<: *defaults", line)
-            own = other.value | own
-        return own
+            keys = other.value | keys
+        return keys

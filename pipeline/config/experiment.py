@@ -1,8 +1,9 @@
-"""What a config comes down to."""
+"""The validated records that a config is read into, and the faults found on the way."""
 
+import contextlib
 import enum
 import functools
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -29,7 +30,7 @@ class Precision:
 
 @dataclass(frozen=True)
 class Experiment:
-    """So many trials of one game, from one seed."""
+    """A number of trials of one game, from one seed."""
 
     game: Definition
     params: Params
@@ -69,9 +70,17 @@ class Faults:
         order = (file, int(line)) if line.isdecimal() else ("", 0)
         self.messages[f"{place}: {message}" if place else str(message)] = order
 
+    @contextlib.contextmanager
+    def noting(self, place: str = "", key: str = "") -> Iterator[None]:
+        """Note any fault of the block under a place and a key, and carry on after the block."""
+        try:
+            yield
+        except InputError as error:
+            self.add(f"{key[:60]}: {error}" if key else error, place)
+
     @property
     def enough(self) -> bool:
-        """Whether there is no room to show more."""
+        """Whether there are more faults than can be shown."""
         return len(self.messages) > MAX_FAULTS_SHOWN
 
     def check(self) -> None:

@@ -1,20 +1,20 @@
 """From a document's keys to experiments: defaults are filled in, and sweeps multiply out."""
 
-import contextlib
 import dataclasses
 import functools
 import itertools
 import math
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from pipeline.config import key_names, sweep
+from pipeline.config import names, sweep
 from pipeline.config.document import Node
 from pipeline.config.experiment import Config, Experiment, Faults, Solving
-from pipeline.config.game_names import Games
+from pipeline.config.names import Games
 from pipeline.errors import InputError, PipelineWarning
 from pipeline.games import registry
 from pipeline.games.definition import Definition
@@ -55,27 +55,24 @@ def read(root: Node, faults: Faults, folder: Path = Path(), also: Sequence[str] 
 class _Reader:
     def __init__(self, top: Keys, place: str, faults: Faults, found: Games) -> None:
         self.top, self.place, self.faults, self.found = top, place, faults, found
-        self.defined: Keys = {}  # the strategies of the user's own
+        self.defined: Keys = {}  # the strategies that the config defines
         # Entries share their defaults, which are therefore read once.
         self.values = functools.cache(self._values)
         self.named = functools.cache(self._named)
 
-    @contextlib.contextmanager
-    def at(self, node: Node) -> Iterator[None]:
-        """Note any fault under the node's place and key, and carry on."""
-        try:
-            yield
-        except InputError as error:
-            self.faults.add(f"{node.key[:60]}: {error}" if node.key else error, node.place)
+    def at(self, node: Node) -> AbstractContextManager[None]:
+        return self.faults.noting(node.place, node.key)
+
+    def setting(self, node: Node | None, read: Callable[[Node], Any], default: Any) -> Any:
+        """The value of a key that is never swept; the default if it is absent or faulty."""
+        if node:
+            with self.at(node):
+                return read(node)
+        return default
 
     def config(self, also: Sequence[str]) -> Config:
-        title, alpha = "", DEFAULT_ALPHA
-        if node := self.top.get("title"):
-            with self.at(node):
-                title = sweep.text_of(node)
-        if node := self.top.get("alpha"):
-            with self.at(node):
-                alpha = sweep.alpha(node)
+        title = self.setting(self.top.get("title"), sweep.text_of, "")
+        alpha = self.setting(self.top.get("alpha"), sweep.alpha, DEFAULT_ALPHA)
         grids = self.grids(also)
         experiments = [experiment for grid in grids for experiment in self.expand(grid)]
         self.faults.check()
@@ -90,18 +87,18 @@ class _Reader:
         grids: list[Grid] = []
         all_games: dict[Definition, None] = {}
         size = 0
-        for own, place in self.entries():
-            games = self.games(own.get("game") or self.top.get("game"), place)
+        for entry, place in self.entries():
+            games = self.games(entry.get("game") or self.top.get("game"), place)
             all_games |= dict.fromkeys(games)
-            self.check_keys(own, games, ())
+            self.check_keys(entry, games, ())
             for game in games:
-                grids.append(self.grid(game, own, place))
+                grids.append(self.grid(game, entry, place))
                 size += math.prod(map(len, grids[-1].axes.values()))
             if size > MAX_EXPERIMENTS:
                 self.faults.add(f"{size:,} experiments are {sweep.TOO_MANY}", place)
             if size > MAX_EXPERIMENTS or self.faults.enough:
                 self.faults.check()
-        self.check_keys(self.top, list(all_games), (*key_names.TOP_ONLY, *also))
+        self.check_keys(self.top, list(all_games), (*names.TOP_ONLY, *also))
         return grids
 
     def entries(self) -> Iterator[tuple[Keys, str]]:
@@ -120,37 +117,34 @@ class _Reader:
 
     def games(self, node: Node | None, place: str) -> list[Definition]:
         if node is None:
-            names = ", ".join(registry.every_name())
-            self.faults.add(f"no game is named; add game: and one of {names}, or a .py file", place)
-            return []
-        with self.at(node):
-            return self.found.named(node)
-        return []
+            known = ", ".join(registry.every_name())
+            self.faults.add(f"no game is named; add game: and one of {known}, or a .py file", place)
+        return list(self.setting(node, self.found.named, []))
 
     def check_keys(self, keys: Keys, games: list[Definition], also: tuple[str, ...]) -> None:
         """A key must mean something to at least one of the games that it applies to."""
-        if not games and "game" in self.top | keys:  # what it takes is not known
+        if not games and "game" in self.top | keys:  # the game is faulty, so its keys are unknown
             return
         games = games or list(registry.GAMES.values())
-        of_games = (key for game in games for key in key_names.of_game(game))
+        of_games = (key for game in games for key in names.keys_of(game))
         known = list(dict.fromkeys([*of_games, *also]))
         for key, node in keys.items():
             if key not in known and not self.faults.enough:
-                self.faults.add(key_names.advice(node.key, games, known), node.place)
+                self.faults.add(names.advice(node.key, games, known), node.place)
         clashes = [("trials", "precision"), *(("players", seat) for g in games for seat in g.seats)]
         for a, b in clashes:
             if a in keys and b in keys:
                 self.faults.add(f"both {a} and {b} are given; keep one of them", keys[b].place)
 
-    def grid(self, game: Definition, own: Keys, place: str) -> Grid:
-        keys = self.top | own
-        by_precision = "precision" in own or ("precision" in keys and "trials" not in own)
+    def grid(self, game: Definition, entry: Keys, place: str) -> Grid:
+        keys = self.top | entry
+        by_precision = "precision" in entry or ("precision" in keys and "trials" not in entry)
         # `players` fills the seats that are not named at its own level or in the entry.
-        named_seats = own if "players" in own else keys
+        named_seats = entry if "players" in entry else keys
         mirrored = tuple(s for s in game.seats if "players" in keys and s not in named_seats)
         for seat in mirrored:
             keys[seat] = keys["players"]
-        definitions = tuple(k["strategies"] for k in (self.top, own) if "strategies" in k)
+        definitions = tuple(k["strategies"] for k in (self.top, entry) if "strategies" in k)
         size = sweep.PRECISION if by_precision else sweep.TRIALS
         self.named(game, definitions)
         if game.default_trials and not by_precision:
@@ -161,14 +155,8 @@ class _Reader:
                 axes[parameter] = [parameter.default]
                 if node := keys.get(word(parameter.name)):
                     axes[parameter] = self.values(node, parameter, game, definitions)
-        record_trials = 0
-        if node := keys.get("record_trials"):
-            with self.at(node):
-                record_trials = sweep.record_trials(node)
-        solving = Solving.AUTO
-        if node := keys.get("exact"):
-            with self.at(node):
-                solving = sweep.solving(node)
+        record_trials = self.setting(keys.get("record_trials"), sweep.record_trials, 0)
+        solving = self.setting(keys.get("exact"), sweep.solving, Solving.AUTO)
         return Grid(game, keys, place, axes, record_trials, solving, mirrored)
 
     def _values(
@@ -176,7 +164,7 @@ class _Reader:
     ) -> list[Any]:
         with self.at(node):
             return sweep.values(node, parameter, self.named(game, definitions))
-        # With a stand-in for seed or trials, the game is still checked for faults of its own.
+        # A faulty seed or trials gets its default, so that the game's own faults are still found.
         return [] if parameter in game.parameters else [parameter.default]
 
     def _named(self, game: Definition, definitions: tuple[Node, ...]) -> Named:
@@ -203,10 +191,8 @@ class _Reader:
         filled = {s for e in experiments for s in e.game.seats if getattr(e.params, s) is not None}
         for grid in grids:
             for seat in set(grid.game.seats) & set(grid.keys) - set(grid.mirrored) - filled:
-                message = (
-                    f"there is no {seat}: with these parameters {grid.game.name} has fewer seats"
-                )
-                self.faults.add(message, grid.keys[seat].place)
+                cause = f"with these parameters {grid.game.name} has fewer seats"
+                self.faults.add(f"there is no {seat}: {cause}", grid.keys[seat].place)
 
     def warn_of_unseated(self, grids: list[Grid]) -> None:
         seated = {
@@ -219,10 +205,9 @@ class _Reader:
         }
         for name, node in self.defined.items():
             if name not in seated:
-                place = f"{node.place}: " if node.place else ""
                 message = f"the strategy {node.key} is defined, but no seat plays it"
                 remedy = f"seat it, as in players: {node.key}"
-                warnings.warn(f"{place}{message}; {remedy}", PipelineWarning, stacklevel=2)
+                _warn(node.place, f"{message}; {remedy}")
 
     def expand(self, grid: Grid) -> Iterator[Experiment]:
         *axes, seeds, sizes = grid.axes.values()
@@ -241,22 +226,26 @@ class _Reader:
 
 
 def _caution(experiments: list[Experiment]) -> None:
-    """Warn of parameters that may not mean what is meant: once for each game."""
+    """Warn, once for each game, of a parameter that the user may have misunderstood."""
     warned = set()
-    for one in experiments:
-        cautions = (p.caution(one.params) for p in one.game.parameters if one.game not in warned)
+    for experiment in experiments:
+        parameters = () if experiment.game in warned else experiment.game.parameters
+        cautions = (parameter.caution(experiment.params) for parameter in parameters)
         if message := next(filter(None, cautions), None):
-            warned.add(one.game)
-            place = f"{one.place}: " if one.place else ""
-            warnings.warn(place + message, PipelineWarning, stacklevel=2)
+            warned.add(experiment.game)
+            _warn(experiment.place, message)
+
+
+def _warn(place: str, message: str) -> None:
+    warnings.warn(f"{place}: {message}" if place else message, PipelineWarning, stacklevel=3)
 
 
 def _solved_alike(experiments: list[Experiment]) -> list[Experiment]:
     """A game that one entry solves is solved for all."""
-    if len({one.solving for one in experiments}) == 1:
+    if len({e.solving for e in experiments}) == 1:
         return experiments
-    most = {one.label: one.solving for one in sorted(experiments, key=lambda one: one.solving)}
-    return [replace(one, solving=most[one.label]) for one in experiments]
+    most = {e.label: e.solving for e in sorted(experiments, key=lambda e: e.solving)}
+    return [replace(e, solving=most[e.label]) for e in experiments]
 
 
 def _resolved(grid: Grid) -> dict[str, Any]:

@@ -7,6 +7,7 @@ import logging
 import time
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
+from logging import INFO
 
 from pipeline.dice.kernel import Retracted
 from pipeline.errors import InputError
@@ -53,18 +54,13 @@ class Job:
             reached = trials
         self.to_play = sum(map(len, self.stretches))
         self.pace = 0.0  # seconds a trial, once a chunk has been played
-        self._running, self._last_size = Tally(), 0
+        self.latest, self._last_size = Tally(), 0  # the tally up to the end of the last chunk
 
     def chunks(self) -> Iterator[tuple["Job", range, range]]:
         """Every chunk, with its job and its stretch."""
         for stretch in self.stretches:
             for chunk in chunks.cut(stretch, self.chunk_size):
                 yield self, stretch, chunk
-
-    @property
-    def engine(self) -> str:
-        """How the latest trials were played."""
-        return self._running.engine
 
     def chunk_size(self) -> int:
         """How many trials the next chunk should have."""
@@ -75,13 +71,13 @@ class Job:
 
     def add(self, stretch: range, chunk: range, tally: Tally, seconds: float) -> Tally:
         """Take in the next chunk, and return the tally of all trials up to its end."""
-        before = self.tallies[chunk.start] if chunk.start == stretch.start else self._running
-        self._running = (before + tally).binned(self.series.most_values)
+        before = self.tallies[chunk.start] if chunk.start == stretch.start else self.latest
+        self.latest = (before + tally).binned(self.series.most_values)
         if chunk.stop == stretch.stop:
-            self.tallies[chunk.stop] = self._running
+            self.tallies[chunk.stop] = self.latest
         self.to_play, self.seconds = self.to_play - len(chunk), self.seconds + seconds
         self.pace, self._last_size = seconds / len(chunk), max(self._last_size, len(chunk))
-        return self._running
+        return self.latest
 
 
 def _smallest_chunk(series: Series) -> int:
@@ -104,33 +100,34 @@ class SideRun:
         self.tallies: dict[int, Tally] = {}
 
 
-def extend(runs: Sequence[SideRun], trials: int, pool: Pool) -> list[Tally]:
+def extend(runs: Sequence[SideRun], trials: int, pool: Pool, level: int = INFO) -> list[Tally]:
     """Play side runs up to so many trials each, and return their tallies."""
     jobs = [Job(run.series, [trials], run.tallies) for run in runs]
-    play(jobs, pool, Checkpoints())
+    play(jobs, pool, Checkpoints(), level)
     for run, job in zip(runs, jobs, strict=True):
         run.tallies = job.tallies
     return [run.tallies[trials] for run in runs]
 
 
-def play(jobs: Sequence[Job], pool: Pool, checkpoints: Checkpoints) -> None:
-    """Fill in the jobs' tallies. Chunks are added up in order, so each sum can be a checkpoint."""
+def play(jobs: Sequence[Job], pool: Pool, checkpoints: Checkpoints, level: int = INFO) -> None:
+    """Fill in the jobs' tallies. How they were played is logged at `level`."""
     waiting = jobs
-    while waiting:
-        waiting = _play(waiting, pool, checkpoints)
-    told = {
-        job.series.label: job.engine for job in jobs if job.engine and job.seconds > LONG_SECONDS
-    }
-    for engine, label in {engine: label for label, engine in reversed(told.items())}.items():
-        log.info("%s was played %s.", label, engine)
+    while retracted := _play(waiting, pool, checkpoints):
+        for job, reason in retracted.items():
+            log.log(level, "%s is played again in plain Python: %s.", job.series.label, reason)
+            job.start(job.series.plainer(), checkpoints.known(job.series.plainer()))
+        waiting = list(retracted)
+    told = {j.series.label: j.latest.engine for j in jobs if j.seconds > LONG_SECONDS}
+    for engine, label in {e: label for label, e in reversed(told.items()) if e}.items():
+        log.log(level, "%s was played %s.", label, engine)
 
 
-def _play(jobs: Sequence[Job], pool: Pool, checkpoints: Checkpoints) -> list[Job]:
-    """Returns the jobs that have to be played again."""
+def _play(jobs: Sequence[Job], pool: Pool, checkpoints: Checkpoints) -> dict[Job, Retracted]:
+    """Add up chunks in order, so that each sum is a checkpoint. Returns the jobs to replay."""
     again: dict[Job, Retracted] = {}
     # The first chunk of every job goes first, which tells the pace of each.
     each = [itertools.takewhile(lambda chunk: chunk[0] not in again, job.chunks()) for job in jobs]
-    waiting = itertools.chain(*(itertools.islice(own, 1) for own in each), *each)
+    waiting = itertools.chain(*(itertools.islice(of_job, 1) for of_job in each), *each)
     in_flight: deque[tuple[Job, range, range, object]] = deque()
     saved, played, whole = time.monotonic(), 0, sum(job.to_play for job in jobs)
     try:
@@ -162,10 +159,7 @@ def _play(jobs: Sequence[Job], pool: Pool, checkpoints: Checkpoints) -> list[Job
     finally:
         checkpoints.save()
         checkpoints.forget(job.series for job in again)
-    for job, reason in again.items():
-        log.info("%s is played again in plain Python: %s.", job.series.label, reason)
-        job.start(job.series.plainer(), checkpoints.known(job.series.plainer()))
-    return list(again)
+    return again
 
 
 def seconds_for(jobs: Sequence[Job], workers: int) -> float:
@@ -183,7 +177,7 @@ def seconds_for(jobs: Sequence[Job], workers: int) -> float:
 
 
 def _pace(series: Series, to_play: int) -> float:
-    """Seconds a trial. One that may be learnt is played until that has had time to pay."""
+    """Seconds per trial. A game whose paths may be learnt is first given time to learn them."""
     series.tally(range(1))  # compiles
     size, first = _smallest_chunk(series), 0
     due = time.monotonic() + LONG_SECONDS * bool(series.kernel.plainer)

@@ -32,59 +32,64 @@ def exact(
     most = conditions if columns.RULE in wanted else None
     listed_to = max(values_asked(where, "value"), default=0)
     depth = Depth("distributions" in wanted, policies, conditions=most, listed_to=listed_to)
-    solved = distinct(solve(config, depth))
-    answers = [_answered(one, game_columns(one.experiment), Tally()) for one in solved]
+    experiments = distinct(solve(config, depth))
+    answers = [
+        _answered(solved, game_columns(solved.experiment), Tally()) for solved in experiments
+    ]
     found = tables.exact_tables(answers)
     if "distributions" in wanted:
         parts = map(tables.only_exact, tables.distribution_rows(answers))
         found["distributions"] = pd.concat(parts, ignore_index=True)
-    return results(config, solved, found | policy_tables(solved))
+    return results(config, experiments, found | policy_tables(experiments))
 
 
 def compared(
-    config: Config, solved: Sequence[Solved], answers: Sequence[Answered], wanted: Collection[str]
+    config: Config,
+    experiments: Sequence[Solved],
+    answers: Sequence[Answered],
+    wanted: Collection[str],
 ) -> Results:
     """The tested tables, and `distributions` if it is `wanted`."""
     found = tables.compared_tables(answers, config.alpha)
     if "distributions" in wanted:
         found["distributions"] = pd.concat(tables.distribution_rows(answers), ignore_index=True)
-    return results(config, solved, found)
+    return results(config, experiments, found)
 
 
-def results(config: Config, solved: Sequence[Solved], found: Tables) -> Results:
+def results(config: Config, experiments: Sequence[Solved], found: Tables) -> Results:
     """Tables in the form in which they are stored, with what a reader needs to know of them."""
-    games = described(solved)
+    games = described(experiments)
     columns.refuse_clashes(games.values())
     every = [*registry.described(), *games.values()]
     conformed = {name: frames.conform(rows, name, every) for name, rows in found.items()}
     return Results(config.name or "", conformed, games, config.title, config.alpha, config.source)
 
 
-def policy_tables(solved: Sequence[Solved]) -> Tables:
+def policy_tables(experiments: Sequence[Solved]) -> Tables:
     """What the solved players do, in each table that has any such rows."""
     parts = defaultdict(list)
-    for one in distinct(solved):
-        for name, rows in one.policies.items():
+    for solved in distinct(experiments):
+        for name, rows in solved.policies.items():
             if rows:
                 frame = pd.DataFrame(rows, copy=False)
-                parts[name].append(frame.assign(experiment=one.experiment.label))
-    return {name: pd.concat(own, ignore_index=True) for name, own in parts.items()}
+                parts[name].append(frame.assign(experiment=solved.experiment.label))
+    return {name: pd.concat(rows, ignore_index=True) for name, rows in parts.items()}
 
 
-def distinct(solved: Sequence[Solved]) -> list[Solved]:
+def distinct(experiments: Sequence[Solved]) -> list[Solved]:
     """One experiment for each label."""
-    return list({one.experiment.label: one for one in solved}.values())
+    return list({solved.experiment.label: solved for solved in experiments}.values())
 
 
-def answered(config: Config, one: Solved, tally: Tally) -> Answered:
+def answered(config: Config, solved: Solved, tally: Tally) -> Answered:
     """An experiment that has been played."""
-    key = {"config": config.name, "seed": one.experiment.seed, "trials": one.trials}
-    return _answered(one, key | game_columns(one.experiment), tally)
+    key = {"config": config.name, "seed": solved.experiment.seed, "trials": solved.trials}
+    return _answered(solved, key | game_columns(solved.experiment), tally)
 
 
-def _answered(one: Solved, key: dict[str, Any], tally: Tally) -> Answered:
-    laws: Mapping[str, Distribution | None] = one.laws or dict.fromkeys(one.setup.statistics)
-    return Answered(key, one.setup.outcomes, laws, one.exact, tally)
+def _answered(solved: Solved, key: dict[str, Any], tally: Tally) -> Answered:
+    laws: Mapping[str, Distribution | None] = solved.laws or dict.fromkeys(solved.setup.statistics)
+    return Answered(key, solved.setup.outcomes, laws, solved.exact, tally)
 
 
 def game_columns(experiment: Experiment) -> dict[str, Any]:
@@ -93,36 +98,40 @@ def game_columns(experiment: Experiment) -> dict[str, Any]:
     return {"experiment": experiment.label, "game": game.name} | game.cells(experiment.params)
 
 
-def described(solved: Sequence[Solved]) -> dict[str, Description]:
-    """The games of some experiments, as those play them."""
+def described(experiments: Sequence[Solved]) -> dict[str, Description]:
+    """The description of each game, narrowed to what these experiments play."""
     by_game: dict[Definition, list[Solved]] = defaultdict(list)
-    for one in distinct(solved):
-        by_game[one.experiment.game].append(one)
-    return {game.name: _describe(game, own) for game, own in by_game.items()}
+    for solved in distinct(experiments):
+        by_game[solved.experiment.game].append(solved)
+    return {game.name: _describe(game, group) for game, group in by_game.items()}
 
 
-def _describe(game: Definition, solved: list[Solved]) -> Description:
+def _describe(game: Definition, experiments: list[Solved]) -> Description:
     """The outcomes, statistics, seats and goals of a game can all depend on its parameters."""
     whole, rules = game.description, defaultdict[str, dict[str, None]](dict)
     empty_seats = set(game.seats)
     for seat in (parameter for parameter in game.parameters if parameter.name in game.seats):
-        for one in solved:
-            if (strategy := getattr(one.experiment.params, seat.name)) is not None:
+        for solved in experiments:
+            if (strategy := getattr(solved.experiment.params, seat.name)) is not None:
                 rules[seat.cell(strategy)][seat.explain(strategy)] = None
                 empty_seats.discard(seat.name)
-    statistics = (name for one in solved for name in one.setup.statistics)
-    duels = {s.experiment.label: list(s.setup.goals) for s in solved if len(s.setup.goals) == 2}
+    statistics = (name for solved in experiments for name in solved.setup.statistics)
+    duels = {
+        s.experiment.label: list(s.setup.goals) for s in experiments if len(s.setup.goals) == 2
+    }
     goals = next((pair for pair in duels.values() if pair[0] != pair[1]), [])
     if not goals:  # then there may be a single goal, of one seat or of partners
-        wanted = {goal for one in solved for goal in one.setup.goals}
+        wanted = {goal for solved in experiments for goal in solved.setup.goals}
         goals, duels = list(wanted) if len(wanted) == 1 else [], {}
     return dataclasses.replace(
         whole,
         parameters=[column for column in whole.parameters if column.name not in empty_seats],
-        outcomes=list(dict.fromkeys(name for one in solved for name in one.setup.outcomes)),
+        outcomes=list(
+            dict.fromkeys(name for solved in experiments for name in solved.setup.outcomes)
+        ),
         statistics={name: whole.statistics.get(name, "") for name in statistics},
         seats=[seat for seat in game.seats if seat not in empty_seats],
-        strategies={name: "; or ".join(own) for name, own in rules.items()},
+        strategies={name: "; or ".join(texts) for name, texts in rules.items()},
         goals=goals,
-        goals_by_label={label: own for label, own in duels.items() if own != goals},
+        goals_by_label={label: pair for label, pair in duels.items() if pair != goals},
     )

@@ -25,7 +25,7 @@ from pipeline.store.results import Results
 from pipeline.store.writer import Writer
 from pipeline.support import files, solution_cache
 from pipeline.support.wording import counted
-from pipeline.workflow import result_tables, storage, trial_rows
+from pipeline.workflow import result_tables, single_trials, storage
 from pipeline.workflow.solver import SeriesKey, Solver, solve
 from pipeline.workflow.storage import Plan
 
@@ -63,7 +63,7 @@ def run(
         workspace = stack.enter_context(files.locked(out, "run"))
         solution_cache.keep(new_solutions, out / SOLUTIONS)
         storage.layouts(plan, out)  # refuses a clash of columns before anything is played
-        trial_rows.warn_if_too_large([solved for _, solved in plan], out)
+        single_trials.warn_if_too_large([solved for _, solved in plan], out)
         checkpoints = Checkpoints(out / files.CACHE)
         jobs = _jobs(plan, options, checkpoints)
         _say_what_is_left(jobs)
@@ -90,7 +90,7 @@ def dry_run(places: Sequence[Path], out: Path, options: Options) -> tuple[pd.Dat
     """The experiments with the trials that each has `done`; the trials to play; and the seconds."""
     plan = _plan(places, out, options, None)
     storage.layouts(plan, out)  # refuses a clash of columns
-    trial_rows.warn_if_too_large([solved for _, solved in plan], out)
+    single_trials.warn_if_too_large([solved for _, solved in plan], out)
     jobs = _jobs(plan, options, Checkpoints(out / files.CACHE, read_only=True))
     rows = []
     for config, solved in plan:

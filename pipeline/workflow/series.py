@@ -1,4 +1,4 @@
-"""An experiment's trials as the runner sees them, and what to say when one of them goes wrong."""
+"""An experiment's trials: as a series for the runner, and replayed one at a time."""
 
 import contextlib
 import functools
@@ -6,17 +6,21 @@ import io
 import itertools
 import shlex
 from collections import deque
+from collections.abc import Iterator
 
+from pipeline.config import arguments
 from pipeline.config.experiment import Experiment
+from pipeline.config.grid import Keys
 from pipeline.dice.kernel import FailedTrial
 from pipeline.dice.stream import TrialDice
 from pipeline.errors import InputError
-from pipeline.games.definition import Setup, by_the_rules
+from pipeline.games.definition import Depth, Ending, Setup, by_the_rules
 from pipeline.runner.chunks import Series
 from pipeline.runner.engine import Engine
-from pipeline.support.limits import MAX_VALUES
+from pipeline.support.limits import MAX_TRIALS, MAX_VALUES
 
 STEPS_CHECKED = 2000  # of a trial that need not be replayed to its end
+SUSPICIOUSLY_LONG = 20_000  # events
 
 
 def of(experiment: Experiment, setup: Setup, is_solved: bool, engine: Engine) -> Series:
@@ -46,10 +50,9 @@ def _explained(experiment: Experiment, failed: FailedTrial) -> InputError:
 
 
 def _replayed(experiment: Experiment, trial: int, most_steps: int | None) -> InputError | None:
-    dice = TrialDice(experiment.seed, experiment.label, trial)
     try:
         with contextlib.redirect_stdout(io.StringIO()):
-            deque(itertools.islice(experiment.game.events(experiment.params)(dice), most_steps), 0)
+            deque(itertools.islice(_events(experiment, trial), most_steps), 0)
     except InputError as error:
         return error
     return None
@@ -60,3 +63,29 @@ def _with_command(experiment: Experiment, trial: int, message: str) -> str:
     game = shlex.quote(about.file or about.name) + experiment.label.removeprefix(about.name)
     command = f"pipeline replay {game} seed={experiment.seed} trial={trial}"
     return f"{message}\n  That is in trial {trial:,}. To see it: {command}"
+
+
+def replay(keys: Keys) -> Iterator[str]:
+    """The lines that show one trial, event by event."""
+    if "trials" in keys and "trial" not in keys:
+        raise InputError("replay shows one trial; write trial=N, counting from 0")
+    trial = arguments.take_count(keys, "trial", 0, MAX_TRIALS)
+    experiment = arguments.only(arguments.read(keys, also=("trial",)))
+    events = _events(experiment, trial)
+    start = list(itertools.islice(events, SUSPICIOUSLY_LONG))
+    if len(start) == SUSPICIOUSLY_LONG and not experiment.game.unexplored:
+        setup = experiment.game.prepare(experiment.params, Depth(distributions=False))
+        if setup.refuse_endless:
+            setup.refuse_endless()
+    yield f"{experiment.label} seed={experiment.seed} trial={trial}"
+    for event in itertools.chain(start, events):
+        if text := str(event):
+            yield text
+    assert isinstance(event, Ending)
+    results = {"outcome": event.outcome, **event.by_name(experiment.game.description.statistics)}
+    yield " ".join(f"{name}={value}" for name, value in results.items())
+
+
+def _events(experiment: Experiment, trial: int) -> Iterator[object]:
+    dice = TrialDice(experiment.seed, experiment.label, trial)
+    return experiment.game.events(experiment.params)(dice)

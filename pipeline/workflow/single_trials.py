@@ -1,25 +1,35 @@
-"""The tables `trials` and `steps` of `simulate`, which are held in memory."""
+"""The tables `trials` and `steps`, with a row for each trial or for each step of a trial."""
 
 import dataclasses
+import math
+import shutil
+import warnings
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from pipeline.config.experiment import Config, Experiment
 from pipeline.description import NO_OUTCOME, OURS
+from pipeline.dice.kernel import Played, Retracted
 from pipeline.dice.stream import TrialDice
-from pipeline.errors import InputError
+from pipeline.errors import InputError, PipelineWarning
 from pipeline.games.definition import Depth, Ending, Events
 from pipeline.rules.interface import End
 from pipeline.rules.trial import Chose, Step
+from pipeline.runner.chunks import Series
 from pipeline.runner.engine import Engine
+from pipeline.runner.schedule import Job
 from pipeline.store import frames
+from pipeline.store.writer import TrialRows
 from pipeline.support import progress
+from pipeline.support.limits import MAX_TRIALS
 from pipeline.support.wording import amount, counted
-from pipeline.workflow import trial_rows
-from pipeline.workflow.solver import Solved, solve
+from pipeline.workflow.solver import SeriesKey, Solved, solve
 
 TABLES = ("trials", "steps")
 MAX_ROWS = {"trials": 5_000_000, "steps": 1_000_000}
@@ -28,27 +38,22 @@ MAX_PARTS = 12  # of a tuple of numbers, for each to get a column
 _KEYS = ("config", "experiment", "seed", "trial")
 
 Row = dict[str, Any]
+ROW_GROUP = 2**20
 
 
 def rows(config: Config, table: str, engine: Engine = Engine.VECTOR) -> pd.DataFrame:
-    """A row for each trial, or for each step of each trial."""
-    counts: dict[tuple[str, int], tuple[Solved, int]] = {}
-    for one in solve(config, Depth(distributions=False, to_be_played=True)):
-        count = min(one.experiment.record_trials or one.trials, one.trials)
-        key = one.experiment.label, one.experiment.seed  # a shorter run is the start of a longer
-        counts[key] = one, max(count, counts.get(key, (one, 0))[1])
-    trials = sum(count for _, count in counts.values())
+    """Either table as `simulate` gives it, held in memory."""
+    counts = to_record(solve(config, Depth(distributions=False, to_be_played=True)), MAX_TRIALS)
+    trials = sum(count for _, count in counts)
     _check_size(table, trials)
     if table == "trials":
-        parts = [_trials(one, count, engine) for one, count in counts.values()]
-        names = {name for part in parts for name in part}
-        return pd.concat(parts, ignore_index=True).astype(
-            dict.fromkeys(names - {*_KEYS, "outcome"}, "Int64")
-        )
+        parts = [_trials(solved, count, engine) for solved, count in counts]
+        statistics = {name for part in parts for name in part} - {*_KEYS, "outcome"}
+        return pd.concat(parts, ignore_index=True).astype(dict.fromkeys(statistics, "Int64"))
     found: list[Row] = []
-    played = ((one.experiment, count) for one, count in counts.values())
-    with_rules = ((one, one.game.events(one.params), count) for one, count in played)
-    every = ((one, events, trial) for one, events, count in with_rules for trial in range(count))
+    played = ((solved.experiment, count) for solved, count in counts)
+    with_rules = ((e, e.game.events(e.params), count) for e, count in played)
+    every = ((e, events, trial) for e, events, count in with_rules for trial in range(count))
     with progress.task() as report:
         for done, trial in enumerate(every, 1):
             found += _steps(*trial)
@@ -68,12 +73,12 @@ def _check_size(table: str, size: int) -> None:
         )
 
 
-def _trials(one: Solved, count: int, engine: Engine) -> pd.DataFrame:
-    outcomes, statistics = trial_rows.played(one.series(engine), range(count), one.setup.statistics)
-    names = pd.Series([*one.setup.outcomes, NO_OUTCOME], dtype=frames.TEXT)
-    keys = (None, one.experiment.label, one.experiment.seed, range(count))
-    own = dict(zip(_KEYS, keys, strict=True)) | {"outcome": names.array.take(outcomes)}
-    return pd.DataFrame(own | statistics)
+def _trials(solved: Solved, count: int, engine: Engine) -> pd.DataFrame:
+    outcomes, statistics = _played(solved.series(engine), range(count), solved.setup.statistics)
+    names = pd.Series([*solved.setup.outcomes, NO_OUTCOME], dtype=frames.TEXT)
+    keys = (None, solved.experiment.label, solved.experiment.seed, range(count))
+    columns = dict(zip(_KEYS, keys, strict=True)) | {"outcome": names.array.take(outcomes)}
+    return pd.DataFrame(columns | statistics)
 
 
 def _steps(experiment: Experiment, events: Events, trial: int) -> Iterator[Row]:
@@ -94,7 +99,7 @@ def _steps(experiment: Experiment, events: Events, trial: int) -> Iterator[Row]:
 
 
 def _what_happened(step: Step, so_far: Counter[str]) -> Row:
-    """Counters go by a name that no field can have, until `_with_counters`."""
+    """A step's cells. Until `_with_counters`, a counter is marked + and a final statistic =."""
     choices = [_cell(event.option) for event in step.events if isinstance(event, Chose)]
     rolls = "; ".join(str(event) for event in step.events if not isinstance(event, Chose))
     row: Row = {OURS + "choice": next(iter(choices), None)}
@@ -109,11 +114,11 @@ def _what_happened(step: Step, so_far: Counter[str]) -> Row:
 def _fields(value: Any, whole: str) -> Row:
     """A column for each field, and one more for each number of a short tuple, counting from 1."""
     if dataclasses.is_dataclass(value):
-        own = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+        parts = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
     else:
-        own = value._asdict() if hasattr(value, "_fields") else {whole: value}
+        parts = value._asdict() if hasattr(value, "_fields") else {whole: value}
     found = {}
-    for name, part in own.items():
+    for name, part in parts.items():
         name = f"position_{name}" if name in (*_KEYS, "outcome") else name
         found[name] = _cell(part)
         if isinstance(part, tuple) and len(part) <= MAX_PARTS and {int} >= set(map(type, part)):
@@ -126,10 +131,70 @@ def _cell(value: Any) -> Any:
 
 
 def _with_counters(rows: pd.DataFrame) -> pd.DataFrame:
-    """A counter is 0 until it is first counted. One that is called like a field gives way."""
+    """Unmark the counters, which are 0 until counted. One named like a field gets statistic_."""
     marked = [name for name in rows if name[0] in "+="]
     counters = {name: rows[name].astype("Int64").fillna(0) for name in marked if name[0] == "+"}
     last = list(rows.filter([OURS + "choice", OURS + "rolled", OURS + "event", "outcome"]))
     rows = rows.assign(**counters)[[*rows.columns.drop([*last, *marked]), *last, *marked]]
-    names = {name: "statistic_" * (name[1:] in rows) + name[1:] for name in marked}
+    names = {name: f"statistic_{name[1:]}" if name[1:] in rows else name[1:] for name in marked}
     return rows.rename(columns=names).convert_dtypes()
+
+
+def to_record(experiments: Iterable[Solved], default: int = 0) -> list[tuple[Solved, int]]:
+    """How many trials of each series get a row. Experiments that share trials share rows."""
+    counts: dict[SeriesKey, tuple[Solved, int]] = {}
+    for solved in experiments:
+        count = min(solved.experiment.record_trials or default, solved.trials)
+        if count > counts.get(solved.series_key, (solved, 0))[1]:
+            counts[solved.series_key] = solved, count
+    return list(counts.values())
+
+
+def trial_rows(
+    config: str, experiments: Iterable[Solved], jobs: Mapping[SeriesKey, Job]
+) -> Iterator[TrialRows]:
+    """Play the recorded trials once more, which costs far less than writing them."""
+    for solved, count in to_record(experiments):
+        series, setup = jobs[solved.series_key].series, solved.setup
+        for first in range(0, count, ROW_GROUP):
+            trials = range(first, min(first + ROW_GROUP, count))
+            outcomes, statistics = _played(series, trials, setup.statistics)
+            where = config, series.label, series.seed, first
+            yield TrialRows(*where, setup.outcomes, outcomes, statistics)
+
+
+def _played(
+    series: Series, trials: range, names: Sequence[str]
+) -> tuple[NDArray[Any], dict[str, NDArray[Any]]]:
+    """The outcomes of some trials, and these statistics; or, given none, those that come up."""
+    with series.explaining():
+        try:
+            batches = list(series.results(trials))
+        except Retracted:
+            batches = list(series.plainer().results(trials))
+    names = names or sorted({name for batch in batches for name in batch.statistics})
+    outcomes = np.concatenate([batch.outcomes for batch in batches])
+    return outcomes, {name: _column(batches, name) for name in names}
+
+
+def _column(batches: Sequence[Played], name: str) -> NDArray[Any]:
+    parts = [b.statistics.get(name, np.zeros(len(b.outcomes), np.uint8)) for b in batches]
+    return np.concatenate(parts)
+
+
+def warn_if_too_large(configs: Iterable[Sequence[Solved]], out: Path) -> None:
+    """Warn if the recorded trials look too many for the disk."""
+    size = 0.0
+    for solved, count in (recorded for config in configs for recorded in to_record(config)):
+        # Parquet packs a column into as many bits as its distinct values need.
+        sizes = [len(law.chances) for law in solved.laws.values()] if solved.exact else [2**16]
+        values = [len(solved.setup.outcomes) + 1, *sizes]
+        size += count * sum(math.log2(max(n, 1)) for n in values) / 8
+    existing = next(filter(Path.exists, (out.absolute(), *out.absolute().parents)))
+    if size > (free := shutil.disk_usage(existing).free):
+        warnings.warn(
+            f"the trials table may not fit on the disk: it needs up to {size / 1e9:,.1f} GB, and "
+            f"{out} has {free / 1e9:,.1f} GB free; lower record_trials, or use another folder",
+            PipelineWarning,
+            stacklevel=2,
+        )

@@ -1,30 +1,29 @@
 """From a config to exact answers. Whatever is refused is refused here, before any trial."""
 
+import contextlib
 import logging
 import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from pipeline.comparison import power
-from pipeline.config.experiment import (
-    MAX_FAULTS_SHOWN,
-    Config,
-    Experiment,
-    Faults,
-    Precision,
-    Solving,
-)
+from pipeline.comparison import binomial, power
+from pipeline.config.experiment import Config, Experiment, Faults, Precision, Solving
 from pipeline.errors import InputError, PastLimit, PipelineWarning
 from pipeline.games.definition import FULL, Columns, Definition, Depth, Setup
 from pipeline.records import Distribution, Exact
+from pipeline.runner import schedule
 from pipeline.runner.chunks import Series
 from pipeline.runner.engine import Engine
-from pipeline.workflow import helpers, pilot, series
+from pipeline.runner.pool import Cores
+from pipeline.support.wording import listing
+from pipeline.workflow import parallel, series
 from pipeline.workflow.solutions import Solution, unsolved
 
 SeriesKey = tuple[str, str, int]  # fingerprint, label and seed
 _Key = tuple[Definition, str, Solving]
+PILOT_SIZES = [1000 * 4**n for n in range(7)]
+ENOUGH_HITS = 100  # of the rarest outcome, for a precision that is a share of its chance
 
 log = logging.getLogger(__name__)
 
@@ -47,7 +46,7 @@ class Solved:
         return dict(zip(self.setup.statistics, self.exact.distributions, strict=True))
 
     def series(self, engine: Engine = Engine.VECTOR) -> Series:
-        """Its trials."""
+        """Its sequence of trials, for the runner to play."""
         return series.of(self.experiment, self.setup, self.exact is not None, engine)
 
     @property
@@ -67,15 +66,14 @@ class Solver:
 
     def solve_ahead(self, wanted: Iterable[tuple[Experiment, Depth]]) -> None:
         """Solve many games at once, which can use all cores."""
-        tasks: dict[_Key, helpers.Task] = {}
-        for one, depth in wanted:
-            if one.solving is not Solving.NO and _key(one) not in self._solutions:
-                is_patient = depth.is_patient or one.solving is Solving.YES
-                own = replace(depth, is_patient=is_patient, workers=self._workers)
-                tasks.setdefault(_key(one), (one.game, one.params, own))
-        keys = list(tasks)
-        answers = helpers.solve_all(list(tasks.values()), self._workers, MAX_FAULTS_SHOWN)
-        self._solutions |= {keys[number]: answer for number, answer in answers.items()}
+        tasks: dict[_Key, parallel.Task] = {}
+        for experiment, depth in wanted:
+            if experiment.solving is not Solving.NO and _key(experiment) not in self._solutions:
+                is_patient = depth.is_patient or experiment.solving is Solving.YES
+                asked = replace(depth, is_patient=is_patient, workers=self._workers)
+                tasks.setdefault(_key(experiment), (experiment.game, experiment.params, asked))
+        answers = parallel.solve_all(list(tasks.values()), self._workers)
+        self._solutions |= zip(tasks, answers, strict=False)
 
     def solve(self, config: Config, depth: Depth) -> list[Solved]:
         """A config's experiments, each once. Those that are refused go into `faults`."""
@@ -101,7 +99,7 @@ class Solver:
         return list(solved.values())
 
     def solve_one(self, experiment: Experiment, depth: Depth = FULL) -> Solved:
-        """One experiment, or its refusal. Only one that is to be played can come unsolved."""
+        """Solve one experiment, or refuse it. One that is to be played may come back unsolved."""
         if _key(experiment) not in self._solutions:
             self.solve_ahead([(experiment, depth)])
         solution = self._solutions.get(_key(experiment))
@@ -111,8 +109,8 @@ class Solver:
             solution = self._without_solving(experiment, depth, solution)
         if isinstance(solution, InputError):
             raise InputError(str(solution))
-        one = Solved(experiment, 0, solution.setup, solution.exact, solution.policies)
-        return replace(one, trials=self._trials(one))
+        solved = Solved(experiment, 0, solution.setup, solution.exact, solution.policies)
+        return replace(solved, trials=self._trials(solved))
 
     def _without_solving(
         self, experiment: Experiment, depth: Depth, limit: PastLimit | None
@@ -131,13 +129,15 @@ class Solver:
             log.info("%s is simulated and not solved: %s.", experiment.label, limit.reason)
         return self._unsolved[key]
 
-    def _trials(self, one: Solved) -> int:
-        wanted, outcomes = one.experiment.trials, one.setup.outcomes
+    def _trials(self, solved: Solved) -> int:
+        wanted, outcomes = solved.experiment.trials, solved.setup.outcomes
         if not isinstance(wanted, Precision):
             return wanted
-        if one.exact is None:
-            return pilot.trials_for(one.series(), outcomes, wanted, self._workers)
-        chances = list(map(one.exact.hit_and_miss, range(len(outcomes))))
+        if not outcomes:
+            raise InputError("precision is about outcomes, and this game has none; give trials")
+        if solved.exact is None:
+            return _trials_by_pilot(solved, wanted, self._workers)
+        chances = list(map(solved.exact.hit_and_miss, range(len(outcomes))))
         return power.trials_for(chances, wanted.half_width, wanted.relative)
 
 
@@ -145,19 +145,43 @@ def _key(experiment: Experiment) -> _Key:
     return experiment.game, experiment.label, experiment.solving
 
 
-def solve(config: Config, depth: Depth = FULL) -> list[Solved]:
-    """A config's experiments, each once, or the refusal of all that cannot be played."""
-    solver = Solver()
+def solve(config: Config, depth: Depth = FULL, workers: int | None = None) -> list[Solved]:
+    """Solve a config's experiments, each once. All that cannot be played are refused together."""
+    solver = Solver(workers=workers)
     solved = solver.solve(config, depth)
     solver.faults.check()
     return solved
 
 
 def _warn_of_other_name(kept: Experiment, dropped: Experiment) -> None:
-    names: Any = (one.game.cells(one.params).values() for one in (kept, dropped))
+    names: Any = (named.game.cells(named.params).values() for named in (kept, dropped))
     for name, other in zip(*names, strict=True):
         if name != other:
             message = (
                 f"{other} has the same rule as {name}, so they run once, under the name {name}"
             )
             warnings.warn(message, PipelineWarning, stacklevel=2)
+
+
+def _trials_by_pilot(solved: Solved, wanted: Precision, workers: int | None) -> int:
+    """The trials for a precision, by a pilot run on other dice, which cannot bias the estimate."""
+    label, outcomes = solved.experiment.label, solved.setup.outcomes
+    failure = "in the pilot run: {}; give trials in place of precision, to see the trial"
+    pilot = schedule.SideRun(solved.series(), f"{label} (pilot)", failure)
+    with contextlib.closing(Cores(workers)) as pool:
+        for size in PILOT_SIZES:
+            (tally,) = schedule.extend([pilot], size, pool)
+            hits = [tally.outcomes[at] for at in range(len(outcomes))]
+            is_enough = min(filter(None, hits), default=0) >= ENOUGH_HITS
+            if not wanted.relative or (is_enough and (all(hits) or size > PILOT_SIZES[1])):
+                break
+    if wanted.relative and (unseen := [n for n, k in zip(outcomes, hits, strict=True) if not k]):
+        problem = f"{listing(unseen)} never came in a pilot run of {size:,} trials"
+        if len(unseen) == len(outcomes):
+            raise InputError(f"{problem}; give trials, or a precision that is no percentage")
+        message = f"{label}: {problem}, so the precision does not hold for that"
+        warnings.warn(message, PipelineWarning, stacklevel=2)
+    # Of the chances that the pilot leaves open, take the one that needs the most trials.
+    low, high = binomial.interval(hits, size)
+    chances = low if wanted.relative else low.clip(min=0.5).clip(max=high)
+    return power.trials_for([(p, 1 - p) for p in chances], wanted.half_width, wanted.relative)

@@ -22,7 +22,7 @@ from pipeline.store.writer import Parts, Writer
 from pipeline.support import fingerprint
 from pipeline.support.limits import MAX_SIMPLIFIED, USUAL_CONDITIONS
 from pipeline.support.wording import counted
-from pipeline.workflow import result_tables, trial_rows
+from pipeline.workflow import result_tables, single_trials
 from pipeline.workflow.solver import SeriesKey, Solved
 
 MAX_CHOICES, MAX_CHOICES_A_CONFIG = 200_000, 2_000_000  # stored rows
@@ -86,8 +86,8 @@ def store(
     tables: dict[str, Parts] = {table: [results.tables[table]] for table in TESTED}
     tables["distributions"] = distribution_rows(answered)
     tables |= {table: [frames.with_fields_packed(rows, table)] for table, rows in policies.items()}
-    if trial_rows.to_record(solved):
-        tables["trials"] = trial_rows.trial_rows(name, solved, jobs)
+    if single_trials.to_record(solved):
+        tables["trials"] = single_trials.trial_rows(name, solved, jobs)
     about = {
         "name": name,
         "source": config.source,

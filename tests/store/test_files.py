@@ -14,7 +14,7 @@ import pytest
 import pipeline
 from pipeline import InputError, PipelineWarning
 from pipeline.store import columns
-from pipeline.workflow import trial_rows
+from pipeline.workflow import single_trials
 from tests.helpers import cli, rewrite, run_configs, snapshot, write
 
 PARAMETERS = "sides dice rolls keep bust_faces win_above bust_loses equal_turns player1 player2"
@@ -79,7 +79,7 @@ def test_the_metadata_describes_the_file_and_not_the_machine(table, project):
 
 
 def test_recorded_trials_add_up_to_the_tallies_and_are_from_rules(monkeypatch):
-    monkeypatch.setattr(trial_rows, "ROW_GROUP", 700)
+    monkeypatch.setattr(single_trials, "ROW_GROUP", 700)
     write("game: [pig, yahtzee]\ntrials: [1000, 3000]\nrecord_trials: all", "c")
     run_configs("configs/c.yaml", "--out", "other")
     trials = pipeline.load("other", table="trials")

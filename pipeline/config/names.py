@@ -1,17 +1,24 @@
-"""Finds the games that a config names: by name, by file, or in Python by class."""
+"""The names in a config: finds its games, lists their keys, and explains an unknown key."""
 
 import logging
 import os
+import re
 from pathlib import Path
 
 from pipeline.config import sweep
 from pipeline.config.document import Node
 from pipeline.description import Origin
-from pipeline.errors import InputError
-from pipeline.games import registry
+from pipeline.errors import InputError, quote, unknown
+from pipeline.games import registry, templates
 from pipeline.games.definition import Definition
+from pipeline.games.names import SEAT_KEYS
 from pipeline.support import commas
-from pipeline.support.wording import printable
+from pipeline.support.notation import word
+from pipeline.support.wording import counted, listing, printable
+
+TOP_ONLY = ("title", "alpha", "experiments")
+COMMON = ("game", "seed", "trials", "precision", "record_trials", "exact")
+SEAT = re.compile(r"player\d+")
 
 log = logging.getLogger(__name__)
 
@@ -75,7 +82,40 @@ class Games:
 
 
 def as_named(path: Path) -> str:
-    """A path for the results. A whole one would tell of this machine, so only its end is kept."""
+    """A path as it is stored. An absolute one is cut short, so as not to reveal private folders."""
     if path.is_absolute():
         path = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else Path(path.name)
     return printable(path.as_posix())
+
+
+def keys_of(game: Definition) -> list[str]:
+    """The keys that an entry for this game can have."""
+    parameters = (word(parameter.name) for parameter in game.parameters)
+    for_seats = [key for key in SEAT_KEYS if game.seats]
+    if game.seats and game.description.from_rules:
+        for_seats.remove("strategies")
+    return [*parameters, *for_seats, *COMMON]
+
+
+def advice(typed: str, games: list[Definition], known: list[str]) -> str:
+    """What is wrong with a key that none of these games has, and what would be right."""
+    key, game, use = word(typed), games[0], f"use {', '.join(known)}"
+    if key in TOP_ONLY:
+        return f"{key} applies to the whole config; move it to the top level"
+    if ":" in typed:
+        return f"a space is missing after the colon; write {typed[:60].replace(':', ': ', 1)}"
+    if SEAT.fullmatch(key) and game.seats:
+        seats = f"{counted(len(game.seats), 'seat')}, {listing(game.seats)}"
+        return f"there is no {key[:60]}: {game.name} has {seats}"
+    if (SEAT.fullmatch(key) or key in SEAT_KEYS) and not game.seats:
+        return f"{key[:60]} is for games with choices, and {game.name} has none; {use}"
+    if key in game.key_advice:
+        return f"unknown key {quote(typed)}; {game.key_advice[key]}"
+    if game.description.origin is not Origin.PACKAGE:
+        return str(unknown("key", typed, known))
+    own_rule = f"; or, for a rule of your own, start from `pipeline init --game {game.name}`"
+    own_rule = own_rule if templates.can_copy(game.name) else ""
+    if owners := [other.name for other in registry.GAMES.values() if key in keys_of(other)]:
+        return f"{key} is a key of {owners[0]}, not of {game.name}; {use}{own_rule}"
+    message = str(unknown("key", typed, known))
+    return message if message.endswith("?") else message + own_rule

@@ -1,8 +1,8 @@
 """Solves many games on all cores.
 
 This process works through them from the front. If that takes a while, they are also queued for
-loky's helper processes, from the back. Whatever a helper has not done is done here, so helpers only
-ever save time.
+worker processes, from the back. Whatever no worker has done is done here, so a worker that fails
+costs only time.
 """
 
 import contextlib
@@ -19,6 +19,7 @@ import loky
 import scipy.linalg  # noqa: F401 (so that its BLAS is among those limited to one thread)
 from threadpoolctl import ThreadpoolController
 
+from pipeline.config.experiment import MAX_FAULTS_SHOWN
 from pipeline.errors import InputError, PastLimit
 from pipeline.games.definition import Definition, Depth, Params
 from pipeline.support import parcels, processes, progress, solution_cache
@@ -28,31 +29,30 @@ Task = tuple[Definition, Params, Depth]
 Answer = Solution | InputError
 _Batch = tuple[Mapping[int, Answer], list[tuple[str, type[Warning]]]]  # with its warnings
 
-ALONE_SECONDS = 0.5  # a helper takes about this long to start
-BATCHES_PER_HELPER = 50
-HELPER_BYTES = 2.5e9  # what the largest game needs
+ALONE_SECONDS = 0.5  # a worker takes about this long to start
+BATCHES_PER_WORKER = 50
+WORKER_BYTES = 2.5e9  # what the largest game needs
 
 # The matrices are small, and a sum must not depend on how many threads have shared it.
 _blas = ThreadpoolController()
 
 
-def solve_all(tasks: Sequence[Task], workers: int | None, most_refused: int) -> dict[int, Answer]:
-    """The answer to each task, by its number; not to all, once more than so many are refused."""
-    answers: dict[int, Answer] = {}
-    began, refused = time.monotonic(), 0
-    helpers = _Helpers(tasks, workers)
-    with _blas.limit(limits=1), progress.task() as report, contextlib.closing(helpers):
+def solve_all(tasks: Sequence[Task], workers: int | None) -> list[Answer]:
+    """The answers to the tasks, in order. It stops once more are refused than can be shown."""
+    answers, began, refused = list[Answer](), time.monotonic(), 0
+    others = _Workers(tasks, workers)
+    with _blas.limit(limits=1), progress.task() as report, contextlib.closing(others):
         for number, task in enumerate(tasks):
-            answer = answers[number] = helpers.answer(number) or solve(*task)
-            if (refused := refused + (type(answer) is InputError)) > most_refused:
+            answers.append(others.answer(number) or solve(*task))
+            if (refused := refused + (type(answers[-1]) is InputError)) > MAX_FAULTS_SHOWN:
                 break
             if len(tasks) > 1 and time.monotonic() - began > ALONE_SECONDS:
-                done = min(number + 1 + helpers.done, len(tasks))
+                done = min(number + 1 + others.done, len(tasks))
                 report(f"Solved {done:,} of {len(tasks):,} games", done / len(tasks))
     return answers
 
 
-class _Helpers:
+class _Workers:
     def __init__(self, tasks: Sequence[Task], workers: int | None) -> None:
         self._tasks, self._folders = tasks, solution_cache.folders()
         self._count = int(min(workers or math.inf, len(tasks), _room())) - 1 if tasks[1:] else 0
@@ -66,7 +66,7 @@ class _Helpers:
             self._timer.start()
 
     def answer(self, number: int) -> Answer | None:
-        """A helper's answer, if it has one or is working on it."""
+        """A worker's answer, if it has one or is working on it."""
         if (batch := self._batch_of.get(number)) is None:
             return None
         # A batch that still waits is not cancelled, or loky would fail on it when shutting down.
@@ -88,7 +88,7 @@ class _Helpers:
 
     def _start(self) -> None:
         numbers = [n for n, (game, *_) in enumerate(self._tasks) if n and game.modules is not None]
-        size = math.ceil(len(self._tasks) / (BATCHES_PER_HELPER * self._count))
+        size = math.ceil(len(self._tasks) / (BATCHES_PER_WORKER * self._count))
         with contextlib.suppress(Exception):  # such as a game that cannot be pickled
             games = {self._tasks[n][0] for n in numbers}
             packed = {game: parcels.pack(game, game.modules or ()) for game in games}
@@ -112,16 +112,16 @@ def _room() -> float:
     if not hasattr(os, "sysconf"):
         return int(loky.cpu_count())
     memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-    return float(min(loky.cpu_count(), memory / HELPER_BYTES))
+    return float(min(loky.cpu_count(), memory / WORKER_BYTES))
 
 
 def _solve_batch(
     tasks: dict[int, tuple[bytes, Params, Depth]], folders: solution_cache.Folders
 ) -> _Batch:
-    """A mistake in a game is left for the main process to word, which has all of its source."""
+    """Solve in a worker. A faulty game is left to the main process, which can quote its source."""
     _blas.limit(limits=1)
     with warnings.catch_warnings(record=True) as caught, solution_cache.using(folders):
         warnings.simplefilter("default")
         answers = {n: solve(parcels.unpack(game), *rest) for n, (game, *rest) in tasks.items()}
-    kept = {n: one for n, one in answers.items() if isinstance(one, Solution | PastLimit)}
+    kept = {n: found for n, found in answers.items() if isinstance(found, Solution | PastLimit)}
     return kept, [(str(warning.message), warning.category) for warning in caught]
