@@ -18,9 +18,8 @@ from pathlib import Path
 from benchmarks.measuring import PIPELINE, process, seconds, table
 from pipeline import End
 from pipeline.games.definition import Depth
-from pipeline.runner import schedule
+from pipeline.runner import Engine, schedule
 from pipeline.runner.checkpoints import Checkpoints
-from pipeline.runner.engine import Engine
 from pipeline.runner.pool import Cores
 from pipeline.support import progress
 from tests.helpers import solved

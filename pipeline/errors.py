@@ -13,11 +13,11 @@ class InputError(ValueError):
 
     def __init__(self, message: str, key: str | None = None) -> None:
         super().__init__(message)
-        self._key = key  # the config key at fault, so that the reader can name its line
+        self._key = key  # the config key at fault, so that its line can be reported
 
 
 class PastLimit(InputError):
-    """A game that may well be playable cannot be solved."""
+    """A game is past a limit of the solver, though it may still be simulated."""
 
     def __init__(self, message: str, reason: str = "") -> None:
         super().__init__(message)

@@ -1,11 +1,12 @@
-"""The two answers that an experiment can get: one counted, one solved. Neither needs the other."""
+"""The two kinds of answer: a `Tally` of simulated trials, and the `Exact` solution."""
 
+import json
 import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,7 +27,7 @@ def deviations(values: Counts, weights: Counts | Chances) -> Chances:
 
 
 class Bins(NamedTuple):
-    """How a statistic's values are pooled, with what stays exact of them.
+    """How a statistic's values are binned, with their exact sum, sum of squares and extremes.
 
     Values share a bin if their first so many binary digits agree, so small ones stay apart.
     """
@@ -39,25 +40,25 @@ class Bins(NamedTuple):
 
     @classmethod
     def of(cls, histogram: Histogram) -> Self:
-        """Those of values that are not pooled at all."""
+        """The bins of a histogram that is not binned yet: one for each value."""
         total, squares = (
             sum(n * value**power for value, n in histogram.items()) for power in (1, 2)
         )
         return cls(64, total, squares, min(histogram), max(histogram))
 
     def width(self, value: int) -> int:
-        """That of a value's bin."""
+        """The number of values in the bin of a value."""
         return 1 << max((~value if value < 0 else value).bit_length() - self.digits, 0)
 
     def pooled(self, histogram: Histogram) -> Histogram:
-        """A histogram by the lowest value of each bin."""
+        """Bin a histogram. Each bin is keyed by its lowest value."""
         found = Histogram()
         for value, hits in histogram.items():
             found[value & -self.width(value)] += hits
         return found
 
     def joined(self, other: Self) -> "Bins":
-        """Those of the trials of both."""
+        """The bins for the trials of both, which are the coarser of the two."""
         sums = self.total + other.total, self.squares + other.squares
         ends = min(self.least, other.least), max(self.greatest, other.greatest)
         return Bins(min(self.digits, other.digits), *sums, *ends)
@@ -72,36 +73,36 @@ class Tally:
     outcomes: Histogram = field(default_factory=Histogram)
     statistics: Mapping[str, Histogram] = field(default_factory=dict)
     bins: Mapping[str, Bins] = field(default_factory=dict)  # of the statistics that are binned
-    engine: str = field(default="", compare=False)  # how the last of them were played
+    engine: str = field(default="", compare=False)  # how the latest trials were played
 
     def histogram(self, name: str) -> Histogram:
-        """That of a statistic. One that no trial has mentioned is 0 in all of them."""
+        """A statistic's histogram. If no trial has mentioned it, it is 0 in all of them."""
         return self.statistics[name] if name in self.statistics else +Histogram({0: self.trials})
 
     def binned(self, most_values: int | None) -> "Tally":
-        """The same, in the finest bins that leave no statistic more than so many."""
+        """The tally in the finest bins that leave no statistic more than `most_values`."""
         statistics, bins = dict(self.statistics), dict(self.bins)
         for name, histogram in self.statistics.items():
             if most_values and len(histogram) > most_values:
-                own = self._bins(name)
-                digits = min(own.digits, max(-own.least, own.greatest).bit_length())
+                current = self._bins(name)
+                digits = min(current.digits, max(-current.least, current.greatest).bit_length())
                 while len(statistics[name]) > most_values and digits > 1:
-                    bins[name] = own._replace(digits=(digits := digits - 1))
+                    bins[name] = current._replace(digits=(digits := digits - 1))
                     statistics[name] = bins[name].pooled(statistics[name])
         return Tally(self.trials, self.outcomes, statistics, bins, self.engine)
 
-    @property
-    def counts(self) -> tuple[object, ...]:
-        """All of it but the trials, as plain lists."""
-        statistics = {name: sorted(own.items()) for name, own in self.statistics.items()}
-        return sorted(self.outcomes.items()), statistics, self.bins
+    def to_json(self) -> bytes:
+        """The counts, without the number of trials."""
+        statistics = {name: sorted(hits.items()) for name, hits in self.statistics.items()}
+        counts = sorted(self.outcomes.items()), statistics, self.bins
+        return json.dumps(counts, separators=(",", ":")).encode()
 
     @classmethod
-    def from_counts(cls, trials: int, counts: Any) -> Self:
-        """The tally that has these `counts`."""
-        outcomes, statistics, bins = counts
+    def from_json(cls, trials: int, counts: bytes) -> Self:
+        """Read what `to_json` has written."""
+        outcomes, statistics, bins = json.loads(counts)
         histograms = {name: Histogram(dict(pairs)) for name, pairs in statistics.items()}
-        bins = {name: Bins(*own) for name, own in bins.items()}
+        bins = {name: Bins(*fields) for name, fields in bins.items()}
         return cls(trials, Histogram(dict(outcomes)), histograms, bins)
 
     def __add__(self, other: Self) -> "Tally":
@@ -110,7 +111,7 @@ class Tally:
         names = {**self.statistics, **other.statistics}
         statistics = {name: self.histogram(name) + other.histogram(name) for name in names}
         bins = {n: self._bins(n).joined(other._bins(n)) for n in {**self.bins, **other.bins}}
-        statistics |= {name: own.pooled(statistics[name]) for name, own in bins.items()}
+        statistics |= {name: joint.pooled(statistics[name]) for name, joint in bins.items()}
         outcomes = self.outcomes + other.outcomes
         return Tally(self.trials + other.trials, outcomes, statistics, bins, other.engine)
 
@@ -175,7 +176,7 @@ class Exact:
         return str(self.fractions[outcome]) if self.fractions else None
 
     def hit_and_miss(self, outcome: int) -> tuple[float, float]:
-        """The chance of an outcome and of any other. Summing the others keeps a tiny miss."""
+        """The chance of an outcome, and of any other. The latter is a sum, so it can be tiny."""
         miss = sum(chance for other, chance in enumerate(self.chances) if other != outcome)
         total = self.chances[outcome] + miss
         hit = float(self.chances[outcome] / total)

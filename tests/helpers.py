@@ -14,7 +14,7 @@ from typer.testing import CliRunner
 from pipeline.cli.commands import app
 from pipeline.config import arguments
 from pipeline.games.definition import FULL, Depth
-from pipeline.runner.engine import Engine
+from pipeline.runner import Engine
 from pipeline.workflow.solver import solve
 
 ROOT = Path(__file__).parent.parent

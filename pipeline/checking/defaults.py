@@ -21,7 +21,10 @@ class Defaults:
     def __init__(self, keys: Keys) -> None:
         if "precision" in keys:
             raise InputError("check needs the trials that were played, and not a precision")
-        self.figures = {k: text for k in figures.KEYS if (text := arguments.take_text(keys, k))}
+        self.figures: dict[str, str] = {}
+        for key in filter(keys.get, figures.KEYS):
+            with naming(key):
+                self.figures[key] = sweep.text_of(keys.pop(key))
         self.game: Definition | None = None
         self.alpha, self.references = DEFAULT_ALPHA, References()
         self._keys = keys

@@ -27,7 +27,7 @@ from pipeline.cli.options import (
 )
 from pipeline.cli.streams import say, show
 from pipeline.errors import InputError
-from pipeline.runner.engine import Engine
+from pipeline.runner import Engine
 from pipeline.support.limits import MAX_WORKERS, USUAL_CONDITIONS
 from pipeline.support.wording import listing, printable
 from pipeline.version import __version__

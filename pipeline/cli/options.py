@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from pipeline.runner.engine import Engine
+from pipeline.runner import Engine
 
 
 class View(enum.StrEnum):

@@ -64,7 +64,7 @@ def interval(hits: ArrayLike, trials: ArrayLike) -> tuple[Floats, Floats]:
 def _root(
     tail: Callable[..., Floats], k: Floats, n: Floats, left: Floats, right: Floats, widest: float
 ) -> Floats:
-    """The chance at which a tail is 2.5%. Where none is found, the `widest` end still covers."""
+    """The chance at which a tail is 2.5%; or if no root is found, the safe end `widest`."""
     found = find_root(
         lambda p, k, n: tail(k, n, p) - 0.025,
         (left, right),
@@ -109,6 +109,6 @@ def p_value_of_two(hits: ArrayLike, trials: ArrayLike, others: ArrayLike, of: Ar
 
 
 def trials_for(half_width: float, hit: float, miss: float) -> float:
-    """Enough trials for the 95% interval to be so narrow, if the rate comes out as expected."""
+    """The trials that give the 95% interval this half-width, if the rate is as expected."""
     # The second term pays for the exact interval being wider than the normal one.
     return Z_95**2 * (hit / half_width) * (miss / half_width) + 2 / half_width

@@ -45,6 +45,6 @@ def pooled(expected: Chances) -> list[int]:
 
 
 def rarer_side(chances: Chances) -> float:
-    """The chance of the smaller of two cells, for the most even cut. It is 0 for a certainty."""
+    """The smaller chance in the most even cut into two cells. It is 0 for a certainty."""
     below, above = np.cumsum(chances)[:-1], np.cumsum(chances[::-1])[::-1][1:]
     return float(np.minimum(below, above).max(initial=0))

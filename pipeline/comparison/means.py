@@ -21,14 +21,14 @@ from pipeline.records import MAX_TAIL, Chances, Distribution, deviations
 
 
 class Shape(NamedTuple):
-    """What a test of a mean needs to know beforehand."""
+    """A distribution's standard deviation, and the trials that a test of its mean needs."""
 
     deviation: float  # the standard deviation of one trial
     trials_needed: float
 
 
 def shape(law: Distribution) -> Shape:
-    """The deviation, and the trials at which a mean is near normal: Cochran's 25 × skew², and more.
+    """The shape of a distribution. The trials follow Cochran's 25 × skew², with a margin.
 
     >>> shape(Distribution.of([0.5, 0.5])), shape(Distribution.of([0.99, 0.01])).trials_needed
     (Shape(deviation=0.5, trials_needed=28.0), 2454.0)

@@ -41,7 +41,7 @@ class Answered:
 
     @property
     def counts(self) -> object:
-        """What was counted, in a form that is the same whichever engine has played."""
+        """What was counted, in a form that does not depend on the engine."""
         histograms = [sorted(histogram.items()) for _, histogram, _ in self.by_statistic()]
         return sorted(self.tally.outcomes.items()), histograms, self.tally.bins
 
@@ -104,10 +104,10 @@ def judge(family: Sequence[pd.DataFrame], alpha: float) -> None:
     """Set `p_adjusted` and `verdict` in these tables, from the p-values of them all."""
     adjusted = verdicts.holm(np.concatenate([table["p_value"].to_numpy(float) for table in family]))
     for table in family:
-        own, adjusted = adjusted[: len(table)], adjusted[len(table) :]
-        table["p_adjusted"] = own
+        part, adjusted = adjusted[: len(table)], adjusted[len(table) :]
+        table["p_adjusted"] = part
         trials, needed = (table[name].to_numpy(float) for name in ("trials", "trials_needed"))
-        table["verdict"] = verdicts.verdict(own, alpha, trials, needed)
+        table["verdict"] = verdicts.verdict(part, alpha, trials, needed)
 
 
 def lined_up(histogram: Histogram, law: Distribution | None) -> LinedUp:
@@ -139,12 +139,12 @@ def lined_up(histogram: Histogram, law: Distribution | None) -> LinedUp:
 
 
 def tested_histogram(histogram: Histogram, law: Distribution) -> tuple[float, float]:
-    """The p-value of a histogram, and the chance of the rarer side in its test's most even cut."""
+    """A histogram's p-value, and the smaller chance in its most even cut into two cells."""
     _, _, hits, chances = lined_up(histogram, law)
     if (unlisted := np.isnan(chances)).any():  # they are one cell
         hits = np.append(hits[~unlisted], hits[unlisted].sum())
         chances = np.append(chances[~unlisted], law.tail)
-    # A distribution that is all pooled tail has one cell, but is no certainty.
+    # A distribution that is all tail has one cell, but must not be taken for a certainty.
     rarer = max(fit.rarer_side(chances), TINY * (law.tail > 0))
     return fit.p_value(hits, chances), rarer
 
@@ -211,5 +211,5 @@ def _long_frame(keys: pd.DataFrame, parts: Sequence[tuple[Any, ...]]) -> pd.Data
 
 def _keyed(keys: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
     """Put each row's key columns in the place of `at`, its experiment's number."""
-    own_keys = keys.take(rows.pop("at").to_numpy(int)).reset_index(drop=True)
-    return pd.concat([own_keys, rows], axis="columns")
+    keys_of_rows = keys.take(rows.pop("at").to_numpy(int)).reset_index(drop=True)
+    return pd.concat([keys_of_rows, rows], axis="columns")

@@ -27,7 +27,7 @@ def holm(p_values: Floats) -> Floats:
 
 
 def trials_needed(rarer_side: ArrayLike, expected: int = MIN_EXPECTED_HITS) -> Floats:
-    """The trials at which the rarer side of a test is expected so often; 1 for a certainty."""
+    """The trials in which the rarer side is expected so many times; 1 for a certainty."""
     needed = np.ceil(expected / np.maximum(rarer_side, 1e-305) * (1 - 1e-12))
     return np.where(np.equal(rarer_side, 0), 1.0, needed)
 

@@ -6,7 +6,7 @@ import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from pipeline.config import document, grid, names, sweep
+from pipeline.config import document, grid, names
 from pipeline.config.document import MAX_DEPTH, Node
 from pipeline.config.experiment import Config, Experiment, Faults
 from pipeline.config.files import SUFFIXES
@@ -58,20 +58,8 @@ def words_of(label: str) -> list[str]:
     return list(words)
 
 
-def take_text(keys: Keys, key: str) -> str | None:
-    """Remove a key that only one command has, and return its text."""
-    with naming(key):
-        return sweep.text_of(keys.pop(key)) if key in keys else None
-
-
-def take_count(keys: Keys, key: str, low: int, high: int) -> int:
-    """Remove a key that only one command has, and return its number; `low` if it is absent."""
-    with naming(key):
-        return sweep.count(keys.pop(key), low, high) if key in keys else low
-
-
 def read(keys: Keys, also: Sequence[str] = (), table: str | None = None) -> Config:
-    """The config that the keys stand for. `also` names the keys that the command has taken."""
+    """The config that the keys stand for. `also` names further keys that the command allows."""
     if "experiments" in keys:
         raise InputError("experiments needs a config file, and `pipeline run`")
     if "record_trials" in keys and table not in ("trials", "steps"):
@@ -92,7 +80,7 @@ def only(config: Config) -> Experiment:
 
 
 def _sweep(key: str, *texts: str) -> str:
-    """How to give a key all of these values in turn."""
+    """The argument that sweeps a key over these values."""
     parameters = (parameter for game in registry.GAMES.values() for parameter in game.parameters)
     if any(parameter.takes_list and parameter.name == word(key) for parameter in parameters):
         lists = ",".join(f"[{text.strip('[]')[:60]}]" for text in texts)
@@ -124,7 +112,7 @@ def overlaid(earlier: Keys, later: Keys) -> Keys:
 
 
 def _overridden(key: str, keys: Keys) -> bool:
-    """Whether a key gives way to another kind of key among those that follow it."""
+    """Whether a later key of another name replaces this one, as precision does trials."""
     if key in ("trials", "precision"):
         return "trials" in keys or "precision" in keys
     return "players" in keys and bool(names.SEAT.fullmatch(key))

@@ -4,7 +4,6 @@ They lie in one SQLite file, whose transactions survive a kill at any moment.
 """
 
 import contextlib
-import json
 import logging
 import sqlite3
 import warnings
@@ -36,7 +35,7 @@ log = logging.getLogger(__name__)
 class Checkpoints:
     """The tallies that are known. Without a folder, nothing is read or written.
 
-    A tally that an experiment asked for is kept. One taken in passing goes when the next is saved.
+    A tally that an experiment asked for is kept. An interim (`passing`) one gives way to the next.
     """
 
     def __init__(self, folder: Path | None = None, read_only: bool = False) -> None:
@@ -55,7 +54,7 @@ class Checkpoints:
             self._told.add(doubt)
             log.info("%s keeps no checkpoints, because %s.", series.label, doubt)
         saved = self._saved.get(series.identity, {}) if self._saved and not doubt else {}
-        return {trials: _decode(trials, counts) for trials, counts in saved.items()}
+        return {trials: Tally.from_json(trials, counts) for trials, counts in saved.items()}
 
     def add(self, series: Series, tally: Tally, passing: bool) -> None:
         """Note a tally, to be written by the next `save`."""
@@ -66,11 +65,11 @@ class Checkpoints:
 
     def discard(self, every: Iterable[Series]) -> None:
         """Forget all tallies with the labels and seeds of these series, whatever played them."""
-        dice = {series.dice for series in every}
-        self._delete([name for name in self._saved if name[: len(name) // 2] in dice])
+        streams = {series.stream_id for series in every}
+        self._delete([name for name in self._saved if name[: len(name) // 2] in streams])
 
     def forget(self, every: Iterable[Series]) -> None:
-        """Forget the tallies of just these series, those of this run too."""
+        """Forget the tallies of exactly these series, including those saved by this run."""
         self._delete([series.identity for series in every])
 
     def _delete(self, doomed: list[str]) -> None:
@@ -115,7 +114,7 @@ class Checkpoints:
             if not self._read_only:
                 path.unlink()
                 for series, trials, passing, counts, _ in intact:
-                    self._unsaved[series].append((_decode(trials, counts), passing))
+                    self._unsaved[series].append((Tally.from_json(trials, counts), passing))
                 self.save()
 
 
@@ -144,7 +143,7 @@ def _open(path: Path) -> Iterator[sqlite3.Connection]:
 
 
 def _write(database: sqlite3.Connection, series: str, tally: Tally, passing: bool) -> None:
-    counts = json.dumps(tally.counts, separators=(",", ":")).encode()
+    counts = tally.to_json()
     row = (series, tally.trials, passing, counts, _checksum(series, tally.trials, counts))
     database.execute("DELETE FROM tallies WHERE series = ? AND trials < ? AND passing", row[:2])
     database.execute(
@@ -157,7 +156,3 @@ def _write(database: sqlite3.Connection, series: str, tally: Tally, passing: boo
 
 def _checksum(series: object, trials: object, counts: object) -> int:
     return zlib.crc32(repr((series, trials, counts)).encode())
-
-
-def _decode(trials: int, counts: bytes) -> Tally:
-    return Tally.from_counts(trials, json.loads(counts))

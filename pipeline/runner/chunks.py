@@ -17,17 +17,9 @@ from pipeline.support import fingerprint, parcels
 
 PYTHON_BATCH = 2**16
 
-
-def _stop_glibc_from_returning_memory() -> None:
-    """Spare each batch the page faults of memory that the last one gave back to the system.
-
-    glibc keeps freed blocks up to the size of the largest that it has seen freed.
-    """
-    large_block = np.empty(2**24, np.uint8)
-    del large_block
-
-
-_stop_glibc_from_returning_memory()
+# glibc keeps freed blocks up to the size of the largest that it has seen freed. Freeing a large one
+# now spares each batch the page faults of memory that the last batch gave back to the system.
+np.empty(2**24, np.uint8)
 
 
 @dataclass(frozen=True)
@@ -42,7 +34,7 @@ class Series:
     # For the die engine: plays one trial by the rules, and gives a row like the kernel's.
     by_the_rules: Callable[[TrialDice], Sequence[int]] | None = None
     most_values: int | None = None  # of a statistic, beyond which they are binned
-    # Words the error for a trial that has failed. It does not travel to a worker.
+    # Makes the error for a trial that has failed. It is not sent to a worker.
     explain: Callable[[FailedTrial], Exception] | None = None
 
     @property
@@ -51,15 +43,15 @@ class Series:
         return self.kernel.in_python or self.by_the_rules is not None
 
     @functools.cached_property
-    def dice(self) -> str:
-        """A name for its part of the stream."""
+    def stream_id(self) -> str:
+        """A hash of what decides its dice."""
         return fingerprint.of(STREAM_VERSION, self.label, self.seed)
 
     @functools.cached_property
     def identity(self) -> str:
-        """A name for all that decides a checkpoint: the dice, the code, and a tally's layout."""
+        """The key of its checkpoints: a hash of the dice, the code, and a tally's layout."""
         layout = fingerprint.of_source("records.py"), self.most_values
-        return self.dice + fingerprint.of(self.fingerprint, self.in_python, layout)
+        return self.stream_id + fingerprint.of(self.fingerprint, self.in_python, layout)
 
     def results(self, trials: range) -> Iterator[Played]:
         """Each trial's outcome and statistics, a batch at a time."""
@@ -90,13 +82,13 @@ class Series:
         return total
 
     def plainer(self) -> "Series":
-        """The same trials with no shortcut, and with checkpoints of their own."""
+        """The same trials played in plain Python, with separate checkpoints."""
         if self.kernel.plainer is None:
             return self
         return replace(self, fingerprint=f"plain {self.fingerprint}", kernel=self.kernel.plainer)
 
     def bare(self) -> "Series":
-        """The series without what goes in a `parcel`."""
+        """The series without its code, which is pickled once and sent separately."""
         return replace(self, kernel=cast(Kernel, None), by_the_rules=None, explain=None)
 
     @contextlib.contextmanager
@@ -117,20 +109,29 @@ class Series:
         return key, trials.start % TRIALS_PER_KEY, len(trials)
 
 
+@dataclass(eq=False)
+class Chunk:
+    """Some trials that a pool has been given."""
+
+    series: Series
+    trials: range
+    future: Any = None  # None until a worker has it
+
+
 def play(series: Series, chunk: range) -> tuple[Tally, float]:
     """The tally of a chunk, and the seconds that it took."""
     began = time.perf_counter()
     return series.tally(chunk), time.perf_counter() - began
 
 
-def parcel(kernel: Kernel, by_the_rules: object) -> bytes:
-    """The parts of a series that are large, or hold a user's code, for a worker."""
+def pickled_code(kernel: Kernel, by_the_rules: object) -> bytes:
+    """Pickle the parts of a series that are large or hold a user's code, for a worker."""
     return parcels.pack((kernel, by_the_rules), kernel.modules)
 
 
-def play_sent(bare: Series, parcel: bytes, chunk: range) -> tuple[Tally, float]:
-    """The same on a worker."""
-    kernel, by_the_rules = parcels.unpack(parcel)
+def play_sent(bare: Series, code: bytes, chunk: range) -> tuple[Tally, float]:
+    """Play a chunk on a worker, from a bare series and its pickled code."""
+    kernel, by_the_rules = parcels.unpack(code)
     return play(replace(bare, kernel=kernel, by_the_rules=by_the_rules), chunk)
 
 

@@ -14,14 +14,13 @@ import time
 import warnings
 from collections.abc import Callable
 from concurrent.futures import Future
-from dataclasses import dataclass
 from typing import Any
 
 from pipeline.dice.kernel import FailedTrial, Kernel, Retracted
 from pipeline.errors import InputError, OutsideError
 from pipeline.records import Tally
 from pipeline.runner import chunks
-from pipeline.runner.chunks import Series
+from pipeline.runner.chunks import Chunk
 from pipeline.support import fingerprint
 from pipeline.version import __version__
 
@@ -35,13 +34,6 @@ LARGE_KERNEL = 100_000  # bytes; a larger one is sent once, and not with every c
 log = logging.getLogger(__name__)
 
 
-@dataclass(eq=False)
-class _Chunk:
-    series: Series
-    trials: range
-    future: Any = None  # Dask's, once there is a worker for it
-
-
 class Cluster:
     """The workers of a scheduler. A lost worker's chunks go to the others."""
 
@@ -50,7 +42,7 @@ class Cluster:
         self._client = self._connect()
         self._vetted, self._usable = set[str](), set[str]()
         self._heard: dict[str, tuple[float, float]] = {}  # the scheduler's time and ours, by worker
-        self._unfinished: dict[_Chunk, None] = {}
+        self._unfinished: dict[Chunk, None] = {}
         self._looked = self._last_had_workers = time.monotonic()
         self._losses = 0
         self._sent = functools.lru_cache(maxsize=16)(self._send)
@@ -64,13 +56,11 @@ class Cluster:
         if not self._usable:
             log.info("Waiting for a worker to join %s.", address)
 
-    def submit(self, series: Series, trials: range) -> _Chunk:
-        chunk = _Chunk(series, trials)
+    def submit(self, chunk: Chunk) -> None:
         self._unfinished[chunk] = None
         self._dispatch(chunk)
-        return chunk
 
-    def result(self, chunk: _Chunk, timeout: float) -> tuple[Tally, float]:
+    def result(self, chunk: Chunk, timeout: float) -> tuple[Tally, float]:
         from distributed import KilledWorker
 
         if time.monotonic() - self._looked > LOOK_SECONDS:
@@ -84,7 +74,7 @@ class Cluster:
             raise
         except Exception as error:
             had_failed = chunk.future.status == "error" and not isinstance(error, KilledWorker)
-            self._look()  # which may know the cause
+            self._look()  # it raises a better error if the cluster itself has failed
             if had_failed:
                 raise OutsideError(f"a worker has failed ({_cause(error)}); {_GO_ON}") from None
             self._count_loss()
@@ -127,7 +117,7 @@ class Cluster:
                 "cannot be reached; check the address, and `dask scheduler`"
             ) from None
 
-    def _dispatch(self, chunk: _Chunk) -> None:
+    def _dispatch(self, chunk: Chunk) -> None:
         chunk.future = None
         if self._usable:
             series = chunk.series
@@ -136,7 +126,7 @@ class Cluster:
 
     def _send(self, kernel: Kernel, by_the_rules: object) -> Any:
         try:
-            packed = chunks.parcel(kernel, by_the_rules)
+            packed = chunks.pickled_code(kernel, by_the_rules)
         except Exception as error:
             raise InputError(
                 f"the game cannot be sent to a cluster ({_cause(error)}); keep such things out of "

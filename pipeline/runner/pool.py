@@ -1,12 +1,11 @@
-"""Where chunks are played."""
+"""Pools of workers that play chunks, and the pool of this machine's cores."""
 
 import functools
 import tempfile
 import warnings
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Protocol, cast
 
 from loky import cpu_count
 
@@ -14,34 +13,27 @@ from pipeline.dice.kernel import FailedTrial, Kernel, Retracted
 from pipeline.errors import PipelineWarning
 from pipeline.records import Tally
 from pipeline.runner import chunks
-from pipeline.runner.chunks import Series
+from pipeline.runner.chunks import Chunk, Series
 from pipeline.support import processes
 
 ALONE_SECONDS = 0.7
 
 
 class Pool(Protocol):
-    """Some workers."""
+    """Workers that play chunks."""
 
     @property
     def workers(self) -> int:
         """How many chunks can be played at once."""
 
-    def submit(self, series: Series, trials: range) -> Any:
-        """Have a chunk played, and return what `result` knows it by."""
+    def submit(self, chunk: Chunk) -> None:
+        """Have a chunk played."""
 
-    def result(self, submitted: Any, /, timeout: float) -> tuple[Tally, float]:
+    def result(self, chunk: Chunk, timeout: float) -> tuple[Tally, float]:
         """A chunk's tally and seconds. Raises TimeoutError if it is worth waiting again."""
 
     def close(self) -> None:
         """Let the workers go, without waiting for them."""
-
-
-@dataclass(eq=False)
-class _Chunk:
-    series: Series
-    trials: range
-    future: Future[tuple[Tally, float]] | None = None  # until then, it is for this thread to play
 
 
 class Cores:
@@ -56,20 +48,18 @@ class Cores:
         self._threads = ThreadPoolExecutor(self.workers)
         self._processes: Any = None
         self._started: Future[None] = Future()
-        self._unsent: dict[_Chunk, None] = {}
+        self._unsent: dict[Chunk, None] = {}
         self._seconds_here = 0.0
         self._folder: tempfile.TemporaryDirectory[str] | None = None
-        self._parcels: dict[tuple[Kernel, object], Path | None] = {}  # None if it has to stay here
+        self._pickles: dict[tuple[Kernel, object], Path | None] = {}  # None if it has to stay here
 
-    def submit(self, series: Series, trials: range) -> _Chunk:
-        chunk = _Chunk(series, trials)
-        if series.in_python:
+    def submit(self, chunk: Chunk) -> None:
+        if chunk.series.in_python:
             self._unsent[chunk] = None
         else:
-            chunk.future = self._threads.submit(chunks.play, series, trials)
-        return chunk
+            chunk.future = self._threads.submit(chunks.play, chunk.series, chunk.trials)
 
-    def result(self, chunk: _Chunk, timeout: float) -> tuple[Tally, float]:
+    def result(self, chunk: Chunk, timeout: float) -> tuple[Tally, float]:
         self._send()
         error = None
         if chunk.future:
@@ -78,10 +68,10 @@ class Cores:
                 raise TimeoutError
             error = chunk.future.exception()
             if not (error and chunk.series.in_python) or isinstance(error, Retracted):
-                return chunk.future.result()
+                return cast(tuple[Tally, float], chunk.future.result())
         self._unsent.pop(chunk, None)
         tally, seconds = chunks.play(chunk.series, chunk.trials)
-        if error:  # it has not come up here, so the fault is the worker's and not the game's
+        if error:  # the same trials have succeeded here, so the fault was the worker's
             self._keep_here(chunk.series, error)
         self._seconds_here += seconds
         return tally, seconds
@@ -101,35 +91,35 @@ class Cores:
             chunk = next(iter(self._unsent))
             del self._unsent[chunk]
             try:
-                if path := self._parcel(chunk.series):
+                if path := self._pickle(chunk.series):
                     task = _play, chunk.series.bare(), path, chunk.trials
                     chunk.future = self._processes.submit(*task)
             except Exception as error:
                 self._keep_here(chunk.series, error)
 
-    def _parcel(self, series: Series) -> Path | None:
-        if (code := (series.kernel, series.by_the_rules)) not in self._parcels:
+    def _pickle(self, series: Series) -> Path | None:
+        if (code := (series.kernel, series.by_the_rules)) not in self._pickles:
             self._folder = self._folder or tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
-            path = Path(self._folder.name, str(len(self._parcels)))
-            path.write_bytes(chunks.parcel(*code))
-            self._parcels[code] = path
-        return self._parcels[code]
+            path = Path(self._folder.name, str(len(self._pickles)))
+            path.write_bytes(chunks.pickled_code(*code))
+            self._pickles[code] = path
+        return self._pickles[code]
 
     def _keep_here(self, series: Series, error: BaseException) -> None:
-        if self._parcels.get(code := (series.kernel, series.by_the_rules), True):
+        if self._pickles.get(code := (series.kernel, series.by_the_rules), True):
             problem = error.problem if isinstance(error, FailedTrial) else str(error)
             cause = problem.partition("\n")[0][:300]
             message = f"{series.label} is played on one core only: {cause}"
             warnings.warn(message, PipelineWarning, stacklevel=2)
-        self._parcels[code] = None
+        self._pickles[code] = None
 
 
 def _start() -> None:
-    """Unpickling this makes a worker import all that it needs."""
+    """Does nothing; but to unpickle it, a worker has to import all that it will need."""
 
 
 _read = functools.lru_cache(maxsize=4)(Path.read_bytes)
 
 
-def _play(bare: Series, parcel: Path, trials: range) -> tuple[Tally, float]:
-    return chunks.play_sent(bare, _read(parcel), trials)
+def _play(bare: Series, code: Path, trials: range) -> tuple[Tally, float]:
+    return chunks.play_sent(bare, _read(code), trials)

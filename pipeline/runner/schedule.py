@@ -14,7 +14,7 @@ from pipeline.errors import InputError
 from pipeline.records import Tally
 from pipeline.runner import chunks
 from pipeline.runner.checkpoints import Checkpoints
-from pipeline.runner.chunks import Series
+from pipeline.runner.chunks import Chunk, Series
 from pipeline.runner.pool import Pool
 from pipeline.support import progress
 from pipeline.support.wording import counted
@@ -28,7 +28,7 @@ LONG_SECONDS = 2  # a job that takes longer says how it was played
 # Chunks are sized by the pace of those before. At this length, handing one out costs little, and
 # little is lost or waited for when a run is interrupted.
 CHUNK_SECONDS = 0.1
-SMALLEST_CHUNK = {False: 2**14, True: 8}  # by whether it is played in Python
+SMALLEST_CHUNK, SMALLEST_IN_PYTHON = 2**14, 8
 
 log = logging.getLogger(__name__)
 
@@ -43,7 +43,7 @@ class Job:
         self.start(series, known)
 
     def start(self, series: Series, known: dict[int, Tally]) -> None:
-        """Begin anew, from what is known."""
+        """Plan the stretches of trials that lead from the known tallies to the wanted ones."""
         self.series, self.seconds = series, 0.0
         self.tallies = {0: Tally()} | known  # by number of trials; `add` fills in the others
         self.stretches: list[range] = []  # to play; each starts where a tally will be known
@@ -56,16 +56,16 @@ class Job:
         self.pace = 0.0  # seconds a trial, once a chunk has been played
         self.latest, self._last_size = Tally(), 0  # the tally up to the end of the last chunk
 
-    def chunks(self) -> Iterator[tuple["Job", range, range]]:
+    def chunks(self) -> Iterator[tuple["Job", range, Chunk]]:
         """Every chunk, with its job and its stretch."""
         for stretch in self.stretches:
-            for chunk in chunks.cut(stretch, self.chunk_size):
-                yield self, stretch, chunk
+            for trials in chunks.cut(stretch, self.chunk_size):
+                yield self, stretch, Chunk(self.series, trials)
 
     def chunk_size(self) -> int:
         """How many trials the next chunk should have."""
         in_time = int(CHUNK_SECONDS / self.pace) if self.pace else 0
-        if self.series.in_python:  # which costs more to hand out, and whose pace can change
+        if self.series.in_python:  # such chunks cost more to hand out, and their pace can change
             in_time = min(4 * in_time, 8 * self._last_size)
         return max(in_time, _smallest_chunk(self.series))
 
@@ -81,9 +81,7 @@ class Job:
 
 
 def _smallest_chunk(series: Series) -> int:
-    return (
-        SMALLEST_CHUNK[True] if series.in_python else series.kernel.batch or SMALLEST_CHUNK[False]
-    )
+    return SMALLEST_IN_PYTHON if series.in_python else series.kernel.batch or SMALLEST_CHUNK
 
 
 class SideRun:
@@ -128,23 +126,24 @@ def _play(jobs: Sequence[Job], pool: Pool, checkpoints: Checkpoints) -> dict[Job
     # The first chunk of every job goes first, which tells the pace of each.
     each = [itertools.takewhile(lambda chunk: chunk[0] not in again, job.chunks()) for job in jobs]
     waiting = itertools.chain(*(itertools.islice(of_job, 1) for of_job in each), *each)
-    in_flight: deque[tuple[Job, range, range, object]] = deque()
+    in_flight: deque[tuple[Job, range, Chunk]] = deque()
     saved, played, whole = time.monotonic(), 0, sum(job.to_play for job in jobs)
     try:
         with progress.task() as report:
             while True:
                 room = max(CHUNKS_PER_WORKER * pool.workers - len(in_flight), 0)
                 for job, stretch, chunk in itertools.islice(waiting, room):
-                    in_flight.append((job, stretch, chunk, pool.submit(job.series, chunk)))
+                    pool.submit(chunk)
+                    in_flight.append((job, stretch, chunk))
                 if not in_flight:
                     break
                 if time.monotonic() - saved > SAVE_SECONDS:
                     checkpoints.save()
                     saved = time.monotonic()
-                job, stretch, chunk, future = in_flight[0]
+                job, stretch, chunk = in_flight[0]
                 try:
                     with job.series.explaining():
-                        tally, seconds = pool.result(future, timeout=0.5)
+                        tally, seconds = pool.result(chunk, timeout=0.5)
                 except TimeoutError:
                     continue
                 except Retracted as why:
@@ -152,9 +151,9 @@ def _play(jobs: Sequence[Job], pool: Pool, checkpoints: Checkpoints) -> dict[Job
                 in_flight.popleft()
                 if job in again:
                     continue
-                total = job.add(stretch, chunk, tally, seconds)
-                checkpoints.add(job.series, total, passing=chunk.stop < stretch.stop)
-                played += len(chunk)
+                total = job.add(stretch, chunk.trials, tally, seconds)
+                checkpoints.add(job.series, total, passing=chunk.trials.stop < stretch.stop)
+                played += len(chunk.trials)
                 report(f"Played {played:,} of {counted(whole, 'trial')}", played / whole)
     finally:
         checkpoints.save()

@@ -21,7 +21,7 @@ def play(keys: Keys) -> None:
 
 def with_a_solved_player(config: Config, keys: Keys) -> Config:
     """The config that these keys have given, if it has one; else with empty seats made perfect."""
-    players = {player for one in config.experiments for player in one.game.players(one.params)}
+    players = {player for e in config.experiments for player in e.game.players(e.params)}
     return config if players & set(SOLVED) else _perfect(config, keys)
 
 
@@ -36,7 +36,7 @@ def _perfect(config: Config, keys: Keys) -> Config:
         raise InputError(
             f"{game.name} gives a player no choices; for its odds use `pipeline exact`"
         )
-    return replace(config, experiments=[_seated(one, keys) for one in config.experiments])
+    return replace(config, experiments=[_seated(e, keys) for e in config.experiments])
 
 
 def _seated(experiment: Experiment, keys: Keys) -> Experiment:

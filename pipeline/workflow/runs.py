@@ -14,9 +14,8 @@ from loky import cpu_count
 from pipeline.config.experiment import Config, Faults
 from pipeline.config.files import read_all
 from pipeline.games.definition import Depth
-from pipeline.runner import schedule
+from pipeline.runner import Engine, schedule
 from pipeline.runner.checkpoints import Checkpoints
-from pipeline.runner.engine import Engine
 from pipeline.runner.pool import Cores, Pool
 from pipeline.runner.schedule import Job
 from pipeline.store import reader, schemas
@@ -72,7 +71,7 @@ def run(
         writer = Writer(out, workspace, storage.layouts(plan, out), options.fresh)
         schemas.widen(out, writer.layouts, workspace)
         stored = [storage.store(config, solved, jobs, writer, wanted) for config, solved in plan]
-    storage.mention_orphans(out, reader.stored_files(out).keys() - {one.name for one in stored})
+    storage.mention_orphans(out, reader.stored_files(out).keys() - {r.name for r in stored})
     return stored
 
 
@@ -94,9 +93,11 @@ def dry_run(places: Sequence[Path], out: Path, options: Options) -> tuple[pd.Dat
     jobs = _jobs(plan, options, Checkpoints(out / files.CACHE, read_only=True))
     rows = []
     for config, solved in plan:
-        for one in solved:
-            done = max(n for n in jobs[one.series_key].tallies if n <= one.trials)
-            rows.append((config.name, one.experiment.label, one.experiment.seed, one.trials, done))
+        for entry in solved:
+            done = max(n for n in jobs[entry.series_key].tallies if n <= entry.trials)
+            rows.append(
+                (config.name, entry.experiment.label, entry.experiment.seed, entry.trials, done)
+            )
     listing = pd.DataFrame(rows, columns=[*KEY, "done"])
     workers = min(options.workers or cpu_count(), cpu_count())
     seconds = schedule.seconds_for(list(jobs.values()), workers)
@@ -111,7 +112,7 @@ def _plan(places: Sequence[Path], out: Path, options: Options, new_solutions: Pa
     folders = solution_cache.Folders(None if options.fresh else out / SOLUTIONS, new_solutions)
     with solution_cache.using(folders):
         pairs = list(zip(configs, depths, strict=True))
-        solver.solve_ahead((one, depth) for config, depth in pairs for one in config.experiments)
+        solver.solve_ahead((e, depth) for config, depth in pairs for e in config.experiments)
         plan = [(config, solver.solve(config, depth)) for config, depth in pairs]
     faults.check()
     return plan
@@ -128,13 +129,13 @@ def _pool(options: Options) -> Pool:
 def _jobs(plan: Plan, options: Options, checkpoints: Checkpoints) -> Jobs:
     sharing = defaultdict(list)
     for _, solved in plan:
-        for one in solved:
-            sharing[one.series_key].append(one)
+        for entry in solved:
+            sharing[entry.series_key].append(entry)
     series = {key: group[0].series(options.engine) for key, group in sharing.items()}
     if options.fresh:
         checkpoints.discard(series.values())
     return {
-        key: Job(series[key], (one.trials for one in group), checkpoints.known(series[key]))
+        key: Job(series[key], (entry.trials for entry in group), checkpoints.known(series[key]))
         for key, group in sharing.items()
     }
 

@@ -8,15 +8,15 @@ import shlex
 from collections import deque
 from collections.abc import Iterator
 
-from pipeline.config import arguments
+from pipeline.config import arguments, sweep
 from pipeline.config.experiment import Experiment
 from pipeline.config.grid import Keys
 from pipeline.dice.kernel import FailedTrial
 from pipeline.dice.stream import TrialDice
-from pipeline.errors import InputError
+from pipeline.errors import InputError, naming
 from pipeline.games.definition import Depth, Ending, Setup, by_the_rules
+from pipeline.runner import Engine
 from pipeline.runner.chunks import Series
-from pipeline.runner.engine import Engine
 from pipeline.support.limits import MAX_TRIALS, MAX_VALUES
 
 STEPS_CHECKED = 2000  # of a trial that need not be replayed to its end
@@ -69,7 +69,8 @@ def replay(keys: Keys) -> Iterator[str]:
     """The lines that show one trial, event by event."""
     if "trials" in keys and "trial" not in keys:
         raise InputError("replay shows one trial; write trial=N, counting from 0")
-    trial = arguments.take_count(keys, "trial", 0, MAX_TRIALS)
+    with naming("trial"):
+        trial = sweep.count(keys.pop("trial"), 0, MAX_TRIALS) if "trial" in keys else 0
     experiment = arguments.only(arguments.read(keys, also=("trial",)))
     events = _events(experiment, trial)
     start = list(itertools.islice(events, SUSPICIOUSLY_LONG))

@@ -21,8 +21,8 @@ from pipeline.errors import InputError, PipelineWarning
 from pipeline.games.definition import Depth, Ending, Events
 from pipeline.rules.interface import End
 from pipeline.rules.trial import Chose, Step
+from pipeline.runner import Engine
 from pipeline.runner.chunks import Series
-from pipeline.runner.engine import Engine
 from pipeline.runner.schedule import Job
 from pipeline.store import frames
 from pipeline.store.writer import TrialRows

@@ -12,9 +12,8 @@ from pipeline.config.experiment import Config, Experiment, Faults, Precision, So
 from pipeline.errors import InputError, PastLimit, PipelineWarning
 from pipeline.games.definition import FULL, Columns, Definition, Depth, Setup
 from pipeline.records import Distribution, Exact
-from pipeline.runner import schedule
+from pipeline.runner import Engine, schedule
 from pipeline.runner.chunks import Series
-from pipeline.runner.engine import Engine
 from pipeline.runner.pool import Cores
 from pipeline.support.wording import listing
 from pipeline.workflow import parallel, series

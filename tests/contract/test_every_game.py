@@ -15,8 +15,7 @@ from pipeline.engine.plain.player import PlainPlayer
 from pipeline.engine.traces.player import LearntPlayer
 from pipeline.games.definition import Depth, by_the_rules
 from pipeline.games.registry import every_name
-from pipeline.runner import chunks
-from pipeline.runner.engine import Engine
+from pipeline.runner import Engine, chunks
 from tests import helpers
 from tests.helpers import cli
 
@@ -101,7 +100,7 @@ def test_a_label_reads_back_as_itself(game):
 
 def test_a_series_can_be_sent_to_another_machine(game):
     original = series(game)
-    parcel = chunks.parcel(original.kernel, None)
+    parcel = chunks.pickled_code(original.kernel, None)
     sent, _ = chunks.play_sent(pickle.loads(pickle.dumps(original.bare())), parcel, range(30))
     assert sent == original.tally(range(30))
 

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pipeline.dice import stream
-from pipeline.runner.engine import Engine
+from pipeline.runner import Engine
 from tests.helpers import SCRIPTED, bust_rules, rows_of, series, trials
 
 SEEDS = st.integers(0, 2**63 - 1)

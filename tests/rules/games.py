@@ -13,7 +13,7 @@ from pipeline import End, Rules
 from pipeline.config import arguments
 from pipeline.dice.stream import TrialDice
 from pipeline.games.definition import by_the_rules
-from pipeline.runner.engine import Engine
+from pipeline.runner import Engine
 from pipeline.workflow.solver import solve
 from tests.helpers import ROOT, rows_of
 

@@ -14,7 +14,6 @@ from hypothesis import strategies as st
 import pipeline
 from pipeline.dice.histogram import Counting
 from pipeline.runner import chunks, schedule
-from pipeline.runner.engine import Engine
 from tests.helpers import cli, run_configs, snapshot, write
 
 BOTH = "game: [yahtzee, two-bust]\ntrials: 200_001\nseed: [1, 2]"
@@ -68,7 +67,7 @@ def test_workers_and_chunks_change_no_byte(workers, seconds, batch, monkeypatch)
     run_configs(write(BOTH), "--workers", 1)
     before = snapshot()
     monkeypatch.setattr(schedule, "CHUNK_SECONDS", seconds)
-    monkeypatch.setitem(schedule.SMALLEST_CHUNK, Engine.VECTOR, 3001)
+    monkeypatch.setattr(schedule, "SMALLEST_CHUNK", 3001)
     monkeypatch.setattr(chunks, "BATCH", batch)
     run_configs("--workers", workers, "--fresh")
     assert snapshot() == before

@@ -14,7 +14,7 @@ from pipeline.games.definition import Depth
 from pipeline.games.yahtzee_card import chain, players, rules, worths
 from pipeline.games.yahtzee_card.params import Params
 from pipeline.games.yahtzee_card.rules import Card
-from pipeline.runner.engine import Engine
+from pipeline.runner import Engine
 from tests.helpers import cli, rows_of, run_configs, solved, write
 
 # A low bonus_at leaves few cards, and many rolls bring many jokers.
