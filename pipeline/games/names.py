@@ -1,4 +1,4 @@
-"""The names that a game may use. A bad one is refused at once, not where it would cause harm."""
+"""Checks the names of a game, its parameters, outcomes and statistics, when it is defined."""
 
 import re
 from collections.abc import Collection, Iterable
@@ -24,9 +24,9 @@ def check(game: Description, also_taken: Collection[str] = ()) -> None:
     _check_each(game, "parameter", names, taken)
     _check_each(game, "outcome", game.outcomes, {NO_OUTCOME})
     _check_each(game, "statistic", game.statistics, columns.FIXED["trials"])
-    if odd := [name for name in names if not name.isidentifier()]:
+    if invalid := [name for name in names if not name.isidentifier()]:
         raise InputError(
-            f"{game.name}: {quote(odd[0])} cannot be the name of a parameter; "
+            f"{game.name}: {quote(invalid[0])} cannot be the name of a parameter; "
             "use letters, digits and underscores"
         )
     if strays := [seat for seat in game.seats if seat not in names]:

@@ -35,7 +35,7 @@ class Parameter:
         return [text]
 
     def spell(self, value: Any) -> str:
-        """The one way in which a value is written in a label."""
+        """The canonical spelling of a value, which goes into labels."""
         return str(value)
 
     def cell(self, value: Any) -> Any:
@@ -51,11 +51,11 @@ class Parameter:
         return self.spell(value)
 
     def define(self, name: str, rule: str) -> Any:
-        """A value under a name of the user's own, for a parameter that `takes_definitions`."""
+        """The value of a rule that the user has named. See `takes_definitions`."""
         raise InputError(f"{self.name} takes no definitions")
 
     def caution(self, params: Any) -> str | None:
-        """A warning, if beside the other parameters its value may not mean what is meant."""
+        """A warning, if with these other parameters its value is probably a mistake."""
         return None
 
     @property
@@ -66,7 +66,7 @@ class Parameter:
 
     @property
     def allowed(self) -> str:
-        """The values that it takes, in a few words."""
+        """The allowed values, in a few words."""
         return "text"
 
 
@@ -101,6 +101,7 @@ class Real(Parameter):
     """A number that may have decimals."""
 
     stored_as = float
+    allowed = "a number"
 
     def split(self, text: str) -> list[str]:
         return commas.decimal_items(text)
@@ -109,15 +110,11 @@ class Real(Parameter):
         return notation.decimals(text)
 
     def neighbours(self, value: float) -> Sequence[float]:
-        """Its last digit one up and one down; and of a chance, the opposite."""
+        """The value with its last digit one higher and one lower, and for a chance p also 1 − p."""
         written = Decimal(repr(value))
         unit = Decimal(1).scaleb(int(written.as_tuple().exponent))
-        others = [written - unit, written + unit, *[1 - written] * (0 < value < 1)]
+        others = [written - unit, written + unit, 1 - written if 0 < value < 1 else written]
         return [float(other) for other in dict.fromkeys(others) if other != written]
-
-    @property
-    def allowed(self) -> str:
-        return "a number"
 
 
 @dataclass(frozen=True)
@@ -144,6 +141,7 @@ class Flag(Parameter):
     """True or false."""
 
     stored_as = bool
+    allowed = "true or false"
 
     def read(self, text: str, named: Named) -> Sequence[bool]:
         if notation.word(text) in ("true", "yes", "y", "on", "1"):
@@ -158,10 +156,6 @@ class Flag(Parameter):
     def spell(self, value: bool) -> str:
         return str(value).lower()
 
-    @property
-    def allowed(self) -> str:
-        return "true or false"
-
 
 @dataclass(frozen=True)
 class Faces(Parameter):
@@ -170,6 +164,7 @@ class Faces(Parameter):
     high: int
 
     takes_list = True
+    allowed = "any faces, or none"
 
     def split(self, text: str) -> list[str]:
         return [text]
@@ -181,7 +176,3 @@ class Faces(Parameter):
 
     def spell(self, value: tuple[int, ...]) -> str:
         return ",".join(map(str, value)) or "none"
-
-    @property
-    def allowed(self) -> str:
-        return "any faces, or none"

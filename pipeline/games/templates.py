@@ -8,7 +8,7 @@ from pipeline.errors import InputError, unknown
 from pipeline.games import registry
 from pipeline.support.notation import word
 
-_STANDS_IN = {"pig": "pig-party"}
+_COPIED_FROM = {"pig": "pig-party"}  # for a hand-written game, the `Rules` game that is like it
 
 _CONFIG = """\
 # Run this with `pipeline run`, then draw it with `pipeline report`.
@@ -29,7 +29,7 @@ def starter_configs() -> dict[str, str]:
 
 def can_copy(name: str) -> bool:
     """Whether `copy_of` has a file for the game of this name."""
-    return _source(_STANDS_IN.get(name, name)).is_file()
+    return _source(_COPIED_FROM.get(name, name)).is_file()
 
 
 def _source(name: str) -> Traversable:
@@ -38,11 +38,11 @@ def _source(name: str) -> Traversable:
 
 
 def copy_of(name: str) -> dict[str, str]:
-    """The texts of a game's `Rules` under a name of its own, and of a config that plays it."""
+    """A renamed copy of a game's `Rules` file and a config that plays it, by file name."""
     if not (game := registry.lookup(name)):
         problem = unknown("game", name, list(filter(can_copy, registry.every_name())))
         raise InputError(f"{problem} (--game copies one of ours, for you to change)")
-    name = _STANDS_IN.get(game.name, game.name)
+    name = _COPIED_FROM.get(game.name, game.name)
     if not (source := _source(name)).is_file():
         raise InputError(
             f"{name} is not one of our games written as Rules, so there is no file to copy; to "
@@ -50,7 +50,8 @@ def copy_of(name: str) -> dict[str, str]:
         )
     file = f"my_{word(name)}.py"
     rules = re.sub(r"(?m)^class (?=\w+\(Rules\))", "class My", source.read_text(encoding="utf-8"))
-    own = (p for p in registry.find(name).parameters if p.name not in registry.find(name).seats)
-    keys = [f"# {p.name}: {p.spell(p.default)}\n" for p in own if f" {p.name}: " in rules]
+    original = registry.find(name)
+    settings = (p for p in original.parameters if p.name not in original.seats)
+    keys = [f"# {p.name}: {p.spell(p.default)}\n" for p in settings if f" {p.name}: " in rules]
     config = _CONFIG.format(name=name, file=file, trials=game.default_trials or "1e6")
     return {file: rules, f"my-{name}.yaml": config + "".join(keys)}

@@ -12,7 +12,7 @@ class Table(NamedTuple):
 
 
 def total(hand: Hand) -> int:
-    """With an ace as 11, where that does not bust."""
+    """A hand's value. One ace counts as 11, unless that would bust."""
     return sum(hand) + 10 * (1 in hand and sum(hand) <= 11)
 
 
@@ -62,25 +62,25 @@ class Blackjack(Rules):
 
     def settle(self, table: Table) -> End:
         def rank(hand: Hand) -> int:
-            return 22 if hand == (1, 10) else total(hand) * (total(hand) <= 21)
+            return 22 if hand == (1, 10) else total(hand) if total(hand) <= 21 else 0
 
-        own, theirs, stake = rank(table.hand), rank(table.dealer), self.bet * table.stake
-        dealer_busts = int(not theirs)
-        if own == theirs:
+        player, dealer, stake = rank(table.hand), rank(table.dealer), self.bet * table.stake
+        dealer_busts = int(not dealer)
+        if player == dealer:
             return End("push", gain=0, dealer_busts=0)
-        if own < theirs:
+        if player < dealer:
             return End("lose", gain=-stake, dealer_busts=0)
-        return End("win", gain=stake * 3 // 2 if own == 22 else stake, dealer_busts=dealer_busts)
+        return End("win", gain=stake * 3 // 2 if player == 22 else stake, dealer_busts=dealer_busts)
 
     @strategy
     def basic(self, table: Table, options: list[str]) -> str:
         """Doubles 10 and 11 against less, and stands early where the dealer shows 2 to 6."""
-        own, theirs = total(table.hand), total(table.dealer)
-        if own in (10, 11) and own > theirs and "double" in options:
+        player, dealer = total(table.hand), total(table.dealer)
+        if player in (10, 11) and player > dealer and "double" in options:
             return "double"
-        if own > sum(table.hand):  # soft
-            return "stand" if own >= (19 if theirs >= 9 else 18) else "hit"
-        return "stand" if own >= (17 if theirs >= 7 else 12 if theirs >= 4 else 13) else "hit"
+        if player > sum(table.hand):  # soft
+            return "stand" if player >= (19 if dealer >= 9 else 18) else "hit"
+        return "stand" if player >= (17 if dealer >= 7 else 12 if dealer >= 4 else 13) else "hit"
 
     @strategy
     def fixed(self, table: Table, options: list[str], stand_at: int = 17) -> str:

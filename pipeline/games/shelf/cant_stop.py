@@ -64,7 +64,7 @@ class CantStop(Rules):
         return height == self.shortest + self.longer_by * (5 - abs(column - 7))
 
     def climbs(self, now: Climb) -> list[Columns]:
-        """What the dice allow."""
+        """Each set of columns that the dice allow the player to climb."""
         a, b, c, d = now.showing
         found = set()
         for pair in ((a + b, c + d), (a + c, b + d), (a + d, b + c)):

@@ -40,8 +40,8 @@ class Farkle(Rules):
     """Roll six dice, set some that score aside, and bank the points before a roll scores nothing.
 
     A 1 is worth 100 and a 5 is worth 50. Three alike are worth 100 times their face, or 1,000 for
-    1s, and each further one doubles that. Three pairs, or 1 to 6, are worth 1,500. Who has set all
-    six aside may roll them all again. The first to bank up to the target wins.
+    1s, and each further one doubles that. Three pairs, or 1 to 6, are worth 1,500. A player who has
+    set all six aside may roll them all again. The first whose bank reaches the target wins.
 
     Common rules that are left out: a least score, often 500, for a player's first banking; a last
     turn for the others once the target is reached; a penalty for three scoreless turns in a row;

@@ -13,14 +13,14 @@ class Shots(NamedTuple):
 
 
 def reaching(needed: int, dice: int, play: Play) -> int:
-    """How many d6 show so much or more."""
+    """Roll some d6, and count those that show at least `needed`."""
     return play.roll(dice, faces={False: needed - 1, True: 7 - needed}).count(True)
 
 
 class Volley(Rules):
     """A wargame volley: each shot must hit, must wound, and must get past the armour save.
 
-    Each one that does deals a die of damage to one model. What is more than it takes to slay that
+    Each one that does deals a die of damage to one model. Damage beyond what slays that
     model is lost.
     """
 

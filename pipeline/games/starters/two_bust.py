@@ -45,9 +45,10 @@ class TwoBust(Rules):
         """End a turn with this score, and perhaps the game."""
         round_is_over = turn.seat == 2 or not self.equal_turns
         if round_is_over and max(score, turn.opponent) > self.win_above:
-            one, two = (score, turn.opponent) if turn.seat == 1 else (turn.opponent, score)
-            outcome = "tie" if one == two else "player1_wins" if one > two else "player2_wins"
-            return End(outcome, player1_score=one, player2_score=two)
+            first, second = (score, turn.opponent) if turn.seat == 1 else (turn.opponent, score)
+            winner = "player1_wins" if first > second else "player2_wins"
+            outcome = "tie" if first == second else winner
+            return End(outcome, player1_score=first, player2_score=second)
         safe = turn.opponent if self.bust_loses == "turn" else 0
         return Turn(3 - turn.seat, turn.opponent, score, safe)
 

@@ -53,7 +53,7 @@ def solve(pairing: Pairing, list_rounds: bool = True) -> Exact:
 
 
 def with_choices(policies: Sequence[Policy], params: BaseParams, seat: int) -> tuple[Exact, Array]:
-    """The answer, and how often a seat's turn comes to each `[opponent, score, start]`."""
+    """The solution, and the mean visits of a seat's turns to each `[opponent, score, start]`."""
     movers = _movers(policies, params)
     visits = _visits(movers, params)
     starts, turn = visits[seat], movers[seat].turn
@@ -90,9 +90,9 @@ def _exact(
 
 
 def _mover(policy: Policy, params: BaseParams) -> Mover:
-    """A tournament seats each strategy many times, so small ones are remembered."""
+    """A policy's turn. A tournament uses each policy many times, so small ones are cached."""
     is_small = policy.shape[1] == 1 and params.win_above < 200
-    return (_remembered if is_small else _new_mover)(policy, params)
+    return (_cached_mover if is_small else _new_mover)(policy, params)
 
 
 def _new_mover(policy: Policy, params: BaseParams) -> Mover:
@@ -103,18 +103,18 @@ def _new_mover(policy: Policy, params: BaseParams) -> Mover:
     return Mover(turn, length, length * roll.bust, finishes)
 
 
-_remembered = functools.lru_cache(maxsize=256)(_new_mover)
+_cached_mover = functools.lru_cache(maxsize=256)(_new_mover)
 
 
 def _spread(chances: Array, states: Array, first: int = 0) -> Array:
-    """Weigh a turn's `[opponent, score, start]` by states whose opponent's score is `first` up."""
-    own = np.clip(len(chances) - 1 - first, 0, len(states))  # so many have a row of their own
-    each = (chances[first : first + own] @ states[:own, :, None])[..., 0]
-    return np.concatenate([each, states[own:] @ chances[-1].T])
+    """Multiply a turn's `chances` by `states`, whose row 0 is the opponent's score `first`."""
+    split = np.clip(len(chances) - 1 - first, 0, len(states))  # the others share the last row
+    each = (chances[first : first + split] @ states[:split, :, None])[..., 0]
+    return np.concatenate([each, states[split:] @ chances[-1].T])
 
 
 def _after_turn(mover: Mover, states: Array, params: BaseParams) -> Array:
-    """Where the games that go on stand after one more turn."""
+    """The chances of the states after one more turn, among the games that have not ended."""
     moved, lost = _spread(mover.turn.passes, states), states * mover.busts
     if params.bust_loses == "turn":
         moved += lost
@@ -143,22 +143,22 @@ def _visits(movers: list[Mover], params: BaseParams) -> tuple[Array, Array]:
 
 def _sweep(movers: list[Mover], at_zero: Array, busts_stay: bool) -> tuple[Array, Array]:
     """The visits, given each seat's arrivals at states in which the opponent has 0."""
-    one, two = movers
+    player1, player2 = movers
     size = len(at_zero) // 2
     first, second = np.zeros((2, size, size))  # both by player 1's score, then player 2's
-    returns = _Returns(movers) if busts_stay and one.busts.any() else None
+    returns = _Returns(movers) if busts_stay and player1.busts.any() else None
     for a in range(size):
-        if len(one.turn.passes) == 1:
-            handed_over = one.turn.passes[0, a, :a] @ first[:a]
+        if len(player1.turn.passes) == 1:
+            handed_over = player1.turn.passes[0, a, :a] @ first[:a]
         else:
-            handed_over = np.einsum("bs,sb->b", one.turn.passes[:size, a, :a], first[:a])
+            handed_over = np.einsum("bs,sb->b", player1.turn.passes[:size, a, :a], first[:a])
         if a == 0:
             handed_over += at_zero[size:]
-        arrivals = two.turn.passes[min(a, len(two.turn.passes) - 1)] @ handed_over
+        arrivals = player2.turn.passes[min(a, len(player2.turn.passes) - 1)] @ handed_over
         arrivals[0] += at_zero[a]
         if returns:
-            busts = returns.busts(a, arrivals + two.busts[a] * handed_over)
-            first[a], second[a] = busts / one.busts[:, a], handed_over + busts
+            busts = returns.busts(a, arrivals + player2.busts[a] * handed_over)
+            first[a], second[a] = busts / player1.busts[:, a], handed_over + busts
         else:
             first[a], second[a] = arrivals, handed_over
     return first.T, second
@@ -172,11 +172,11 @@ class _Returns:
     """
 
     def __init__(self, movers: list[Mover]) -> None:
-        one, two = movers
-        leaves = 1 - one.busts.T * two.busts
-        self._passes, self._system = two.turn.passes, np.empty(leaves.shape)
-        self._diagonals = leaves.clip(min=1e-12) / one.busts.T  # clipped where never reached
-        self._stuck = one.length.T + two.length > MAX_STAY * leaves
+        player1, player2 = movers
+        leaves = 1 - player1.busts.T * player2.busts
+        self._passes, self._system = player2.turn.passes, np.empty(leaves.shape)
+        self._diagonals = leaves.clip(min=1e-12) / player1.busts.T  # clipped where never reached
+        self._stuck = player1.length.T + player2.length > MAX_STAY * leaves
         self._may_stick = np.asarray(self._stuck.any(axis=1))
 
     def busts(self, a: int, arrivals: Array) -> Array:
@@ -223,7 +223,7 @@ def _final_scores(
 
 def _rounds(movers: list[Mover], params: BaseParams, mean: float) -> Distribution:
     """Step the chain round by round, until little is left or the tail has become geometric."""
-    one, two = movers
+    player1, player2 = movers
     size = params.win_above + 1
     states = np.zeros((size, size))  # of a game that is still going
     states[0, 0] = 1
@@ -231,9 +231,9 @@ def _rounds(movers: list[Mover], params: BaseParams, mean: float) -> Distributio
     # A turn that is read a row at a time is bound by memory, and some ten times slower.
     cost = sum(size**3 * (1 if len(m.turn.passes) == 1 else 10) / 8 + 1e5 for m in movers)
     for _ in range(int(min(MAX_ROUNDS, ROUNDS_BUDGET / cost))):
-        halfway = _after_turn(one, states, params)
-        ends = float((states * one.finishes).sum() + (halfway * two.finishes).sum())
-        after = _after_turn(two, halfway, params)
+        halfway = _after_turn(player1, states, params)
+        ends = float((states * player1.finishes).sum() + (halfway * player2.finishes).sum())
+        after = _after_turn(player2, halfway, params)
         stays = float(after.sum())
         chances.append(going * ends)
         going *= stays

@@ -59,7 +59,7 @@ _SYMBOLS: dict[type, str] = {
     ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=", ast.Eq: "==", ast.NotEq: "!=",
     ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.FloorDiv: "//", ast.USub: "minus",
 }  # fmt: skip
-_BINDING = {"or": 1, "and": 2, "not": 3, "+": 5, "-": 5, "*": 6, "//": 6, "minus": 7}
+_PRECEDENCE = {"or": 1, "and": 2, "not": 3, "+": 5, "-": 5, "*": 6, "//": 6, "minus": 7}
 _COMPARISON = 4
 _CALLED = ("min", "max", "abs")
 _ALLOWED = "use whole numbers, comparisons, and, or, not, + - * //, min, max, abs and brackets"
@@ -168,19 +168,19 @@ def _joined(symbol: str, tests: list[Expression]) -> Expression:
     return whole
 
 
-def spell(expression: Expression, binding: int = 0) -> str:
-    """The normal spelling. It goes into labels, so it must never change, as Python's own may."""
+def spell(expression: Expression, outer_level: int = 0) -> str:
+    """The canonical spelling. It goes into labels and must never change, unlike `ast.unparse`."""
     if not isinstance(expression, Operation):
         return str(expression)
-    symbol, own = expression.symbol, _BINDING.get(expression.symbol, _COMPARISON)
+    symbol, level = expression.symbol, _PRECEDENCE.get(expression.symbol, _COMPARISON)
     if symbol in _CALLED:
         return f"{symbol}({', '.join(map(spell, expression.operands))})"
     first, *second = expression.operands
     if second:
-        text = f"{spell(first, own)} {symbol} {spell(second[0], own + 1)}"
+        text = f"{spell(first, level)} {symbol} {spell(second[0], level + 1)}"
     else:
-        text = ("-" if symbol == "minus" else "not ") + spell(first, own)
-    return f"({text})" if own < binding else text
+        text = ("-" if symbol == "minus" else "not ") + spell(first, level)
+    return f"({text})" if level < outer_level else text
 
 
 def variables(expression: Expression) -> set[str]:
@@ -191,7 +191,7 @@ def variables(expression: Expression) -> set[str]:
 
 
 def value(expression: Expression, situation: Situation) -> Any:
-    """Work out an expression in one situation."""
+    """Evaluate an expression in one situation."""
     match expression:
         case Operation("or", (a, b)):
             return value(a, situation) or value(b, situation)

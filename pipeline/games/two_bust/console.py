@@ -7,37 +7,37 @@ from pipeline.dice.die import Die
 from pipeline.dice.stream import LUCK_SIDES
 from pipeline.games.two_bust.conditions import Situation
 from pipeline.games.two_bust.params import BaseParams
-from pipeline.games.two_bust.rules import Chose, Player, Rolled, ending, is_over, turn
+from pipeline.games.two_bust.rules import Chose, Contestant, Rolled, ending, is_over, turn
 from pipeline.support.wording import printable
 
 
 @dataclass
-class Sitting:
-    """What `roll_die` and `player_turn` need to know, and have no argument for."""
+class Match:
+    """The game in progress. It is global because `roll_die` and `player_turn` cannot take it."""
 
     params: BaseParams = field(default_factory=BaseParams)
-    computers: Sequence[Player | None] = (None, None)  # None where a person sits
+    computers: Sequence[Contestant | None] = (None, None)  # None where a person sits
     die: Die = field(default_factory=Die)
     luck: Die = field(default_factory=lambda: Die(LUCK_SIDES))
     mover: int = 0
     scores: list[int] = field(default_factory=lambda: [0, 0])
 
 
-_sitting = Sitting()
+_match = Match()
 
 
 def roll_die() -> int:
     """Roll one die."""
-    return _sitting.die.roll()
+    return _match.die.roll()
 
 
 def player_turn(player_name: str, other_player: str, player_score: int) -> int:
     """Play one turn, and return the player's total score."""
-    computer = _sitting.computers[_sitting.mover]
-    player = computer or Player(player_name, _sitting.mover + 1, _ask)
-    dice = [Die(_sitting.params.sides, iter(roll_die, None)) for _ in range(_sitting.params.dice)]
-    opponent = _sitting.scores[1 - _sitting.mover]
-    for event in turn(_sitting.params, dice, _sitting.luck, player, player_score, opponent):
+    computer = _match.computers[_match.mover]
+    player = computer or Contestant(player_name, _match.mover + 1, _ask)
+    dice = [Die(_match.params.sides, iter(roll_die, None)) for _ in range(_match.params.dice)]
+    opponent = _match.scores[1 - _match.mover]
+    for event in turn(_match.params, dice, _match.luck, player, player_score, opponent):
         if computer or not isinstance(event, Chose):
             print(event)
         if isinstance(event, Rolled):
@@ -50,34 +50,34 @@ def player_turn(player_name: str, other_player: str, player_score: int) -> int:
 def main() -> None:
     """Play a game of 2-bust between two people."""
     try:
-        play(Sitting())
+        play(Match())
     except KeyboardInterrupt:
         print()
 
 
-def play(sitting: Sitting) -> None:
-    """Play a game in this sitting, until it ends or the input does."""
-    global _sitting
-    _sitting = sitting
+def play(match: Match) -> None:
+    """Play a game until it is over or the input ends."""
+    global _match
+    _match = match
     try:
-        _take_turns(sitting)
+        _take_turns(match)
     except EOFError:
         print("\nThe input has ended, and the game with it.")
     finally:
-        _sitting = Sitting()
+        _match = Match()
 
 
-def _take_turns(sitting: Sitting) -> None:
+def _take_turns(match: Match) -> None:
     names = [
         computer.name if computer else _ask_name(seat)
-        for seat, computer in enumerate(sitting.computers, start=1)
+        for seat, computer in enumerate(match.computers, start=1)
     ]
     turns = 0
-    while not is_over(sitting.params, sitting.scores, turns):
-        me = sitting.mover = turns % 2
-        sitting.scores[me] = player_turn(names[me], names[1 - me], sitting.scores[me])
+    while not is_over(match.params, match.scores, turns):
+        me = match.mover = turns % 2
+        match.scores[me] = player_turn(names[me], names[1 - me], match.scores[me])
         turns += 1
-    print(ending(names, sitting.scores, turns))
+    print(ending(names, match.scores, turns))
 
 
 def _ask_name(seat: int) -> str:

@@ -86,14 +86,14 @@ def _given(params: Params, seat: int) -> tuple[int, Policy] | None:
     return None if params.players[seat].rule == "optimal" else (1 - seat, _policy(params, 1 - seat))
 
 
-def _player(pairing: Pairing, seat: int) -> rules.Player:
+def _player(pairing: Pairing, seat: int) -> rules.Contestant:
     """The player in a seat. A script is asked directly, so that its table is checked too."""
     from pipeline.games.two_bust.policy import look_up
 
     strategy = pairing.params.players[seat]
     solved = functools.partial(look_up, pairing.policies[seat])
     choose = solved if strategy.condition is None else strategy.rolls_again
-    return rules.Player(f"Player {seat + 1}", seat + 1, choose)
+    return rules.Contestant(f"Player {seat + 1}", seat + 1, choose)
 
 
 def _events(params: Params) -> Events:
@@ -101,7 +101,7 @@ def _events(params: Params) -> Events:
     return functools.partial(_trial, params, [_player(pairing, seat) for seat in (0, 1)])
 
 
-def _trial(params: Params, players: list[rules.Player], trial: TrialDice) -> Iterator[object]:
+def _trial(params: Params, players: list[rules.Contestant], trial: TrialDice) -> Iterator[object]:
     return rules.game(params, trial.dice(params.dice, params.sides), trial.luck(), players)
 
 
@@ -132,20 +132,20 @@ def _simplify(params: Params, seat: int, depth: Depth) -> Sequence[Row]:
 
 
 def _play(params: Params, people: Sequence[str], seed: int | None) -> None:
-    sitting = console.Sitting(params, die=Die(params.sides))
+    match = console.Match(params, die=Die(params.sides))
     if len(people) < len(SEATS):
         if people and "best_response" in (strategy.rule for strategy in params.players):
             raise InputError("best_response cannot know how a person will play; use optimal")
         pairing = _pairing(params)
         if not people:
             _solve(pairing, Depth(distributions=False))  # refuses a game that is too long
-        sitting.computers = [
+        match.computers = [
             None if name in people else _player(pairing, seat) for seat, name in enumerate(SEATS)
         ]
     if seed is not None:
         dice = TrialDice(seed, "play", 0)
-        sitting.die, sitting.luck = dice.dice(1, params.sides)[0], dice.luck()
-    console.play(sitting)
+        match.die, match.luck = dice.dice(1, params.sides)[0], dice.luck()
+    console.play(match)
 
 
 def _parameters(usual: BaseParams, player: str) -> list[Parameter]:

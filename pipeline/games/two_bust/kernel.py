@@ -1,6 +1,7 @@
 """2-bust in vector lanes. Each lane plays a game to its end, and then takes the next trial."""
 
-from typing import Any
+import functools
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy import uint8 as u8
@@ -22,11 +23,11 @@ from pipeline.dice.vector import (
     whole_vectors,
     word_rows,
 )
-from pipeline.games.two_bust.kernel_input import KernelInput, kernel_input
-from pipeline.games.two_bust.policy import Pairing
+from pipeline.games.two_bust.policy import Choices, Pairing
 from pipeline.support.jit import jit, step
 
 BUST = 0x8000  # a flag in `gain` and `turn_total`, far above any sum of faces
+NO_LIMIT = 0x7FFF
 
 # The games in play, one in each lane. `score` is the mover's, and `seat` is 0 or 1. As fields of
 # one record the rows lie at fixed distances, so LLVM can see that they never overlap. The padding
@@ -41,14 +42,67 @@ BLOCK = np.dtype(
 Block = Any
 
 
+class KernelInput(NamedTuple):
+    """The rules and both strategies, as numbers and arrays."""
+
+    dice: int
+    bust_faces: Lanes  # a single 0 if there are none
+    win_above: u16
+    bust_keeps_score: bool
+    equal_turns: bool
+    rolls_on: Lanes  # both seats' policies, flat, one after the other
+    second_table: u32  # where the second begins
+    strides: Lanes  # [axis, seat]
+    last: Lanes  # [axis, seat]: the highest index
+    limits: Lanes  # [seat]: the result of `_limits`; empty unless both seats have one
+    luckiest: Lanes  # [seat]: the highest word with which the luck die allows another roll
+
+
+@functools.lru_cache(maxsize=4)
+def kernel_input(pairing: Pairing) -> KernelInput:
+    """Turn the rules and both policies into the form that the kernel reads."""
+    params, grids = pairing.params, [policy.rolls_on for policy in pairing.policies]
+    shapes = np.array([grid.shape for grid in grids]).T
+    strides = np.array([shapes[axis + 1 :].prod(axis=0) for axis in range(len(shapes))])
+    limits = [_limits(grid) for grid in grids]
+    return KernelInput(
+        dice=params.dice,
+        bust_faces=np.array(params.bust_faces or [0], u32),
+        win_above=u16(params.win_above),
+        bust_keeps_score=params.bust_loses == "turn",
+        equal_turns=params.equal_turns,
+        rolls_on=np.concatenate([grid.ravel() for grid in grids]).view(u8),
+        second_table=u32(grids[0].size),
+        strides=np.ascontiguousarray(strides, u32),
+        last=np.ascontiguousarray(shapes - 1, u16),
+        limits=np.array(limits if all(limits) else [], u16).reshape(-1, 3),
+        luckiest=np.array([max(p.odds * WORD - 1, 0) // LUCK_SIDES for p in pairing.policies], u32),
+    )
+
+
+def _limits(rolls_on: Choices) -> list[int]:
+    """The limits on score, turn total and turn rolls, if a policy consists only of those."""
+    if rolls_on.shape[1] > 1:
+        return []
+    cells = rolls_on[:, 0]
+    edges = (cells[:, 0, 0], cells[0, :, 0], cells[0, 0, :])
+    score, total, rolls = (NO_LIMIT if edge.all() else int(edge.sum()) for edge in edges)
+    within = cells[:score, :total, :rolls]
+    return [score, total, rolls] if within.all() and within.size == cells.sum() else []
+
+
 def play(pairing: Pairing, key: Key, first: int, count: int) -> tuple[Lanes, ...]:
     """The outcome, the rounds and the two scores of each of `count` trials."""
     params = pairing.params
     rounds, scores = np.empty((2, count), u32)
     outcomes, (score1, score2) = np.empty(count, u8), np.empty((2, count), u16)
     dice, luck = source(key, params.sides), source(key, LUCK_SIDES)
-    room = aligned(BLOCK.itemsize).view(BLOCK), word_rows(params.dice, params.sides), rows(2, u32)
-    play_all(rounds, scores, first, kernel_input(pairing), dice, luck, *room, part_rows(dice))
+    scratch = (
+        aligned(BLOCK.itemsize).view(BLOCK),
+        word_rows(params.dice, params.sides),
+        rows(2, u32),
+    )
+    play_all(rounds, scores, first, kernel_input(pairing), dice, luck, *scratch, part_rows(dice))
     conclude(outcomes, rounds, score1, score2, scores)
     return outcomes, rounds, score1, score2
 
@@ -120,7 +174,7 @@ def add_to_score(block: Block, given: KernelInput, n: int) -> None:
 
 @step
 def ask_table(block: Block, given: KernelInput, n: int) -> None:
-    """Look `again` up in the mover's table, by only those variables that a table reads."""
+    """Set `again` from the mover's table. Variables that neither table reads are skipped."""
     cell, seat = block.cell, block.seat
     for i in range(n):
         cell[i] = given.second_table if seat[i] else u32(0)
@@ -135,7 +189,7 @@ def ask_table(block: Block, given: KernelInput, n: int) -> None:
 
 @step
 def ask_limits(block: Block, given: KernelInput, n: int) -> None:
-    """The same for tables that are mere limits. Comparisons vectorise, and look-ups do not."""
+    """Set `again` from the mover's limits. These comparisons vectorise, unlike look-ups."""
     (score0, total0, rolls0), (score1, total1, rolls1) = given.limits[0], given.limits[1]
     for i in range(n):
         score, total, rolls = block.score[i], block.turn_total[i], block.turn_rolls[i]
@@ -176,7 +230,7 @@ def mask(condition: bool) -> u16:
 
 @step
 def unless(flag: u16) -> u16:
-    """The mask of a flag that is 0."""
+    """All ones if the flag is 0, and all zeros if it is 1."""
     return u16(flag - u16(1))
 
 

@@ -45,7 +45,7 @@ def suspects(params: Params) -> list[Suspect]:
 
 def _rewritten(params: Params, cause: str, rule: Callable[[str, int], str]) -> Iterator[Suspect]:
     """A change to the strategies that have a threshold: in all such seats, and in each alone."""
-    changes: dict[str, strategies.Strategy] = {}
+    changes: dict[str, strategies.RollStrategy] = {}
     for seat, player in zip(("player1", "player2"), params.players, strict=True):
         found = _THRESHOLD.fullmatch(player.rule)
         if found and int(found[2]) <= params.win_above + 1:
@@ -64,7 +64,7 @@ def _ties_to(winner: int, exact: Exact) -> Exact:
 
 
 def _from_the_other_side(exact: Exact) -> Exact:
-    (first, second, *rest), (rounds, one, two) = exact.chances, exact.distributions
+    (first, second, *rest), (rounds, score1, score2) = exact.chances, exact.distributions
     return dataclasses.replace(
-        exact, chances=(second, first, *rest), distributions=(rounds, two, one)
+        exact, chances=(second, first, *rest), distributions=(rounds, score2, score1)
     )

@@ -43,7 +43,7 @@ Given = tuple[int, Policy] | None  # a seat whose policy is not to be solved
 
 
 class Problem(NamedTuple):
-    """The rules, and what is known of each seat."""
+    """The rules as arrays, with the turn of a seat whose strategy is given."""
 
     gain: Array
     least_gain: int
@@ -120,7 +120,7 @@ def _solve(params: BaseParams, given: Given) -> solution_cache.Arrays:
 
 
 def _overtakes(roll: turns.Roll) -> Array:
-    """By `[score, lead]`: what a roll is worth against a finished score so far above the mark."""
+    """By `[score, lead]`: the value of a roll against a final score of win_above + 1 + lead."""
     return np.asarray(np.cumsum(roll.above[:, ::-1], axis=1)[:, ::-1] - roll.above / 2)
 
 
@@ -177,7 +177,7 @@ def _check_size(params: BaseParams) -> None:
 
 
 def _policy(rolls_on: Choices) -> Policy:
-    """From `[opponent, start, score]` to a policy's axes, with a row for the last reply."""
+    """Turn choices by `[opponent, start, score]` into a policy, with a row for the last reply."""
     size, starts, _ = rolls_on.shape
     cells = np.ones((size, size + 1, starts, 1), bool)
     for score in range(size):
@@ -227,7 +227,7 @@ def value_turn(
     bust: float,
     improve: bool,
 ) -> tuple[float, float]:
-    """The value of a turn in which a bust is worth `bust`, and its chance of one."""
+    """The value of a turn in which a bust is worth `bust`, and the chance that it busts."""
     theirs, size = solution.start[1 - seat, :, opponent], solution.start.shape[1]
     if seat == problem.given:
         passes = problem.given_passes[min(opponent, len(problem.given_passes) - 1), begin]

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, fields
 
 from pipeline.errors import InputError
-from pipeline.games.two_bust.strategies import Strategy
+from pipeline.games.two_bust.strategies import RollStrategy
 
 
 @dataclass(frozen=True)
@@ -62,8 +62,8 @@ class BaseParams:
 class Params(BaseParams):
     """All parameters, with the two players."""
 
-    player1: Strategy
-    player2: Strategy
+    player1: RollStrategy
+    player2: RollStrategy
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -74,7 +74,7 @@ class Params(BaseParams):
             )
 
     @property
-    def players(self) -> tuple[Strategy, Strategy]:
+    def players(self) -> tuple[RollStrategy, RollStrategy]:
         """The strategies, in the order of play."""
         return self.player1, self.player2
 

@@ -14,7 +14,7 @@ from pipeline.errors import InputError, quote
 from pipeline.games.two_bust import conditions
 from pipeline.games.two_bust.conditions import Expression, Operation, Situation
 from pipeline.games.two_bust.params import BaseParams, Params
-from pipeline.games.two_bust.strategies import Strategy
+from pipeline.games.two_bust.strategies import RollStrategy
 
 AXES = ("score", "opponent", "turn_total", "turn_rolls")
 MAX_CELLS = 70_000_000
@@ -46,7 +46,7 @@ class Policy:
 
     @property
     def rolls_on(self) -> Choices:
-        """The cells."""
+        """The choices as an array: true to roll again."""
         return _unpack(self)
 
 
@@ -74,7 +74,7 @@ def look_up(policy: Policy, situation: Situation, luck: int) -> bool:
 
 
 @functools.lru_cache(maxsize=256)
-def tabulate(strategy: Strategy, params: BaseParams, seat: int) -> Policy:
+def tabulate(strategy: RollStrategy, params: BaseParams, seat: int) -> Policy:
     """Work out a scripted strategy for every situation at once."""
     condition, least, mark = strategy.condition, params.least_gain, params.win_above
     assert condition is not None
@@ -102,7 +102,7 @@ def tabulate(strategy: Strategy, params: BaseParams, seat: int) -> Policy:
 
 
 def _axes(read: set[str], params: BaseParams, seat: int) -> list[NDArray[np.int_]]:
-    """The value that each index stands for. One too low to occur stands for the lowest that can."""
+    """The value of each index of each axis. An index too low to occur gets the lowest that can."""
     least, mark = params.least_gain, params.win_above
     spans = {
         "score": (least, mark),
@@ -115,7 +115,7 @@ def _axes(read: set[str], params: BaseParams, seat: int) -> list[NDArray[np.int_
     ]
 
 
-def _check_size(strategy: Strategy, cells: int) -> None:
+def _check_size(strategy: RollStrategy, cells: int) -> None:
     budget = min(MAX_CELLS, MAX_WORK // len(strategy.rule.split()))
     if cells > budget:
         raise InputError(
@@ -124,8 +124,10 @@ def _check_size(strategy: Strategy, cells: int) -> None:
         )
 
 
-def _values(expression: Expression, seen: dict[str, Any], asked: Any, strategy: Strategy) -> Any:
-    """An expression's value in many situations. It is really `asked` for only in some of them."""
+def _values(
+    expression: Expression, seen: dict[str, Any], asked: Any, strategy: RollStrategy
+) -> Any:
+    """Evaluate an expression on arrays. Dividing by zero is an error only where `asked` is true."""
     if not isinstance(expression, Operation):
         return seen[expression] if isinstance(expression, str) else expression
     symbol, (first, *second) = expression.symbol, expression.operands
@@ -147,7 +149,7 @@ def _values(expression: Expression, seen: dict[str, Any], asked: Any, strategy: 
     return conditions.FUNCTIONS[symbol](a, b)
 
 
-def _division_by_zero(division: Operation, strategy: Strategy) -> InputError:
+def _division_by_zero(division: Operation, strategy: RollStrategy) -> InputError:
     text, divisor = conditions.spell(division), conditions.spell(division.operands[1])
     start = strategy.rule.find(text)
     message = f"this can divide by zero; guard it, as in: {divisor} == 0 or ..."

@@ -16,8 +16,8 @@ from pipeline.support.wording import listing
 
 
 @dataclass(frozen=True)
-class Player:
-    """Somebody at the table. `rolls_again` is given the situation and the face of the luck die."""
+class Contestant:
+    """A person or a strategy. `rolls_again` takes the situation and the face of the luck die."""
 
     name: str
     seat: int
@@ -60,7 +60,12 @@ class Chose:
 
 
 def turn(
-    params: BaseParams, dice: Sequence[Die], luck: Die, player: Player, score: int, opponent: int
+    params: BaseParams,
+    dice: Sequence[Die],
+    luck: Die,
+    player: Contestant,
+    score: int,
+    opponent: int,
 ) -> Generator[object, None, int]:
     """One turn. It returns the player's new score."""
     yield TurnBegan(player.name)
@@ -107,7 +112,7 @@ def ending(names: Sequence[str], scores: Sequence[int], turns: int) -> Ending:
 
 
 def game(
-    params: BaseParams, dice: Sequence[Die], luck: Die, players: Sequence[Player]
+    params: BaseParams, dice: Sequence[Die], luck: Die, players: Sequence[Contestant]
 ) -> Iterator[object]:
     """A whole game."""
     scores, turns = [0, 0], 0

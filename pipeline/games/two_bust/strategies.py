@@ -35,13 +35,13 @@ _WITH_NUMBER = re.compile(
 
 
 @dataclass(frozen=True)
-class Strategy:
+class RollStrategy:
     """A player rolls again when the `condition` holds and the luck die shows at most `odds`."""
 
     rule: str  # in its normal spelling
     condition: Expression | None  # None for a strategy that has to be solved
     odds: int = LUCK_SIDES
-    name: str = field(default="", compare=False, repr=False)  # the user's own, if it has one
+    name: str = field(default="", compare=False, repr=False)  # if the user has named it
 
     def rolls_again(self, situation: Situation, luck: int) -> bool:
         """The choice of a scripted strategy."""
@@ -49,7 +49,7 @@ class Strategy:
         return bool(conditions.value(self.condition, situation)) and luck <= self.odds
 
 
-def read(text: str, named: Named | None = None) -> list[Strategy]:
+def read(text: str, named: Named | None = None) -> list[RollStrategy]:
     """The strategy that a text names or spells out; several for a range.
 
     >>> [strategy.rule for strategy in read("Hold at 10..12")]
@@ -59,12 +59,12 @@ def read(text: str, named: Named | None = None) -> list[Strategy]:
     if word in named:
         return [named[word]]
     if word in _PLAIN:
-        return [Strategy(word, _PLAIN[word])]
+        return [RollStrategy(word, _PLAIN[word])]
     if word == "until_ahead":
-        return [Strategy(word, conditions.parse("score <= opponent"))]
+        return [RollStrategy(word, conditions.parse("score <= opponent"))]
     if found := re.match(r"\s*roll[\s_-]+(?:if|while)\b", text, re.IGNORECASE):
         condition = conditions.parse(text[found.end() :])
-        return [Strategy(f"roll if {conditions.spell(condition)}", condition)]
+        return [RollStrategy(f"roll if {conditions.spell(condition)}", condition)]
     if (found := _WITH_NUMBER.fullmatch(text.strip().lower())) and re.search(r"\d", text):
         return _numbered(found[1], found[2] or found[3] or "")
     if re.search("[<>=]", text):
@@ -77,10 +77,10 @@ def read(text: str, named: Named | None = None) -> list[Strategy]:
     names = list(DESCRIPTIONS)
     if typed := re.search(r"\d+$", word):  # suggest hold_at_12 for hold_ta_12, and not hold_at_15
         names = [re.sub(r"(?<=_)\d+$", typed[0], name) for name in names]
-    raise unknown("strategy", text, [*(own.name for own in named.values()), *names])
+    raise unknown("strategy", text, [*(defined.name for defined in named.values()), *names])
 
 
-def _numbered(family: str, number: str) -> list[Strategy]:
+def _numbered(family: str, number: str) -> list[RollStrategy]:
     if family == "random":
         odds = notation.number(number) * LUCK_SIDES
         if not 0 <= odds <= LUCK_SIDES or odds != int(odds):
@@ -89,25 +89,13 @@ def _numbered(family: str, number: str) -> list[Strategy]:
                 "use a number from 0 to 1 with at most 6 decimals, as in random_0.5"
             )
         chance = f"{int(odds) / LUCK_SIDES:f}".rstrip("0").rstrip(".")
-        return [Strategy(f"random_{chance}", odds > 0, int(odds))]
+        return [RollStrategy(f"random_{chance}", odds > 0, int(odds))]
     letters = re.sub("[^a-z]", "", family)
     family = next(name for name in _THRESHOLDS if name.replace("_", "") == letters)
     return [
-        Strategy(f"{family}_{n}", conditions.Operation("<", (_THRESHOLDS[family], n)))
+        RollStrategy(f"{family}_{n}", conditions.Operation("<", (_THRESHOLDS[family], n)))
         for n in notation.wholes(number, 0, MAX_VARIABLE)
     ]
-
-
-def define(name: str, rule: str) -> Strategy:
-    """A strategy under a name of the user's own."""
-    strategy, *others = read(rule)
-    if others:
-        raise InputError(f"a name stands for one strategy, and {quote(rule)} is a range of them")
-    try:
-        built_in = read(name)
-    except InputError:
-        return dataclasses.replace(strategy, name=name)
-    raise InputError(f"the name is taken by the strategy {built_in[0].rule}; choose another")
 
 
 @dataclass(frozen=True)
@@ -115,9 +103,19 @@ class Seat(Parameter):
     """A parameter that holds a strategy."""
 
     takes_definitions = True
+    allowed = "a strategy"
 
-    def define(self, name: str, rule: str) -> Strategy:
-        return define(name, rule)
+    def define(self, name: str, rule: str) -> RollStrategy:
+        strategy, *others = read(rule)
+        if others:
+            raise InputError(
+                f"a name stands for one strategy, and {quote(rule)} is a range of them"
+            )
+        try:
+            built_in = read(name)
+        except InputError:
+            return dataclasses.replace(strategy, name=name)
+        raise InputError(f"the name is taken by the strategy {built_in[0].rule}; choose another")
 
     def caution(self, params: Any) -> str | None:
         """Where a bust loses only the turn, everybody means the turn's total by "hold at 20"."""
@@ -130,22 +128,18 @@ class Seat(Parameter):
             f"every roll; to hold when the turn is worth {points}, write hold_turn_{points}"
         )
 
-    def read(self, text: str, named: Named) -> Sequence[Strategy]:
+    def read(self, text: str, named: Named) -> Sequence[RollStrategy]:
         return read(text, named)
 
-    def spell(self, value: Strategy) -> str:
+    def spell(self, value: RollStrategy) -> str:
         return value.rule
 
-    def cell(self, value: Strategy) -> str:
+    def cell(self, value: RollStrategy) -> str:
         return value.name or value.rule
 
-    def explain(self, value: Strategy) -> str:
+    def explain(self, value: RollStrategy) -> str:
         if value.rule.startswith("random"):
             return f"rolls again with the chance {value.rule.removeprefix('random_')}"
         if isinstance(value.condition, conditions.Operation):
             return f"rolls while {conditions.spell(value.condition)}"
         return DESCRIPTIONS[value.rule]
-
-    @property
-    def allowed(self) -> str:
-        return "a strategy"

@@ -61,7 +61,7 @@ def one_roll(params: BaseParams) -> Roll:
 
 
 def turn(policy: Policy, params: BaseParams) -> Turn:
-    """Follow every turn upward, a score at a time."""
+    """A policy's chances of rolling and of passing, worked out from the lowest score up."""
     size, gain = params.win_above + 1, one_roll(params).gain
     _, columns, totals, counts = policy.shape
     opponents = 1 if columns == 1 else max(columns, size)
@@ -89,7 +89,7 @@ def turn(policy: Policy, params: BaseParams) -> Turn:
 
 
 def rows_for(array: Array, opponents: NDArray[np.int_]) -> Array:
-    """The rows that serve for these scores of the opponent."""
+    """The rows for these scores of the opponent. The last row serves for all higher scores."""
     return array[np.minimum(opponents, len(array) - 1)]
 
 

@@ -11,7 +11,7 @@ from pipeline.games.yahtzee_card.typed import Position
 
 
 def named(option: Option) -> str:
-    """An option, for a person."""
+    """An option as text."""
     return option if isinstance(option, str) else f"keep {rules.spelled(option)}"
 
 
@@ -28,7 +28,7 @@ def options(params: Params, worths: Worths, position: Position) -> Iterator[Row]
 
 def _costs(worths: Mapping[Option, float]) -> dict[Option, float]:
     best = max(worths.values())
-    return {option: 0.0 if own >= best - MARGIN else best - own for option, own in worths.items()}
+    return {option: 0.0 if w >= best - MARGIN else best - w for option, w in worths.items()}
 
 
 def _fields(position: Position) -> Row:

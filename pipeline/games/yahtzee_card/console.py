@@ -9,7 +9,7 @@ from pipeline.errors import InputError
 from pipeline.games.yahtzee_card import advice, players, rules, typed
 from pipeline.games.yahtzee_card.params import MARGIN, Params
 from pipeline.games.yahtzee_card.players import Outlook, Worths
-from pipeline.games.yahtzee_card.rules import DICE, LOWER, UPPER, Card, Faces, Option, Player, Turn
+from pipeline.games.yahtzee_card.rules import DICE, LOWER, UPPER, Card, Chooser, Faces, Option, Turn
 from pipeline.support.wording import counted, listing, printable
 
 HELP = (
@@ -18,24 +18,24 @@ HELP = (
 )
 
 
-def play(params: Params, dice: Sequence[Die], worths: Worths, computer: Player | None) -> None:
-    """Play one game, until it ends or the input does. Without a `computer`, a person chooses."""
-    sitting = _Sitting(params, worths, computer)
+def play(params: Params, dice: Sequence[Die], worths: Worths, computer: Chooser | None) -> None:
+    """Play one game, until it or the input ends. Without a `computer`, a person chooses."""
+    match = _Match(params, worths, computer)
     if not computer:
         print(HELP)
     try:
-        for event in rules.game(params, dice, sitting.choose):
+        for event in rules.game(params, dice, match.choose):
             if isinstance(event, Turn):
-                sitting.turns.append(event)
+                match.turns.append(event)
                 print(event)
     except EOFError:
         print("\nThe input has ended, and the game with it.")
         return
-    print(sitting.card(), event, sitting.account(), sep="\n")
+    print(match.card(), event, match.account(), sep="\n")
 
 
-class _Sitting:
-    def __init__(self, params: Params, worths: Worths, computer: Player | None) -> None:
+class _Match:
+    def __init__(self, params: Params, worths: Worths, computer: Chooser | None) -> None:
         self.params, self.worths, self.computer = params, worths, computer
         self.turns: list[Turn] = []
         self.mistakes: list[tuple[float, str]] = []

@@ -105,15 +105,15 @@ def _worths(params: Params) -> Lanes:
     return worths.table(params)
 
 
-def _player(params: Params) -> players.Strategy:
-    return players.Strategy(params, _worths(params) if params.player1 == OPTIMAL else None)
+def _player(params: Params) -> players.Computer:
+    return players.Computer(params, _worths(params) if params.player1 == OPTIMAL else None)
 
 
 def _events(params: Params) -> Events:
     return functools.partial(_trial, params, _player(params))
 
 
-def _trial(params: Params, player: rules.Player, trial: TrialDice) -> Iterator[object]:
+def _trial(params: Params, player: rules.Chooser, trial: TrialDice) -> Iterator[object]:
     return rules.game(params, trial.dice(DICE, SIDES), player)
 
 

@@ -16,7 +16,7 @@ from pipeline.dice.vector import LANES, Lanes, Source
 from pipeline.games.yahtzee_card import moves, policy, worths
 from pipeline.games.yahtzee_card.moves import ALIKE, KEEPS, PLACE, TURNS, UPPER_BITS, Terms
 from pipeline.games.yahtzee_card.params import Params
-from pipeline.games.yahtzee_card.policy import WIDTH, Desk
+from pipeline.games.yahtzee_card.policy import WIDTH, Plan
 from pipeline.support.jit import jit, step
 
 # From the top of a game's word: its card, its place in the batch, its score and its Yahtzees.
@@ -31,13 +31,13 @@ SORTED = np.array([PLACE[tuple(sorted(faces))] for faces in _ROLLED], np.uint16)
 JOINED = np.array([[PLACE.get(tuple(sorted(a + b)), 0) for b in KEEPS] for a in KEEPS], np.uint16)
 
 
-class Table(NamedTuple):
-    """The room for some games of one turn, with a lane for each."""
+class Block(NamedTuple):
+    """The games that are playing a turn, one in each lane."""
 
     trial: Lanes
     pair: Lanes
     words: Lanes  # [half]
-    seat: Lanes  # the lane of its card, on the desk
+    lane: Lanes  # the lane of its card in the `Plan`
     throw: Lanes
 
 
@@ -46,8 +46,8 @@ def play(params: Params, key: Key, first: int, count: int) -> tuple[Lanes, Lanes
     terms, known = moves.terms_of(params), worths.for_player(params)
     start = moves.NEW_CARD << CARD_SHIFT | params.head_start << SCORE_SHIFT
     games = start | np.arange(count) << TRIAL_SHIFT
-    trial, pair, seat, throw = vector.rows(4, u32)
-    table, desk = Table(trial, pair, vector.rows(2, u32), seat, throw), policy.new_desk(terms)
+    trial, pair, lane, throw = vector.rows(4, u32)
+    block, plan = Block(trial, pair, vector.rows(2, u32), lane, throw), policy.new_plan(terms)
     dice = vector.source(key, 6)
     for turn in range(TURNS):
         games.sort()
@@ -55,8 +55,8 @@ def play(params: Params, key: Key, first: int, count: int) -> tuple[Lanes, Lanes
         begins = np.flatnonzero(np.append(True, every[1:] != every[:-1]))
         cards, groups = every[begins], np.split(games, begins[WIDTH::WIDTH])
         for at, group in zip(range(0, len(cards), WIDTH), groups, strict=True):
-            policy.work_out(terms, known, cards[at : at + WIDTH], desk)
-            _play_turn(terms, group, turn, first, dice, desk, table)
+            policy.work_out(terms, known, cards[at : at + WIDTH], plan)
+            _play_turn(terms, group, turn, first, dice, plan, block)
     ended = np.empty_like(games)
     ended[games >> TRIAL_SHIFT & TRIAL_BITS] = games
     no_bonus = (ended >> CARD_SHIFT & UPPER_BITS) < params.bonus_at
@@ -66,40 +66,40 @@ def play(params: Params, key: Key, first: int, count: int) -> tuple[Lanes, Lanes
 
 @jit
 def _play_turn(
-    terms: Terms, games: Lanes, turn: int, first: int, dice: Source, desk: Desk, table: Table
+    terms: Terms, games: Lanes, turn: int, first: int, dice: Source, plan: Plan, block: Block
 ) -> None:
-    """Play some games, whose cards are on the desk in the same order."""
-    seat, card = 0, games[0] >> CARD_SHIFT
+    """Play one turn of some games, whose cards are in the plan in the same order."""
+    lane, card = 0, games[0] >> CARD_SHIFT
     for start in range(0, len(games), LANES):
         some = games[start : start + LANES]
         for i in range(len(some)):
-            seat, card = seat + (some[i] >> CARD_SHIFT != card), some[i] >> CARD_SHIFT
-            table.seat[i], table.trial[i] = seat, first + (some[i] >> TRIAL_SHIFT & TRIAL_BITS)
-        roll_and_keep(terms, turn, dice, desk, table, len(some))
-        fill_boxes(terms, some, desk, table)
+            lane, card = lane + (some[i] >> CARD_SHIFT != card), some[i] >> CARD_SHIFT
+            block.lane[i], block.trial[i] = lane, first + (some[i] >> TRIAL_SHIFT & TRIAL_BITS)
+        roll_and_keep(terms, turn, dice, plan, block, len(some))
+        fill_boxes(terms, some, plan, block)
 
 
 @step
-def roll_and_keep(terms: Terms, turn: int, dice: Source, desk: Desk, table: Table, n: int) -> None:
-    """A player who would stop with some rolls left would with fewer too, so just keeps all five."""
+def roll_and_keep(terms: Terms, turn: int, dice: Source, plan: Plan, block: Block, n: int) -> None:
+    """Make all of a turn's rolls. A player who has stopped keeps all five dice from then on."""
     for number in range(terms.rolls):
         roll = turn * terms.rolls + number
         if number == 0 or roll % 2 == 0:
             lanes = vector.whole_vectors(n)
-            vector.fill(table.pair, u32(roll // 2 << PAIR_SHIFT), lanes)
-            vector.draw(table.words[0], table.words[1], table.trial, table.pair, 0, dice, lanes)
-        words, keep = table.words[roll % 2], desk.keep[(terms.rolls - number) % terms.rolls]
+            vector.fill(block.pair, u32(roll // 2 << PAIR_SHIFT), lanes)
+            vector.draw(block.words[0], block.words[1], block.trial, block.pair, 0, dice, lanes)
+        words, keep = block.words[roll % 2], plan.keep[(terms.rolls - number) % terms.rolls]
         for i in range(n):
-            kept = np.uint16(keep[table.throw[i], table.seat[i]] if number else 0)
+            kept = np.uint16(keep[block.throw[i], block.lane[i]] if number else 0)
             rolled = SORTED[FIRST_WAY[kept] + (u64(words[i]) * WAYS[kept] >> u64(32))]
-            table.throw[i] = JOINED[kept, rolled]
+            block.throw[i] = JOINED[kept, rolled]
 
 
 @step
-def fill_boxes(terms: Terms, games: Lanes, desk: Desk, table: Table) -> None:
+def fill_boxes(terms: Terms, games: Lanes, plan: Plan, block: Block) -> None:
     for i in range(len(games)):
-        card, throw = games[i] >> CARD_SHIFT, table.throw[i]
-        box = desk.box[throw, table.seat[i]]
+        card, throw = games[i] >> CARD_SHIFT, block.throw[i]
+        box = plan.box[throw, block.lane[i]]
         points, extra = moves.scored(terms, card, box, throw)
         after, bonus = moves.written(terms, card, box, points)
         gained = (points + extra + bonus) << SCORE_SHIFT | (ALIKE[throw] > 0)

@@ -1,6 +1,6 @@
 """Dice and cards as numbers, for compiled code, and what filling a box does to them.
 
-Any dice up to five are a place in `KEEPS`, where the 252 throws come last. A card is 21 bits: from
+Up to five dice are an index of `KEEPS`, where the 252 throws come last. A card is 21 bits: from
 the top, one for each open box, one for a Yahtzee box that earns bonuses, and seven for the upper
 subtotal, which stops at `bonus_at`.
 """
@@ -29,7 +29,7 @@ OPTIMAL, _, COMMONEST = range(len(STRATEGIES))
 
 
 def _points() -> np.ndarray:
-    """By `[box, throw]`."""
+    """The points by `[box, throw]`, without a joker."""
     faces, most = COUNTS * np.arange(1, 7), COUNTS.max(axis=1)
     total, shown = faces.sum(axis=1), COUNTS > 0
     small, large = (
@@ -57,7 +57,7 @@ class Terms(NamedTuple):
 
 
 def terms_of(params: Params) -> Terms:
-    """The `Terms` of some parameters."""
+    """Turn the parameters into numbers, for compiled code."""
     words = JOKERS.index(params.joker), list(STRATEGIES).index(params.player1)
     return Terms(params.rolls, params.bonus_at, params.bonus, params.yahtzee_bonus, *words)
 
@@ -68,8 +68,8 @@ def boxes_allowed(terms: Terms, card: int, face: int) -> int:
     boxes = card >> OPEN_SHIFT
     if terms.joker != FORCED or boxes >> YAHTZEE_BOX & 1:
         return boxes
-    own, lower = boxes & 1 << (face - 1), boxes >> UPPER_BOXES << UPPER_BOXES
-    return own if own else lower if lower else boxes
+    upper, lower = boxes & 1 << (face - 1), boxes >> UPPER_BOXES << UPPER_BOXES
+    return upper if upper else lower if lower else boxes
 
 
 @step

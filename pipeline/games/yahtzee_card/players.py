@@ -1,4 +1,4 @@
-"""The strategies, as the rules ask them. They work out a turn from the rules' own scoring.
+"""The strategies that `rules.game` consults. They value a turn with the rules' own scoring.
 
 Sums are taken in the same order as in `policy`, so that both find the very same worths.
 """
@@ -32,20 +32,20 @@ def keeps(dice: Faces) -> list[Faces]:
 
 @functools.cache
 def parts() -> NDArray[Any]:
-    """The places of each throw's `keeps`, repeated to one length."""
+    """For each throw, the indices in `KEEPS` of its `keeps`, repeated to make a row of 32."""
     return np.array([np.resize([PLACE[k] for k in keeps(dice)], 2**DICE) for dice in THROWS])
 
 
 @functools.cache
 def with_one_more(count: int) -> NDArray[Any]:
-    """By `[face, any so many dice]`: the place of those with the face added."""
+    """By `[face, set of count dice]`: the index in `KEEPS` of that set with the face added."""
     some = [kept for kept in KEEPS if len(kept) == count]
     return np.array([[PLACE[tuple(sorted((*kept, face)))] for kept in some] for face in FACES])
 
 
 @functools.cache
 def _alike_in(box: str) -> tuple[list[Faces], list[int]]:
-    """One throw of each kind that does the same in a box on any card, and each throw's kind."""
+    """Group throws that score alike in a box. Return one of each group, and each throw's group."""
     kinds = [dice if rules.is_yahtzee(dice) else rules.points(box, dice) for dice in THROWS]
     examples = dict(zip(kinds, THROWS, strict=True))
     return list(examples.values()), list(map(list(examples).index, kinds))
@@ -58,7 +58,7 @@ class Outlook:
         self.params, self.worths, self.card = params, worths, card
 
     def options(self, dice: Faces, left: int) -> dict[Option, float]:
-        """The worth of each, in the order that settles a tie."""
+        """The worth of each option, in the order that settles a tie."""
         boxes = rules.boxes_allowed(self.params, self.card, dice)
         found: dict[Option, float] = {box: self.filling(box, dice) for box in boxes}
         for kept in keeps(dice) if left else ():
@@ -81,7 +81,7 @@ class Outlook:
 
     @functools.cached_property
     def filled(self) -> Worths:
-        """The same by `[open box, throw]`."""
+        """The worth of filling a box, by `[open box, throw]`."""
         by_box = ((box, *_alike_in(box)) for box in self.card.open)
         return np.array([np.take([self.filling(b, d) for d in some], at) for b, some, at in by_box])
 
@@ -106,8 +106,8 @@ def still_to_come(params: Params, worths: Worths, card: Card) -> float:
     return float(worths[2 * boxes + earns, min(card.upper, params.bonus_at)])
 
 
-class Strategy:
-    """The `Player` that `params` names. Only perfect play needs `worths`."""
+class Computer:
+    """Plays the strategy that `params` names. Only perfect play needs `worths`."""
 
     def __init__(self, params: Params, worths: Worths | None) -> None:
         self.params, self.outlook = params, Outlook(params, worths, Card())

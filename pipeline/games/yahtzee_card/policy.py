@@ -42,13 +42,13 @@ from pipeline.support.jit import jit, step
 
 WIDTH = 64  # lanes
 
-# The dice without each one of them, of which fewer than five repeat some.
+# For each set of dice, the sets with one die fewer. They are repeated to make five.
 LESS = np.array(
     [np.resize([PLACE[k[:n] + k[n + 1 :]] for n in range(len(k))], 5) for k in KEEPS], int
 )
-# The ways to keep some of each throw, and last to keep all, in fours; the first fills the gaps.
+# Each throw's subsets, ending with the whole throw, in rows of four padded with the empty set.
 _parts = [np.flatnonzero((counts >= COUNTS).all(axis=1)) for counts in COUNTS]
-_fours = [np.append(np.zeros(-len(own) % 4, int), own).reshape(-1, 4) for own in _parts]
+_fours = [np.append(np.zeros(-len(ways) % 4, int), ways).reshape(-1, 4) for ways in _parts]
 PARTS = np.vstack(_fours).astype(np.int16)
 FIRST_PART = np.cumsum([0, *map(len, _fours)])  # t has the rows up to FIRST_PART[t + 1]
 # By [throw, box]: the points, and the dice that count in an upper box.
@@ -58,8 +58,8 @@ _most = [max(((k.count(face), face) for face in k), default=(0, 0)) for k in KEE
 MOST_COMMON = np.array([PLACE[(face,) * count] for count, face in _most])
 
 
-class Desk(NamedTuple):
-    """The room for one turn. The last axis of each array is the lane."""
+class Plan(NamedTuple):
+    """The worths and choices of one turn. The last axis of each array is the lane."""
 
     after: Lanes  # [box, dice that count in an upper one]: the worth that is left once it is filled
     stop: Lanes  # S
@@ -69,39 +69,44 @@ class Desk(NamedTuple):
     keep: Lanes  # [rolls left, throw]: the dice that are kept; all five, to stop
 
 
-def new_desk(terms: Terms, to_play: bool = True) -> Desk:
-    """An empty one. If it is not `to_play`, it gets only worths, and has no `keep`."""
+def new_plan(terms: Terms, to_play: bool = True) -> Plan:
+    """An empty plan. Unless it is `to_play`, it gets only worths, and has no `keep`."""
 
     def rows(dtype: type, *shape: int) -> Lanes:
         size = int(np.prod(shape)) * WIDTH * np.dtype(dtype).itemsize
         return aligned(size).view(dtype).reshape(*shape, WIDTH)
 
     after, (stop, mean, most) = rows(np.float64, TURNS, 5), rows(np.float64, 3, ALL)
-    return Desk(
-        after, stop, mean, most, rows(np.int16, ALL), rows(np.int16, terms.rolls * to_play, ALL)
+    return Plan(
+        after,
+        stop,
+        mean,
+        most,
+        rows(np.int16, ALL),
+        rows(np.int16, terms.rolls if to_play else 0, ALL),
     )
 
 
 @jit
-def work_out(terms: Terms, worths: Lanes, cards: Lanes, desk: Desk) -> None:
-    """Fill in the desk for up to `WIDTH` cards."""
-    to_play = len(desk.keep) > 0
-    n = min((len(cards) + 31) // 32 * 32, desk.stop.shape[1])
-    value_boxes(terms, worths, cards, desk, to_play, n)
+def work_out(terms: Terms, worths: Lanes, cards: Lanes, plan: Plan) -> None:
+    """Fill in the plan for up to `WIDTH` cards."""
+    to_play = len(plan.keep) > 0
+    n = min((len(cards) + 31) // 32 * 32, plan.stop.shape[1])
+    value_boxes(terms, worths, cards, plan, to_play, n)
     if terms.player == COMMONEST:
-        keep_the_commonest(desk, n)
+        keep_the_commonest(plan, n)
         return
     for throw in range(FIRST_THROW, ALL):
-        value, stop = desk.mean[throw], desk.stop[throw]
+        value, stop = plan.mean[throw], plan.stop[throw]
         for i in range(n):
             value[i] = stop[i]
     for left in range(1, terms.rolls):
-        average(desk.mean, n)
-        maximise(desk, n)
+        average(plan.mean, n)
+        maximise(plan, n)
         if to_play:
-            choose_keeps(desk, left, n)
+            choose_keeps(plan, left, n)
     if not to_play:
-        average(desk.mean, n)
+        average(plan.mean, n)
 
 
 @step
@@ -113,55 +118,55 @@ def left_after(terms: Terms, worths: Lanes, card: int, box: int, points: int) ->
 
 @step
 def value_boxes(
-    terms: Terms, worths: Lanes, cards: Lanes, desk: Desk, to_play: bool, n: int
+    terms: Terms, worths: Lanes, cards: Lanes, plan: Plan, to_play: bool, n: int
 ) -> None:
-    """S, and the first box that gives it."""
+    """Work out S for each throw, and the first box that gives it."""
     for box in range(TURNS):
         for count in range(5 if box < UPPER_BOXES else 1):
             for lane in range(len(cards)):
                 worth = -np.inf
                 if cards[lane] >> (box + OPEN_SHIFT) & 1:
                     worth = left_after(terms, worths, cards[lane], box, count * (box + 1))
-                desk.after[box, count, lane] = worth
+                plan.after[box, count, lane] = worth
     for throw in range(FIRST_THROW, ALL):
         if ALIKE[throw] == 0:
-            value_throw(desk, throw, to_play, n)
+            value_throw(plan, throw, to_play, n)
     for throw in YAHTZEES:
         for lane in range(len(cards)):
-            value_yahtzee(terms, worths, cards[lane], throw, desk, lane, to_play)
+            value_yahtzee(terms, worths, cards[lane], throw, plan, lane, to_play)
 
 
 @step
-def in_box(desk: Desk, throw: int, box: int, lane: int) -> float:
-    return float(AS_FLOATS[throw, box] + desk.after[box, COUNTED[throw, box], lane])
+def in_box(plan: Plan, throw: int, box: int, lane: int) -> float:
+    return float(AS_FLOATS[throw, box] + plan.after[box, COUNTED[throw, box], lane])
 
 
 @step
-def value_throw(desk: Desk, throw: int, to_play: bool, n: int) -> None:
-    """Seven boxes in a pass, so that a lane's best stays in a register between them."""
-    stop, taken = desk.stop[throw], desk.box[throw]
+def value_throw(plan: Plan, throw: int, to_play: bool, n: int) -> None:
+    """Work out S for a throw, seven boxes in a pass, so that a lane's best stays in a register."""
+    stop, taken = plan.stop[throw], plan.box[throw]
     for i in range(n):
         stop[i] = -np.inf
     for first in (TURNS - 7, 0):
         for i in range(n):
             best = stop[i]
             for more in range(7):
-                best = higher(best, in_box(desk, throw, first + more, i))
+                best = higher(best, in_box(plan, throw, first + more, i))
             stop[i] = best
     for first in (TURNS - 7, 0):
         for i in range(n * to_play):
             enough, box = stop[i] - MARGIN, taken[i]
             for more in range(6, -1, -1):
-                is_enough = in_box(desk, throw, first + more, i) >= enough
+                is_enough = in_box(plan, throw, first + more, i) >= enough
                 box = np.int16(first + more) if is_enough else box
             taken[i] = box
 
 
 @step
 def value_yahtzee(
-    terms: Terms, worths: Lanes, card: int, throw: int, desk: Desk, lane: int, to_play: bool
+    terms: Terms, worths: Lanes, card: int, throw: int, plan: Plan, lane: int, to_play: bool
 ) -> None:
-    """The same for five alike, whose points and boxes depend on the card."""
+    """Work out S for five alike, whose points and boxes depend on the card."""
     boxes, best = moves.boxes_allowed(terms, card, ALIKE[throw]), -np.inf
     for is_choosing in range(1 + to_play):
         for box in range(TURNS):
@@ -170,9 +175,9 @@ def value_yahtzee(
                 worth = points + extra + left_after(terms, worths, card, box, points)
                 best = higher(best, worth)
                 if is_choosing and worth >= best - MARGIN:
-                    desk.box[throw, lane] = box
+                    plan.box[throw, lane] = box
                     break
-    desk.stop[throw, lane] = best
+    plan.stop[throw, lane] = best
 
 
 @step
@@ -182,39 +187,39 @@ def higher(a: float, b: float) -> float:
 
 @step
 def average(mean: Lanes, n: int) -> None:
-    """E, from the V in the rows of the throws."""
+    """Work out E from the V in the rows of the throws."""
     for kept in range(FIRST_THROW - 1, -1, -1):
         a, b, c = mean[MORE[kept, 0]], mean[MORE[kept, 1]], mean[MORE[kept, 2]]
         d, e, f = mean[MORE[kept, 3]], mean[MORE[kept, 4]], mean[MORE[kept, 5]]
-        own = mean[kept]
+        row = mean[kept]
         for i in range(n):
-            own[i] = (a[i] + b[i] + c[i] + d[i] + e[i] + f[i]) * (1 / 6)
+            row[i] = (a[i] + b[i] + c[i] + d[i] + e[i] + f[i]) * (1 / 6)
 
 
 @step
-def maximise(desk: Desk, n: int) -> None:
-    """V, from E."""
-    most = desk.most
+def maximise(plan: Plan, n: int) -> None:
+    """Work out V from E."""
+    most = plan.most
     for i in range(n):
-        most[0, i] = desk.mean[0, i]
+        most[0, i] = plan.mean[0, i]
     for dice in range(1, ALL):
         a, b, c = most[LESS[dice, 0]], most[LESS[dice, 1]], most[LESS[dice, 2]]
         d, e = most[LESS[dice, 3]], most[LESS[dice, 4]]
-        whole = desk.mean[dice] if dice < FIRST_THROW else desk.stop[dice]
-        best = most[dice] if dice < FIRST_THROW else desk.mean[dice]
+        whole = plan.mean[dice] if dice < FIRST_THROW else plan.stop[dice]
+        best = most[dice] if dice < FIRST_THROW else plan.mean[dice]
         for i in range(n):
             best[i] = higher(higher(higher(a[i], b[i]), higher(c[i], d[i])), higher(e[i], whole[i]))
 
 
 @step
-def choose_keeps(desk: Desk, left: int, n: int) -> None:
-    """Of the ways to keep that are within the margin of the best, the last in `KEEPS`."""
+def choose_keeps(plan: Plan, left: int, n: int) -> None:
+    """Choose the dice to keep: of those within the margin of the best, the last in `KEEPS`."""
     for throw in range(FIRST_THROW, ALL):
-        keep, best = desk.keep[left, throw], desk.mean[throw]
+        keep, best = plan.keep[left, throw], plan.mean[throw]
         for at in range(FIRST_PART[throw], FIRST_PART[throw + 1]):
             w, x, y, z = PARTS[at, 0], PARTS[at, 1], PARTS[at, 2], PARTS[at, 3]
-            a, b, c = desk.mean[w], desk.mean[x], desk.mean[y]
-            d = desk.stop[z] if z == throw else desk.mean[z]
+            a, b, c = plan.mean[w], plan.mean[x], plan.mean[y]
+            d = plan.stop[z] if z == throw else plan.mean[z]
             for i in range(n):
                 enough, kept = best[i] - MARGIN, keep[i]
                 kept = w if a[i] >= enough else kept
@@ -224,9 +229,9 @@ def choose_keeps(desk: Desk, left: int, n: int) -> None:
 
 
 @step
-def keep_the_commonest(desk: Desk, n: int) -> None:
-    for left in range(1, len(desk.keep)):
+def keep_the_commonest(plan: Plan, n: int) -> None:
+    for left in range(1, len(plan.keep)):
         for throw in range(FIRST_THROW, ALL):
-            keep, stop = desk.keep[left, throw], desk.stop[throw]
+            keep, stop = plan.keep[left, throw], plan.stop[throw]
             for i in range(n):
                 keep[i] = throw if stop[i] >= ENOUGH else MOST_COMMON[throw]

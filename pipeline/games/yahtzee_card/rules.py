@@ -1,4 +1,4 @@
-"""The rules, on `Die` objects."""
+"""The rules of the whole game of Yahtzee, on `Die` objects."""
 
 import functools
 from collections import Counter
@@ -29,7 +29,7 @@ class Card(NamedTuple):
 
 
 # Takes the card, the dice and the rolls that are left.
-Player = Callable[[Card, Faces, int], Option]
+Chooser = Callable[[Card, Faces, int], Option]
 
 
 class Entry(NamedTuple):
@@ -56,13 +56,13 @@ class Turn:
     def __str__(self) -> str:
         pairs = zip(self.throws, self.kept, strict=False)
         rolls = [f"{spelled(dice)}, keep {spelled(kept)}; " for dice, kept in pairs]
-        bonuses = f" and a bonus of {self.bonuses}" * bool(self.bonuses)
+        bonuses = f" and a bonus of {self.bonuses}" if self.bonuses else ""
         scored = f"{self.points} in {self.box}{bonuses}, making {self.total}"
         return f"Turn {self.turn}: {''.join(rolls)}{spelled(self.throws[-1])}: {scored}"
 
 
 def spelled(faces: Faces) -> str:
-    """Some dice, for a person."""
+    """The faces as text."""
     return " ".join(map(str, faces)) or "none"
 
 
@@ -72,7 +72,7 @@ def is_yahtzee(dice: Faces) -> bool:
 
 
 def has_run(dice: Faces, length: int) -> bool:
-    """Whether so many faces follow one another."""
+    """Whether the dice show `length` consecutive faces."""
     return any(set(range(low, low + length)) <= set(dice) for low in dice)
 
 
@@ -100,11 +100,11 @@ def points(box: str, dice: Faces, is_joker: bool = False) -> int:
 
 
 def boxes_allowed(params: Params, card: Card, dice: Faces) -> Sequence[str]:
-    """Any open box, unless the joker is forced."""
+    """The boxes in which the dice may go: any open one, unless the joker is forced."""
     if params.joker != "forced" or "yahtzee" in card.open or not is_yahtzee(dice):
         return card.open
-    if (own := UPPER[dice[0] - 1]) in card.open:
-        return [own]
+    if (upper_box := UPPER[dice[0] - 1]) in card.open:
+        return [upper_box]
     return [box for box in card.open if box in LOWER] or card.open
 
 
@@ -127,14 +127,14 @@ def enter(params: Params, card: Card, box: str, dice: Faces) -> Entry:
 
 
 def roll(dice: Sequence[Die], kept: Faces) -> Faces:
-    """The faces that are kept, with new ones from the first dice. The other dice sit out."""
+    """Roll as many dice as are not kept, and return all five faces. The last dice sit out."""
     count = DICE - len(kept)
     for die in dice[count:]:
         die.hold()
     return tuple(sorted([*kept, *(die.roll() for die in dice[:count])]))
 
 
-def game(params: Params, dice: Sequence[Die], player: Player) -> Iterator[Turn | Ending]:
+def game(params: Params, dice: Sequence[Die], player: Chooser) -> Iterator[Turn | Ending]:
     """Thirteen turns. In one that ends early, all dice sit out the rolls that are left."""
     card, score, yahtzees = Card(), params.head_start, 0
     for number in range(1, len(BOXES) + 1):

@@ -1,4 +1,4 @@
-"""Reads cards, dice and boxes as people type them, and names those that cannot be."""
+"""Reads cards, dice and boxes as people type them, and refuses impossible ones."""
 
 import contextlib
 import re
@@ -89,14 +89,16 @@ def box(text: str, offered: Sequence[str] = BOXES) -> str:
 
 
 def faces(text: str) -> Faces:
-    """Dice, with or without anything between them.
+    """Read the faces of some dice, with or without separators.
 
     >>> faces("63314"), faces("[6, 3, 3]")
     ((1, 3, 3, 4, 6), (3, 3, 6))
     """
     digits = re.sub(r"[\s,;()\[\]]|(?<=\d)-(?=\d)", "", text)
-    if odd := re.search(f"[^1-{SIDES}]", digits):
-        raise InputError(f"no die shows {quote(odd[0])}; give faces from 1 to {SIDES}, as in 13346")
+    if invalid := re.search(f"[^1-{SIDES}]", digits):
+        raise InputError(
+            f"no die shows {quote(invalid[0])}; give faces from 1 to {SIDES}, as in 13346"
+        )
     return tuple(sorted(map(int, digits)))
 
 
@@ -127,7 +129,7 @@ def _held(text: str) -> int:
 
 
 def _check_subtotal(params: Params, upper: int, filled: list[str]) -> None:
-    """`bonus_at` also stands for any subtotal above it."""
+    """Refuse a subtotal that the filled boxes cannot make. `bonus_at` also means any above it."""
     possible = {0}
     for name in filled:
         face = UPPER.index(name) + 1

@@ -24,12 +24,12 @@ _solving = threading.Lock()
 
 
 def for_player(params: Params, depth: Depth = FULL) -> Lanes:
-    """The table if the player needs one, and otherwise `UNUSED`."""
+    """The table of worths if the player needs it, and otherwise `UNUSED`."""
     return table(params, depth) if params.player1 == "optimal" else UNUSED
 
 
 def table(params: Params, depth: Depth = FULL) -> Lanes:
-    """By `[card >> 7, upper subtotal]`; NaN for a card that no game can have."""
+    """The worths by `[card >> 7, upper subtotal]`; NaN for a card that no game can have."""
     with _solving:
         perfect = dataclasses.replace(params, player1="optimal")
         return _kept(perfect, depth.workers, depth.is_fresh)
@@ -50,10 +50,10 @@ def solve(params: Params, workers: int | None = None) -> Lanes:
     worths[:2] = 0
 
     def value(cards: Lanes) -> int:
-        desk, found = policy.new_desk(terms, to_play=False), np.empty(len(cards))
+        plan, found = policy.new_plan(terms, to_play=False), np.empty(len(cards))
         for start in range(0, len(cards), WIDTH):
-            policy.work_out(terms, worths, some := cards[start : start + WIDTH], desk)
-            found[start : start + WIDTH] = desk.mean[0, : len(some)]
+            policy.work_out(terms, worths, some := cards[start : start + WIDTH], plan)
+            found[start : start + WIDTH] = plan.mean[0, : len(some)]
         worths[cards >> 7, cards & UPPER_BITS] = found
         return len(cards)
 
@@ -77,9 +77,9 @@ def _layers(params: Params) -> Iterator[Lanes]:
     boxes = np.arange(2**TURNS)
     may_earn = (boxes >> moves.YAHTZEE_BOX & 1 == 0) & (params.yahtzee_bonus > 0)
     for count in range(1, TURNS + 1):
-        is_own = np.bitwise_count(boxes) == count
+        in_layer = np.bitwise_count(boxes) == count
         heads = np.append(
-            boxes[is_own] << OPEN_SHIFT, boxes[is_own & may_earn] << OPEN_SHIFT | EARNS
+            boxes[in_layer] << OPEN_SHIFT, boxes[in_layer & may_earn] << OPEN_SHIFT | EARNS
         )
         heads.sort()
         rows, upper = subtotals[(heads >> OPEN_SHIFT) % len(subtotals)].nonzero()
