@@ -35,17 +35,16 @@ def show_exact(config: Config, asked: Asked, chain: bool) -> None:
 
 
 def _chain(experiment: Experiment) -> Sequence[Sequence[str]]:
-    notes = experiment.game.extras.notes
-    if not (notes and (chain := notes(experiment.params, True).chain)):
+    if not (matrix := experiment.game.extras.matrix):
         raise InputError(f"the chain of {experiment.game.name} is too large to print; omit --chain")
-    return chain
+    return matrix(experiment.params)
 
 
 def _show_notes(games: list[Experiment]) -> None:
     if len(games) > MAX_NOTES:
         return
-    every = {e.label: tell(e.params, False) for e in games if (tell := e.game.extras.notes)}
-    notes = {label: " ".join(own.sentences) for label, own in every.items() if own.sentences}
+    every = {e.label: tell(e.params) for e in games if (tell := e.game.extras.notes)}
+    notes = {label: " ".join(said) for label, said in every.items() if said}
     if len(set(notes.values())) == 1:
         show("\n" + notes.popitem()[1])
     elif notes:

@@ -6,6 +6,7 @@ those values, ready to be played and solved.
 
 from __future__ import annotations
 
+import random
 import shlex
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -91,14 +92,6 @@ class Suspect:
 
 
 @dataclass(frozen=True)
-class Notes:
-    """Further exact facts about a game."""
-
-    sentences: Sequence[str] = ()
-    chain: Sequence[Sequence[str]] = ()  # the transition matrix, with headings
-
-
-@dataclass(frozen=True)
 class Adviser:
     """Perfect play at a position that a person types, in a game with too many to list."""
 
@@ -120,7 +113,8 @@ class Extras:
     adviser: Adviser | None = None  # in place of `policies`
     # Beside each parameter's neighbouring values, which `check` tries for any game.
     suspects: Callable[[Params], Sequence[Suspect]] | None = None
-    notes: Callable[[Params, bool], Notes] | None = None  # given True, with the chain
+    notes: Callable[[Params], Sequence[str]] | None = None  # further exact facts, as sentences
+    matrix: Callable[[Params], Sequence[Sequence[str]]] | None = None  # the chain, with headings
 
 
 @dataclass(frozen=True, eq=False)
@@ -179,6 +173,11 @@ def by_the_rules(
     assert isinstance(ending, Ending)
     values = ending.by_name(statistics)
     return [*outcomes, NO_OUTCOME].index(ending.outcome), *(values.get(n, 0) for n in statistics)
+
+
+def dice_for_play(seed: int | None, label: str = "play") -> TrialDice:
+    """The dice of a game at the terminal. Without a seed they differ every time."""
+    return TrialDice(random.getrandbits(63) if seed is None else seed, label, 0)
 
 
 def label(name: str, parameters: Sequence[Parameter], params: Params) -> str:

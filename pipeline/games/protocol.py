@@ -1,15 +1,28 @@
-"""How a game is declared when its rules, kernel and chain are each written by hand."""
+"""Declares a game whose rules, kernel and chain are written by hand, and makes its `Definition`."""
 
 from __future__ import annotations
 
+import functools
+import pkgutil
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING, Any
 
-from pipeline.description import NO_OUTCOME
+from pipeline.description import NO_OUTCOME, Description, Origin
+from pipeline.dice.kernel import Kernel
 from pipeline.dice.stream import Key, TrialDice
-from pipeline.games.definition import Ending, Params
+from pipeline.games.definition import (
+    Definition,
+    Depth,
+    Ending,
+    Events,
+    Extras,
+    Params,
+    Setup,
+    Suspect,
+)
 from pipeline.games.parameters import Parameter
+from pipeline.support import fingerprint
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -35,14 +48,14 @@ class Game:
     outcomes: Sequence[str]
     statistics: Mapping[str, str]  # what each one counts; values are whole numbers
 
-    make: Callable[..., Params]  # takes a keyword for each parameter, and may refuse them
+    make: Callable[..., Params]  # takes a keyword for each parameter, and may raise an InputError
     prepare: Callable[[Params], Prepared] = _unchanged
     # The rules: one trial's events, which print themselves. The last is an Ending.
     events: Callable[[Prepared, TrialDice], Iterator[object]]
     # The kernel: (prepared, key, first trial under that key, count) to the outcomes' numbers, then
-    # an array for each statistic. No outcome is numbered len(outcomes).
+    # an array for each statistic. A trial with no outcome gets the number len(outcomes).
     kernel: Callable[[Prepared, Key, int, int], Sequence[NDArray[Any]]]
-    # The chain. It may refuse.
+    # The chain. It may raise an InputError.
     solve: Callable[[Prepared], Exact]
 
     # The rest is optional.
@@ -54,3 +67,99 @@ class Game:
     # Rules that somebody may have simulated by mistake, as changes to the parameters.
     neighbours: Callable[[Params], Sequence[Mapping[str, Any]]] | None = None
     notes: Callable[[Params], Sequence[str]] | None = None  # further exact facts, as sentences
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ExtendedGame(Game):
+    """A `Game` with the further fields that built-in games need, which are not public."""
+
+    solve: Callable[..., Exact]  # also takes a `Depth`
+    extras: Extras  # in place of `play`, `neighbours` and `notes`
+    folder: str = ""  # in `pipeline/games`; empty for a user's game
+    goals: Sequence[str] = ()
+    policy_words: Mapping[str, Any] | None = None
+    key_advice: Mapping[str, str] = field(default_factory=dict)
+    rules: str = ""
+    batch: int = 0  # see `Kernel`
+    can_be_endless: bool = False  # then its chain must be solved before it is played
+
+    def definition(self) -> Definition:
+        """The game as the rest of the program sees it."""
+        description = Description(
+            self.name,
+            self.summary,
+            [parameter.column for parameter in self.parameters],
+            list(self.outcomes),
+            dict(self.statistics),
+            seats=list(self.seats),
+            strategies=dict(self.strategies),
+            goals=self.goals,
+            policy_words=self.policy_words,
+            origin=Origin.PACKAGE if self.folder else Origin.REGISTERED,
+        )
+        return Definition(
+            description,
+            self.parameters,
+            self.make,
+            self._setup,
+            self._events,
+            self.extras,
+            self.aliases,
+            self.key_advice,
+            self.rules,
+            modules=() if self.folder else None,
+        )
+
+    def _events(self, params: Params) -> Events:
+        return functools.partial(self.events, self.prepare(params))
+
+    def _setup(self, params: Params, depth: Depth) -> Setup:
+        prepared = self.prepare(params)
+        digest, doubt = self._digest(prepared)
+        solve = functools.partial(self.solve, prepared)
+        return Setup(
+            list(self.outcomes),
+            list(self.statistics),
+            fingerprint.of(digest, fingerprint.of_source("dice/*.py")),
+            Kernel(prepared, self.kernel, batch=self.batch, doubt=doubt),
+            solve,
+            self.goals,
+            functools.partial(solve, Depth(distributions=False)) if self.can_be_endless else None,
+        )
+
+    def _digest(self, prepared: Prepared) -> tuple[str, str]:
+        """A hash of the code and the data that play, and why it may miss a change, if it may."""
+        if self.folder:
+            return fingerprint.of(prepared, fingerprint.of_source(f"games/{self.folder}/*.py")), ""
+
+        from pipeline.support.dependencies import Dependencies
+
+        needs = Dependencies(self.kernel, self.events, prepared, self.outcomes, self.statistics)
+        return needs.digest, needs.doubt
+
+
+def define(game: Game) -> Definition:
+    """A user's game as the rest of the program sees it."""
+
+    def suspects(params: Params) -> list[Suspect]:
+        neighbours = game.neighbours(params) if game.neighbours else ()
+        return [Suspect("", changes) for changes in neighbours]
+
+    wins = [f"{seat}_wins" for seat in game.seats]
+    values = {entry.name: getattr(game, entry.name) for entry in fields(Game)}
+    values["solve"] = lambda prepared, depth: game.solve(prepared)
+    values["goals"] = wins if set(wins) <= set(game.outcomes) else []
+    extras = Extras(play=game.play, suspects=suspects, notes=game.notes)
+    return ExtendedGame(**values, extras=extras).definition()
+
+
+def lazy(name: str) -> Callable[..., Any]:
+    """The function `folder.module:function` of a built-in game, imported only when it is called.
+
+    So a command loads numba, scipy and numpy only if it needs them.
+    """
+    return functools.partial(_call, f"pipeline.games.{name}")
+
+
+def _call(name: str, *arguments: object) -> Any:
+    return pkgutil.resolve_name(name)(*arguments)

@@ -9,9 +9,9 @@ from typing import cast
 
 from pipeline.description import Description, Origin
 from pipeline.errors import InputError, quote, unknown
-from pipeline.games import handwritten, names, shelf
+from pipeline.games import names, shelf
 from pipeline.games.definition import Definition
-from pipeline.games.protocol import Game
+from pipeline.games.protocol import Game, define
 from pipeline.games.two_bust.game import PIG, TWO_BUST
 from pipeline.games.yahtzee.game import YAHTZEE
 from pipeline.rules.interface import Rules
@@ -20,7 +20,7 @@ from pipeline.support import imports
 from pipeline.support.notation import word
 
 BUILT_IN = (YAHTZEE, TWO_BUST, PIG)
-GAMES: dict[str, Definition] = {adapter.name: adapter for adapter in BUILT_IN}
+GAMES: dict[str, Definition] = {game.name: game for game in BUILT_IN}
 # Hand-written games that stand on the shelf, by the module and the name of their `Definition`. Like
 # the others there, they are loaded when asked for, give way to a user's game, and claim no column.
 BY_HAND = {"yahtzee-card": "pipeline.games.yahtzee_card.game:YAHTZEE_CARD"}
@@ -32,7 +32,7 @@ def register(game: Game | type[Rules]) -> None:
     It takes the place of one on the shelf, and a `Rules` class also that of an earlier such class.
     """
     if isinstance(game, Game):
-        definition = handwritten.define(game)
+        definition = define(game)
         names.check(definition.description)
         if not game.outcomes and not game.statistics:
             raise InputError(f"{game.name} has nothing to count; give it an outcome or a statistic")

@@ -6,7 +6,6 @@ import contextlib
 import dataclasses
 import functools
 import inspect
-import random
 import sys
 from collections.abc import Iterator, Sequence
 from types import SimpleNamespace
@@ -28,6 +27,7 @@ from pipeline.games.definition import (
     Params,
     Row,
     Setup,
+    dice_for_play,
 )
 from pipeline.games.from_rules import declaration, strategies
 from pipeline.rules import diagnostics, goals, seats, validation
@@ -270,7 +270,7 @@ class _Game:
             return self.solved(params, assumed)[seat]
 
         computers = [RANDOM if n in people else p for n, p in enumerate(players, 1)]
-        dice = TrialDice(random.getrandbits(63) if seed is None else seed, "play", 0)
+        dice = dice_for_play(seed)
         console.play(self.seated(params, computers), people, dice, adviser)
 
 

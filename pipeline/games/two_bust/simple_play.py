@@ -8,9 +8,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from pipeline.errors import InputError
-from pipeline.games.two_bust import chain, optimal, strategies
+from pipeline.games.definition import Depth
+from pipeline.games.two_bust import chain, optimal, seating, strategies
 from pipeline.games.two_bust.optimal import Given
-from pipeline.games.two_bust.params import BaseParams
+from pipeline.games.two_bust.params import BaseParams, Params
 from pipeline.games.two_bust.policy import Policy, tabulate
 from pipeline.simplify import search
 from pipeline.simplify.conditions import Field
@@ -24,6 +25,11 @@ MEANINGS = {
     "opponent": "the other player's score",
     "banked": "your points before this turn",
 }
+
+
+def rule_table(params: Params, seat: int, depth: Depth) -> list[Row]:
+    """The rows of the table `rule` for a solved seat, counted from 1."""
+    return rows_of(params.base, seating.rival_of(params, seat - 1), seat - 1, depth.conditions or 0)
 
 
 @functools.lru_cache(maxsize=16)

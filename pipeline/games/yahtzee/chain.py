@@ -24,16 +24,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from pipeline.errors import InputError
 from pipeline.games.yahtzee.params import Params
 from pipeline.records import TINY, Distribution, Exact
 
 Array = NDArray[Any]  # of chances, or with `counting` of Python integers
 
 FRACTION_DIGITS = 64
+MAX_DICE_PRINTED = 20
 
 
-def solve(params: Params) -> Exact:
-    """The chance of a Yahtzee, and the distributions of both statistics."""
+def solve(params: Params, depth: object = None) -> Exact:
+    """The chance of a Yahtzee, and both distributions, which are cheap enough for any depth."""
     first, matrix = chain(params)
     groups, used = first.copy(), np.zeros(params.rolls + 1)
     used[1], reaches_last = first[-1], 1.0
@@ -60,13 +62,11 @@ def chain(params: Params, counting: bool = False) -> tuple[Array, Array]:
     With `counting`, they hold numbers of throws out of sides ** `_free_dice`.
     """
     if params.keep == "named_face":
-        matrix = _for_one_face(params.sides, params.dice, counting)
+        matrix = _for_one_face(params, counting)
         return matrix[0], matrix
-    free = _transitions(params.sides, params.dice, True, counting)
-    if params.keep == "most_common":
-        return free[1], free
+    free = _transitions(params.sides, params.dice, counting)
     # By symmetry, rolling all dice is like setting any one aside and rolling the others.
-    return free[1], _transitions(params.sides, params.dice, False, counting)
+    return free[1], free if params.keep == "most_common" else _for_one_face(params, counting)
 
 
 def in_fractions(params: Params) -> tuple[Array, Array]:
@@ -91,20 +91,61 @@ def mean_rolls(params: Params) -> Fraction | float:
     return Fraction(mean) if is_short else float(mean)
 
 
+def never_stopping(rolls: int, exact: Exact) -> Exact:
+    """The solution for a simulation that goes on rolling after a Yahtzee."""
+    return Exact(exact.chances, (exact.distributions[0], Distribution.of([0.0] * rolls + [1.0])))
+
+
+def all_again(rolls: int, once: Exact) -> Exact:
+    """The solution if all dice are rolled every time, made from that for a single roll."""
+    hit, miss = once.hit_and_miss(0)
+    ends_at = [0.0, *(hit * miss**n for n in range(rolls - 1)), miss ** (rolls - 1)]
+    groups = once.distributions[0].chances * miss ** (rolls - 1)
+    groups[-1] = hit * sum(miss**n for n in range(rolls))
+    return Exact((groups[-1], miss**rolls), (Distribution.of(groups), Distribution.of(ends_at)))
+
+
+def notes(params: Params) -> list[str]:
+    """A sentence on the mean number of rolls."""
+    mean = mean_rolls(params)
+    short = isinstance(mean, Fraction) and mean.denominator > 1 and len(str(mean)) <= 40
+    fraction = f" ({mean})" if short else ""
+    said = f"With no limit, the mean number of rolls to a Yahtzee is {float(mean):,.6g}{fraction}."
+    return [said]
+
+
+def printed_matrix(params: Params) -> list[list[str]]:
+    """The transition matrix in fractions, with headings."""
+    if params.dice > MAX_DICE_PRINTED:
+        raise InputError(
+            f"the matrix of {params.dice} dice is too large to print; "
+            f"use at most {MAX_DICE_PRINTED} dice"
+        )
+    first, matrix = in_fractions(params)
+    states = range(params.keep != "named_face", params.dice + 1)
+    rows = [(f"from {held}", matrix[held]) for held in states]
+    if params.keep == "first_choice":  # otherwise the first roll is the first row
+        rows.insert(0, ("first roll", first))
+    heading = ["dice set aside", *(f"to {held}" for held in states)]
+    return [heading, *([name, *map(str, row[states.start :])] for name, row in rows)]
+
+
 def _free_dice(params: Params) -> int:
     """How many dice have to match: all, or all but the one that decides the face."""
     return params.dice - (params.keep != "named_face")
 
 
-def _for_one_face(sides: int, dice: int, counting: bool) -> Array:
+def _for_one_face(params: Params, counting: bool) -> Array:
+    """The transition matrix of a player who stays with one face."""
+    sides, dice, lowest = params.sides, params.dice, params.dice - _free_dice(params)
     landing = _binomials(dice, 1, sides - 1, counting)
     matrix = np.zeros_like(landing)
-    for held in range(dice + 1):
+    for held in range(lowest, dice + 1):
         rolled = dice - held
         matrix[held, held:] = landing[rolled, : rolled + 1]
         if counting:  # the other dice can fall in any way
             matrix[held, held:] *= [
-                (sides - 1) ** (rolled - j) * sides**held for j in range(rolled + 1)
+                (sides - 1) ** (rolled - j) * sides ** (held - lowest) for j in range(rolled + 1)
             ]
     return matrix
 
@@ -120,7 +161,8 @@ def _fraction(params: Params) -> tuple[Fraction, ...]:
 
 
 @functools.lru_cache(maxsize=256)
-def _transitions(sides: int, dice: int, may_switch: bool, counting: bool) -> Array:
+def _transitions(sides: int, dice: int, counting: bool) -> Array:
+    """The transition matrix of a player who switches to the most common face."""
     landing = _binomials(dice, 1, sides - 1, counting)
     exactly = _largest_group(dice, sides - 1, counting)
     at_most = exactly.cumsum(axis=1)
@@ -129,11 +171,8 @@ def _transitions(sides: int, dice: int, may_switch: bool, counting: bool) -> Arr
         rolled = dice - held
         joining = landing[rolled, : rolled + 1]  # by j, how many land on the kept face
         rest, size = np.arange(rolled, -1, -1), np.arange(held, dice + 1)
-        if may_switch:
-            overtaken = np.triu(exactly[rest, held:], 1)
-            matrix[held, held:] = joining * at_most[rest, size] + joining @ overtaken
-        else:
-            matrix[held, held:] = joining * at_most[rest, -1]
+        overtaken = np.triu(exactly[rest, held:], 1)
+        matrix[held, held:] = joining * at_most[rest, size] + joining @ overtaken
         if counting:
             matrix[held] *= sides ** (held - 1)
     return matrix

@@ -25,7 +25,7 @@ from pipeline.dice.vector import (
     source,
     word_rows,
 )
-from pipeline.games.yahtzee.params import Params
+from pipeline.games.yahtzee.params import KEEP, Params
 from pipeline.support.jit import jit, step
 
 MOST_COMMON, FIRST_CHOICE, NAMED_FACE = range(3)
@@ -60,7 +60,7 @@ def play(params: Params, key: Key, first: int, count: int) -> tuple[Lanes, ...]:
     scratch = face, matches, pair, words, over, part_rows(dice)
     block = Block(trial, used, held, kept, rolling, table, *scratch)
     groups, rolls_used = np.empty(count + LANES, u8), np.empty(count + LANES, u16)
-    keep = ("most_common", "first_choice", "named_face").index(params.keep)
+    keep = KEEP.index(params.keep)
     # Roughly the rolls that a Yahtzee takes. A wrong guess costs only time.
     in_lockstep = params.rolls <= params.sides * (math.log(params.dice) + 0.5) + 2
     play_all(groups, rolls_used, first, count, params.rolls, keep, in_lockstep, dice, block)

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+KEEP = ("most_common", "first_choice", "named_face")
+
 
 @dataclass(frozen=True)
 class Params:

@@ -5,6 +5,7 @@ distribution of its Yahtzees and, if that is wanted, the distribution of the sco
 each number of Yahtzee bonuses.
 """
 
+import functools
 from concurrent.futures import Executor, ThreadPoolExecutor
 from typing import NamedTuple
 
@@ -17,7 +18,8 @@ from pipeline.games.yahtzee_card import moves, policy, worths
 from pipeline.games.yahtzee_card.moves import ALIKE, ALL, FIRST_THROW, MORE, POINTS, TURNS, Terms
 from pipeline.games.yahtzee_card.params import Params
 from pipeline.games.yahtzee_card.policy import WIDTH, Plan
-from pipeline.support import progress
+from pipeline.records import Distribution, Exact
+from pipeline.support import progress, solution_cache
 from pipeline.support.jit import jit, step
 
 MOST_MOVES = sum(len(set(points[FIRST_THROW:])) for points in POINTS) + 6  # of one card
@@ -66,6 +68,22 @@ class Shifts(NamedTuple):
     chance: Lanes
     gain: Lanes  # what a move adds to the count
     down: Lanes  # and to the row
+
+
+def exact(params: Params, depth: Depth) -> Exact:
+    """The chance of the bonus, and the distributions of the score and of the Yahtzees."""
+    found = cached(params, depth)
+    score = Distribution.unlisted(*found.moments.tolist())
+    score = Distribution.of(found.scores) if len(found.scores) else score
+    return Exact([*found.outcomes.tolist(), 0.0], [score, Distribution.of(found.yahtzees)])
+
+
+@functools.lru_cache(maxsize=1)
+def cached(params: Params, depth: Depth) -> Answer:
+    """What `solve` gives, from the user's cache if it is there."""
+    identity = "chain", params, depth.distributions
+    kept = solution_cache.lasting(identity, lambda: solve(params, depth)._asdict(), depth.is_fresh)
+    return Answer(**kept)
 
 
 def solve(params: Params, depth: Depth) -> Answer:

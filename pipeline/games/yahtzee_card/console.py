@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from pipeline.dice.die import Die
 from pipeline.errors import InputError
-from pipeline.games.yahtzee_card import advice, players, rules, typed
+from pipeline.games.yahtzee_card import players, positions, rules
 from pipeline.games.yahtzee_card.params import MARGIN, Params
 from pipeline.games.yahtzee_card.players import Outlook, Worths
 from pipeline.games.yahtzee_card.rules import DICE, LOWER, UPPER, Card, Chooser, Faces, Option, Turn
@@ -46,7 +46,7 @@ class _Match:
         worths, best = outlook.options(dice, left), outlook.best(dice, left)
         if (cost := worths[best] - worths[option]) > MARGIN:
             where = f"turn {len(self.turns) + 1} with {rules.spelled(dice)}"
-            told = f"{advice.named(option)} in {where}, where {advice.named(best)} was best"
+            told = f"{positions.named(option)} in {where}, where {positions.named(best)} was best"
             self.mistakes.append((cost, told))
         return option
 
@@ -58,7 +58,7 @@ class _Match:
             if answer.strip() == "?":
                 best = outlook.best(dice, left)
                 worth = outlook.options(dice, left)[best]
-                print(f"  The best is {advice.named(best)}, with {worth:.2f} points to come.")
+                print(f"  The best is {positions.named(best)}, with {worth:.2f} points to come.")
                 continue
             try:
                 return self.option(answer, outlook.card, dice, left)
@@ -72,14 +72,14 @@ class _Match:
         if text != "none" and re.search("[a-z]", text):
             allowed = rules.boxes_allowed(self.params, card, dice)
             try:
-                box = typed.box(text, allowed)
+                box = positions.box(text, allowed)
             except InputError as error:
                 raise InputError(f"{error}\n  {HELP}") from None
             if box not in allowed:
                 why = "the joker is forced" if box in card.open else f"{box} is filled"
                 raise InputError(f"{why}; choose {listing(allowed, 'or')}")
             return box
-        kept = () if text == "none" else typed.faces(text)
+        kept = () if text == "none" else positions.faces(text)
         if left and Counter(kept) - Counter(dice):
             raise InputError(f"you do not have {rules.spelled(kept)}")
         if not left or len(kept) == DICE:

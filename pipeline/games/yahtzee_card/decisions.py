@@ -5,11 +5,11 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from pipeline.games.definition import Row
-from pipeline.games.yahtzee_card import advice, moves, players
+from pipeline.games.yahtzee_card import moves, players, positions
 from pipeline.games.yahtzee_card.params import MARGIN, Params
 from pipeline.games.yahtzee_card.players import KEEPS, PLACE, THROWS, Outlook, Worths
+from pipeline.games.yahtzee_card.positions import Position
 from pipeline.games.yahtzee_card.rules import BOXES, DICE, FIXED, SIDES, Card
-from pipeline.games.yahtzee_card.typed import Position
 from pipeline.simplify.decisions import MAX_DECISIONS
 
 
@@ -30,7 +30,7 @@ def weightiest(params: Params, worths: Worths, chances: Mapping[int, float]) -> 
         points = greedy[at.card].options(at.dice, at.left)
         if points[option] >= max(points.values()) - MARGIN or (at.card, option) in found:
             continue
-        best, *others = advice.options(params, worths, at)
+        best, *others = positions.options(params, worths, at)
         mistake = next(row["option"] for row in others if row["cost"])
         figures = {"next_best": mistake, "cost": cost, "visits": visits}
         found[at.card, option] = {"position": best["position"], "option": best["option"], **figures}

@@ -1,23 +1,17 @@
-"""Reads cards, dice and boxes as people type them, and refuses impossible ones."""
+"""Reads a position as a person types it, and lists what each option there is worth."""
 
 import contextlib
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from pipeline.errors import InputError, naming, quote, unknown
-from pipeline.games.yahtzee_card.params import Params
-from pipeline.games.yahtzee_card.rules import (
-    BOXES,
-    DICE,
-    FIXED,
-    LOWER,
-    SIDES,
-    UPPER,
-    Card,
-    Faces,
-)
+from pipeline.games.definition import Row
+from pipeline.games.yahtzee_card import players, rules
+from pipeline.games.yahtzee_card.params import MARGIN, Params
+from pipeline.games.yahtzee_card.players import Outlook, Worths
+from pipeline.games.yahtzee_card.rules import BOXES, DICE, FIXED, LOWER, SIDES, UPPER, Card, Faces
 from pipeline.support import notation
 from pipeline.support.wording import listing
 
@@ -142,3 +136,36 @@ def _check_subtotal(params: Params, upper: int, filled: list[str]) -> None:
     raise InputError(
         f"{listing(filled)} cannot make {upper}; the nearest subtotals are {listing(nearest)}"
     )
+
+
+def named(option: rules.Option) -> str:
+    """An option as text."""
+    return option if isinstance(option, str) else f"keep {rules.spelled(option)}"
+
+
+def options(params: Params, worths: Worths, position: Position) -> Iterator[Row]:
+    """Rows of `choices`, best first. Without dice, only the best option for every throw."""
+    outlook = Outlook(params, worths, position.card)
+    for dice in [position.dice] if position.dice else players.THROWS:
+        every, best = outlook.options(dice, position.left), outlook.best(dice, position.left)
+        costs, fields = _costs(every), _fields(position._replace(dice=dice))
+        typed = " ".join(f"{name}={value}" for name, value in fields.items())
+        for option in sorted(every, key=costs.__getitem__) if position.dice else [best]:
+            figures = {"worth": every[option], "cost": costs[option], "chosen": option == best}
+            yield {"position": typed, **fields, "option": named(option), **figures}
+
+
+def _costs(worths: Mapping[rules.Option, float]) -> dict[rules.Option, float]:
+    best = max(worths.values())
+    return {option: 0.0 if w >= best - MARGIN else best - w for option, w in worths.items()}
+
+
+def _fields(position: Position) -> Row:
+    card, dice, left = position
+    return {
+        "open": "all" if card.open == BOXES else ",".join(card.open),
+        "upper": card.upper,
+        "yahtzee_box": card.yahtzee_box,
+        "dice": "".join(map(str, dice)),
+        "rolls_left": left,
+    }
