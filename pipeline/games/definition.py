@@ -1,4 +1,4 @@
-"""What the rest of the program sees of a game, however that was written.
+"""What the rest of the program sees of a game, whether it is a `Rules` class or a `Game`.
 
 A `Definition` is a game, `Params` are values for its parameters, and a `Setup` is the game with
 those values, ready to be played and solved.
@@ -32,35 +32,35 @@ class Ending:
     """The last event of every trial."""
 
     outcome: str  # one of the game's outcomes, or NO_OUTCOME
-    statistics: tuple[int, ...] | Mapping[str, int]  # in the order of the game's, or by name
+    statistics: tuple[int, ...] | Mapping[str, int]  # in the game's order, or by name
     text: str
 
     def __str__(self) -> str:
         return self.text
 
     def by_name(self, names: Iterable[str]) -> Mapping[str, int]:
-        """The statistics, given the names of the game's."""
+        """The statistics by name. `names` lists those of the game, in order."""
         if isinstance(self.statistics, Mapping):
             return self.statistics
         return dict(zip(names, self.statistics, strict=True))
 
 
-# The rules, which give one trial's events. Those print themselves, and the last is an Ending.
+# Plays one trial by the rules, and yields printable events. The last is an Ending.
 Events = Callable[[TrialDice], Iterator[object]]
 
 
 @dataclass(frozen=True)
 class Depth:
-    """How much is wanted beside the chances and the means."""
+    """What a solver is asked for, beyond the chances of the outcomes and the means."""
 
-    distributions: bool = True  # if not, one that is costly may be left as its mean alone
+    distributions: bool = True  # if false, a costly distribution may be given as just its mean
     policies: bool = False
-    policy_rows: int | None = None  # at most so many, where a game can cut them short
-    conditions: int | None = None  # at most so many in a solved player's rule, if that is wanted
-    to_be_played: bool = False  # then a game that is too long for the stream is refused
-    is_patient: bool = False  # explores up to the limits, with no forecast that they will be passed
-    is_fresh: bool = False  # trusts nothing that an earlier run has found
-    listed_to: int = 0  # a distribution with no highest value is listed so far, if it can be
+    policy_rows: int | None = None  # the most rows of a policy, where a game can cut it short
+    conditions: int | None = None  # the most conditions in a simplified rule; None for no rule
+    to_be_played: bool = False  # if true, a game that is too long for the stream is refused
+    is_patient: bool = False  # explore up to the limits, even if the forecast says too large
+    is_fresh: bool = False  # reuse nothing from an earlier run
+    listed_to: int = 0  # list an unbounded distribution up to this value, if possible
     workers: int | None = None  # the cores that one game may use; by default, all
 
 
@@ -75,19 +75,19 @@ class Setup:
     statistics: Sequence[str]  # empty if they are known only as they come up
     fingerprint: str  # changes with the code and the data that play
     kernel: Kernel
-    solve: Callable[[Depth], Exact] | None  # it may refuse
-    goals: Sequence[str] = ()  # of each seat
-    # For a kernel that would never return from a game without end, and is not solved first.
+    solve: Callable[[Depth], Exact] | None  # may raise an InputError
+    goals: Sequence[str] = ()  # one for each seat
+    # Raises an InputError for an endless game. Call it before playing one that is not solved.
     refuse_endless: Callable[[], object] | None = None
 
 
 @dataclass(frozen=True)
 class Suspect:
-    """Another game, which somebody may have simulated by mistake."""
+    """A variant of a game, which somebody may have simulated by mistake."""
 
     cause: str  # in words, if the changes do not say it all
     changes: Mapping[str, Any] = field(default_factory=dict)  # to the parameters
-    # For a mistake that no parameter expresses: makes its answer from that of the changed game.
+    # For a mistake that no parameter expresses: derives its solution from the changed game's.
     alter: Callable[[Exact], Exact] | None = None
 
 
@@ -106,12 +106,12 @@ class Extras:
 
     # Plays at the terminal: (params, the seats that people take, seed).
     play: Callable[[Params, Sequence[str], int | None], None] | None = None
-    # What the solved players do, as rows for the table of each name; if it can, at most so many.
+    # The solved players' choices, by the name of the table: (params, setup, the most rows).
     policies: Callable[[Params, Setup, int | None], Mapping[str, Columns]] | None = None
     # A solved seat's rows of the table `rule`: (params, the seat from 1, depth).
     simplify: Callable[[Params, int, Depth], Sequence[Row]] | None = None
     adviser: Adviser | None = None  # in place of `policies`
-    # Beside each parameter's neighbouring values, which `check` tries for any game.
+    # The mistakes that `check` tries, in addition to each parameter's neighbouring values.
     suspects: Callable[[Params], Sequence[Suspect]] | None = None
     notes: Callable[[Params], Sequence[str]] | None = None  # further exact facts, as sentences
     matrix: Callable[[Params], Sequence[Sequence[str]]] | None = None  # the chain, with headings
@@ -123,16 +123,16 @@ class Definition:
 
     description: Description
     parameters: Sequence[Parameter]
-    make: Callable[..., Params]  # takes a keyword for each parameter, and may refuse them
-    prepare: Callable[[Params, Depth], Setup]  # it may refuse too
+    make: Callable[..., Params]  # takes a keyword for each parameter, and may raise an InputError
+    prepare: Callable[[Params, Depth], Setup]  # may raise one too
     events: Callable[[Params], Events]  # needs no solution, unless a player does
     extras: Extras = field(default_factory=Extras)
     aliases: Sequence[str] = ()
     key_advice: Mapping[str, str] = field(default_factory=dict)  # for keys that people wrongly try
     rules: str = ""  # in full, where the summary does not say it all
-    # For a game that `prepare` explores: the same trials without that, and with nothing to solve.
+    # For a `Rules` game: a setup that plays the same trials without a graph, and cannot solve.
     unexplored: Callable[[Params], Setup] | None = None
-    # If it can be solved in another process: the installed modules that go with it by value.
+    # The installed modules to pickle with it for another process; None if it cannot be sent.
     modules: Sequence[str] | None = ()
     default_trials: int | None = None  # for a game that is too slow for the usual number
     sources: Mapping[Path, str] = field(default_factory=dict)  # a hash of each of a user's files
@@ -161,8 +161,16 @@ class Definition:
         return {p.name: p.cell(getattr(params, p.name)) for p in self.parameters}
 
     def label(self, params: Params) -> str:
-        """The name of the game that is played. With the seed, it decides the dice."""
-        return label(self.name, self.parameters, params)
+        """The game's name, its main parameters, and any other that is not at its default.
+
+        Together with the seed, the label decides the dice.
+        """
+        words = [self.name]
+        for parameter in self.parameters:
+            value = getattr(params, parameter.name)
+            if (parameter.main and value is not None) or value != parameter.default:
+                words.append(f"{parameter.name}={shlex.quote(parameter.spell(value))}")
+        return " ".join(words)
 
 
 def by_the_rules(
@@ -178,13 +186,3 @@ def by_the_rules(
 def dice_for_play(seed: int | None, label: str = "play") -> TrialDice:
     """The dice of a game at the terminal. Without a seed they differ every time."""
     return TrialDice(random.getrandbits(63) if seed is None else seed, label, 0)
-
-
-def label(name: str, parameters: Sequence[Parameter], params: Params) -> str:
-    """A game's name, with its main parameters and any other that is off its default."""
-    words = [name]
-    for parameter in parameters:
-        value = getattr(params, parameter.name)
-        if (parameter.main and value is not None) or value != parameter.default:
-            words.append(f"{parameter.name}={shlex.quote(parameter.spell(value))}")
-    return " ".join(words)

@@ -29,7 +29,7 @@ BY_HAND = {"yahtzee-card": "pipeline.games.yahtzee_card.game:YAHTZEE_CARD"}
 def register(game: Game | type[Rules]) -> None:
     """Make a game known by name to configs, commands and results.
 
-    It takes the place of one on the shelf, and a `Rules` class also that of an earlier such class.
+    It hides a shelf game of the same name. A `Rules` class also replaces an earlier class.
     """
     if isinstance(game, Game):
         definition = define(game)
@@ -67,13 +67,13 @@ def of_class(kind: object, origin: Origin = Origin.USER, file: str = "") -> Defi
 
 
 def lookup(name: str) -> Definition | None:
-    """The game that goes by a name, however that is spelled, if there is one."""
+    """The game of this name or alias, ignoring case, spaces and hyphens; None if there is none."""
     on_shelf = (_from_shelf(known) for known in shelved() if _letters(known) == _letters(name))
     return _registered(name) or next(on_shelf, None)
 
 
 def find(name: str) -> Definition:
-    """The game that goes by a name."""
+    """The game of this name. The error for an unknown one suggests the nearest."""
     if game := lookup(name):
         return game
     if name.isprintable() and len(name) < 200 and Path(f"{name}.py").is_file():

@@ -41,7 +41,7 @@ def weightiest(params: Params, worths: Worths, chances: Mapping[int, float]) -> 
 
 def _card(number: int) -> Card:
     boxes = tuple(box for at, box in enumerate(BOXES) if number >> (moves.OPEN_SHIFT + at) & 1)
-    return Card(boxes, number & moves.UPPER_BITS, FIXED["yahtzee"] * bool(number & moves.EARNS))
+    return Card(boxes, number & moves.UPPER_BITS, FIXED["yahtzee"] if number & moves.EARNS else 0)
 
 
 def _choices(outlook: Outlook, chance: float) -> Iterator[tuple[float, float, Position]]:
