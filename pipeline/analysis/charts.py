@@ -116,7 +116,7 @@ class Agreement(NamedTuple):
     # as `error`, `error_low` and `error_high`.
     rows: pd.DataFrame
     only_longest: bool
-    unit: str  # of the errors
+    error_name: str  # with its unit
 
 
 def agreement(study: Study) -> Agreement | None:
@@ -135,10 +135,10 @@ def agreement(study: Study) -> Agreement | None:
         parts.append("seed=" + rows["seed"].astype(str))
     if rows["measure"].nunique() > 1 or len(rows) == 1:
         parts.append(rows["measure"])
-    scale, unit = (0.01, "percentage points") if kind == "chance" else (1, "")
+    scale, unit = (0.01, " (percentage points)") if kind == "chance" else (1, "")
     if kind == "mean" and len(measures) > 1:  # since their units differ
         error = margins.of(rows) / Z_95
-        scale, unit = error.where(error > 0, 1.0), "standard errors"
+        scale, unit = error.where(error > 0, 1.0), " (standard errors)"
     rows = rows.assign(
         name=[", ".join(filter(None, words)) for words in zip(*parts, strict=True)],
         failed=rows["verdict"] == INCONSISTENT,
@@ -146,7 +146,7 @@ def agreement(study: Study) -> Agreement | None:
         error_low=(rows["low"] - rows["exact"]) / scale,
         error_high=(rows["high"] - rows["exact"]) / scale,
     )
-    return Agreement(kind, rows, len(rows) < len(possible), unit)
+    return Agreement(kind, rows, len(rows) < len(possible), f"simulated − exact{unit}")
 
 
 def z_scores(rates: pd.DataFrame) -> pd.Series:

@@ -1,4 +1,4 @@
-"""The view `differences`: each variant of a sweep, less one of them."""
+"""The view `differences`: how each variant of a sweep differs from a baseline."""
 
 from collections.abc import Sequence
 
@@ -68,34 +68,36 @@ def _rows(study: Study, baseline: str) -> pd.DataFrame:
     for measure in study.measures:
         rows = measure.rows.set_index("experiment")
         if baseline in rows.index:
-            own, base = rows.drop(index=baseline), rows.loc[baseline]
-            exact = own["exact"] - base["exact"]
+            others, base = rows.drop(index=baseline), rows.loc[baseline]
+            exact = others["exact"] - base["exact"]
             found = exact.to_frame(OURS + "difference")
             if study.is_played:
-                found = _simulated(measure.kind, own, base)
-            found.insert(0, OURS + "measure", "mean_" * (measure.kind == "mean") + measure.name)
-            parts.append(found.assign(exact=exact, size=own["exact"].abs()).reset_index())
+                found = _simulated(measure.kind, others, base)
+            found.insert(0, OURS + "measure", measure.column)
+            parts.append(found.assign(exact=exact, size=others["exact"].abs()).reset_index())
     variants = study.runs.drop_duplicates("experiment").drop(columns=RUN[1:], errors="ignore")
     return variants.assign(**{OURS + "baseline": baseline}).merge(pd.concat(parts), on="experiment")
 
 
-def _simulated(kind: str, own: pd.DataFrame, base: pd.Series) -> pd.DataFrame:
-    """The interval joins the two variants' own, side by side (Newcombe; Zou and Donner)."""
-    difference = own["simulated"] - base["simulated"]
-    down = np.hypot(own["simulated"] - own["low"], base["high"] - base["simulated"])
-    up = np.hypot(own["high"] - own["simulated"], base["simulated"] - base["low"])
+def _simulated(kind: str, others: pd.DataFrame, base: pd.Series) -> pd.DataFrame:
+    """The interval joins those of the two variants (Newcombe; Zou and Donner)."""
+    difference = others["simulated"] - base["simulated"]
+    down = np.hypot(others["simulated"] - others["low"], base["high"] - base["simulated"])
+    up = np.hypot(others["high"] - others["simulated"], base["simulated"] - base["low"])
     if kind == "chance":
-        p_value = binomial.p_value_of_two(own["hits"], own["trials"], base["hits"], base["trials"])
+        p_value = binomial.p_value_of_two(
+            others["hits"], others["trials"], base["hits"], base["trials"]
+        )
     else:
         from scipy.stats import ttest_ind_from_stats  # late, as it takes a second to load
 
         both = [
-            rows[["simulated", "std_error", "trials"]].to_numpy(float).T for rows in (own, base)
+            rows[["simulated", "std_error", "trials"]].to_numpy(float).T for rows in (others, base)
         ]
         samples = [part for mean, error, n in both for part in (mean, error * np.sqrt(n), n)]
         with np.errstate(all="ignore"):
             p_value = ttest_ind_from_stats(*samples, equal_var=False).pvalue
-        enough = np.minimum(own["trials"], base["trials"]) >= LEAST_TRIALS
+        enough = np.minimum(others["trials"], base["trials"]) >= LEAST_TRIALS
         p_value = np.where(enough, np.nan_to_num(p_value, nan=1), np.nan)
     ends = {"ci_low": difference - down, "ci_high": difference + up}
     return pd.DataFrame({OURS + "difference": difference, **ends, "p_value": p_value}, dtype=float)

@@ -155,30 +155,18 @@ def _edges(study: Study, measures: Sequence[Measure], key: list[str]) -> pd.Data
     return rows.assign(**dict(zip(columns, total.T, strict=True)))
 
 
-def pairings(study: Study) -> pd.DataFrame:
-    """By label, for each variant with two rivals: `first`, `second`, and the first one's edge."""
-    rows = _edges(study, study.measures, ["experiment"]).set_index("experiment")
-    rows = rows.loc[[label for label in rows.index if len(set(goals_of(study, label))) == 2]]
-    if rows.empty:
-        return rows.assign(first=None, second=None)
-    first, second = (study.variants[seat] for seat in study.game.seats[:2])
-    return rows.assign(first=first, second=second)
-
-
 def tournaments(study: Study) -> list[Tournament]:
     """A tournament for each set of rules under which both seats have several strategies."""
     if len(set(study.swept) & set(study.game.seats)) < 2:
         return []
-    every, shares = pairings(study), in_shares(study)
-    if every.empty:
-        return []
-    scores = every.filter(SCORES)
-    every = every.assign(**(0.5 + scores / 2 if shares else scores))
-    others = study.swept_rules
-    by = [study.variants.loc[every.index, name] for name in others]
-    groups = [rows for _, rows in every.groupby(by, sort=False, dropna=False)] if by else [every]
+    every = _edges(study, study.measures, ["experiment"]).set_index("experiment")
+    every = every.loc[[label for label in every.index if len(set(goals_of(study, label))) == 2]]
+    variants = study.variants.loc[every.index]
+    first, second = (variants[seat] for seat in study.game.seats[:2])
+    every = (0.5 + every / 2 if in_shares(study) else every).assign(first=first, second=second)
+    by_rules = [variants[name] for name in study.swept_rules] or (lambda _: 0)
     return [
-        Tournament(study.describe(rows.index[0], others), shares, rows)
-        for rows in groups
+        Tournament(study.describe(rows.index[0], study.swept_rules), in_shares(study), rows)
+        for _, rows in every.groupby(by_rules, sort=False, dropna=False)
         if len(rows) > max(rows["first"].nunique(), rows["second"].nunique())
     ]

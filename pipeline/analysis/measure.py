@@ -36,6 +36,11 @@ class Measure:
         usual = f"chance of {self.name}" if self.kind == "chance" else f"mean {self.name}"
         return self.title or usual
 
+    @property
+    def column(self) -> str:
+        """What to call it in a view."""
+        return self.name if self.kind == "chance" else f"mean_{self.name}"
+
     @functools.cached_property
     def known(self) -> pd.DataFrame:
         """Its rows by label, with the best known `value`, its `margin`, and its `text`."""

@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 
 from pipeline.analysis import margins
+from pipeline.analysis.quantiles import ROUNDING
 from pipeline.analysis.study import Study
 from pipeline.comparison import binomial
 from pipeline.description import OURS
 from pipeline.support.wording import percent
 
 KEY = ["experiment", "statistic"]
-ROUNDING = 1e-12  # by which a sum of chances may fall short of a level that it equals
 MAX_LOOKED_UP = 100_000  # values that go with the page, for one study
 
 

@@ -49,7 +49,7 @@ class Spread(NamedTuple):
         return int(self.values[-1] if self.is_pooled else self.values[listed - 1] + 1), True
 
     def quantile(self, level: float) -> dict[str, Any]:
-        """The simulated quantile, with its interval and what there is to say of them."""
+        """The simulated quantile, with its interval and any notes."""
         up_to = self.hits.cumsum()
         ranks = _ranks(trials := int(up_to[-1]), level)
         low, at, high = (int(up_to.searchsorted(rank)) for rank in ranks)
@@ -71,7 +71,7 @@ class Spread(NamedTuple):
 
 @functools.lru_cache(maxsize=1024)
 def _ranks(trials: int, level: float) -> tuple[int, int, int]:
-    """Of the order statistics that bound a quantile with 95%, and between them of the estimate.
+    """The ranks of a quantile's lower 95% bound, its estimate and its upper bound.
 
     These are the ranks of `scipy.stats.quantile_test`, which needs every single value.
     """
@@ -85,11 +85,12 @@ def quantiles(study: Study, levels: Sequence[float] = LEVELS) -> pd.DataFrame:
     for key, spread in _spreads(study):
         for level in levels:
             exact, may_be_higher = spread.exact_quantile(level)
-            own = spread.quantile(level) if study.is_played else {"value": exact, "notes": []}
-            notes = own.pop("notes")
-            notes += ["exact: at least" if study.is_played else "at least"] * may_be_higher
+            row = spread.quantile(level) if study.is_played else {"value": exact, "notes": []}
+            notes = row.pop("notes")
+            if may_be_higher:
+                notes.append("exact: at least" if study.is_played else "at least")
             rest = {"exact": exact, OURS + "note": "; ".join(notes) or None}
-            rows.append({**key, OURS + "level": level, **own, **rest})
+            rows.append({**key, OURS + "level": level, **row, **rest})
     if not rows:
         return pd.DataFrame()
     found = pd.DataFrame(rows, dtype=object).convert_dtypes()

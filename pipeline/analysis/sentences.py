@@ -37,7 +37,7 @@ def sentence(study: Study, claim: Claim) -> str:
                 return f"T{values[1:]}."
             if any(cell.measure.changes(study.variants.index) for cell in cells):
                 return f"In the standard game ({_variant(study, cells[0])}), {values}."
-            return f"With {_variant(study, cells[0])}, {values}. No measure changes."
+            return f"With {_variant(study, cells[0])}, {values}. Every row is the same."
         case Extremes():
             return _extremes(study, claim)
         case Best():

@@ -1,4 +1,4 @@
-"""The views, which are worked out from the tables: all by name, and `summary` and `ranking`."""
+"""Finds a table or a view by its name, and works out the views `summary` and `ranking`."""
 
 from collections.abc import Collection, Sequence
 
@@ -69,14 +69,11 @@ def _view(configs: Sequence[Results], name: str, options: ViewOptions) -> pd.Dat
 def column_names(study: Study, taken: Collection[str] = ()) -> dict[Measure | str, str]:
     """The column of each measure, and that of the edge. None is called like a parameter."""
     used = {*columns.KEY, "game", "verdict", *study.variants, *taken}
-    names: dict[Measure | str, str] = {}
-    every: list[Measure | str] = [*study.by_run, "edge"]
-    for measure in every:
-        if isinstance(measure, str):
-            name, prefix = measure, "first_seat_"
-        else:
-            name = measure.name if measure.kind == "chance" else f"mean_{measure.name}"
-            prefix = f"{measure.kind}_"
+    wanted: dict[Measure | str, tuple[str, str]] = {
+        m: (m.column, f"{m.kind}_") for m in study.by_run
+    }
+    names = {}
+    for measure, (name, prefix) in (wanted | {"edge": ("edge", "first_seat_")}).items():
         while name in used or SIMULATED + name in used:
             name = prefix + name
         names[measure] = name
@@ -98,12 +95,9 @@ def summary(study: Study, taken: Collection[str] = ()) -> pd.DataFrame:
             found[SIMULATED + name] = lined_up["simulated"]
     if study.is_played:
         tests = pd.concat([measure.rows[[*key, "verdict"]] for measure in study.by_run])
-        in_order = tests.sort_values(
-            "verdict", key=lambda v: v.map(WORST_FIRST.index), kind="stable"
-        )
-        found["verdict"] = study.runs[key].merge(in_order.drop_duplicates(key), how="left")[
-            "verdict"
-        ]
+        tests = tests.sort_values("verdict", key=lambda v: v.map(WORST_FIRST.index))
+        worst = study.runs[key].merge(tests.drop_duplicates(key), how="left")
+        found["verdict"] = worst["verdict"]
     return pd.concat([study.runs.reset_index(drop=True), pd.DataFrame(found)], axis="columns")
 
 
@@ -136,15 +130,13 @@ def alone(study: Study) -> pd.DataFrame:
     seat = next(iter(study.game.seats), "")
     if not measure or [name for name in study.game.seats if name in study.swept] != [seat]:
         return pd.DataFrame()
-    variants = study.runs.drop_duplicates("experiment").drop(
-        columns=columns.RUN[1:], errors="ignore"
-    )
+    variants = study.runs.drop_duplicates("experiment")
+    variants = variants.drop(columns=columns.RUN[1:], errors="ignore")
     names = {"exact": OURS + "worth", "simulated": f"{OURS}{SIMULATED}worth"}
     scores = measure.rows[["experiment", *measure.rows.filter(duels.SCORES)]]
     rows = variants.merge(scores.rename(columns=names | {"low": "ci_low", "high": "ci_high"}))
-    basis = rows[names["exact" if study.unsolved.empty else "simulated"]] * measure.sign(
-        study.lone_goal
-    )
+    worth = rows[names["exact" if study.unsolved.empty else "simulated"]]
+    basis = worth * measure.sign(study.lone_goal)
     others = [rows[name] for name in study.swept if name != seat]
     group = basis.groupby(others or 0 * rows.index, dropna=False, sort=False).ngroup()
     rank = basis.round(12).groupby(group).rank(method="min", ascending=False).astype(int)

@@ -86,10 +86,9 @@ def _show_view(study: Study, rows: pd.DataFrame) -> None:
         return
     if OURS + "baseline" in rows:
         show(f"  Each less {study.describe(rows[OURS + 'baseline'].iloc[0], study.swept)}:")
-    own = rows.rename(
-        columns={f"parameter_{name}": name for name in study.swept if name not in rows}
-    )
-    show_cells([*cells.keys(own, cells.varying(study)), *cells.of_view(study, rows)])
+    names = {f"parameter_{name}": name for name in study.swept if name not in rows}
+    keys = cells.keys(rows.rename(columns=names), cells.varying(study))
+    show_cells([*keys, *cells.of_view(study, rows)])
 
 
 def _usual(study: Study, is_sweep: bool, asked: Asked) -> list[str]:

@@ -57,13 +57,14 @@ def _show_many(checked: Checked) -> None:
     labels = rows["experiment"].dropna().unique()
     if len(labels) == 1:
         show(labels[0])
+    label = ["experiment"] if len(labels) > 1 else []
     every = rows.to_dict("records")
     about = [
         next((r[k] for k in ("outcome", "statistic") if pd.notna(r.get(k))), "") for r in every
     ]
     show_cells(
         [
-            *cells.keys(rows, ["line", *checked.carried[:3], *["experiment"] * (len(labels) > 1)]),
+            *cells.keys(rows, ["line", *checked.carried[:3], *label]),
             *cells.keys(rows, ["trials"]),
             Cells("about", about),
             *cells.keys(rows, ["claim"]),
@@ -113,7 +114,7 @@ def _explanations(row: pd.Series, test: Test | None) -> list[str]:
 
 
 def _meaning(row: pd.Series, test: Test) -> list[str]:
-    claim, lines = test.claim, []
+    claim, lines, is_weak = test.claim, [], row["verdict"] == UNINFORMATIVE
     if ours := test.simulated:
         lines.append(f"{ours.note.capitalize()}.")
         lines.append(f"Ours gave {ours.estimate(claim)}.")
@@ -122,12 +123,12 @@ def _meaning(row: pd.Series, test: Test) -> list[str]:
         lines.append(f"That stands for any mean from {low} to {high}; the nearest is tested.")
     if not isinstance(claim, Rate):
         weak = f"So few trials say little of {row['statistic']}."
-        return lines + [weak] * (row["verdict"] == UNINFORMATIVE)
+        return [*lines, weak] if is_weak else lines
     if claim.is_rounded:
         low, high = (amount(claim.sums[at]) for at in (0, -1))
         lines.append(f"That stands for {low} to {high} hits; the nearest is tested.")
     if ours:
-        return lines + ["So few hits or misses prove little."] * (row["verdict"] == UNINFORMATIVE)
+        return [*lines, "So few hits or misses prove little."] if is_weak else lines
     low, high, error = amount(row["pass_low"]), amount(row["pass_high"]), row["detectable_error"]
     lines += [
         f"Only {low} hits would pass." if low == high else f"From {low} to {high} hits would pass."
@@ -143,6 +144,6 @@ def _meaning(row: pd.Series, test: Test) -> list[str]:
             f"The smallest error that {counted(row['trials'], 'trial')} would catch 9 times in 10 "
             f"is {100 * error:.2g} percentage points{relative}."
         )
-    if row["verdict"] == UNINFORMATIVE or (row["verdict"] != INCONSISTENT and share > 0.1):
+    if is_weak or (row["verdict"] != INCONSISTENT and share > 0.1):
         lines.append("So passing proves little: a badly wrong simulation could pass as well.")
     return lines

@@ -41,10 +41,6 @@ def against_exact(chart: Agreement) -> Drawing:
     )
 
 
-def _error_label(chart: Agreement) -> str:
-    return f"simulated − exact ({chart.unit})" if chart.unit else "simulated − exact"
-
-
 def _listed(canvas: Figure, rows: pd.DataFrame, chart: Agreement) -> None:
     axes, places, kind = canvas.subplots(), np.arange(len(rows)), chart.kind
     colors = np.where(rows["failed"], ORANGE, BLUE).tolist()
@@ -52,7 +48,7 @@ def _listed(canvas: Figure, rows: pd.DataFrame, chart: Agreement) -> None:
     axes.hlines(places, rows["error_low"], rows["error_high"], colors, linewidth=2)
     axes.scatter(rows["error"], places, c=colors, zorder=3)
     axes.set_yticks(places, style.told_apart(list(rows["name"]), 36), fontsize=9.5)
-    axes.set(ylim=(len(rows) - 0.4, -0.6), xlabel=_error_label(chart))
+    axes.set(ylim=(len(rows) - 0.4, -0.6), xlabel=chart.error_name)
     axes.locator_params(axis="x", nbins=4)
     exact, show = axes.secondary_yaxis("right"), percent if kind == "chance" else figure
     exact.set_ticks(places, [show(value) for value in rows["exact"]], fontsize=9.5)
@@ -79,7 +75,7 @@ def _cloud(canvas: Figure, chart: Agreement) -> None:
     for axis in (left.xaxis, right.xaxis, left.yaxis) if kind == "chance" else ():
         style.chance_axis(axis, log, ticks=4)
     left.set_ylabel("simulated")
-    right.set_ylabel(_error_label(chart))
+    right.set_ylabel(chart.error_name)
     entries = {name: look | {"color": BLUE} for name, look in style.simulated("").items()}
     entries |= style.NO_HITS if log and (rows["simulated"] == 0).any() else {}
     if rows["failed"].any():

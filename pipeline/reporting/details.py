@@ -121,10 +121,8 @@ def policy_maps(distinct: list[policies.Thresholds]) -> Drawing | None:
     resumes = any(places.size for places in resuming)
 
     def draw(figure: Figure) -> None:
-        grid, colors = (
-            style.panels(figure, len(maps), 2),
-            colormaps["viridis"].with_extremes(bad=PALE),
-        )
+        grid = style.panels(figure, len(maps), 2)
+        colors = colormaps["viridis"].with_extremes(bad=PALE)
         norm = Normalize(0, max(np.nanmax(totals) for _, totals in maps))
         for axes, (name, totals), (down, across) in zip(grid, maps, resuming, strict=True):
             mesh = axes.pcolormesh(
@@ -136,21 +134,12 @@ def policy_maps(distinct: list[policies.Thresholds]) -> Drawing | None:
             axes.set(xlabel=words.other, ylabel=words.own)
             axes.set_title(style.fitted(name, 64 if len(maps) == 1 else 34, 4), fontsize=9.5)
             axes.locator_params(integer=True, nbins=6)
-        figure.colorbar(
-            mesh,
-            ax=grid,
-            label=f"{words.total} at which first to {words.stop}",
-            aspect=30,
-            pad=0.02,
-        )
+        label = f"{words.total} at which first to {words.stop}"
+        figure.colorbar(mesh, ax=grid, label=label, aspect=30, pad=0.02)
         entries: style.Entries = {f"never {words.stop}": {"color": PALE, "linewidth": 8}}
         style.key(figure, entries | ({f"{words.go} again higher up": RESUMES} if resumes else {}))
 
-    some = (
-        f" These are {len(maps)} of {len(stopping):,} policies."
-        if len(maps) < len(stopping)
-        else ""
-    )
+    some = style.some_of(len(maps), len(stopping), "policy map")
     again = f" At a dot, it is best to {words.go} again at some higher totals."
     return Drawing(
         "policy",

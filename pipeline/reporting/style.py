@@ -62,18 +62,14 @@ class Drawing:
 
     def save(self, stem: Path, subject: str = "") -> None:
         """Write it as PNG and SVG. No display or backend is involved."""
-        self.write(
-            *(stem.with_name(f"{stem.name}.{suffix}") for suffix in ("png", "svg")), subject=subject
-        )
+        self.write(Path(f"{stem}.png"), Path(f"{stem}.svg"), subject=subject)
 
     def write(self, *paths: Path, subject: str = "") -> None:
         """Write it in the format that each path's ending names."""
         with drawn(self, subject) as figure:
             for path in paths:
-                timeless: Any = (
-                    {"metadata": {"Date": None}} if path.suffix.lower() == ".svg" else {}
-                )
-                figure.savefig(path, dpi=130, **timeless)
+                undated = {"Date": None} if path.suffix.lower() == ".svg" else None
+                figure.savefig(path, dpi=130, metadata=undated)
                 figure.set_layout_engine("none")  # laid out once is enough
 
 
