@@ -11,7 +11,7 @@ from hypothesis import HealthCheck, settings
 
 from pipeline.games import registry
 from pipeline.reporting import style
-from pipeline.workflow import parallel
+from pipeline.workflow import solutions
 
 settings.register_profile(
     "seeded",
@@ -49,8 +49,8 @@ def _with_draft_figures(request, monkeypatch):
 @pytest.fixture(autouse=True)
 def _without_solving_processes(request, monkeypatch):
     """They would take the cores from other tests, so only their own tests have them."""
-    if not request.path.match("workflow/test_parallel.py"):
-        monkeypatch.setattr(parallel, "ALONE_SECONDS", 3600)
+    if not request.path.match("workflow/test_solutions.py"):
+        monkeypatch.setattr(solutions, "ALONE_SECONDS", 3600)
 
 
 @pytest.fixture(autouse=True)

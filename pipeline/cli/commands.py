@@ -127,11 +127,11 @@ def compare(
 ) -> None:
     """Solve the chains again, and test the stored counts."""
     from pipeline.cli import tables
-    from pipeline.workflow import audit, storage
+    from pipeline.workflow import audit, runs
 
     asked = given.asked(table, format, sort, where, levels, baseline)
     found = audit.compare(results, given.names(config), "distributions" in asked.wanted)
-    storage.mention_orphans(results, (one.name for one in found))
+    runs.mention_orphans(results, (one.name for one in found))
     tables.show_results(found, given.briefly(asked, found))
 
 
@@ -149,9 +149,9 @@ def remove(
     out: Annotated[Path, typer.Option(help="The folder of the results.")] = RESULTS,
 ) -> None:
     """Delete the stored results of some configs. The configs themselves are not touched."""
-    from pipeline.store import orphans
+    from pipeline.store import reader
 
-    for path in orphans.remove(out, configs):
+    for path in reader.remove(out, configs):
         show(f"Removed {path}")
 
 

@@ -22,7 +22,7 @@ from pipeline.errors import InputError
 from pipeline.reporting import agreement
 from pipeline.reporting.drawings import drawings
 from pipeline.reporting.style import Drawing
-from pipeline.store import columns, orphans, reader
+from pipeline.store import columns, reader
 from pipeline.store.results import Results
 from pipeline.support import files, processes
 from pipeline.support.wording import counted, printable
@@ -51,7 +51,7 @@ def write(folder: Path, only: Collection[str] = ()) -> Written:
     configs = [config for config in configs if "rates" in config.tables]
     if not configs:
         raise InputError(f"there are no rates in {folder}; make some with `pipeline run`")
-    gone = {config.name for config in configs if orphans.is_gone(folder, config.name)}
+    gone = {config.name for config in configs if reader.is_gone(folder, config.name)}
     configs.sort(key=lambda config: (config.name in gone, -cells.size(config.experiments)[1]))
     in_front = [config for config in configs if config.name not in gone] or configs
     aside = configs[len(in_front) :]

@@ -1,8 +1,8 @@
-"""Reads results, and says which file is at fault when they cannot be trusted."""
+"""Finds, reads and removes stored results. An error names the file that is at fault."""
 
 import contextlib
 import warnings
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from pipeline.store import columns, frames, parquet, sources
 from pipeline.store.columns import Layout
 from pipeline.store.parquet import Footer
 from pipeline.store.results import Results
+from pipeline.support import files
 
 _KINDS = {"Int64": "int", "str": "str", "boolean": "bool", "float64": "float"}
 _MADE_BY = {
@@ -195,3 +196,24 @@ def _inferred(name: str, tables: Mapping[str, pd.DataFrame]) -> Description:
         dict.fromkeys(of_game["statistics"]["statistic"], "") if "statistics" in of_game else {}
     )
     return Description(str(name), "", parameters, outcomes, statistics, origin=Origin.REGISTERED)
+
+
+def is_gone(folder: Path, name: str) -> bool:
+    """Whether a config's file is found neither from here nor from any folder around the results."""
+    with contextlib.suppress(InputError, OSError, ValueError):
+        config = parquet.footer(folder / "rates" / f"{name}.parquet").note.get("config", {})
+        if config and config.get("source_is_path", True):
+            starts = (Path(), *folder.absolute().parents)
+            return not any((start / config["source"]).exists() for start in starts)
+    return False
+
+
+def remove(folder: Path, names: Iterable[str]) -> list[Path]:
+    """Delete the tables of some configs, and return their files. Checkpoints stay."""
+    doomed = stored_files(folder, list(names))
+    paths = [path for tables in doomed.values() for path in tables.values()]
+    with files.locked(folder, "run"):
+        for path in paths:
+            with files.writing(path):
+                path.unlink(missing_ok=True)
+    return paths

@@ -1,54 +1,107 @@
-"""Writes one config's tables, all or nothing."""
+"""Writes one config's tables, all or nothing, and keeps all files of a table to one schema.
+
+pandas and DuckDB silently drop a column that the first file lacks, and polars refuses. So a run
+that brings a new column first adds it to the other files, as nulls, and only then writes its own.
+After a kill at any moment, no file has a value in a column that another lacks.
+"""
 
 import contextlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import functools
+import warnings
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
-from numpy.typing import NDArray
 
-from pipeline.description import NO_OUTCOME, Description
+from pipeline.description import Description
 from pipeline.dice.stream import STREAM_VERSION
-from pipeline.errors import InputError
-from pipeline.store import columns, parquet
+from pipeline.errors import InputError, PipelineWarning
+from pipeline.store import columns, frames, parquet
 from pipeline.store.columns import Layout
+from pipeline.store.parquet import Footer
 from pipeline.support import files
 
+Parts = Iterable[pd.DataFrame | pa.Table]  # a table's rows, which need not all be in memory
 
-@dataclass(frozen=True)
-class TrialRows:
-    """Consecutive trials of one experiment."""
 
-    config: str
-    label: str
-    seed: int
-    first: int
-    outcomes: Sequence[str]
-    outcome_numbers: NDArray[Any]
-    statistics: Mapping[str, NDArray[Any]]
+def layouts(
+    folder: Path,
+    games: Sequence[Description],
+    standing: Sequence[Description],
+    replaced: Collection[str],
+) -> dict[str, Layout]:
+    """The columns that each table will have with these games in it, or the refusal of a clash.
 
-    def to_arrow(self) -> pa.Table:
-        """The rows, with text as dictionaries."""
-        count, coded = len(self.outcome_numbers), pa.DictionaryArray.from_arrays
-        same = np.zeros(count, np.int32)
-        keys = {
-            "config": coded(same, [self.config]),
-            "experiment": coded(same, [self.label]),
-            "seed": np.full(count, self.seed),
-            "trial": np.arange(self.first, self.first + count),
-            "outcome": coded(self.outcome_numbers.astype(np.int32), [*self.outcomes, NO_OUTCOME]),
+    The `standing` games, those of the registry, also get their columns where those are free. The
+    configs in `replaced` are about to be written anew, so their present columns cannot clash.
+    """
+    columns.refuse_clashes(games)
+    found = {}
+    for table in columns.TABLES:
+        stored = sorted(_footers(folder, table), key=lambda footer: -len(footer.schema))
+        kept = [footer for footer in stored if footer.path.stem not in replaced]
+        for footer in kept:
+            _refuse_clash(footer, table, games)
+        every = [footer.layout for footer in stored]
+        in_use = [{n: c for n, c in f.layout.items() if f.has_values(n)} for f in kept]
+        # The widest file sets the order, and a column's values set its type.
+        existing = columns.merged(table, *every, columns.layout(table, standing), *every, *in_use)
+        spelled = {name.casefold(): name for g in games for name, _ in columns.of_game(table, g)}
+        existing = {
+            n: column for n, column in existing.items() if spelled.get(n.casefold(), n) == n
         }
-        return pa.table(
-            keys | {name: row.astype(np.int64) for name, row in self.statistics.items()}
-        )
+        found[table] = columns.layout(table, games, existing)
+    return found
 
 
-Parts = Iterable[pd.DataFrame | TrialRows]  # a table's rows, which need not all be in memory
+def widen(folder: Path, wanted: Mapping[str, Layout], workspace: Path) -> None:
+    """Give every stored file its table's layout, one atomic replacement at a time."""
+    draft = workspace / "widened"
+    for table, layout in wanted.items():
+        schema = frames.arrow_schema(layout)
+        for footer in _footers(folder, table):
+            unlike = [f.name for f in footer.schema if (f.name, f.type) not in _pairs(schema)]
+            # Values that do not fit are those of a config that this run replaces.
+            if _pairs(footer.schema) == _pairs(schema) or any(map(footer.has_values, unlike)):
+                continue
+            try:
+                with files.writing(footer.path):
+                    parquet.write(draft, layout, footer.note, parquet.row_groups(footer))
+            except InputError as damage:
+                warnings.warn(str(damage), PipelineWarning, stacklevel=2)
+            else:
+                files.publish({draft: footer.path})
+
+
+def _pairs(schema: pa.Schema) -> list[tuple[str, object]]:
+    return [(field.name, field.type) for field in schema]
+
+
+def _footers(folder: Path, table: str) -> Iterator[Footer]:
+    """The files that are ours to change. The others are left for a reader to report."""
+    for path in parquet.files_of(folder, table):
+        with contextlib.suppress(InputError):
+            footer = parquet.footer(path)
+            if set(parquet.format1_columns(table)) <= set(footer.schema.names):
+                yield footer
+
+
+def _refuse_clash(footer: Footer, table: str, games: Sequence[Description]) -> None:
+    stored = {name.casefold(): (name, column.dtype) for name, column in footer.layout.items()}
+    for game in games:
+        for name, column in columns.of_game(table, game):
+            theirs, dtype = stored.get(name.casefold(), (name, column.dtype))
+            alike = (theirs, frames.ARROW[dtype]) == (name, frames.ARROW[column.dtype])
+            if not alike and footer.has_values(theirs):
+                described = (footer.games or parquet.format1_games()).values()
+                owners = [g.name for g in described if theirs in dict(columns.of_game(table, g))]
+                owner = f"{owners[0] if owners else 'a game'} ({footer.path})"
+                error = columns.clash((owner, theirs, dtype), (game.name, name, column.dtype))
+                raise InputError(f"{error}, or use another folder for the results")
 
 
 @dataclass(frozen=True)
@@ -80,7 +133,7 @@ class Writer:
         for table, parts in tables.items():
             if table == "trials" and not self.fresh and _is_of_run(places[table], run):
                 continue
-            draft, rows = self.workspace / table, _one_ahead(map(_to_arrow, parts))
+            draft, rows = self.workspace / table, _one_ahead(parts)
             with files.writing(places[table]):
                 parquet.write(draft, self.layouts[table], note | {"table": table}, rows)
             drafts[draft] = places[table]
@@ -91,21 +144,15 @@ def _is_of_run(path: Path, run: str) -> bool:
     """Whether a file is of that run, and every page of it is whole."""
     with contextlib.suppress(InputError):
         footer = parquet.footer(path)
-        return (
-            footer.run == run
-            and sum(map(len, parquet.row_groups(footer))) == footer.metadata.num_rows
-        )
+        sizes = map(len, parquet.row_groups(footer))
+        return footer.run == run and sum(sizes) == footer.metadata.num_rows
     return False
 
 
-def _to_arrow(part: pd.DataFrame | TrialRows) -> pa.Table:
-    if isinstance(part, TrialRows):
-        return part.to_arrow()
-    return pa.Table.from_pandas(part, preserve_index=False)
-
-
-def _one_ahead(tables: Iterator[pa.Table]) -> Iterator[pa.Table]:
-    """The same tables, each made in another thread while the one before is being written."""
+def _one_ahead(parts: Parts) -> Iterator[pa.Table]:
+    """The parts in Arrow, each made in another thread while the one before is being written."""
+    from_pandas = functools.partial(pa.Table.from_pandas, preserve_index=False)
+    tables = (part if isinstance(part, pa.Table) else from_pandas(part) for part in parts)
     with ThreadPoolExecutor(1) as maker:
         coming = maker.submit(next, tables, None)
         while (table := coming.result()) is not None:

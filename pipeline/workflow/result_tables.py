@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import pandas as pd
@@ -14,7 +14,6 @@ from pipeline.config.experiment import Config, Experiment
 from pipeline.description import Description
 from pipeline.games import registry
 from pipeline.games.definition import Definition, Depth
-from pipeline.records import Distribution, Tally
 from pipeline.store import columns, frames
 from pipeline.store.results import Results
 from pipeline.support.limits import USUAL_CONDITIONS
@@ -33,30 +32,24 @@ def exact(
     listed_to = max(values_asked(where, "value"), default=0)
     depth = Depth("distributions" in wanted, policies, conditions=most, listed_to=listed_to)
     experiments = distinct(solve(config, depth))
-    answers = [
-        _answered(solved, game_columns(solved.experiment), Tally()) for solved in experiments
-    ]
+    answers = answered(config, experiments)
     found = tables.exact_tables(answers)
     if "distributions" in wanted:
         parts = map(tables.only_exact, tables.distribution_rows(answers))
         found["distributions"] = pd.concat(parts, ignore_index=True)
-    return results(config, experiments, found | policy_tables(experiments))
+    return _results(config, experiments, found | policy_tables(experiments))
 
 
-def compared(
-    config: Config,
-    experiments: Sequence[Solved],
-    answers: Sequence[Answered],
-    wanted: Collection[str],
-) -> Results:
+def compared(config: Config, experiments: Sequence[Solved], wanted: Collection[str]) -> Results:
     """The tested tables, and `distributions` if it is `wanted`."""
+    answers = answered(config, experiments)
     found = tables.compared_tables(answers, config.alpha)
     if "distributions" in wanted:
         found["distributions"] = pd.concat(tables.distribution_rows(answers), ignore_index=True)
-    return results(config, experiments, found)
+    return _results(config, experiments, found)
 
 
-def results(config: Config, experiments: Sequence[Solved], found: Tables) -> Results:
+def _results(config: Config, experiments: Sequence[Solved], found: Tables) -> Results:
     """Tables in the form in which they are stored, with what a reader needs to know of them."""
     games = described(experiments)
     columns.refuse_clashes(games.values())
@@ -81,15 +74,15 @@ def distinct(experiments: Sequence[Solved]) -> list[Solved]:
     return list({solved.experiment.label: solved for solved in experiments}.values())
 
 
-def answered(config: Config, solved: Solved, tally: Tally) -> Answered:
-    """An experiment that has been played."""
-    key = {"config": config.name, "seed": solved.experiment.seed, "trials": solved.trials}
-    return _answered(solved, key | game_columns(solved.experiment), tally)
-
-
-def _answered(solved: Solved, key: dict[str, Any], tally: Tally) -> Answered:
-    laws: Mapping[str, Distribution | None] = solved.laws or dict.fromkeys(solved.setup.statistics)
-    return Answered(key, solved.setup.outcomes, laws, solved.exact, tally)
+def answered(config: Config, experiments: Sequence[Solved]) -> list[Answered]:
+    """What the tables are made from. Only a played experiment has a seed and trials in its key."""
+    found = []
+    for solved in experiments:
+        run = {"config": config.name, "seed": solved.experiment.seed, "trials": solved.trials}
+        key = (run if solved.tally.trials else {}) | game_columns(solved.experiment)
+        laws = solved.laws or dict.fromkeys(solved.setup.statistics)
+        found.append(Answered(key, solved.setup.outcomes, laws, solved.exact, solved.tally))
+    return found
 
 
 def game_columns(experiment: Experiment) -> dict[str, Any]:

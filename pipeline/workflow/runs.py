@@ -3,36 +3,44 @@
 import contextlib
 import logging
 import tempfile
-from collections import defaultdict
-from collections.abc import Collection, Sequence
+import warnings
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pandas as pd
 from loky import cpu_count
 
+from pipeline.analysis import contents
+from pipeline.comparison.tables import Answered, distribution_rows
 from pipeline.config.experiment import Config, Faults
 from pipeline.config.files import read_all
+from pipeline.dice.stream import STREAM_VERSION
+from pipeline.errors import InputError, PipelineWarning
+from pipeline.games import names, registry
 from pipeline.games.definition import Depth
 from pipeline.runner import Engine, schedule
 from pipeline.runner.checkpoints import Checkpoints
 from pipeline.runner.pool import Cores, Pool
 from pipeline.runner.schedule import Job
-from pipeline.store import reader, schemas
-from pipeline.store.columns import KEY
-from pipeline.store.results import Results
-from pipeline.store.writer import Writer
-from pipeline.support import files, solution_cache
+from pipeline.store import frames, parquet, reader, sources
+from pipeline.store.columns import KEY, Layout
+from pipeline.store.results import TESTED, Results
+from pipeline.store.writer import Parts, Writer, layouts, widen
+from pipeline.support import files, fingerprint, solution_cache
+from pipeline.support.limits import MAX_SIMPLIFIED, USUAL_CONDITIONS
 from pipeline.support.wording import counted
-from pipeline.workflow import result_tables, single_trials, storage
-from pipeline.workflow.solver import SeriesKey, Solver, solve
-from pipeline.workflow.storage import Plan
-
-log = logging.getLogger(__name__)
+from pipeline.workflow import result_tables, single_trials
+from pipeline.workflow.solver import SeriesKey, Solved, Solver, solve
 
 SOLUTIONS = Path(files.CACHE, "solutions")
+MAX_CHOICES, MAX_CHOICES_A_CONFIG = 200_000, 2_000_000  # stored rows
 
 Jobs = dict[SeriesKey, Job]
+Plan = list[tuple[Config, list[Solved]]]
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -61,17 +69,17 @@ def run(
         pool = stack.enter_context(contextlib.closing(_pool(options)))
         workspace = stack.enter_context(files.locked(out, "run"))
         solution_cache.keep(new_solutions, out / SOLUTIONS)
-        storage.layouts(plan, out)  # refuses a clash of columns before anything is played
+        _layouts(plan, out)  # refuses a clash of columns before anything is played
         single_trials.warn_if_too_large([solved for _, solved in plan], out)
         checkpoints = Checkpoints(out / files.CACHE)
         jobs = _jobs(plan, options, checkpoints)
         _say_what_is_left(jobs)
         schedule.play(list(jobs.values()), pool, checkpoints)
-        plan = [(config, storage.as_played(solved, jobs)) for config, solved in plan]
-        writer = Writer(out, workspace, storage.layouts(plan, out), options.fresh)
-        schemas.widen(out, writer.layouts, workspace)
-        stored = [storage.store(config, solved, jobs, writer, wanted) for config, solved in plan]
-    storage.mention_orphans(out, reader.stored_files(out).keys() - {r.name for r in stored})
+        plan = [(config, [_as_played(s, jobs) for s in solved]) for config, solved in plan]
+        writer = Writer(out, workspace, _layouts(plan, out), options.fresh)
+        widen(out, writer.layouts, workspace)
+        stored = [_store(config, solved, jobs, writer, wanted) for config, solved in plan]
+    mention_orphans(out, reader.stored_files(out).keys() - {r.name for r in stored})
     return stored
 
 
@@ -81,14 +89,13 @@ def simulate(config: Config, wanted: Collection[str] = (), options: Options = US
     jobs = _jobs([(config, solved)], options, checkpoints)
     with contextlib.closing(_pool(options)) as pool:
         schedule.play(list(jobs.values()), pool, checkpoints)
-    solved = storage.as_played(solved, jobs)
-    return result_tables.compared(config, solved, storage.answers(config, solved, jobs), wanted)
+    return result_tables.compared(config, [_as_played(s, jobs) for s in solved], wanted)
 
 
 def dry_run(places: Sequence[Path], out: Path, options: Options) -> tuple[pd.DataFrame, int, float]:
     """The experiments with the trials that each has `done`; the trials to play; and the seconds."""
     plan = _plan(places, out, options, None)
-    storage.layouts(plan, out)  # refuses a clash of columns
+    _layouts(plan, out)  # refuses a clash of columns
     single_trials.warn_if_too_large([solved for _, solved in plan], out)
     jobs = _jobs(plan, options, Checkpoints(out / files.CACHE, read_only=True))
     rows = []
@@ -101,14 +108,14 @@ def dry_run(places: Sequence[Path], out: Path, options: Options) -> tuple[pd.Dat
     listing = pd.DataFrame(rows, columns=[*KEY, "done"])
     workers = min(options.workers or cpu_count(), cpu_count())
     seconds = schedule.seconds_for(list(jobs.values()), workers)
-    return listing, _to_play(jobs), seconds
+    return listing, sum(job.to_play for job in jobs.values()), seconds
 
 
 def _plan(places: Sequence[Path], out: Path, options: Options, new_solutions: Path | None) -> Plan:
     faults = Faults()
     configs, solver = read_all(places, faults), Solver(faults, options.workers)
     faults.check()  # at once, since solving can take a while
-    depths = [replace(storage.depth_for(config), is_fresh=options.fresh) for config in configs]
+    depths = [replace(_depth(config), is_fresh=options.fresh) for config in configs]
     folders = solution_cache.Folders(None if options.fresh else out / SOLUTIONS, new_solutions)
     with solution_cache.using(folders):
         pairs = list(zip(configs, depths, strict=True))
@@ -116,6 +123,14 @@ def _plan(places: Sequence[Path], out: Path, options: Options, new_solutions: Pa
         plan = [(config, solver.solve(config, depth)) for config, depth in pairs]
     faults.check()
     return plan
+
+
+def _depth(config: Config) -> Depth:
+    """How much to work out for each game of a config whose results will be stored."""
+    games = len({experiment.label for experiment in config.experiments})
+    rows = min(MAX_CHOICES, MAX_CHOICES_A_CONFIG // games)
+    conditions = USUAL_CONDITIONS if games <= MAX_SIMPLIFIED else None
+    return Depth(policies=True, policy_rows=rows, conditions=conditions, to_be_played=True)
 
 
 def _pool(options: Options) -> Pool:
@@ -140,14 +155,86 @@ def _jobs(plan: Plan, options: Options, checkpoints: Checkpoints) -> Jobs:
     }
 
 
-def _to_play(jobs: Jobs) -> int:
-    return sum(job.to_play for job in jobs.values())
-
-
 def _say_what_is_left(jobs: Jobs) -> None:
-    left = _to_play(jobs)
+    left = sum(job.to_play for job in jobs.values())
     done = sum(job.stretches[-1].stop for job in jobs.values()) - left
     if not left:
         log.info("Nothing to play: every trial is in the checkpoints. --fresh plays them again.")
     else:
         log.info("Playing %s%s.", counted(left, "trial"), f"; {done:,} are done" if done else "")
+
+
+def _layouts(plan: Plan, out: Path) -> dict[str, Layout]:
+    """The columns that the folder's tables will have, or the refusal of a clash."""
+    games = [game for _, solved in plan for game in result_tables.described(solved).values()]
+    replaced = {str(config.name) for config, _ in plan}
+    return layouts(out, games, registry.described(), replaced)
+
+
+def _as_played(solved: Solved, jobs: Jobs) -> Solved:
+    """An experiment with its tally; and if it was not explored, the statistics that came up."""
+    setup, tally = solved.setup, jobs[solved.series_key].tallies[solved.trials]
+    if setup.solve is None:
+        if not tally.statistics and not setup.outcomes:
+            raise InputError(f"{solved.experiment.label}: {names.NOTHING_TO_COUNT}")
+        setup = replace(setup, statistics=sorted(tally.statistics))
+        about = solved.experiment.game.description
+        names.check(replace(about, statistics=dict.fromkeys(setup.statistics, "")))
+    return replace(solved, setup=setup, tally=tally)
+
+
+def _store(
+    config: Config, solved: Sequence[Solved], jobs: Jobs, writer: Writer, wanted: Collection[str]
+) -> Results:
+    """Write all tables of a config, and return the tested and the `wanted` ones."""
+    name, answered = str(config.name), result_tables.answered(config, solved)
+    results = result_tables.compared(config, solved, wanted)
+    tables: dict[str, Parts] = {table: [results.tables[table]] for table in TESTED}
+    tables["distributions"] = distribution_rows(answered)
+    for table, rows in result_tables.policy_tables(solved).items():
+        tables[table] = [frames.with_fields_packed(rows.assign(config=name), table)]
+    if single_trials.to_record(solved):
+        tables["trials"] = single_trials.trial_rows(name, solved, jobs)
+    about = {
+        "name": name,
+        "source": config.source,
+        "source_is_path": Path(config.source).exists(),  # and not just the end of one
+        "title": config.title,
+        "alpha": config.alpha,
+        "experiments": config.resolved,
+        "sources": {
+            game.name: sources.as_stored(game.sources, game.description.file, writer.folder)
+            for game in dict.fromkeys(experiment.game for experiment in config.experiments)
+            if game.sources
+        },
+    }
+    dropped = _no_longer_listed(writer.folder, name, solved)
+    writer.write(about, results.games.values(), _run_id(config, solved, answered), tables)
+    if dropped:
+        message = f"{config.source} no longer lists {counted(dropped, 'stored experiment')}"
+        warnings.warn(f"{message}, whose rows are now gone", PipelineWarning, stacklevel=2)
+    as_stored = {t: frames.fit(rows, writer.layouts[t]) for t, rows in results.tables.items()}
+    return replace(results, tables=as_stored)
+
+
+def _run_id(config: Config, solved: Sequence[Solved], answered: Sequence[Answered]) -> str:
+    """A hash of what was asked for and what was counted, which is the same on a rerun."""
+    counts = [answer.counts for answer in answered]
+    asked = [(a.key, s.experiment.record_trials) for a, s in zip(answered, solved, strict=True)]
+    versions = parquet.FORMAT_VERSION, STREAM_VERSION
+    return fingerprint.of(versions, config.title, config.alpha, *asked, *counts)[:16]
+
+
+def _no_longer_listed(folder: Path, name: str, solved: Sequence[Solved]) -> int:
+    """How many stored experiments get no new row. One whose trials change is not among them."""
+    stored = reader.stored_experiments(folder, name)
+    before = Counter(zip(stored["experiment"], stored["seed"], strict=True))
+    return (before - Counter((s.experiment.label, s.experiment.seed) for s in solved)).total()
+
+
+def mention_orphans(folder: Path, names: Iterable[str]) -> None:
+    """Say which of these stored configs are gone."""
+    for name in sorted(names):
+        if reader.is_gone(folder, name):
+            remedy = contents.command(folder, "remove", name)
+            log.info("The config of the results %s is gone. To remove them: %s", name, remedy)

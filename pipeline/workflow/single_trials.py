@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from pipeline.config.experiment import Config, Experiment
@@ -25,7 +26,6 @@ from pipeline.runner import Engine
 from pipeline.runner.chunks import Series
 from pipeline.runner.schedule import Job
 from pipeline.store import frames
-from pipeline.store.writer import TrialRows
 from pipeline.support import progress
 from pipeline.support.limits import MAX_TRIALS
 from pipeline.support.wording import amount, counted
@@ -152,15 +152,23 @@ def to_record(experiments: Iterable[Solved], default: int = 0) -> list[tuple[Sol
 
 def trial_rows(
     config: str, experiments: Iterable[Solved], jobs: Mapping[SeriesKey, Job]
-) -> Iterator[TrialRows]:
-    """Play the recorded trials once more, which costs far less than writing them."""
+) -> Iterator[pa.Table]:
+    """The rows to store. Playing the trials once more costs far less than writing them."""
+    coded = pa.DictionaryArray.from_arrays
     for solved, count in to_record(experiments):
         series, setup = jobs[solved.series_key].series, solved.setup
         for first in range(0, count, ROW_GROUP):
             trials = range(first, min(first + ROW_GROUP, count))
             outcomes, statistics = _played(series, trials, setup.statistics)
-            where = config, series.label, series.seed, first
-            yield TrialRows(*where, setup.outcomes, outcomes, statistics)
+            same = np.zeros(len(trials), np.int32)
+            keys = {
+                "config": coded(same, [config]),
+                "experiment": coded(same, [series.label]),
+                "seed": np.full(len(trials), series.seed),
+                "trial": np.arange(trials.start, trials.stop),
+                "outcome": coded(outcomes.astype(np.int32), [*setup.outcomes, NO_OUTCOME]),
+            }
+            yield pa.table(keys | {name: row.astype(np.int64) for name, row in statistics.items()})
 
 
 def _played(

@@ -4,20 +4,20 @@ import contextlib
 import logging
 import warnings
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from pipeline.comparison import binomial, power
 from pipeline.config.experiment import Config, Experiment, Faults, Precision, Solving
 from pipeline.errors import InputError, PastLimit, PipelineWarning
 from pipeline.games.definition import FULL, Columns, Definition, Depth, Setup
-from pipeline.records import Distribution, Exact
+from pipeline.records import Distribution, Exact, Tally
 from pipeline.runner import Engine, schedule
 from pipeline.runner.chunks import Series
 from pipeline.runner.pool import Cores
 from pipeline.support.wording import listing
-from pipeline.workflow import parallel, series
-from pipeline.workflow.solutions import Solution, unsolved
+from pipeline.workflow import series, solutions
+from pipeline.workflow.solutions import Answer, Solution, unsolved
 
 SeriesKey = tuple[str, str, int]  # fingerprint, label and seed
 _Key = tuple[Definition, str, Solving]
@@ -36,6 +36,7 @@ class Solved:
     setup: Setup
     exact: Exact | None
     policies: Mapping[str, Columns]
+    tally: Tally = field(default_factory=Tally)  # once it has been played
 
     @property
     def laws(self) -> dict[str, Distribution]:
@@ -59,19 +60,19 @@ class Solver:
 
     def __init__(self, faults: Faults | None = None, workers: int | None = None) -> None:
         self.faults, self._workers = faults or Faults(), workers
-        self._solutions: dict[_Key, Solution | InputError] = {}
-        self._unsolved: dict[_Key, Solution | InputError] = {}
+        self._solutions: dict[_Key, Answer] = {}
+        self._unsolved: dict[_Key, Answer] = {}
         self._told: set[Definition] = set()
 
     def solve_ahead(self, wanted: Iterable[tuple[Experiment, Depth]]) -> None:
         """Solve many games at once, which can use all cores."""
-        tasks: dict[_Key, parallel.Task] = {}
+        tasks: dict[_Key, solutions.Task] = {}
         for experiment, depth in wanted:
             if experiment.solving is not Solving.NO and _key(experiment) not in self._solutions:
                 is_patient = depth.is_patient or experiment.solving is Solving.YES
                 asked = replace(depth, is_patient=is_patient, workers=self._workers)
                 tasks.setdefault(_key(experiment), (experiment.game, experiment.params, asked))
-        answers = parallel.solve_all(list(tasks.values()), self._workers)
+        answers = solutions.solve_all(list(tasks.values()), self._workers)
         self._solutions |= zip(tasks, answers, strict=False)
 
     def solve(self, config: Config, depth: Depth) -> list[Solved]:
@@ -113,7 +114,7 @@ class Solver:
 
     def _without_solving(
         self, experiment: Experiment, depth: Depth, limit: PastLimit | None
-    ) -> Solution | InputError:
+    ) -> Answer:
         if not depth.to_be_played:
             remedy = "`pipeline simulate` plays a game without solving it."
             return InputError(

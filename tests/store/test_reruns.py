@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import pipeline
-from pipeline.store import orphans, parquet
+from pipeline.store import parquet, reader
 from tests.helpers import rewrite, run_configs, write
 
 TRIALS = Path("results/trials/test.parquet")
@@ -49,9 +49,9 @@ def test_a_config_is_found_from_around_its_results(tmp_path, monkeypatch):
     run_configs()
     Path("elsewhere").mkdir()
     monkeypatch.chdir("elsewhere")
-    assert not orphans.is_gone(tmp_path / "results", "test")
+    assert not reader.is_gone(tmp_path / "results", "test")
     config.unlink()
-    assert orphans.is_gone(tmp_path / "results", "test")
+    assert reader.is_gone(tmp_path / "results", "test")
 
 
 def test_dropped_experiments_are_noticed_in_a_game_without_outcomes():

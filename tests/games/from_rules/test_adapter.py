@@ -15,7 +15,7 @@ import pipeline
 from pipeline import End, Rules
 from pipeline.engine.graph import explorer
 from pipeline.games import registry
-from pipeline.workflow import storage
+from pipeline.workflow import runs
 from tests.games.from_rules.test_parameters import GAME as WITH_CARDS
 from tests.helpers import ROOT, cli, python, snapshot, write
 from tests.rules.games import CRAPS, RACE, game, save, source
@@ -220,7 +220,7 @@ def test_the_policy_is_stored_up_to_a_limit(monkeypatch):
     assert " ".join(pipeline.load(table="policy")) == (
         "config experiment seat strategy opponent banked turn_total_from turn_total_to action"
     )
-    monkeypatch.setattr(storage, "MAX_CHOICES", 100)
+    monkeypatch.setattr(runs, "MAX_CHOICES", 100)
     assert f"keeps the 100 of {len(every):,} rows" in cli("run").stderr
     assert json.loads(pd.read_parquet("results/choices")["fields"][0])["turn"] == 2
 

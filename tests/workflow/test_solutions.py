@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import pipeline
-from pipeline.workflow import parallel
+from pipeline.workflow import solutions
 from tests.helpers import python
 from tests.rules.games import save
 
@@ -60,7 +60,7 @@ def test_a_refusal_that_a_helper_meets_first_names_the_users_file():
 
 
 def test_a_game_that_cannot_be_sent_is_solved_here(monkeypatch):
-    monkeypatch.setattr(parallel, "ALONE_SECONDS", 0)
+    monkeypatch.setattr(solutions, "ALONE_SECONDS", 0)
     text = GAME.format(in_helper="").replace(
         "MAIN = ", "import threading\nLOCK = threading.Lock()\nMAIN = "
     )
