@@ -146,24 +146,17 @@ def alone(study: Study) -> pd.DataFrame:
     return rows.drop(columns=seat).iloc[np.lexsort((rank, group))].reset_index(drop=True)
 
 
-def column_to_sort_by(wanted: str, known: Sequence[str]) -> str:
-    """The column that `--sort` names. A statistic's name stands for its mean."""
-    shown = columns.shown(known)
-    by_word = {word(shown.get(name, name)): name for name in known}
-    name = word(wanted.lstrip("+-"))
-    if (found := by_word.get(name) or by_word.get(f"mean_{name}")) is None:
-        raise unknown("column to sort by", wanted.lstrip("+-"), known)
-    return found
-
-
 def in_order(rows: pd.DataFrame, wanted: str | None) -> pd.DataFrame:
     """Rows sorted by a column: ascending, or descending after a minus.
 
-    Where an exact value is missing, the simulated one is used.
+    A statistic's name stands for its mean. A missing exact value gives way to the simulated one.
     """
     if not wanted:
         return rows
-    name = column_to_sort_by(wanted, list(rows))
+    shown, asked = columns.shown(list(rows)), wanted.lstrip("+-")
+    by_word = {word(shown.get(name, name)): name for name in rows}
+    if (name := by_word.get(word(asked)) or by_word.get(f"mean_{word(asked)}")) is None:
+        raise unknown("column to sort by", asked, list(rows))
     simulated = next(
         (n for n in (SIMULATED + name, _SIMULATED_COLUMNS.get(name)) if n in rows), None
     )

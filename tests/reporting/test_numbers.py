@@ -13,7 +13,7 @@ from pipeline.analysis import cells, charts, contents, duels, percentiles, sente
 from pipeline.analysis.claims import claims
 from pipeline.analysis.study import studies
 from pipeline.reporting import style
-from pipeline.reporting.drawings import drawings as drawings_of
+from pipeline.reporting.page import drawings as drawings_of
 from pipeline.store import columns, reader
 from tests.helpers import cli, write
 from tests.rules.games import save, source
