@@ -1,6 +1,6 @@
 title: Games too large to solve
 seed: 9
-# Each has enough trials for the intervals to separate its seats or its strategies.
+# The trials separate the seats and the strategies, except for Farkle's two lower thresholds.
 experiments:
   - {game: snakes-and-ladders, seats: 4, trials: 5e5}
   - {game: farkle, seats: 1, player1: 'steady(bank_at=200..800:300)', trials: 1500}
