@@ -29,6 +29,7 @@ Solve = Callable[[Vector], Vector]
 
 STAGE = 4000  # states that are solved together, unless a component is larger
 MAX_ENVELOPE = 30_000_000  # bounds the size of a large component's factors
+MAX_OPERATIONS = 1e10  # to find them; a chain that needs more has many dimensions, and mixes fast
 KEPT_DIGITS, LEAST_DIGITS = 1e-12, 1e-9  # the error that is wanted, and that may be borne
 MAX_REFINEMENTS, MAX_ITERATIONS = 60, 1000
 
@@ -113,9 +114,27 @@ class System:
 
 
 def _with_cycles(matrix: Any, leak: Vector, transposed: bool) -> Solve:
+    """Factors, unless they would be too large, or so slow to find that iterating is tried first."""
+    widths = _band_widths(matrix) if matrix.shape[0] > STAGE else np.zeros(1)
+    factors = functools.cache(lambda: _checked_factors(matrix, leak, transposed))
+    if widths.sum() <= MAX_ENVELOPE and widths @ widths <= MAX_OPERATIONS:
+        return factors()
+    iterated = _iterated(matrix)
+
+    def solve(b: Vector) -> Vector:
+        if not factors.cache_info().currsize:
+            try:
+                return np.apply_along_axis(iterated, 0, b)
+            except PastLimit:
+                if widths.sum() > MAX_ENVELOPE:
+                    raise
+        return factors()(b)
+
+    return solve
+
+
+def _checked_factors(matrix: Any, leak: Vector, transposed: bool) -> Solve:
     """The quick factors, if they find that every state is sure to leave."""
-    if matrix.shape[0] > STAGE and _envelope(matrix) > MAX_ENVELOPE:
-        return functools.partial(np.apply_along_axis, _iterated(matrix), 0)
     error = np.inf
     with contextlib.suppress(InputError):
         solve: Any = _factored(matrix, "MMD_AT_PLUS_A")
@@ -141,11 +160,11 @@ def _factored(matrix: Any, ordering: str) -> Solve:
     return solve
 
 
-def _envelope(matrix: Any) -> int:
-    """How many entries a factor would have if the matrix were ordered as a band."""
+def _band_widths(matrix: Any) -> Vector:
+    """How many entries each row of a factor would have if the matrix were ordered as a band."""
     links = sparse.csr_array(abs(matrix) + abs(matrix.T))
     place = np.argsort(csgraph.reverse_cuthill_mckee(links, symmetric_mode=True))
-    return int((place - np.minimum.reduceat(place[links.indices], links.indptr[:-1])).sum())
+    return np.asarray(place - np.minimum.reduceat(place[links.indices], links.indptr[:-1]), float)
 
 
 def _iterated(matrix: Any) -> Solve:

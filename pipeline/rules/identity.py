@@ -44,8 +44,5 @@ class Numbering:
         """A position's number, if it has one."""
         return self.by_classes[classes(position)].get(position)
 
-    def __getitem__(self, position: Any) -> int:
-        return self.by_classes[classes(position)][position]
-
     def __setitem__(self, position: Any, number: int) -> None:
         self.by_classes[classes(position)][position] = number

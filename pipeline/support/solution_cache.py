@@ -64,7 +64,7 @@ def solution(identity: Callable[[], object], solve: Callable[[], Arrays]) -> Arr
             if len(arrays) == arrays.pop("count", -1) + 1:
                 return arrays
     began, found = time.monotonic(), solve()
-    if new and time.monotonic() - began >= WORTH_KEEPING:
+    if new and found and time.monotonic() - began >= WORTH_KEEPING:
         with contextlib.suppress(OSError):
             np.savez(new / name, count=len(found), **found)
     return found

@@ -380,14 +380,3 @@ def test_a_source_that_is_not_the_functions_is_not_screened(tmp_path):
     path.write_text("def step(n):\n    return abs(n)  # mended")
     linecache.clearcache()
     assert "source of step cannot be found" in screening.doubt(Dependencies(names["step"]))
-
-
-def test_the_kernel_counts_positions():
-    """A walk of 30 steps of 1 to 10 has 1 + 10 + 19 + ... + 271 = 4,216 positions."""
-    step = """
-        left, at = position
-        return (left - 1, at + play.roll(1, 10)[0]) if left else End(at=at)
-    """
-    game = seated(source(step, "def start(self): return 30, 0"))
-    assert LearntPlayer(game).meets_more_positions(500)
-    assert not LearntPlayer(game).meets_more_positions(4216)

@@ -5,7 +5,7 @@ throw, by rank, and a choice has one for each option. Edges lead to nodes, and a
 """
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,12 +15,18 @@ from scipy import sparse
 from scipy.sparse import csgraph
 
 from pipeline.records import TINY, Chances
+from pipeline.rules import validation
+from pipeline.rules.diagnostics import Misuse
+from pipeline.rules.interface import End
 from pipeline.rules.throws import Dice
 
 Indices = NDArray[Any]
 
 # A node's kind is the number of its dice, or one of these, or GO - seat for that seat's choice.
 END, GO = -1, -2
+# Equal nodes within steps are stored once. They are remembered up to so many edges, and each node
+# costs as much as so many more.
+SHARED_EDGES, NODE_COST = 2_000_000, 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,6 +103,45 @@ class Graph:
             can_end = np.isfinite(steps)
         reached = csgraph.breadth_first_order(links, self.start, return_predecessors=False)
         return np.asarray(reached[~can_end[reached]])
+
+
+def assembled(
+    roots: Indices,
+    edges: Sequence[Indices],
+    dice: Sequence[Dice],
+    counters: Sequence[str],
+    gains: Sequence[Mapping[str, int]],
+    outcomes: Sequence[str],
+    endings: Sequence[End],
+) -> Graph:
+    """The graph that an explorer has found. `edges` are its `kind`, `first`, `target` and `gain`.
+
+    A target is a position's number, or ~n for the node n. They are changed into nodes in place.
+    """
+    kind, first, target, gain = edges
+    for part in np.array_split(target, 1 + len(target) // 2**20):
+        part[:] = np.where(part < 0, ~part, roots[part.clip(0)])
+    totals = list(dict.fromkeys(name for end in endings for name in end.statistics))
+    number_of = {outcome: at for at, outcome in enumerate([*outcomes, None])}
+    return Graph(
+        int(roots[0]),
+        kind,
+        first,
+        target,
+        gain.astype(np.min_scalar_type(len(gains))),
+        dice,
+        *_by_name(counters, gains),
+        outcomes,
+        np.array([number_of[end.outcome] for end in endings], np.int32),
+        *_by_name(totals, [end.statistics for end in endings]),
+    )
+
+
+def _by_name(names: Sequence[str], rows: Sequence[Mapping[str, int]]) -> tuple[list[str], Any]:
+    if len(names) > validation.MAX_STATISTICS:
+        raise Misuse(validation.too_many_statistics(names))
+    amounts = np.array([row.get(name, 0) for row in rows for name in names], np.int64)
+    return list(map(str, names)), amounts.reshape(len(rows), len(names))
 
 
 def chances_of(ways: Sequence[int]) -> Chances:

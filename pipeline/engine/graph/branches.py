@@ -39,8 +39,10 @@ class ScriptedPlay(CheckedPlay):
     It repeats the answers in `script`. A new question joins the script, with its first answer.
     """
 
-    def __init__(self, game: Seated) -> None:
+    def __init__(self, game: Seated, is_wanted: bool = True) -> None:
+        """If a solution `is_wanted`, and not merely tried, a draw may have more hands."""
         super().__init__(game)
+        self._is_wanted = is_wanted
         self.kinds: dict[Dice, int] = {}  # the number of each kind
         self._throws: dict[tuple[Any, ...], tuple[int, list[Any]]] = {}
         self._throws_kept = 0
@@ -80,8 +82,8 @@ class ScriptedPlay(CheckedPlay):
 
     def draw(self, cards: Any, count: Any = 1) -> Any:
         if self._depth == len(self.script):
-            self._checked(self._check_length)
-            hands = self._checked(Hands, self._checked(deck, cards, count))
+            self._checked(_check_length, len(self.script))
+            hands = self._checked(Hands, self._checked(deck, cards, count), self._is_wanted)
             self._join(Question(0, hands, count, _CARDS))
         return ScriptedPlay.roll(self, count, _CARDS)
 
@@ -102,6 +104,13 @@ class ScriptedPlay(CheckedPlay):
             by = self._checked(validation.counted, name, by)
             self._counters.add(name)
         self.gained += (name, by)
+
+    def counts(self) -> dict[str, int]:
+        """What the latest move has added to each counter."""
+        sums: dict[str, int] = {}
+        for name, amount in zip(self.gained[::2], self.gained[1::2], strict=True):
+            sums[name] = sums.get(name, 0) + amount
+        return sums
 
     def told(self) -> str:
         """The answers so far, in words."""
@@ -133,7 +142,7 @@ class ScriptedPlay(CheckedPlay):
 
     def _ask(self, count: Any, sides: Any, faces: Any) -> None:
         try:
-            self._check_length()
+            _check_length(len(self.script))
             plain = faces is None and type(count) is int and type(sides) is int
             key = (count, sides) if plain else validation.roll_key(count, sides, faces)
             kind, throws = self._throws.get(key) or self._dice_for(key)
@@ -142,29 +151,35 @@ class ScriptedPlay(CheckedPlay):
             self._refuse(misuse)
         self._join(Question(kind, throws, count, sides))
 
-    def _check_length(self) -> None:
-        if len(self.script) >= (most := validation.MAX_ROLLS_IN_A_STEP):
-            raise TooLarge(f"one step can roll over {most:,} times", validation.NO_LOOP)
-
     def _join(self, question: Question) -> None:
         self.script.append(question)
 
     def _dice_for(self, key: tuple[Any, ...]) -> tuple[int, list[Any]]:
         if key not in self._throws:
             dice, faces = validation.roll(key)
-            if dice.throws > min(MAX_THROWS, MAX_FACES_LISTED // max(dice.count, 1)):
-                raise TooLarge(
-                    f"{dice.count} dice with {len(faces):,} faces can fall in too many ways "
-                    "to list",
-                    "Roll fewer in each step, or merge the faces that mean the same, as in "
-                    'faces={"hit": 1, "miss": 5}',
-                )
+            check_roll(dice)
             if (kept := self._throws_kept + dice.throws) > MAX_THROWS_KEPT:
                 self._throws.clear()
                 kept = dice.throws
             kind = self.kinds.setdefault(dice, len(self.kinds))
             self._throws[key], self._throws_kept = (kind, dice.each_throw(faces)), kept
         return self._throws[key]
+
+
+def check_roll(dice: Dice, rolls_before: int = 0) -> None:
+    """Refuse a roll whose throws cannot be listed, or one too many for a step."""
+    _check_length(rolls_before)
+    if dice.throws > min(MAX_THROWS, MAX_FACES_LISTED // max(dice.count, 1)):
+        raise TooLarge(
+            f"{dice.count} dice with {len(dice.weights):,} faces can fall in too many ways to list",
+            "Roll fewer in each step, or merge the faces that mean the same, as in "
+            'faces={"hit": 1, "miss": 5}',
+        )
+
+
+def _check_length(rolls_before: int) -> None:
+    if rolls_before >= (most := validation.MAX_ROLLS_IN_A_STEP):
+        raise TooLarge(f"one step can roll over {most:,} times", validation.NO_LOOP)
 
 
 class WatchfulPlay(ScriptedPlay):

@@ -24,8 +24,8 @@ POSITIONS_BETWEEN_LOOKS = 256  # at the generators of `random` and NumPy
 class Repeater:
     """Notes what some steps do, and compares that with what they do at once, and at the end."""
 
-    def __init__(self, game: Seated) -> None:
-        self._play = WatchfulPlay(game)
+    def __init__(self, game: Seated, is_wanted: bool) -> None:
+        self._play = WatchfulPlay(game, is_wanted)
         self._noted: list[tuple[Any, list[Any]]] = []
         self._start, self._compared = game.rules.start, 0
         self.playing: ScriptedPlay | None = None  # set while a step is being repeated

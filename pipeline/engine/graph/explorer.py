@@ -2,6 +2,7 @@
 
 import contextlib
 import sys
+import time
 from array import array
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -10,21 +11,20 @@ from typing import Any
 import numpy as np
 
 from pipeline.engine.graph import determinism, growth
-from pipeline.engine.graph.arrays import END, GO, Graph, Indices
+from pipeline.engine.graph.arrays import END, GO, NODE_COST, SHARED_EDGES, Graph, Indices, assembled
 from pipeline.engine.graph.branches import Question, ScriptedPlay
 from pipeline.engine.graph.hands import Edge, Hands
 from pipeline.errors import InputError
 from pipeline.rules import diagnostics, validation
-from pipeline.rules.diagnostics import CAUGHT, Misuse, TooLarge, shown
+from pipeline.rules.diagnostics import CAUGHT, TooLarge, shown
 from pipeline.rules.identity import Numbering, classes
 from pipeline.rules.interface import End
 from pipeline.rules.seats import Seated
 from pipeline.rules.throws import Dice
 from pipeline.support import progress
-from pipeline.support.wording import counted
 
 MOVES_BETWEEN_LOOKS = 4000  # at the limits, and at the progress
-SHARED_EDGES = 2_000_000  # sub-trees are remembered up to this size, to be stored only once
+ALONE_SECONDS = 0.5  # a game that will take longer is worth loading the compiler for
 
 _Node = tuple[int, list[int], list[int]]  # a kind, targets and gains
 
@@ -34,9 +34,9 @@ class Positions:
     """The positions of a game, numbered as they were found."""
 
     game: Seated
-    numbers: Numbering
-    listed: list[Any]
-    parents: "array[int]"  # the position from which each was first reached
+    number_of: Callable[[Any], int | None]
+    listed: Sequence[Any]
+    parents: Any  # the position from which each was first reached
 
     def way_to(self, number: int) -> list[str]:
         """Lines that tell the shortest way to a position."""
@@ -50,7 +50,7 @@ class Positions:
         play, there = ScriptedPlay(self.game), self.listed[after]
         with contextlib.suppress(*CAUGHT):
             for result in play.branches(self.listed[before]):
-                if type(result) is not End and self.numbers.get(result) == after:
+                if type(result) is not End and self.number_of(result) == after:
                     return f"from {shown(play.position)}: {play.told() or 'on'}, to {shown(there)}"
         return f"from {shown(self.listed[before])} to {shown(there)}"
 
@@ -63,6 +63,12 @@ class Explored:
     positions: Positions
     roots: Indices  # the first node of each position's step
 
+    def node_of(self, position: Any) -> int:
+        """The first node of a position's step."""
+        if (number := self.positions.number_of(position)) is None:
+            raise KeyError(position)
+        return int(self.roots[number])
+
     def refusal(self, nodes: Indices, problem: str) -> InputError:
         """The error for a fault of these nodes, told of the nearest position among them."""
         number = int(np.isin(self.roots, nodes).argmax())
@@ -71,13 +77,27 @@ class Explored:
         return diagnostics.refusal(step, f"{where} {problem}", self.positions.way_to(number))
 
 
-def explore(game: Seated, forecast: Callable[[Seated], None] | None = None) -> Explored:
+class Mistake(BaseException):
+    """A quicker explorer has met a position whose step goes wrong, and leaves the wording to us."""
+
+    def __init__(self, positions: Positions, position: Any) -> None:
+        self.positions, self.position = positions, position
+
+
+class _TakenOver(BaseException):
+    """Ends exploring in the middle of a step, with the graph that a quicker explorer has found."""
+
+
+TakeOver = Callable[[Seated], Explored | None]
+
+
+def explore(game: Seated, is_wanted: bool = True, take_over: TakeOver | None = None) -> Explored:
     """The graph of a game, or its refusal. What the game prints meanwhile goes to stderr.
 
-    Once the game is seen not to be tiny, `forecast` may refuse it early.
+    Once the game is seen not to be small, `take_over` may give its graph, or refuse it early.
     """
     with contextlib.redirect_stdout(sys.stderr):
-        explored = _Explorer(game, forecast).explore()
+        explored = _Explorer(game, is_wanted, take_over).explore()
         if len(dead := explored.graph.dead_ends()):
             raise explored.refusal(dead, _cannot_end(explored))
     return explored
@@ -87,7 +107,7 @@ def _cannot_end(explored: Explored) -> str:
     game = explored.positions.game
     players = ", with these players" if any(map(callable, game.deciders.values())) else ""
     problem = f"the game can never end{players}; see that some dice lead from there to an End"
-    if named := [o for o in game.outcomes if explored.positions.numbers.get(o) is not None]:
+    if named := [o for o in game.outcomes if explored.positions.number_of(o) is not None]:
         return f"{problem}. To end it, return End({named[0]!r}), and not {named[0]!r}"
     return problem
 
@@ -95,15 +115,18 @@ def _cannot_end(explored: Explored) -> str:
 class _Explorer:
     """While it works, an edge's target is a position's number, or ~n for the node n."""
 
-    def __init__(self, game: Seated, forecast: Callable[[Seated], None] | None) -> None:
-        self.game, self.play, self.forecast = game, ScriptedPlay(game), forecast
-        self.positions = Positions(game, Numbering(), [], array("i"))
+    def __init__(self, game: Seated, is_wanted: bool, take_over: TakeOver | None) -> None:
+        self.game, self.play, self.take_over = game, ScriptedPlay(game, is_wanted), take_over
+        self.numbers, self.listed, self.began = Numbering(), list[Any](), time.process_time()
+        self.positions = Positions(game, self.numbers.get, self.listed, array("i"))
         self.roots, self.kind, self.first = array("i"), array("i"), array("i", [0])
         self.target, self.gain = array("i"), array("i")
-        self.gain_rows: dict[tuple[Any, ...], int] = {(): 0}
+        self.gain_rows: dict[tuple[Any, ...], int] = {(): 0}  # by the calls of `play.count`
+        self.gains: dict[frozenset[tuple[str, int]], int] = {frozenset(): 0}  # by their sums
+        self.counters: dict[str, int] = {}
         self.endings: dict[tuple[Any, ...], int] = {}
         self.shared: dict[tuple[int, ...], int] = {}
-        self.repeater = determinism.Repeater(game)
+        self.repeater = determinism.Repeater(game, is_wanted)
         self.moves = self.shared_edges = 0
 
     def explore(self) -> Explored:
@@ -113,11 +136,15 @@ class _Explorer:
             raise diagnostics.explained(error, self.game.rules.start) from None
         self.add_position(start)
         with progress.task() as self.report, self.explaining():
-            for position in self.positions.listed:  # which grows meanwhile
-                self.repeater.before(position, len(self.roots))
-                self.roots.append(self.expand(position))
+            try:
+                for position in self.listed:  # which grows meanwhile
+                    self.repeater.before(position, len(self.roots))
+                    self.roots.append(self.expand(position))
+                explored = Explored(self.graph(), self.positions, np.array(self.roots))
+            except _TakenOver as taken_over:
+                (explored,) = taken_over.args
             self.repeater.finish()
-            return Explored(self.graph(), self.positions, np.array(self.roots))
+            return explored
 
     @contextlib.contextmanager
     def explaining(self) -> Iterator[None]:
@@ -129,7 +156,7 @@ class _Explorer:
             if isinstance(error, TooLarge) and not play.misuse:  # of the game as a whole
                 raise diagnostics.explained(error.with_traceback(None), step) from None
             after = f", where the step {play.told()}" if play.told() else ""
-            way = self.positions.way_to(self.positions.numbers.get(play.position) or 0)
+            way = self.positions.way_to(self.positions.number_of(play.position) or 0)
             details = [f"At the position {shown(play.position)}{after}.", *way]
             if play.position in self.game.outcomes:
                 details.append(f"To end the game, return End({play.position!r}).")
@@ -137,7 +164,7 @@ class _Explorer:
 
     def expand(self, position: Any) -> int:
         """Add the nodes of a position's step, and return the first. Nearly all time goes here."""
-        play, numbers, gain_rows = self.play, self.positions.numbers.by_classes, self.gain_rows
+        play, numbers, gain_rows = self.play, self.numbers.by_classes, self.gain_rows
         for result in play.branches(position):
             try:
                 if type(result) is End:
@@ -148,7 +175,8 @@ class _Explorer:
                 target = self.new(result)
             if result is None:  # which is a known position, if the game starts with it
                 validation.position(result)
-            gain = gain_rows.setdefault(play.gained, len(gain_rows)) if play.gained else 0
+            if (gain := gain_rows.get(play.gained)) is None:
+                gain = self.new_gain()
             self.moves += 1
             if not self.moves % MOVES_BETWEEN_LOOKS:
                 self.look()
@@ -190,12 +218,18 @@ class _Explorer:
             self.endings[key] = ~self.add_node(END, [], [])
         return self.endings[key]
 
+    def new_gain(self) -> int:
+        self.counters |= (counts := self.play.counts())
+        sums = frozenset(item for item in counts.items() if item[1])
+        row = self.gain_rows[self.play.gained] = self.gains.setdefault(sums, len(self.gains))
+        return row
+
     def add_position(self, position: Any) -> int:
-        number = self.positions.numbers[position] = len(self.positions.listed)
-        self.positions.listed.append(position)
+        number = self.numbers[position] = len(self.listed)
+        self.listed.append(position)
         self.positions.parents.append(len(self.roots))
         if not number % growth.POSITIONS_BETWEEN_LOOKS:
-            growth.check_positions(self.positions.listed, len(self.endings))
+            growth.check_positions(self.listed, len(self.endings), growth.usual())
         return number
 
     def node_of(self, question: Question) -> _Node:
@@ -215,7 +249,7 @@ class _Explorer:
     def inner_node(self, kind: int, targets: list[int], gains: list[int]) -> int:
         key = (kind, *targets, *gains) if any(gains) else (kind, *targets)
         if (node := self.shared.get(key)) is None:
-            self.shared_edges += 10 + len(targets)  # a key costs as much as ten edges
+            self.shared_edges += NODE_COST + len(targets)
             if self.shared_edges > SHARED_EDGES:
                 self.shared, self.shared_edges = {}, 0
             node = self.shared[key] = self.add_node(kind, targets, gains)
@@ -229,40 +263,36 @@ class _Explorer:
         return len(self.kind) - 1
 
     def look(self) -> None:
-        growth.check_positions(self.positions.listed, len(self.endings))
-        growth.check_moves(self.positions.listed, self.moves, len(self.kind), self.play.script)
-        found = counted(len(self.positions.listed), "position")
-        self.report(f"Exploring (exact=no skips this): {found}, {self.moves:,} moves", None)
-        if self.forecast and self.moves == MOVES_BETWEEN_LOOKS:
-            self.forecast(self.game)
+        growth.check_positions(self.listed, len(self.endings), growth.usual())
+        rolls = [(asked.at, len(asked.answers)) for asked in self.play.script if asked.kind != GO]
+        counts = self.moves, len(self.kind), len(self.target)
+        growth.check_moves(self.listed, *counts, rolls, growth.usual())
+        self.report(growth.progress(len(self.listed), self.moves), None)
+        foreseen = (time.process_time() - self.began) * len(self.listed) / (len(self.roots) + 1)
+        if self.take_over and foreseen > ALONE_SECONDS:
+            take_over, self.take_over = self.take_over, None
+            try:
+                if explored := take_over(self.game):
+                    raise _TakenOver(explored)
+            except Mistake as mistake:
+                self.repeat(mistake)
+
+    def repeat(self, mistake: Mistake) -> None:
+        """Raise the error of a mistake, unless it does not come up here."""
+        kept = self.positions, self.play
+        self.positions, self.play = mistake.positions, ScriptedPlay(self.game)
+        for result in self.play.branches(mistake.position):
+            if isinstance(result, End):
+                validation.ending(result, self.game.outcomes)
+            else:
+                validation.position(result)
+        self.positions, self.play = kept
 
     def graph(self) -> Graph:
-        target, roots = np.frombuffer(self.target, np.int32), np.array(self.roots)
-        for part in np.array_split(target, 1 + len(target) // 2**20):
-            part[:] = np.where(part < 0, ~part, roots[part.clip(0)])
-        outcomes = [*self.game.outcomes, None]
-        gains = [list(zip(row[::2], row[1::2], strict=True)) for row in self.gain_rows]
-        return Graph(
-            int(roots[0]),
-            np.array(self.kind),
-            np.array(self.first),
-            target,
-            np.frombuffer(self.gain, np.int32).astype(np.min_scalar_type(len(gains))),
-            list(self.play.kinds),
-            *_by_name(gains),
-            self.game.outcomes,
-            np.array([outcomes.index(key[0]) for key in self.endings], np.int32),
-            *_by_name([key[1:] for key in self.endings]),
-        )
-
-
-def _by_name(rows: Sequence[Sequence[tuple[str, int]]]) -> tuple[list[str], Any]:
-    """The names in some rows of (name, amount), and each row's sum for each name."""
-    names = {name: at for at, name in enumerate(dict.fromkeys(n for row in rows for n, _ in row))}
-    if len(names) > validation.MAX_STATISTICS:
-        raise Misuse(validation.too_many_statistics(list(names)))
-    sums = np.zeros((len(rows), len(names)), np.int64)
-    for at, row in enumerate(rows):
-        for name, amount in row:
-            sums[at, names[name]] += amount
-    return list(map(str, names)), sums
+        columns = self.kind, self.first, self.target, self.gain
+        edges = [np.frombuffer(column, np.int32) for column in columns]
+        endings = [End(outcome) for outcome, *_ in self.endings]
+        for end, (_, *totals) in zip(endings, self.endings, strict=True):
+            end.statistics = dict(totals)
+        named = list(self.play.kinds), list(self.counters), list(map(dict, self.gains))
+        return assembled(np.array(self.roots), edges, *named, self.game.outcomes, endings)

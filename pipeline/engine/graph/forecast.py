@@ -1,4 +1,4 @@
-"""Finds out from random walks that a game is past the limits, long before exploring would.
+"""Finds out from random walks that a game is past the limits, long before Python would explore it.
 
 If f1 positions have come up in one walk only, and f2 in two, then at least about f1² / 2 f2 have
 not come up yet, however unequal their chances are (Chao, 1987). The same holds for their moves.
@@ -10,9 +10,8 @@ import contextlib
 import io
 import math
 import random
-import time
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from pipeline.engine.graph import growth
 from pipeline.engine.graph.arrays import GO
@@ -24,16 +23,11 @@ from pipeline.support import progress
 
 MAX_STEPS, MAX_WALK, FIRST_LOOK = 2_000_000, 300, 40
 CAUTION = 10  # so many alike pairs are missed by bad luck with a chance of e ** -CAUTION
-CENSUS_SECONDS, NEAR = 0.5, 0.25  # how long walks go first, and the share of a limit they show
 GROWTH = 0.6  # the bound grows with about this power of the steps, which tells when to give up
 
 
-def refuse_if_too_large(game: Seated, census: Callable[[Seated, int], bool] | None = None) -> None:
-    """Raise `TooLarge` if the walks prove it. If they prove nothing, exploring will tell.
-
-    If they are slow to decide, `census` is asked whether there are more positions than so many.
-    """
-    census_due = time.monotonic() + CENSUS_SECONDS
+def refuse_if_too_large(game: Seated) -> None:
+    """Raise `TooLarge` if the walks prove it. If they prove nothing, exploring will tell."""
     walks_with, moves_of, due, steps = Counter[int](), dict[int, int](), FIRST_LOOK, 0
     with progress.task() as report:
         for walks, met in enumerate(_walks(game), 1):
@@ -48,10 +42,6 @@ def refuse_if_too_large(game: Seated, census: Callable[[Seated, int], bool] | No
                 moves[times] += moves_of[position]
             positions = _nearness("positions", Counter(walks_with.values()), walks)
             nearness = max(positions, _nearness("moves", moves, walks))
-            if census and nearness > NEAR and time.monotonic() > census_due:
-                if census(game, growth.MAX_POSITIONS):
-                    raise _too_large("positions", growth.MAX_POSITIONS)
-                census = None
             if steps > MAX_STEPS or nearness * (MAX_STEPS / steps) ** GROWTH < 1:
                 return
 

@@ -4,11 +4,10 @@ import dataclasses
 import sys
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
-from pipeline.engine.graph.arrays import GO
-from pipeline.engine.graph.branches import Question
 from pipeline.rules.diagnostics import TooLarge, shown
+from pipeline.support.wording import counted
 
 MAX_POSITIONS = 2_100_000  # endings included
 MAX_MOVES = 32_000_000
@@ -18,37 +17,77 @@ POSITIONS_BETWEEN_LOOKS = 1024
 _SAMPLE = 2000
 
 
-def check_positions(positions: Sequence[Any], endings: int) -> None:
-    """Refuse too many positions, or too large ones."""
-    if len(positions) + endings > MAX_POSITIONS:
-        limit = f"the game has over {MAX_POSITIONS:,} positions and endings"
-    elif len(positions) * _size(positions[-1]) > MAX_BYTES:
+class Limits(NamedTuple):
+    """How large a graph may be."""
+
+    positions: int  # endings included
+    moves: int
+    nodes: int
+    edges: int  # fewer than the moves, where a step's last rolls often lead to the same places
+
+
+# For a learnt game whose solution is wanted. It is solved within 4 GB.
+WANTED = Limits(12_000_000, 300_000_000, 16_000_000, 60_000_000)
+
+
+def usual() -> Limits:
+    """The limits of the Python explorer, and of `exact=auto`."""
+    return Limits(MAX_POSITIONS, MAX_MOVES, MAX_NODES, WANTED.edges)
+
+
+def progress(positions: int, moves: int) -> str:
+    """How far exploring has come."""
+    return f"Exploring (exact=no skips this): {counted(positions, 'position')}, {moves:,} moves"
+
+
+def check_positions(positions: Sequence[Any], endings: int, limits: Limits, size: int = 0) -> None:
+    """Refuse too many positions, or too large ones. `size` is their bytes, if they are rows."""
+    size = size if size and limits is WANTED else len(positions) * _size(positions[-1])
+    if len(positions) + endings > limits.positions:
+        limit = f"the game has over {limits.positions:,} positions and endings"
+    elif size > MAX_BYTES:
         limit = f"the game's positions need over {MAX_BYTES / 1e9:g} GB"
     else:
         return
     raise TooLarge(f"{limit}, which is the limit", _remedy(positions))
 
 
-def check_moves(positions: Sequence[Any], moves: int, nodes: int, script: list[Question]) -> None:
-    """Refuse too many moves, and a step that is plainly on its way there."""
-    rolls = [question for question in script if question.kind != GO]
-    # The later questions of this step have branched fully, and the earlier ones have yet to.
+def check_moves(
+    positions: Sequence[Any],
+    moves: int,
+    nodes: int,
+    edges: int,
+    rolls: Sequence[tuple[int, int]],
+    limits: Limits,
+) -> None:
+    """Refuse too many moves, and a step that is plainly on its way there.
+
+    `rolls` are those of the present move, each as the rank of its throw and its number of throws.
+    """
+    # The later rolls of this step have branched fully, and the earlier ones have yet to.
     done, whole = 0, 1
-    for question in reversed(rolls):
-        done, whole = done + question.at * whole, whole * len(question.answers)
+    for rank, throws in reversed(rolls):
+        done, whole = done + rank * whole, whole * throws
     # They may branch less than these have, so a near thing needs more evidence.
-    evidence = 100_000 if whole > 30 * MAX_MOVES else 1_000_000
-    is_over = moves > MAX_MOVES or nodes > MAX_NODES
-    if (whole > MAX_MOVES and moves >= done > evidence) or (is_over and len(positions) < 100):
+    evidence = limits.moves // (320 if whole > 30 * limits.moves else 32)
+    passed = [
+        f"{limit:,} {what}"
+        for count, limit, what in (
+            (moves, limits.moves, "moves"),
+            (nodes, limits.nodes, "rolls and choices"),
+            (edges, limits.edges, "moves to store"),
+        )
+        if count > limit
+    ]
+    if (whole > limits.moves and moves >= done > evidence) or (passed and len(positions) < 100):
         raise TooLarge(
             f"the {len(rolls)} rolls of one step can fall in too many ways (a game can have "
-            f"{MAX_MOVES:,} moves)",
+            f"{limits.moves:,} moves)",
             "Roll dice that need not be told apart together, as in "
             "play.roll(12); or return a position, and roll again in the next step.",
         )
-    if is_over:
-        limit = f"{MAX_MOVES:,} moves" if moves > MAX_MOVES else f"{MAX_NODES:,} rolls and choices"
-        raise TooLarge(f"the game has over {limit}, which is the limit", _remedy(positions))
+    if passed:
+        raise TooLarge(f"the game has over {passed[0]}, which is the limit", _remedy(positions))
 
 
 def _remedy(positions: Sequence[Any]) -> str:

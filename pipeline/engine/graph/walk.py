@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csgraph
 
 from pipeline.engine.graph.arrays import END, GO, Graph, Indices
+from pipeline.engine.graph.hands import WholeDraw
 from pipeline.rules.throws import Dice
 from pipeline.support import fingerprint
 
@@ -58,6 +59,11 @@ class Walk:
     def statistics(self) -> list[str]:
         """The names of all statistics, in the order of the results."""
         return [*self.totals, *self.counters]
+
+    @property
+    def is_playable(self) -> bool:
+        """Whether its rolls are those of the stream, so that the kernel can play it."""
+        return not any(isinstance(block.dice, WholeDraw) for block in self.blocks)
 
     def counts_down(self, counter: int) -> bool:
         """Whether any move takes something from a counter."""

@@ -33,8 +33,7 @@ class PerfectPlay:
 
     def decide(self, position: Any, options: Sequence[Any]) -> int:
         """The decider of a solved seat."""
-        number = self.explored.positions.numbers[position]
-        return int(self.policy.taken[self.explored.roots[number]])
+        return int(self.policy.taken[self.explored.node_of(position)])
 
 
 class PerfectPlayCache:

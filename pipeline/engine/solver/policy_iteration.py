@@ -14,6 +14,7 @@ to both. A single open seat must end the game, and so takes the best of the poli
 Two seats with the same goal are partners, and are solved as one.
 """
 
+import contextlib
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -30,6 +31,7 @@ from pipeline.support import progress
 MARGIN = 1e-9  # options that differ by no more are worth the same
 NOISE = 1e-12  # of a value's size: a smaller gain may be rounding
 HASTY_ROUNDS = 8  # in which both seats change at once, which is quicker if it settles
+GUESSED_FROM = 300_000  # edges; a smaller graph is solved before the compiler could be loaded
 NOT_CONVERGED = "perfect play does not converge under these rules; try a smaller game"
 
 
@@ -83,7 +85,7 @@ def solve(graph: Graph, goals: Mapping[int, str]) -> Policy:
             if len(playing := nodes[graph.kind[nodes] != END]):
                 subgraph = Subgraph(graph, playing, place, on_the_way)
                 search = _Search(subgraph, policy.values, duel, floor)
-                taken = search.settle(search.improve(subgraph.likeliest_way_out(component)))
+                taken = search.settle(search.best(component, len(graph.target) > GUESSED_FROM))
                 policy.taken[playing[subgraph.choices]] = taken - subgraph.first_option
             if (done := done + len(nodes)) > 10 * STAGE:
                 report("Finding perfect play", done / len(graph.kind))
@@ -106,6 +108,7 @@ class _Search:
         """Value a policy, and return what each option is then worth to its player."""
         subgraph, moves = self.subgraph, self.subgraph.moves(taken)
         system, closed = subgraph.system(moves)
+        self.is_endless = bool(closed.any())
         source = subgraph.source[moves]
         if subgraph.reward[moves][closed[source]].any():
             raise Boundless(subgraph.nodes[closed])
@@ -125,11 +128,23 @@ class _Search:
     def noise(self, worth: Vector) -> Vector:
         return NOISE * np.maximum(np.abs(worth), self.floor)
 
-    def improve(self, taken: Indices) -> Indices:
-        """Go on until no change of a choice gains anything."""
+    def best(self, component: Indices, may_guess: bool) -> Indices:
+        """The best policy. The search has to start from one that ends the game."""
+        if may_guess and len(self.side):
+            from pipeline.engine.solver import value_iteration
+
+            taken = value_iteration.guess(self.subgraph, component, self.values, self.side)
+            with contextlib.suppress(InputError, Boundless):
+                options = self.evaluate(taken)
+                if not self.is_endless:
+                    return self.improve(taken, options)
+        taken = self.subgraph.likeliest_way_out(component)
+        return self.improve(taken, self.evaluate(taken))
+
+    def improve(self, taken: Indices, options: Vector) -> Indices:
+        """Go on from an evaluated policy, until no change of a choice gains anything."""
         subgraph, second = self.subgraph, self.side < 0
         for rounds in range(200 + 4 * min(len(taken), STAGE)):
-            options = self.evaluate(taken)
             best = subgraph.highest(options)
             short = options < best - self.noise(best)
             gaining = np.where(short[taken], subgraph.first_where(options == best), -1)
@@ -143,6 +158,7 @@ class _Search:
             if changes.max(initial=-1) < 0:
                 return taken
             taken = np.where(changes >= 0, changes, taken)
+            options = self.evaluate(taken)
         raise PastLimit(NOT_CONVERGED)
 
     def change_for(

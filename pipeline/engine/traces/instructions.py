@@ -6,9 +6,12 @@ A slot holds the place of an instruction, or 0 where no step has gone yet.
 ADD, SUBTRACT, MULTIPLY, DIVIDE, MODULO, AND, OR, XOR = range(8)  # to, a, b
 LESS, EQUAL = 8, 9  # a, b, next if not, next if so
 SWITCH = 10  # a, lowest (a register), size, next if outside, and next for each value
-ROLL = 11  # to, count, sides, dice a word, span, floor, faces, and each face's bound unless plain
+ROLL = 11
+# The places of its operands. The last is each face's bound, unless each side is a face.
+TO, COUNT, SIDES, PER_WORD, SPAN, FLOOR, FACES, KIND, BOUNDS = range(1, 10)
+CHOICE = 2**30  # KIND is the number of the dice, or this plus the seat for an open choice
 # FINISH has these operands:
-# - a mark, which stands for the statistics that the path mentions;
+# - a mark, which stands for the statistics that the path mentions, and its kind of ending;
 # - for handing it back to Python, its uses since the last time, the uses that are due, a hash of
 #   its numbers at that time, and how many terms it works out;
 # - the number of results, and each as a column and a register;
@@ -16,7 +19,7 @@ ROLL = 11  # to, count, sides, dice a word, span, floor, faces, and each face's 
 # - the slot of the next shape's root, or 0 for the end of the trial.
 # A root's slot is followed by how many numbers its shape has.
 FINISH = 12
-MARK, USES, DUE, LAST_HASH, TERMS, RESULTS = range(1, 7)  # the places of its first operands
+MARK, ENDING, USES, DUE, LAST_HASH, TERMS, RESULTS = range(1, 8)  # the places of its first operands
 GIVE_UP = 13  # this trial is for Python
 
 MAX_INPUT = 2**48  # in a position; the trial of a larger number is for Python

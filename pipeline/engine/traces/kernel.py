@@ -21,7 +21,7 @@ FEW_DICE, FEW_FACES = 6, 64
 # began. After a NEW_PATH, the instruction and its empty slot; after HANDED_BACK, the FINISH that it
 # has not carried out. Then sums over all calls.
 PLACE = np.dtype(
-    [(name, i64) for name in ("trial", "root", "rolled", "steps", "at", "slot", "played", "met")]
+    [(name, i64) for name in ("trial", "root", "rolled", "steps", "at", "slot", "played")]
 )
 
 
@@ -32,49 +32,27 @@ def run(
     places: Lanes,
     results: Lanes,
     marks: Lanes,
-    seen: Lanes,
     first: int,
     key0: u32,
     key1: u32,
     room: Lanes,
 ) -> int:
-    """Go on from `places[0]`, with the registers `r`. `results` has a zeroed row for each trial.
-
-    If `seen` is not empty, it has a bit for each hash of a position, and the new ones are counted.
-    """
+    """Go on from `places[0]`, with the registers `r`. `results` has a zeroed row for each trial."""
     place, one = places[0], u64(1)
     trial, root, rolled, steps = place.trial, u64(place.root), place.rolled, place.steps
     pair, even, odd, status, played = -1, u32(0), u32(0), DONE, 0
     pc = at = slot = u64(0)
     while trial < len(results):
-        rolls, at, slot = rolled, u64(0), root
-        pc = u64(code[slot])
-        while pc:
-            op, a, b = code[pc], code[pc + one], code[pc + u64(2)]
-            if op == ops.LESS or op == ops.EQUAL:
-                holds = r[a] < r[b] if op == ops.LESS else r[a] == r[b]
-                at, slot = pc, pc + u64(3) + u64(holds)
-                pc = u64(code[slot])
-            elif op == ops.SWITCH:
-                offset = u64(r[a] - r[b])
-                at, slot = (
-                    pc,
-                    pc + u64(4) + (offset + one if offset < code[pc + u64(3)] else u64(0)),
-                )
-                pc = u64(code[slot])
-            elif op == ops.ADD:
-                r[a], pc = r[b] + r[code[pc + u64(3)]], pc + u64(4)
-            elif op < ops.LESS:
-                r[a], pc = arithmetic(op, r[b], r[code[pc + u64(3)]]), pc + u64(4)
-            elif op == ops.ROLL:
-                if rolls >> 1 != pair:
-                    pair = rolls >> 1
-                    even, odd = threefry(u32(first + trial), u32(pair << PAIR_SHIFT), key0, key1)
-                word = odd if rolls & 1 else even
-                pc = roll(code, pc, r, word, u32(first + trial), rolls, key0, key1, room)
-                rolls += 1
-            else:
-                break
+        rolls = rolled
+        pc, at, slot = follow(code, r, u64(code[root]), u64(0), root)
+        while pc and code[pc] == ops.ROLL:
+            if rolls >> 1 != pair:
+                pair = rolls >> 1
+                even, odd = threefry(u32(first + trial), u32(pair << PAIR_SHIFT), key0, key1)
+            word = odd if rolls & 1 else even
+            pc = roll(code, pc, r, word, u32(first + trial), rolls, key0, key1, room)
+            rolls += 1
+            pc, at, slot = follow(code, r, pc, at, slot)
         if not pc:
             status = NEW_PATH
             break
@@ -82,17 +60,36 @@ def run(
             status, at = HANDED_BACK, pc
             break
         rolled, steps, played = rolls, steps + 1, played + (root != START)
-        root = finish(code, pc, r, results[trial], marks)
+        marks[code[pc + u64(ops.MARK)]] = 1
+        root = finish(code, pc, r, results[trial])
         if root == one or rolled > MOST_ROLLS or steps > ROLLS_PER_TRIAL:
             status = FOR_PYTHON
             break
         if not root:
             trial, root, rolled, steps, pair = trial + 1, u64(START), 0, 0, -1
-        elif len(seen):
-            place.met += is_new(seen, root, r[: code[root + one]])
     place.trial, place.root, place.rolled, place.steps = trial, root, rolled, steps
     place.at, place.slot, place.played = at, slot, place.played + played
     return status
+
+
+@step
+def follow(code: Lanes, r: Lanes, pc: u64, at: u64, slot: u64) -> tuple[u64, u64, u64]:
+    """Run up to a roll, the end of the step or an empty slot. Also returns the latest branch."""
+    while pc and code[pc] < ops.ROLL:
+        op, a, b = code[pc], code[pc + u64(1)], code[pc + u64(2)]
+        if op == ops.LESS or op == ops.EQUAL:
+            holds = r[a] < r[b] if op == ops.LESS else r[a] == r[b]
+            at, slot = pc, pc + u64(3) + u64(holds)
+            pc = u64(code[slot])
+        elif op == ops.SWITCH:
+            offset, at, slot = u64(r[a] - r[b]), pc, pc + u64(4)
+            slot += offset + u64(1) if offset < code[pc + u64(3)] else u64(0)
+            pc = u64(code[slot])
+        elif op == ops.ADD:
+            r[a], pc = r[b] + r[code[pc + u64(3)]], pc + u64(4)
+        else:
+            r[a], pc = arithmetic(op, r[b], r[code[pc + u64(3)]]), pc + u64(4)
+    return pc, at, slot
 
 
 @step
@@ -114,9 +111,10 @@ def roll(
     code: Lanes, pc: u64, r: Lanes, word: u32, trial: u32, rolls: int, k0: u32, k1: u32, room: Lanes
 ) -> u64:
     """Put the numbers of the faces, ascending from 1, into registers. Returns the next place."""
-    to, count, sides = u64(code[pc + u64(1)]), u64(code[pc + u64(2)]), u64(code[pc + u64(3)])
-    per_word, span, floor = code[pc + u64(4)], code[pc + u64(5)], code[pc + u64(6)]
-    faces, bounds, left, group = u64(code[pc + u64(7)]), pc + u64(8), 0, 0
+    to, count = u64(code[pc + u64(ops.TO)]), u64(code[pc + u64(ops.COUNT)])
+    sides, faces = u64(code[pc + u64(ops.SIDES)]), u64(code[pc + u64(ops.FACES)])
+    span, floor = code[pc + u64(ops.SPAN)], code[pc + u64(ops.FLOOR)]
+    per_word, bounds, left, group = code[pc + u64(ops.PER_WORD)], pc + u64(ops.BOUNDS), 0, 0
     for die in range(to, to + count):
         if not left:
             address = u32(rolls >> 1 << PAIR_SHIFT | group << GROUP_SHIFT)
@@ -157,12 +155,12 @@ def sort(dice: Lanes, faces: i64, times: Lanes) -> None:
 
 
 @step
-def finish(code: Lanes, pc: u64, r: Lanes, row: Lanes, marks: Lanes) -> u64:
+def finish(code: Lanes, pc: u64, r: Lanes, row: Lanes) -> u64:
     """Count and move. Returns the next root; 0 at the end, and 1 if the trial is for Python."""
     one, two, is_past = u64(1), u64(2), False
     if code[pc] == ops.GIVE_UP:
         return one
-    marks[code[pc + u64(ops.MARK)]], pc = 1, pc + u64(ops.RESULTS)
+    pc += u64(ops.RESULTS)
     for _ in range(code[pc]):
         total = row[code[pc + one]] + r[code[pc + two]]
         row[code[pc + one]], pc = total, pc + two
@@ -176,9 +174,9 @@ def finish(code: Lanes, pc: u64, r: Lanes, row: Lanes, marks: Lanes) -> u64:
 
 
 @jit
-def finish_step(code: Lanes, pc: int, r: Lanes, row: Lanes, marks: Lanes) -> int:
+def finish_step(code: Lanes, pc: int, r: Lanes, row: Lanes) -> int:
     """`finish`, for Python to call."""
-    return int(finish(code, u64(pc), r, row, marks))
+    return int(finish(code, u64(pc), r, row))
 
 
 @step
@@ -203,12 +201,3 @@ def mix(mixed: u64, numbers: Lanes) -> u64:
     for at in range(len(numbers)):
         mixed = (mixed ^ mixed >> u64(29) ^ u64(numbers[at])) * u64(0x9E3779B97F4A7C15)
     return mixed
-
-
-@step
-def is_new(seen: Lanes, root: u64, numbers: Lanes) -> bool:
-    mixed = mix(root, numbers)
-    byte, bit = (mixed >> u64(32)) % u64(len(seen)), np.uint8(u64(1) << (mixed >> u64(29) & u64(7)))
-    before = seen[byte]
-    seen[byte] = before | bit
-    return bool(not before & bit)

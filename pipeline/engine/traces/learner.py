@@ -3,7 +3,10 @@
 from collections.abc import Iterable
 from typing import Any
 
-from pipeline.engine.traces import shapes
+import numpy as np
+
+from pipeline.engine.traces import instructions as ops
+from pipeline.engine.traces import kernel, shapes
 from pipeline.engine.traces.shapes import Unlearnable
 from pipeline.engine.traces.tracer import Finish, Mismatch, Move, Tracer, is_same
 from pipeline.engine.traces.tree import START, Tree
@@ -26,7 +29,7 @@ class Learner:
 
     def __init__(self, game: Seated) -> None:
         self.game, self.tree, self.paths = game, Tree(game.outcomes), 0
-        self._totals, self._counters = set[str](), set[str]()
+        self.totals, self.counters = set[str](), dict[str, int]()  # the counters as they came up
         self._steps_before = 0
         numbers: list[int] = []
         start = shapes.split(game.rules.start(), numbers)
@@ -36,34 +39,54 @@ class Learner:
         """The position that a root's shape makes of the first of these numbers."""
         return shapes.joined(self.tree.shapes[root][0], map(int, numbers), [])
 
-    def learn(self, root: int, at: int, slot: int, move: Move, steps: int) -> None:
+    def learn(self, root: int, at: int, slot: int, move: Move) -> None:
         """Add the path of a move that plain Python has made, where the kernel has found no path.
 
-        The registers hold its position. `steps` is how many the kernel has made in all.
+        The registers hold its position.
         """
         tree = self.tree
         shape, size = tree.shapes[root]
         numbers = tree.registers[:size].tolist()
         if not is_same(self.position(root, numbers), move.position):
             raise Mismatch("the learnt paths have led to another position than plain Python")
-        self._counters.update(move.counts)
-        self._totals.update(move.result.statistics if isinstance(move.result, End) else ())
-        if self._totals & self._counters or len(tree.columns) > validation.MAX_STATISTICS:
+        self.counters.update(move.counts)
+        self.totals.update(move.result.statistics if isinstance(move.result, End) else ())
+        if self.totals & self.counters.keys() or len(tree.columns) > validation.MAX_STATISTICS:
             raise Unlearnable("its statistics are too many, or are both counted and given to End")
         trace = tree.trace_from(at, slot)
         tree.add(at, slot, trace, Tracer(self.game, trace, move).traced(shape, numbers))
         self.paths += 1
-        self._give_up_if_endless(steps)
-
-    def _give_up_if_endless(self, steps: int) -> None:
         if self.paths == MAX_PATHS:
-            raise Unlearnable(self._cause())
+            raise Unlearnable(self.cause())
+
+    def check(self, pc: int, move: Move | None) -> None:
+        """Hold the step that a kernel is about to finish at `pc` against plain Python's."""
+        tree = self.tree
+        before, row = tree.registers[: ops.INPUTS].copy(), np.zeros(len(tree.columns) + 1, np.int64)
+        root = kernel.finish_step(tree.code, pc, tree.registers, row)
+        after = self.position(root, tree.registers) if root > 1 else None
+        tree.registers[: ops.INPUTS] = before
+        if root == 1:  # the kernel will give up this step anyway
+            return
+        amounts = {name: int(row[column]) for name, column in tree.columns.items() if row[column]}
+        if not move or amounts != move.amounts:
+            is_alike = False
+        elif isinstance(move.result, End):
+            is_alike = not root and [*self.game.outcomes, None][row[0]] == move.result.outcome
+        else:
+            is_alike = bool(root) and is_same(after, move.result)
+        if not is_alike:
+            raise Mismatch("a learnt path goes another way than plain Python for other numbers")
+
+    def give_up_if_endless(self, steps: int) -> None:
+        """Raise `NotPaying` if too many of the latest steps were new. `steps` counts them all."""
         if 2 * self.paths in THINNING or self.paths in THINNING:
             latest, self._steps_before = steps - self._steps_before, steps
             if self.paths / 2 > THINNING.get(self.paths, 2) * latest:
-                raise NotPaying(self._cause())
+                raise NotPaying(self.cause())
 
-    def _cause(self) -> str:
+    def cause(self) -> str:
+        """What makes the paths so many."""
         forks, causes = self.tree.forks, []
         if lines := [line for line, _ in forks.most_common(2) if line is not None]:
             causes.append(f"{diagnostics.place(*lines[0])} multiplies the paths through its step")

@@ -15,19 +15,16 @@ from typing import Any
 import numpy as np
 
 from pipeline.dice.kernel import Played
-from pipeline.dice.stream import ROLLS_PER_TRIAL, Key, key_for
+from pipeline.dice.stream import ROLLS_PER_TRIAL, Key
 from pipeline.engine.plain.player import PlainPlayer
-from pipeline.engine.traces import instructions as ops
 from pipeline.engine.traces import kernel
 from pipeline.engine.traces.learner import MAX_PATHS, Learner
 from pipeline.engine.traces.shapes import Unlearnable
-from pipeline.engine.traces.tracer import Mismatch, Move, RecordingDealer, is_same
+from pipeline.engine.traces.tracer import Mismatch, Move, RecordingDealer
 from pipeline.engine.traces.tree import START
-from pipeline.rules.interface import End
 from pipeline.rules.seats import Seated
 
 REPLAYED, REPLAY_SHARE = 20, 0.02  # trials of each batch: so many at most, and one at least
-SEEN_BYTES, CENSUS_STEPS = 2**22, 25  # the steps are for each position of the limit
 MOST_FOR_PYTHON = 0.2  # of the trials
 
 Result = tuple[int, dict[str, int]]  # a trial's outcome and statistics
@@ -39,11 +36,9 @@ class LearntPlayer:
     def __init__(self, game: Seated) -> None:
         """Raises `Unlearnable`, as `play` may."""
         self.game, self.learner = game, Learner(game)
-        self.seen = np.zeros(0, np.uint8)  # see `kernel.run`
         self._places = np.zeros(1, kernel.PLACE)
         self.place = self._places[0]
         self._plain, self._recorder = PlainPlayer(game, self._noting), RecordingDealer(game)
-        self._marks = np.zeros(MAX_PATHS + 2, np.uint8)
         self._replayed: dict[int, Result] = {}  # by their place in the batch
         self._positions: list[Any] = []  # of the latest of those
         self._trials = self._for_python = 0
@@ -66,26 +61,11 @@ class LearntPlayer:
                 raise Mismatch("a trial that was replayed in Python went another way")
         return played
 
-    def meets_more_positions(self, limit: int) -> bool:
-        """Whether play meets more different positions than a limit."""
-        self.seen, key = np.zeros(SEEN_BYTES, np.uint8), key_for(0, "census", 0)
-        first, count, met, played = 0, 1, 0, 0
-        # A position can have two shapes, such as those with 1 and True, so there is a margin.
-        while self.place["met"] <= 1.2 * limit:
-            self.play(key, first, count)
-            first, now = first + count, (int(self.place["met"]), int(self.place["played"]))
-            if now[1] - played < limit // 10:
-                count = min(2 * count, 2**16)
-            if now[1] > CENSUS_STEPS * limit or (now[0] - met) * CENSUS_STEPS < now[1] - played:
-                return False
-            met, played = now
-        return True
-
     def _run(self, count: int) -> Played:
         tree, place, by_python = self.learner.tree, self.place, list[int]()
-        results, marks = np.zeros((count, 1), np.int64), np.zeros_like(self._marks)
+        results, marks = np.zeros((count, 1), np.int64), np.zeros(MAX_PATHS + 2, np.uint8)
         room = np.zeros(kernel.FEW_FACES, np.int64)
-        fixed = self.seen, self._first, np.uint32(self._key[0]), np.uint32(self._key[1]), room
+        fixed = self._first, np.uint32(self._key[0]), np.uint32(self._key[1]), room
         place["trial"], place["root"], place["rolled"], place["steps"] = 0, START, 0, 0
         trials_before, self._trials = self._trials, self._trials + count
         while True:
@@ -95,7 +75,8 @@ class LearntPlayer:
             if status == kernel.DONE:
                 return self._played(results, marks, by_python)
             if status == kernel.HANDED_BACK:
-                self._check_step()
+                position = self.learner.position(int(place["root"]), tree.registers)
+                self.learner.check(int(place["at"]), self._move_from(position))
             elif status == kernel.FOR_PYTHON or not self._learn():
                 by_python.append(int(place["trial"]))
                 self._replay(by_python[-1])
@@ -136,32 +117,13 @@ class LearntPlayer:
 
     def _learn(self) -> bool:
         """Add the path that the kernel has missed, unless its step goes wrong."""
-        trial, root, _, steps, at, slot, played, _ = self.place.item()
+        trial, root, _, steps, at, slot, played = self.place.item()
         self._replay(
             trial
         )  # which comes first, so that a cache gets numbers and not symbolic numbers
         if steps > len(self._positions):
             raise Mismatch("a trial that was replayed in Python went another way")
         if move := self._move_from(self._positions[steps - 1]):
-            self.learner.learn(root, at, slot, move, played)
+            self.learner.learn(root, at, slot, move)
+            self.learner.give_up_if_endless(played)
         return bool(move)
-
-    def _check_step(self) -> None:
-        """Hold the step that the kernel is about to finish against plain Python."""
-        tree = self.learner.tree
-        move = self._move_from(self.learner.position(int(self.place["root"]), tree.registers))
-        before, row = tree.registers[: ops.INPUTS].copy(), np.zeros(len(tree.columns) + 1, np.int64)
-        root = kernel.finish_step(tree.code, self.place["at"], tree.registers, row, self._marks)
-        after = self.learner.position(root, tree.registers) if root > 1 else None
-        tree.registers[: ops.INPUTS] = before
-        if root == 1:  # the trial is for Python anyway
-            return
-        amounts = {name: int(row[column]) for name, column in tree.columns.items() if row[column]}
-        if not move or amounts != move.amounts:
-            is_alike = False
-        elif isinstance(move.result, End):
-            is_alike = not root and [*self.game.outcomes, None][row[0]] == move.result.outcome
-        else:
-            is_alike = bool(root) and is_same(after, move.result)
-        if not is_alike:
-            raise Mismatch("a learnt path goes another way than plain Python for other numbers")

@@ -15,7 +15,17 @@ from pipeline.rules.diagnostics import CAUGHT
 from pipeline.rules.identity import classes
 from pipeline.rules.interface import End
 from pipeline.rules.seats import Seated
+from pipeline.rules.throws import Dice
 from pipeline.rules.validation import MAX_COUNTED, MAX_STATISTIC
+
+OPEN = "open"  # in place of a decider: every option is to be explored
+
+
+@dataclass(frozen=True)
+class OpenChoice(Dice):
+    """The choice of an open seat, as a die with a side for each option."""
+
+    seat: int
 
 
 class Mismatch(Unlearnable):
@@ -103,6 +113,9 @@ class Tracer:
 
     def roll(self, count: Any = 1, sides: Any = 6, *, faces: Any = None) -> tuple[Any, ...]:
         dice, listed = validation.roll(validation.roll_key(real(count), real(sides), _real(faces)))
+        return self._roll(dice, listed, faces)
+
+    def _roll(self, dice: Dice, listed: Sequence[Any], faces: Any = None) -> tuple[Any, ...]:
         trace, roll, self._rolled = self._trace, self._rolled, self._rolled + 1
         if roll == len(trace.rolls):
             trace.note(ops.ROLL, roll, dice, None)
@@ -134,6 +147,9 @@ class Tracer:
             options = validation.listed(real(options) if is_set else options, "", 10**9)
         if callable(decider := self._game.deciders[real(player)]):
             return options[decider(self._position, options)]
+        if decider == OPEN:
+            choice = OpenChoice(1, (1,) * len(options), int(player))
+            return options[self._roll(choice, options)[0] - 1]
         return options[self.roll(1, len(options))[0] - 1]
 
     def count(self, name: str, by: Any = 1) -> None:

@@ -11,7 +11,7 @@ from pipeline.dice.stream import WORD, faces_per_word
 from pipeline.engine.traces import instructions as ops
 from pipeline.engine.traces.shapes import Shape, Unlearnable
 from pipeline.engine.traces.trace import CONSTANT, DIE, INPUT, Event, Terms, Trace
-from pipeline.engine.traces.tracer import Finish
+from pipeline.engine.traces.tracer import Finish, OpenChoice
 from pipeline.rules.throws import Dice
 
 MAX_CODE = 2**22  # words of four bytes
@@ -51,6 +51,8 @@ class Tree:
         self.columns: dict[str, int] = {}  # of the results, after that of the outcome
         self.marks: dict[frozenset[str], int] = {frozenset(): 0}  # the statistics of some paths
         self.forks = Counter[Any]()  # how many paths each line has begun
+        self.dice: dict[Dice, int] = {}  # a number for each kind
+        self.endings: dict[Any, int] = {}  # the same, by the outcome and the names of the totals
         self._outcomes, self._roots = [*outcomes, None], dict[Shape, int]()
         self._constants: dict[int, int] = {}
         self._events = 0
@@ -93,7 +95,7 @@ class Tree:
         op, a, b, _ = event
         if op == ops.ROLL:
             dice = [self._temporary(self.terms[DIE, a, at]) for at in range(b.count)]
-            return self._write(op, dice[0] if dice else 0, *_roll_operands(b)), 0, 0
+            return self._write(op, dice[0] if dice else 0, *self._roll_operands(b)), 0, 0
         if op != ops.SWITCH:
             place = self._write(op, self._register(a), self._register(b), 0, 0)
             return place, place + 3, 0
@@ -101,6 +103,15 @@ class Tree:
         size = min(b[1] - lowest + 1, SWITCH_SIZE)
         place = self._write(op, self._register(a), self._constant(lowest), size, *[0] * (size + 1))
         return place, place + 4, lowest - 1
+
+    def _roll_operands(self, dice: Dice) -> list[int]:
+        per_word, faces = faces_per_word(dice.sides), len(dice.weights)
+        span, bounds = dice.sides**per_word, dice.bounds if faces < dice.sides else []
+        if isinstance(dice, OpenChoice):
+            kind = ops.CHOICE + dice.seat
+        else:
+            kind = self.dice.setdefault(dice, len(self.dice))
+        return [dice.count, dice.sides, per_word, span, WORD % span, faces, kind, *bounds]
 
     def _write_finish(self, trace: Trace, finish: Finish) -> None:
         def register(number: Any) -> int:
@@ -111,7 +122,7 @@ class Tree:
         if len(finish.numbers) > ops.INPUTS:
             raise Unlearnable(f"a position has over {ops.INPUTS} whole numbers")
         if any(type(number) is int and abs(number) >= ops.MAX_TERM for number in numbers):
-            self._write(ops.GIVE_UP)
+            self._write(ops.GIVE_UP, 0)
             return
         columns = (self.columns.setdefault(name, len(self.columns) + 1) for name in amounts)
         results = list(zip(columns, map(register, amounts.values()), strict=True))
@@ -127,12 +138,18 @@ class Tree:
         mark = self.marks.setdefault(frozenset(amounts), len(self.marks))
         pairs = (word for pair in results for word in pair)
         checks = 0, 0, 0, len(self._known)
-        self._write(ops.FINISH, mark, *checks, len(results), *pairs, len(moves) // 2, *moves, 0)
+        ending = self.endings.setdefault(
+            (finish.outcome, *(finish.totals or ())), len(self.endings)
+        )
+        self._write(
+            ops.FINISH, mark, ending, *checks, len(results), *pairs, len(moves) // 2, *moves, 0
+        )
         if finish.shape is not None:
             end = self.size - 1
-            self.code[end] = self._root(finish.shape, len(finish.numbers))
+            self.code[end] = self.root(finish.shape, len(finish.numbers))
 
-    def _root(self, shape: Shape, numbers: int) -> int:
+    def root(self, shape: Shape, numbers: int) -> int:
+        """The slot at which the paths of a shape begin."""
         if shape not in self._roots:
             self._roots[shape] = self._write(0, numbers)
             self.shapes[self._roots[shape]] = shape, numbers
@@ -167,9 +184,3 @@ class Tree:
             raise Unlearnable(FULL)
         self.code[place : self.size] = words
         return place
-
-
-def _roll_operands(dice: Dice) -> list[int]:
-    per_word, faces = faces_per_word(dice.sides), len(dice.weights)
-    span, bounds = dice.sides**per_word, dice.bounds if faces < dice.sides else []
-    return [dice.count, dice.sides, per_word, span, WORD % span, faces, *bounds]

@@ -227,11 +227,15 @@ class _Game:
             Description(declaration.name_of(self.kind), "", [], walk.outcomes, statistics)
         )
         code = fingerprint.of_source("dice/*.py", "engine/kernel/*.py", "rules/*.py")
+        kernel = Kernel(walk, _play, _tally)
+        if not walk.is_playable:
+            by_its_step = self.unexplored(params)
+            code, kernel = by_its_step.fingerprint, by_its_step.kernel
         return Setup(
             walk.outcomes,
             walk.statistics,
             fingerprint.of(code, walk.fingerprint()),
-            Kernel(walk, _play, _tally),
+            kernel,
             functools.partial(_solve, walk),
             game.goals,
         )

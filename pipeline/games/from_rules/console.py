@@ -63,7 +63,7 @@ class _Coach:
         except InputError:
             _say("  Nobody knows the best choice: this game cannot be solved.")
             return
-        node = solution.explored.roots[solution.explored.positions.numbers[position]]
+        node = solution.explored.node_of(position)
         worth, cost = choices.worths(solution, seat, np.array([node]))
         scale, best = choices.scale_of(solution, seat), int(solution.policy.taken[node])
         said = percent if scale.is_chance else figure

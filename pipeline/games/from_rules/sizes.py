@@ -1,67 +1,72 @@
-"""Gives up exploring a game as early as it can be known to be too large, and remembers that."""
+"""Chooses how to explore a game, and remembers one that is too large."""
 
-import contextlib
-import dataclasses
 import functools
-import json
-from pathlib import Path
 
 from pipeline.engine.graph import explorer, forecast, growth
 from pipeline.engine.graph.explorer import Explored
 from pipeline.errors import PastLimit
 from pipeline.games.definition import Depth
-from pipeline.games.from_rules import strategies
-from pipeline.rules import seats
+from pipeline.rules.diagnostics import TooLarge
 from pipeline.rules.seats import Seated
-from pipeline.support import files, fingerprint
+from pipeline.support import solution_cache
 from pipeline.support.dependencies import Dependencies
+
+_REMEDY = "(exact=yes tries all the same)"
 
 
 def explore(
     needs: Dependencies, params: object, depth: Depth, is_large: bool, game: Seated
 ) -> Explored:
     """The graph of a game, whose code has these needs."""
+    # Under exact=auto a simulation can do without a solution, unless a player needs one.
+    is_wanted = depth.is_patient or not depth.to_be_played or _has_solved_seat(game)
+    take_over = functools.partial(_take_over, needs, is_wanted, depth.is_patient)
     if depth.is_patient:
-        return explorer.explore(game)
+        return explorer.explore(game, is_wanted, take_over)
     if is_large:
         reason = "the game says that it is too large to solve"
-        raise PastLimit(f"{reason}; exact=yes tries all the same.", reason)
-    limits = growth.MAX_POSITIONS, growth.MAX_MOVES, growth.MAX_NODES, growth.MAX_BYTES
-    ours = fingerprint.of_source("engine/graph/*.py"), limits
-    folder = files.user_cache("too-large")
-    name = fingerprint.of(needs.digest, params, sorted(game.deciders), ours)
-    note = folder / name if folder and not needs.doubt else None
-    census = functools.partial(_census, needs)
-    if note and not depth.is_fresh and (remembered := _remembered(note)):
-        raise remembered
-    try:
-        return explorer.explore(game, lambda game: forecast.refuse_if_too_large(game, census))
-    except PastLimit as error:
-        if note:
-            with contextlib.suppress(OSError):
-                note.write_text(json.dumps([str(error), error.reason]), encoding="utf-8")
-        raise
+        raise PastLimit(f"{reason} {_REMEDY}.", f"{reason} {_REMEDY}")
+    found: list[Explored] = []
+
+    def refusal() -> solution_cache.Arrays:
+        try:
+            found.append(explorer.explore(game, is_wanted, take_over))
+        except PastLimit as error:
+            return {"message": str(error), "reason": error.reason}
+        return {}
+
+    limits = growth.MAX_POSITIONS, growth.WANTED
+    identity = needs.digest, params, sorted(game.deciders), is_wanted, limits
+    if note := solution_cache.lasting(identity, refusal, depth.is_fresh or bool(needs.doubt)):
+        raise PastLimit(str(note["message"]), f"{note['reason']} {_REMEDY}")
+    return found[0]
 
 
-def _remembered(note: Path) -> PastLimit | None:
-    with contextlib.suppress(OSError, ValueError, TypeError):
-        return PastLimit(*json.loads(note.read_bytes()))
-    return None
+def _has_solved_seat(game: Seated) -> bool:
+    return len(game.deciders) < len(game.goals) or _is_against_a_solution(game)
 
 
-def _census(needs: Dependencies, game: Seated, limit: int) -> bool:
-    """Count positions in the learnt kernel. An open seat plays the game's first strategy."""
+def _is_against_a_solution(game: Seated) -> bool:
+    """Whether a seat looks its choices up in a solution, which makes a path of each position."""
+    return any(hasattr(decider, "__self__") for decider in game.deciders.values())
+
+
+def _take_over(
+    needs: Dependencies, is_wanted: bool, is_patient: bool, game: Seated
+) -> Explored | None:
+    """Explore from the learnt paths. Failing that, refuse a game that is plainly too large."""
     from pipeline.engine.traces import screening
-    from pipeline.engine.traces.player import LearntPlayer
-    from pipeline.engine.traces.shapes import Unlearnable
 
-    if screening.doubt(needs):
-        return False
-    scripts = strategies.of(type(game.rules))
-    usual = seats.scripted(game.rules, scripts[0].name) if scripts else seats.RANDOM
-    deciders = dict.fromkeys(range(1, len(game.goals) + 1), usual) | dict(game.deciders)
-    with contextlib.suppress(Unlearnable, Exception):
-        return LearntPlayer(dataclasses.replace(game, deciders=deciders)).meets_more_positions(
-            limit
-        )
-    return False
+    if not screening.doubt(needs) and not _is_against_a_solution(game):
+        from pipeline.engine.fast_graph.explorer import FastExplorer
+        from pipeline.engine.traces.shapes import Unlearnable
+
+        try:
+            return FastExplorer(game, growth.WANTED if is_wanted else growth.usual()).explore()
+        except (TooLarge, MemoryError):
+            raise
+        except (Unlearnable, Exception):
+            pass
+    if not is_patient:
+        forecast.refuse_if_too_large(game)
+    return None
