@@ -97,10 +97,15 @@ class Graph:
     def dead_ends(self, taken: Indices | None = None) -> Indices:
         """The nodes that the game can reach and from which it cannot end, nearest first."""
         links = self.links(taken)
-        can_end = np.zeros(len(self.kind), bool)
-        if len(self.endings):
-            steps = csgraph.dijkstra(links.T, indices=self.endings, min_only=True, unweighted=True)
-            can_end = np.isfinite(steps)
+        back, size = links.T.tocsr(), len(self.kind)
+        # One more node leads back to every ending, so that one search finds all that can end.
+        sources = np.append(back.indices, self.endings.astype(np.int32))
+        first = np.append(back.indptr, np.int32(len(sources)))
+        back = sparse.csr_array((np.ones(len(sources)), sources, first), (size + 1, size + 1))
+        can_end = np.zeros(size + 1, bool)
+        can_end[csgraph.breadth_first_order(back, size, return_predecessors=False)] = True
+        if can_end.all():
+            return self.endings[:0]
         reached = csgraph.breadth_first_order(links, self.start, return_predecessors=False)
         return np.asarray(reached[~can_end[reached]])
 
