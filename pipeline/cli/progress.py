@@ -9,7 +9,7 @@ from contextlib import AbstractContextManager
 from typing import Any
 
 from pipeline.cli import streams
-from pipeline.support.progress import Report
+from pipeline.support.progress import QUIET_SECONDS, Report
 from pipeline.support.wording import printable
 
 LINE_SECONDS = 10
@@ -22,7 +22,7 @@ def display() -> AbstractContextManager[Report]:
 
 @contextlib.contextmanager
 def _lines() -> Iterator[Report]:
-    due = time.monotonic() + LINE_SECONDS
+    due = time.monotonic() + QUIET_SECONDS
 
     def report(done: str, share: float | None) -> None:
         nonlocal due

@@ -3,6 +3,7 @@
 import contextlib
 import contextvars
 import math
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
@@ -17,6 +18,8 @@ def _silent() -> AbstractContextManager[Report]:
 
 display: Callable[[], AbstractContextManager[Report]] = _silent
 _deadline = contextvars.ContextVar("deadline", default=math.inf)
+_last_report = -math.inf
+QUIET_SECONDS = 3
 
 
 class Overdue(BaseException):
@@ -29,11 +32,32 @@ def task() -> Iterator[Report]:
     with display() as show:
 
         def report(done: str, share: float | None) -> None:
+            global _last_report
             if time.monotonic() > _deadline.get():
                 raise Overdue
+            _last_report = time.monotonic()
             show(done, share)
 
         yield report
+
+
+@contextlib.contextmanager
+def announced(words: str) -> Iterator[Report]:
+    """A task that reports these words by itself, whenever all work has been silent for a while."""
+    is_over = threading.Event()
+
+    def remind() -> None:
+        while not is_over.wait(QUIET_SECONDS):
+            if time.monotonic() > _last_report + QUIET_SECONDS:
+                report(words, None)
+
+    with task() as report:
+        (thread := threading.Thread(target=remind, daemon=True)).start()
+        try:
+            yield report
+        finally:
+            is_over.set()
+            thread.join()
 
 
 @contextlib.contextmanager

@@ -67,8 +67,8 @@ def run(
             return PAUSED
         place = a.places[s.position]
         s.root = a.words[place + 1]
-        for at in range(code[s.root + 1]):
-            r[at] = a.words[place + 2 + at]
+        for number in range(code[s.root + 1]):
+            r[number] = a.words[place + 2 + number]
         pc = u64(s.pc if s.pc else code[s.slot if s.slot else s.root])
         s.at, s.slot = (s.at, s.slot) if s.slot else (0, s.root)
         pc, at, slot = follow(code, r, pc, u64(s.at), u64(s.slot))
@@ -147,7 +147,7 @@ def amounts(key: Lanes, tag: int, row: Lanes, is_total: Lanes, wanted: bool) -> 
 
 @step
 def ending_node(s: State, a: Arrays, kind: int, row: Lanes, is_total: Lanes, key: Lanes) -> int:
-    place, totals = a.words[0], key[: amounts(key, -1 - i64(kind), row, is_total, True)]
+    place, totals = a.words[0], key[: amounts(key, -1 - int(kind), row, is_total, True)]
     node = table.value_of(a.words, a.slots, totals, s.nodes)
     if a.words[0] != place:
         a.other_places[s.endings + s.gains] = place

@@ -27,7 +27,7 @@ class Limits(NamedTuple):
 
 
 # For a learnt game whose solution is wanted. It is solved within 4 GB.
-WANTED = Limits(12_000_000, 300_000_000, 16_000_000, 60_000_000)
+WANTED = Limits(11_000_000, 300_000_000, 12_000_000, 55_000_000)
 
 
 def usual() -> Limits:

@@ -83,7 +83,8 @@ def _numbers_of_hands(copies: tuple[int, ...], picks: int) -> list[int]:
 @functools.lru_cache(maxsize=64)
 def _hands(copies: tuple[int, ...], picks: int) -> tuple[list[Hand], list[int]]:
     """The hands in ascending order, and in how many ways the cards can make each."""
-    hands: list[list[Hand]] = [[()]] + [[] for _ in range(picks)]  # by size, and all descending
+    hands: list[list[Hand]] = [[] for _ in range(picks + 1)]  # by size, and all descending
+    hands[0].append(())
     ways: list[list[int]] = [[1]] + [[] for _ in range(picks)]
     earlier = sum(copies)
     for card in reversed(range(len(copies))):
