@@ -142,7 +142,7 @@ def solve_all(tasks: Sequence[Task], workers: int | None) -> list[Answer]:
     """The answers to the tasks, in order. It stops once more are refused than can be shown."""
     answers, began, refused = list[Answer](), time.monotonic(), 0
     others = _Workers(tasks, workers)
-    with _blas.limit(limits=1), progress.task() as report, contextlib.closing(others):
+    with _blas.limit(limits=1), progress.announced("Solving") as report, contextlib.closing(others):
         for number, task in enumerate(tasks):
             answers.append(others.answer(number) or solve(*task))
             if (refused := refused + (type(answers[-1]) is InputError)) > MAX_FAULTS_SHOWN:

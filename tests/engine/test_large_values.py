@@ -102,9 +102,9 @@ def test_a_total_of_2_to_the_64_is_not_taken_for_0():
 
 
 @pytest.mark.parametrize(
-    "command", ["exact", "simulate", "simulate --engine die", "simulate exact=no", "replay"]
+    "command", ["simulate", "simulate --engine die", "simulate exact=no", "replay"]
 )
-def test_every_command_refuses_a_total_far_past_the_limit(command):
+def test_every_command_that_plays_refuses_a_total_far_past_the_limit(command):
     file = save(
         "from pipeline import End, Rules\n"
         "class Hoard(Rules):\n"
@@ -115,6 +115,7 @@ def test_every_command_refuses_a_total_far_past_the_limit(command):
     )
     name, *words = command.split()
     assert BEYOND in cli(name, file, *words, status=2).stderr
+    assert pipeline.exact(file)["exact_mean"].item() == pytest.approx(1e17)
 
 
 def test_the_listing_of_a_counter_stops_at_the_limit():

@@ -93,7 +93,11 @@ def test_an_exception_has_the_users_frames_the_position_and_the_way_there():
         ),
         ("while play.roll(1, 2) == (2,):\n    pass\nreturn End()", "", "a loop that need not end"),
         ("return End(n=sum(play.roll()[0] for _ in range(30)))", "", "Roll dice .* together"),
-        ("return End(n=sum(play.roll()[0] for _ in range(10)))", "", "Roll dice .* together"),
+        (
+            "return End(n=sum(play.roll()[0] for _ in range(10) if id(_)))",
+            "",
+            "Roll dice .* together",
+        ),
         ("(face,) = play.roll(6)", "", r"play.roll\(1, 20\) is one d20"),
         ('play.choose("hit", "stand")', GOAL, r"one list, as in \['hit', 'stand'\]"),
         ("return End(n=sum(play.roll(30, 100)))", "", "too many ways"),

@@ -51,7 +51,8 @@ def solve(
     laws = [_distribution(values, ends) for values in walk.total.T]
     for counter, before in enumerate(walk.counted_before):
         gained, sd = _mean_and_sd(walk, throws, counter, system, visits)
-        if abs(mean := before + gained) > MAX_STATISTIC * (1 + 1e-9):
+        mean = before + gained
+        if to_be_played and abs(mean) > MAX_STATISTIC * (1 + 1e-9):
             raise InputError(too_large(walk.counters[counter]))
         law = Distribution.unlisted(mean)
         if list_counters or math.isnan(sd):
