@@ -2,6 +2,7 @@
 
 import contextlib
 import difflib
+import warnings
 from collections.abc import Iterable, Iterator
 
 
@@ -33,6 +34,11 @@ class OutsideError(OSError):
 
 class PipelineWarning(UserWarning):
     """Something worth knowing that does not stop the work."""
+
+
+def warn(message: str, stacklevel: int = 2) -> None:
+    """Give a `PipelineWarning`. `stacklevel` counts from the caller, as in `warnings.warn`."""
+    warnings.warn(message, PipelineWarning, stacklevel=stacklevel + 1)
 
 
 def quote(text: str, limit: int = 60) -> str:

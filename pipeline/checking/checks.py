@@ -1,7 +1,6 @@
 """Tests all claims of a check as one family, and puts the verdicts in a table."""
 
 import dataclasses
-import warnings
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -19,7 +18,7 @@ from pipeline.comparison import estimates, power
 from pipeline.comparison.tables import judge
 from pipeline.comparison.verdicts import INCONSISTENT
 from pipeline.config.grid import Keys
-from pipeline.errors import InputError, PipelineWarning
+from pipeline.errors import InputError, warn
 from pipeline.games import registry
 from pipeline.games.definition import Depth
 from pipeline.store import columns, frames
@@ -88,7 +87,7 @@ def check(
     if len(problems) == len(groups):
         raise InputError("\n".join(problems[:10]))
     for problem in problems[:30]:
-        warnings.warn(problem, PipelineWarning, stacklevel=3)
+        warn(problem, stacklevel=3)
     return _judged(groups, defaults.alpha, Hints(depth))
 
 

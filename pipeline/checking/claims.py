@@ -1,7 +1,6 @@
 """What a simulation can claim, and the test of each kind of claim against an exact answer."""
 
 import math
-import warnings
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -11,7 +10,7 @@ from pipeline.comparison import binomial, estimates, fit, means, verdicts
 from pipeline.comparison.tables import tested_histogram
 from pipeline.config.experiment import Experiment
 from pipeline.description import NO_OUTCOME
-from pipeline.errors import InputError, PipelineWarning, quote, unknown
+from pipeline.errors import InputError, quote, unknown, warn
 from pipeline.games.definition import Setup
 from pipeline.records import Distribution, Exact, Histogram, Tally
 from pipeline.support.notation import word
@@ -155,7 +154,7 @@ class Outcomes:
             )
         for at in unlisted:
             message = f"there is no row for {names[at]}, so it counts as never having happened"
-            warnings.warn(f"{message}; if it did, add one", PipelineWarning, stacklevel=2)
+            warn(f"{message}; if it did, add one")
         shown = range(none + (none > 1 and counts[none] > 0))
         return [
             Rate(names[at], range(counts[at], counts[at] + 1), self.trials, f"hits={counts[at]}")

@@ -19,7 +19,7 @@ import pandas as pd
 
 from pipeline.checking import number_formats, sheets
 from pipeline.checking.sheets import LINES_SEARCHED, Search, Sheet
-from pipeline.errors import InputError, PipelineWarning, quote
+from pipeline.errors import InputError, quote, warn
 
 SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 
@@ -61,11 +61,10 @@ def read(path: Path, search: Search) -> Sheet:
             add_what_is_shown(path, page, names)
             hides_formats = False
         except (ValueError, TypeError, LookupError, SyntaxError):  # where Calamine is more lenient
-            message = (
+            warn(
                 f"{path}: its formats and formulas cannot be read, so a cell with an error counts "
                 "as empty; open it in a spreadsheet, and save it again"
             )
-            warnings.warn(message, PipelineWarning, stacklevel=2)
     # A count that two rows share must not be counted twice.
     shared = [place for place, name in enumerate(names) if name and name not in sheets.COUNTS]
     _spread(rows, page.merged, shared)

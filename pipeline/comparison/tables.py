@@ -1,7 +1,7 @@
 """The tables `rates`, `statistics` and `distributions`, from tallies and exact answers."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -55,19 +55,17 @@ class LinedUp(NamedTuple):
     exact: Chances  # NaN where it is not known
 
 
-def exact_tables(answers: Sequence[Answered]) -> Tables:
-    """The exact columns of `rates` and `statistics`."""
-    return {name: only_exact(table) for name, table in _untested(answers).items()}
+def exact_tables(answers: Sequence[Answered], wanted: Collection[str]) -> Tables:
+    """The exact columns of `rates` and `statistics`, and of `distributions` if it is `wanted`."""
+    tables = _untested(answers, wanted)
+    return {name: table.drop(columns=_SIMULATED, errors="ignore") for name, table in tables.items()}
 
 
-def only_exact(table: pd.DataFrame) -> pd.DataFrame:
-    """A table without the columns that come from a tally."""
-    return table.drop(columns=_SIMULATED, errors="ignore")
-
-
-def compared_tables(answers: Sequence[Answered], alpha: float) -> Tables:
-    """`rates` and `statistics`. Their tests are one family, with one chance `alpha` of an alarm."""
-    tables = _untested(answers)
+def compared_tables(
+    answers: Sequence[Answered], alpha: float, wanted: Collection[str] = ()
+) -> Tables:
+    """The same tables in full. Their tests are one family, with one chance `alpha` of an alarm."""
+    tables = _untested(answers, wanted)
     rates = tables["rates"]
     k, n, hit, miss = (rates[name].to_numpy(float) for name in ("hits", "trials", "exact", "miss"))
     tables["rates"] = estimates.with_rates(rates.drop(columns="miss")).assign(
@@ -75,7 +73,7 @@ def compared_tables(answers: Sequence[Answered], alpha: float) -> Tables:
         p_value=binomial.p_value(k, n, hit, miss),
         trials_needed=verdicts.trials_needed(np.minimum(hit, miss)),
     )
-    judge(list(tables.values()), alpha)
+    judge([tables["rates"], tables["statistics"]], alpha)
     return tables
 
 
@@ -149,7 +147,7 @@ def tested_histogram(histogram: Histogram, law: Distribution) -> tuple[float, fl
     return fit.p_value(hits, chances), rarer
 
 
-def _untested(answers: Sequence[Answered]) -> Tables:
+def _untested(answers: Sequence[Answered], wanted: Collection[str]) -> Tables:
     rates, statistics = [], []
     for at, answer in enumerate(answers):
         exact, hits = answer.exact, answer.tally.outcomes
@@ -168,7 +166,10 @@ def _untested(answers: Sequence[Answered]) -> Tables:
         f"played mean {OURS}sd {OURS}least {OURS}greatest for_interval leap p_value rarer"
     )
     by_outcome = _frame(keys, rates, "outcome hits exact miss exact_fraction")
-    return {"rates": by_outcome, "statistics": _with_intervals(_frame(keys, statistics, columns))}
+    tables = {"rates": by_outcome, "statistics": _with_intervals(_frame(keys, statistics, columns))}
+    if "distributions" in wanted:
+        tables["distributions"] = pd.concat(distribution_rows(answers), ignore_index=True)
+    return tables
 
 
 def _with_intervals(rows: pd.DataFrame) -> pd.DataFrame:

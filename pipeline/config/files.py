@@ -3,14 +3,13 @@
 import dataclasses
 import os
 import re
-import warnings
 from collections.abc import Iterable
 from pathlib import Path
 
 from pipeline.config import document, grid
 from pipeline.config.experiment import Config, Faults
 from pipeline.config.names import as_named
-from pipeline.errors import InputError, PipelineWarning
+from pipeline.errors import InputError, warn
 from pipeline.games import registry
 from pipeline.support import files
 from pipeline.support.wording import printable
@@ -39,11 +38,9 @@ def read(path: Path) -> Config:
     if path.stem.startswith("."):
         raise InputError(f"{path}: its results would be hidden files; rename it without the dot")
     if path.stem.startswith("_"):
-        warnings.warn(
+        warn(
             f"{path}: pandas skips names that start with _ when it reads a folder; "
-            "read these results with pipeline.load, or rename the config",
-            PipelineWarning,
-            stacklevel=2,
+            "read these results with pipeline.load, or rename the config"
         )
     if path.suffix.lower() == ".py":
         raise InputError(

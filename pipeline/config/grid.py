@@ -4,7 +4,6 @@ import dataclasses
 import functools
 import itertools
 import math
-import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
@@ -15,7 +14,7 @@ from pipeline.config import names, sweep
 from pipeline.config.document import Node
 from pipeline.config.experiment import Config, Experiment, Faults, Solving
 from pipeline.config.names import Games
-from pipeline.errors import InputError, PipelineWarning
+from pipeline.errors import InputError, warn
 from pipeline.games import registry
 from pipeline.games.definition import Definition
 from pipeline.games.parameters import Named, Parameter
@@ -237,7 +236,7 @@ def _caution(experiments: list[Experiment]) -> None:
 
 
 def _warn(place: str, message: str) -> None:
-    warnings.warn(f"{place}: {message}" if place else message, PipelineWarning, stacklevel=3)
+    warn(f"{place}: {message}" if place else message, stacklevel=3)
 
 
 def _solved_alike(experiments: list[Experiment]) -> list[Experiment]:

@@ -6,14 +6,13 @@ They lie in one SQLite file, whose transactions survive a kill at any moment.
 import contextlib
 import logging
 import sqlite3
-import warnings
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from pipeline.errors import OutsideError, PipelineWarning
+from pipeline.errors import OutsideError, warn
 from pipeline.records import Tally
 from pipeline.runner.chunks import Series
 
@@ -107,10 +106,7 @@ class Checkpoints:
         for series, trials, _, counts, _ in intact:
             self._saved[series][trials] = counts
         if not whole or len(intact) < len(rows):
-            message = (
-                f"{path}: checkpoints are damaged; the trials that are lost will be played again"
-            )
-            warnings.warn(message, PipelineWarning, stacklevel=2)
+            warn(f"{path}: checkpoints are damaged; the trials that are lost will be played again")
             if not self._read_only:
                 path.unlink()
                 for series, trials, passing, counts, _ in intact:

@@ -2,7 +2,6 @@
 
 import functools
 import tempfile
-import warnings
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from pathlib import Path
 from typing import Any, Protocol, cast
@@ -10,7 +9,7 @@ from typing import Any, Protocol, cast
 from loky import cpu_count
 
 from pipeline.dice.kernel import FailedTrial, Kernel, Retracted
-from pipeline.errors import PipelineWarning
+from pipeline.errors import warn
 from pipeline.records import Tally
 from pipeline.runner import chunks
 from pipeline.runner.chunks import Chunk, Series
@@ -109,8 +108,7 @@ class Cores:
         if self._pickles.get(code := (series.kernel, series.by_the_rules), True):
             problem = error.problem if isinstance(error, FailedTrial) else str(error)
             cause = problem.partition("\n")[0][:300]
-            message = f"{series.label} is played on one core only: {cause}"
-            warnings.warn(message, PipelineWarning, stacklevel=2)
+            warn(f"{series.label} is played on one core only: {cause}")
         self._pickles[code] = None
 
 

@@ -1,7 +1,6 @@
 """Finds, reads and removes stored results. An error names the file that is at fault."""
 
 import contextlib
-import warnings
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -9,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from pipeline.description import OURS, Description, Origin, ParameterColumn
-from pipeline.errors import InputError, PipelineWarning, unknown
+from pipeline.errors import InputError, unknown, warn
 from pipeline.store import columns, frames, parquet, sources
 from pipeline.store.columns import Layout
 from pipeline.store.parquet import Footer
@@ -77,10 +76,9 @@ def warn_of_shared_trials(frame: pd.DataFrame) -> None:
     shared = runs[runs.duplicated(["experiment", "seed"])]
     if len(shared):
         label, seed = shared.iloc[0][["experiment", "seed"]]
-        warnings.warn(
+        warn(
             f"some rows share their trials, such as those of {label} with seed {seed}: a "
             "shorter run is the start of a longer one, so adding them up counts games twice",
-            PipelineWarning,
             stacklevel=4,
         )
 
@@ -164,8 +162,7 @@ def _frame(
     if frame.empty and table in columns.COMPARED and any(has_rows):
         raise InputError(f"{path} has no rows; {parquet.WRITE_AGAIN}")
     if not footer.note:
-        message = f"{path} has lost its metadata, so another program has written it"
-        warnings.warn(message, PipelineWarning, stacklevel=2)
+        warn(f"{path} has lost its metadata, so another program has written it")
     return frame
 
 

@@ -7,7 +7,6 @@ After a kill at any moment, no file has a value in a column that another lacks.
 
 import contextlib
 import functools
-import warnings
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -19,7 +18,7 @@ import pyarrow as pa
 
 from pipeline.description import Description
 from pipeline.dice.stream import STREAM_VERSION
-from pipeline.errors import InputError, PipelineWarning
+from pipeline.errors import InputError, warn
 from pipeline.store import columns, frames, parquet
 from pipeline.store.columns import Layout
 from pipeline.store.parquet import Footer
@@ -72,7 +71,7 @@ def widen(folder: Path, wanted: Mapping[str, Layout], workspace: Path) -> None:
                 with files.writing(footer.path):
                     parquet.write(draft, layout, footer.note, parquet.row_groups(footer))
             except InputError as damage:
-                warnings.warn(str(damage), PipelineWarning, stacklevel=2)
+                warn(str(damage))
             else:
                 files.publish({draft: footer.path})
 

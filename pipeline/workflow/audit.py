@@ -24,7 +24,7 @@ from pipeline.config import arguments
 from pipeline.config.document import Node
 from pipeline.config.experiment import Experiment
 from pipeline.description import OURS, Description, Origin
-from pipeline.errors import InputError, PipelineWarning
+from pipeline.errors import InputError, warn
 from pipeline.games import registry
 from pipeline.games.definition import Depth
 from pipeline.records import TINY, Distribution, Exact, Histogram, Tally
@@ -79,7 +79,7 @@ def _retest(stored: Results, solver: Solver, with_distributions: bool) -> Tables
     decided = {a.key["experiment"] for a in answers if a.exact and not a.exact.chances[-1]}
     if altered := _fail_what_does_not_add_up(tables, stored.tables, decided):
         message = f"{stored.name}: the counts of {counted(altered, 'test')} do not add up"
-        warnings.warn(f"{message}, so they have been altered", PipelineWarning, stacklevel=2)
+        warn(f"{message}, so they have been altered")
         judge(list(tables.values()), stored.alpha)
     if with_distributions:
         rows, key = pd.concat(distribution_rows(answers)), [*RUN, "statistic", "value"]

@@ -32,20 +32,13 @@ def exact(
     listed_to = max(values_asked(where, "value"), default=0)
     depth = Depth("distributions" in wanted, policies, conditions=most, listed_to=listed_to)
     experiments = distinct(solve(config, depth))
-    answers = answered(config, experiments)
-    found = tables.exact_tables(answers)
-    if "distributions" in wanted:
-        parts = map(tables.only_exact, tables.distribution_rows(answers))
-        found["distributions"] = pd.concat(parts, ignore_index=True)
+    found = tables.exact_tables(answered(config, experiments), wanted)
     return _results(config, experiments, found | policy_tables(experiments))
 
 
 def compared(config: Config, experiments: Sequence[Solved], wanted: Collection[str]) -> Results:
     """The tested tables, and `distributions` if it is `wanted`."""
-    answers = answered(config, experiments)
-    found = tables.compared_tables(answers, config.alpha)
-    if "distributions" in wanted:
-        found["distributions"] = pd.concat(tables.distribution_rows(answers), ignore_index=True)
+    found = tables.compared_tables(answered(config, experiments), config.alpha, wanted)
     return _results(config, experiments, found)
 
 

@@ -3,7 +3,6 @@
 import contextlib
 import logging
 import tempfile
-import warnings
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -17,7 +16,7 @@ from pipeline.comparison.tables import Answered, distribution_rows
 from pipeline.config.experiment import Config, Faults
 from pipeline.config.files import read_all
 from pipeline.dice.stream import STREAM_VERSION
-from pipeline.errors import InputError, PipelineWarning
+from pipeline.errors import InputError, warn
 from pipeline.games import names, registry
 from pipeline.games.definition import Depth
 from pipeline.runner import Engine, schedule
@@ -212,7 +211,7 @@ def _store(
     writer.write(about, results.games.values(), _run_id(config, solved, answered), tables)
     if dropped:
         message = f"{config.source} no longer lists {counted(dropped, 'stored experiment')}"
-        warnings.warn(f"{message}, whose rows are now gone", PipelineWarning, stacklevel=2)
+        warn(f"{message}, whose rows are now gone")
     as_stored = {t: frames.fit(rows, writer.layouts[t]) for t, rows in results.tables.items()}
     return replace(results, tables=as_stored)
 

@@ -3,7 +3,6 @@
 import dataclasses
 import math
 import shutil
-import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -18,7 +17,7 @@ from pipeline.config.experiment import Config, Experiment
 from pipeline.description import NO_OUTCOME, OURS
 from pipeline.dice.kernel import Played, Retracted
 from pipeline.dice.stream import TrialDice
-from pipeline.errors import InputError, PipelineWarning
+from pipeline.errors import InputError, warn
 from pipeline.games.definition import Depth, Ending, Events
 from pipeline.rules.interface import End
 from pipeline.rules.trial import Chose, Step
@@ -200,9 +199,7 @@ def warn_if_too_large(configs: Iterable[Sequence[Solved]], out: Path) -> None:
         size += count * sum(math.log2(max(n, 1)) for n in values) / 8
     existing = next(filter(Path.exists, (out.absolute(), *out.absolute().parents)))
     if size > (free := shutil.disk_usage(existing).free):
-        warnings.warn(
+        warn(
             f"the trials table may not fit on the disk: it needs up to {size / 1e9:,.1f} GB, and "
-            f"{out} has {free / 1e9:,.1f} GB free; lower record_trials, or use another folder",
-            PipelineWarning,
-            stacklevel=2,
+            f"{out} has {free / 1e9:,.1f} GB free; lower record_trials, or use another folder"
         )

@@ -2,14 +2,12 @@
 
 import contextlib
 import logging
-import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 from pipeline.comparison import binomial, power
 from pipeline.config.experiment import Config, Experiment, Faults, Precision, Solving
-from pipeline.errors import InputError, PastLimit, PipelineWarning
+from pipeline.errors import InputError, PastLimit, warn
 from pipeline.games.definition import FULL, Columns, Definition, Depth, Setup
 from pipeline.records import Distribution, Exact, Tally
 from pipeline.runner import Engine, schedule
@@ -154,13 +152,10 @@ def solve(config: Config, depth: Depth = FULL, workers: int | None = None) -> li
 
 
 def _warn_of_other_name(kept: Experiment, dropped: Experiment) -> None:
-    names: Any = (named.game.cells(named.params).values() for named in (kept, dropped))
-    for name, other in zip(*names, strict=True):
+    names, others = (e.game.cells(e.params).values() for e in (kept, dropped))
+    for name, other in zip(names, others, strict=True):
         if name != other:
-            message = (
-                f"{other} has the same rule as {name}, so they run once, under the name {name}"
-            )
-            warnings.warn(message, PipelineWarning, stacklevel=2)
+            warn(f"{other} has the same rule as {name}, so they run once, under the name {name}")
 
 
 def _trials_by_pilot(solved: Solved, wanted: Precision, workers: int | None) -> int:
@@ -179,8 +174,7 @@ def _trials_by_pilot(solved: Solved, wanted: Precision, workers: int | None) -> 
         problem = f"{listing(unseen)} never came in a pilot run of {size:,} trials"
         if len(unseen) == len(outcomes):
             raise InputError(f"{problem}; give trials, or a precision that is no percentage")
-        message = f"{label}: {problem}, so the precision does not hold for that"
-        warnings.warn(message, PipelineWarning, stacklevel=2)
+        warn(f"{label}: {problem}, so the precision does not hold for that")
     # Of the chances that the pilot leaves open, take the one that needs the most trials.
     low, high = binomial.interval(hits, size)
     chances = low if wanted.relative else low.clip(min=0.5).clip(max=high)
