@@ -14,7 +14,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from pipeline.analysis import conditions, older_formats, view_options, views
+from pipeline.analysis import conditions, view_options, views
 from pipeline.analysis.view_options import ViewOptions
 from pipeline.checking import checks
 from pipeline.config import arguments
@@ -90,15 +90,15 @@ def check(game: GameName = "", *, table: str = "rates", **keys: object) -> pd.Da
     >>> check("yahtzee", rate="4.6%", trials=1e9)["verdict"].item()
     'consistent'
     """
-    _check_table(table, ["rates"])
+    _wanted(str(table), ["rates"])
     known = registry.lookup(game.partition(" ")[0]) if isinstance(game, str) else None
-    own = [parameter.name for parameter in known.parameters] if known else []  # these come first
-    data, plot = (None if name in own else keys.pop(name, None) for name in ("data", "plot"))
+    parameters = [parameter.name for parameter in known.parameters] if known else []
+    data, plot = (None if name in parameters else keys.pop(name, None) for name in ("data", "plot"))
     if data is not None and not isinstance(data, pd.DataFrame):
         data = _path(data)
     headings: dict[str, str] = {}
-    given = keys.get("columns")  # of a game that is not looked up, a parameter unless it is a dict
-    if "columns" not in own and (known or given is None or isinstance(given, dict)):
+    given = keys.get("columns")  # for a user's game, only a dict is taken as headings
+    if "columns" not in parameters and (known or given is None or isinstance(given, dict)):
         keys.pop("columns", None)
         if given is not None and (data is None or not isinstance(given, dict)):
             raise InputError('columns: give data, and a dict such as {"trials": "Games played"}')
@@ -162,15 +162,12 @@ def load(
     >>> load(table="statistics")["statistic"].tolist()
     ['rounds', 'player1_score', 'player2_score']
     """
-    _check_table(table, (*columns.TABLES, *views.NAMES))
+    wanted = _wanted(str(table), (*columns.TABLES, *views.NAMES))
     options = view_options.read(table, levels, baseline, where)
     if table in views.NAMES:
-        needed = [*TESTED, *(name for name in views.needs(table) if name in columns.TABLES)]
+        needed = [*TESTED, *(name for name in wanted if name in columns.TABLES)]
         return frames.for_users(views.table(reader.read(_path(results), needed), table, options))
-    rows = reader.load(_path(results), table, registry.described())
-    if table == "statistics":
-        rows = older_formats.completed(rows, _path(results))
-    return _narrowed(rows, options)
+    return _narrowed(reader.load(_path(results), table, registry.described()), options)
 
 
 def report(results: Place = "results") -> Path:
@@ -189,7 +186,7 @@ def report(results: Place = "results") -> Path:
 def _read(game: GameName, keys: dict[str, object], table: str | None) -> tuple[Config, ViewOptions]:
     """A parameter that is called like an option of a view keeps its name."""
     config = arguments.read(arguments.from_python(game, keys), view_options.KEYS, table)
-    theirs = {word(p.name) for one in config.experiments for p in one.game.parameters}
+    theirs = {word(p.name) for e in config.experiments for p in e.game.parameters}
     ours = {name: keys.get(name) for name in view_options.KEYS if name not in theirs}
     return config, view_options.read(table, **ours)
 
@@ -198,20 +195,17 @@ def _narrowed(rows: pd.DataFrame, options: ViewOptions) -> pd.DataFrame:
     return frames.for_users(conditions.narrowed(rows, options.where).reset_index(drop=True))
 
 
-def _wanted(table: str | None, known: Sequence[str]) -> list[str]:
-    _check_table("rates" if table is None else table, known)
-    return views.needs(table)
-
-
 def _table(results: Results, table: str | None, options: ViewOptions) -> pd.DataFrame:
     if (table := table or views.usual([results])) in views.NAMES:
         return frames.for_users(views.table([results], table, options))
     return _narrowed(results.tables[table], options)
 
 
-def _check_table(table: object, known: Sequence[str]) -> None:
-    if table not in known:
+def _wanted(table: str | None, known: Sequence[str]) -> list[str]:
+    """Refuse an unknown table, and return those that have to be made for it."""
+    if table is not None and table not in known:
         raise unknown("table", str(table), known)
+    return views.needs(table)
 
 
 def _path(place: object) -> Path:
@@ -237,8 +231,8 @@ def tune(game: GameName, aim: str, /, **keys: object) -> pd.DataFrame:
 
     wanted, workers = aims.read(aim), keys.pop(OURS + "workers", None)
     config = arguments.read(arguments.from_python(game, keys), also=["workers"])
-    own = [parameter.name.casefold() for parameter in config.experiments[0].game.parameters]
-    if workers is None and "workers" not in own:
+    parameters = [parameter.name.casefold() for parameter in config.experiments[0].game.parameters]
+    if workers is None and "workers" not in parameters:
         workers = keys.get("workers")
     return tuning.table(tuning.search(config, wanted, _workers(workers)))
 

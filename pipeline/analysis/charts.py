@@ -1,24 +1,28 @@
 """The numbers that the figures show. Nothing here draws."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
 
 from pipeline.analysis import margins, sweeps
-from pipeline.analysis.bars import Bars, bars
 from pipeline.analysis.duels import Tournament
 from pipeline.analysis.measure import Measure
 from pipeline.analysis.study import Study
 from pipeline.analysis.sweeps import Sweep
+from pipeline.comparison import binomial
 from pipeline.comparison.binomial import Z_95
 from pipeline.comparison.verdicts import INCONSISTENT, UNINFORMATIVE
+from pipeline.description import OURS
 
 Item = TypeVar("Item")
 
 MAX_CONVERGING, MAX_DISTRIBUTED = 4, 2
 EQUAL_SHARE = "an equal share, 1/seats"
+SHOWN_MASS = 0.9995
+MAX_BARS = 60
 
 
 class Panel(NamedTuple):
@@ -157,6 +161,58 @@ def z_scores(rates: pd.DataFrame) -> pd.Series:
     return rows.drop_duplicates(["experiment", "seed", "outcome"], keep="last")["z"]
 
 
+def spread(items: Sequence[Item], most: int) -> list[Item]:
+    """At most so many of the items, evenly spaced from the first to the last."""
+    places = np.linspace(0, len(items) - 1, min(most, len(items))).round().astype(int)
+    return [items[at] for at in places]
+
+
+def wants_log(chances: Any) -> bool:
+    """Whether a linear scale would flatten a good part of these chances against its floor.
+
+    >>> wants_log([0.001, 0.05, 0.3, 0.6, 0.9]), wants_log([1e-9, 1e-6, 0.001, 0.5])
+    (False, True)
+    """
+    values = np.asarray(chances, float)
+    positive = values[values > 0]
+    return len(positive) > 1 and bool((positive < positive.max() / 40).mean() >= 0.3)
+
+
+@dataclass(frozen=True, eq=False)
+class Bars:
+    """A distribution without its far tails."""
+
+    rows: pd.DataFrame  # `value`, `simulated`, `exact`; unsolved, also `low` and `high`
+    pooled: float  # the chance that lies further right, unlisted
+    width: int = 1  # how many values a bar holds, from its `value` up
+
+    @property
+    def is_solved(self) -> bool:
+        """Whether there are exact chances."""
+        return "low" not in self.rows
+
+
+def bars(rows: pd.DataFrame, trials: int, is_solved: bool = True) -> Bars:
+    """The bars of some rows of `distributions`, which hold so many trials in all."""
+    listed = rows[~rows["or_more"]].groupby("value")
+    hits = listed["hits"].sum()
+    if not is_solved and hits.sum() < trials:  # a run that never mentions a statistic has no rows
+        hits = hits.add(pd.Series({0: trials - hits.sum()}), fill_value=0).rename_axis("value")
+    shares = pd.DataFrame({"simulated": hits / trials, "exact": listed["exact"].max()})
+    if len(shares) > 12:
+        up_to = shares.cumsum()
+        before = (up_to - shares).min(axis="columns")
+        shares = shares[(before < SHOWN_MASS) & (up_to.max(axis="columns") > 1 - SHOWN_MASS)]
+    if is_solved:
+        return Bars(shares.reset_index(), float(rows["exact"].where(rows["or_more"], 0).max()))
+    width = _width(shares.index, rows)
+    hits = hits.groupby(hits.index // width * width).sum()
+    hits = hits.loc[shares.index[0] // width * width : shares.index[-1]]
+    low, high = binomial.interval(hits, trials)
+    found = {"value": hits.index, "simulated": hits.to_numpy() / trials, "low": low, "high": high}
+    return Bars(pd.DataFrame(found).assign(exact=float("nan")), 0.0, width)
+
+
 def histograms(study: Study) -> dict[str, dict[str, Bars]]:
     """By label and statistic: for the standard game, and for variants whose statistics vary."""
     statistics = study.tables["statistics"]
@@ -175,18 +231,9 @@ def histograms(study: Study) -> dict[str, dict[str, Bars]]:
     return found
 
 
-def spread(items: Sequence[Item], most: int) -> list[Item]:
-    """At most so many of the items, evenly spaced from the first to the last."""
-    places = np.linspace(0, len(items) - 1, min(most, len(items))).round().astype(int)
-    return [items[at] for at in places]
-
-
-def wants_log(chances: Any) -> bool:
-    """Whether a linear scale would flatten a good part of these chances against its floor.
-
-    >>> wants_log([0.001, 0.05, 0.3, 0.6, 0.9]), wants_log([1e-9, 1e-6, 0.001, 0.5])
-    (False, True)
-    """
-    values = np.asarray(chances, float)
-    positive = values[values > 0]
-    return len(positive) > 1 and bool((positive < positive.max() / 40).mean() >= 0.3)
+def _width(values: pd.Index, rows: pd.DataFrame) -> int:
+    """A power of two, as the stored bins' widths are, so that no bar cuts through one of those."""
+    spans = (rows[OURS + "value_to"] - rows["value"])[rows["value"].isin(values)].dropna()
+    stored = int(spans.max()) if len(spans) else 0
+    fitting = (int(values[-1]) - int(values[0])) // MAX_BARS if len(values) > MAX_BARS else 0
+    return 1 << max(stored, fitting).bit_length()

@@ -12,7 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from scipy.stats import binom, norm
 
-from pipeline.analysis.bars import Bars, bars
+from pipeline.analysis.charts import Bars, bars
 from pipeline.checking.checks import Checked
 from pipeline.checking.claims import Counted, Rate
 from pipeline.comparison import means

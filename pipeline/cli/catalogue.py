@@ -1,13 +1,16 @@
-"""Prints the list of games."""
+"""Prints the list of games, and copies out files for a newcomer to start from."""
 
 import itertools
+import shlex
+from pathlib import Path
 
 from pipeline.cli.output import show_rows
 from pipeline.cli.streams import show
 from pipeline.config.experiment import Experiment
-from pipeline.games import registry
+from pipeline.games import registry, templates
 from pipeline.games.definition import Definition
 from pipeline.games.from_rules.strategies import Seat
+from pipeline.support import files
 from pipeline.support.wording import listing
 
 
@@ -27,7 +30,7 @@ def show_games() -> None:
     show("A .py file of your own is a game too. To start one: pipeline init --game NAME")
 
 
-def show_one(experiment: Experiment) -> None:
+def show_rules(experiment: Experiment) -> None:
     """Print a game's rules, parameters and strategies."""
     game = experiment.game
     _show_game(game, game.rules)
@@ -37,8 +40,8 @@ def show_one(experiment: Experiment) -> None:
     rows = list(game.description.strategies.items())
     if isinstance(seat, Seat):
         rows = [
-            (one.player({p.name: p.default for p in one.parameters}), one.meaning)
-            for one in seat.strategies
+            (strategy.player({p.name: p.default for p in strategy.parameters}), strategy.meaning)
+            for strategy in seat.strategies
         ]
     show(f"Strategies ({seat.cell(getattr(experiment.params, seat.name))} is the default):")
     show_rows(rows, indent="  ")
@@ -62,3 +65,24 @@ def _show_game(game: Definition, rules: str = "") -> None:
         if names:
             show(f"  {heading}: {', '.join(names)}.")
     show()
+
+
+def write_starters(folder: Path, game: str | None) -> None:
+    """Copy the starter configs into a folder, or else one game with its config."""
+    texts = templates.starter_configs() if game is None else templates.copy_of(game)
+    for name, text in texts.items():
+        _write_new(folder / name, text)
+    place = "" if folder == Path("configs") else f" {shlex.quote(str(folder))}"
+    show(f"Next: pipeline run{place} && pipeline report")
+
+
+def _write_new(path: Path, text: str) -> None:
+    """A file that is there already is left alone."""
+    with files.writing(path.parent):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with path.open("x", encoding="utf-8") as file:
+                file.write(text)
+            show(f"Wrote {path}")
+        except FileExistsError:
+            show(f"Kept {path}, which exists already")

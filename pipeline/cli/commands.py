@@ -34,6 +34,10 @@ from pipeline.version import __version__
 
 RESULTS, CONFIGS = Path("results"), Path("configs")
 
+WorkersOption = Annotated[
+    int | None, typer.Option(min=1, max=MAX_WORKERS, help="By default, one for each core.")
+]
+
 # Unknown options reach the key=value reader, which can say how to write them.
 TAKES_PAIRS = {"ignore_unknown_options": True}
 
@@ -77,10 +81,7 @@ def run(
         typer.Argument(metavar="CONFIG_OR_FOLDER", help="By default, the folder configs."),
     ] = None,
     out: Annotated[Path, typer.Option(help="The folder for the results.")] = RESULTS,
-    workers: Annotated[
-        int | None,
-        typer.Option(min=1, max=MAX_WORKERS, help="By default, one for each core."),
-    ] = None,
+    workers: WorkersOption = None,
     engine: EngineOption = Engine.VECTOR,
     fresh: Annotated[bool, typer.Option("--fresh", help="Play every trial again.")] = False,
     dry_run: Annotated[
@@ -97,18 +98,18 @@ def run(
     baseline: BaselineOption = None,
 ) -> None:
     """Simulate configs, write Parquet, and print the comparison."""
-    from pipeline.cli import plans, tables
+    from pipeline.cli import tables
     from pipeline.workflow import runs
 
     places, options = configs or [CONFIGS], runs.Options(workers, engine, fresh, scheduler)
     asked = given.asked(table, format, sort, where, levels, baseline)
     if dry_run:
-        plans.show_plan(*runs.dry_run(places, out, options), format)
+        tables.show_plan(*runs.dry_run(places, out, options), format)
         return
     try:
         results = runs.run(places, out, options, asked.wanted)
     except KeyboardInterrupt:
-        say(f"\nTo go on from here, run the same command{' without --fresh' * fresh}.")
+        say(f"\nTo go on from here, run the same command{' without --fresh' if fresh else ''}.")
         raise
     say(f"The results are in {out}.")
     tables.show_results(results, given.briefly(asked, results))
@@ -131,7 +132,7 @@ def compare(
 
     asked = given.asked(table, format, sort, where, levels, baseline)
     found = audit.compare(results, given.names(config), "distributions" in asked.wanted)
-    runs.mention_orphans(results, (one.name for one in found))
+    runs.mention_orphans(results, (stored.name for stored in found))
     tables.show_results(found, given.briefly(asked, found))
 
 
@@ -315,7 +316,7 @@ def games(
     from pipeline.cli import catalogue
 
     if name:
-        catalogue.show_one(given.config(name, None).experiments[0])
+        catalogue.show_rules(given.config(name, None).experiments[0])
     else:
         catalogue.show_games()
 
@@ -328,9 +329,9 @@ def init(
     ] = None,
 ) -> None:
     """Write starter configs, or a game with its config. No file is ever overwritten."""
-    from pipeline.cli import starters
+    from pipeline.cli import catalogue
 
-    starters.write_starters(folder, game)
+    catalogue.write_starters(folder, game)
 
 
 @app.command(
@@ -347,16 +348,13 @@ def tune(
         ),
     ],
     pairs: Pairs = None,
-    workers: Annotated[
-        int | None,
-        typer.Option(min=1, max=MAX_WORKERS, help="By default, one for each core."),
-    ] = None,
+    workers: WorkersOption = None,
     format: FormatOption = Format.TABLE,
 ) -> None:
     """Find the best variant of a sweep. Where it cannot be solved, trials is the whole budget."""
-    from pipeline.cli import standings
+    from pipeline.cli import tables
     from pipeline.workflow import aims, tuning
 
     wanted = aims.read(aim)
     rows = tuning.search(given.config(game, pairs), wanted, workers)
-    standings.show_standings(rows, wanted.name, format)
+    tables.show_standings(rows, wanted.name, format)

@@ -128,9 +128,8 @@ def _on_signal(number: int, frame: object) -> NoReturn:
 
 def _is_importing(frame: Any) -> bool:
     """Some libraries print a traceback if their import is interrupted."""
-    return any(
-        "importlib._bootstrap" in own.f_code.co_filename for own, _ in traceback.walk_stack(frame)
-    )
+    files = (caller.f_code.co_filename for caller, _ in traceback.walk_stack(frame))
+    return any("importlib._bootstrap" in file for file in files)
 
 
 def _leave() -> NoReturn:

@@ -1,26 +1,32 @@
-"""Prints results: for a person game by game, and for a program as one table."""
+"""Prints results, a planned run or a search: for a person, or for a program as one table."""
 
-from collections.abc import Sequence
+import shlex
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import pandas as pd
 
 from pipeline.analysis import cells, conditions, views
-from pipeline.analysis.study import Study, studies
+from pipeline.analysis.cells import Cells
+from pipeline.analysis.study import Study, plain, rule_in, studies
 from pipeline.analysis.view_options import USUAL, ViewOptions
 from pipeline.cli import process
 from pipeline.cli.options import Format, View
 from pipeline.cli.output import show_cells, show_data
-from pipeline.cli.streams import show
+from pipeline.cli.streams import say, show
 from pipeline.comparison.verdicts import INCONSISTENT
 from pipeline.description import OURS
 from pipeline.errors import InputError
 from pipeline.store import frames
 from pipeline.store.columns import COMPARED
 from pipeline.store.results import TESTED, Results
+from pipeline.support.wording import amount, counted, duration, figure, percent, rounded
+from pipeline.workflow import tuning
+from pipeline.workflow.tuning import Row
 
 MAX_FLAGGED = 5
 _OF_ALL = (views.QUANTILES, views.TAILS, views.DIFFERENCES)  # are worked out for all games at once
+MAX_PLANNED = 50
 
 
 @dataclass(frozen=True)
@@ -170,3 +176,60 @@ def show_single_trials(rows: pd.DataFrame, asked: Asked) -> None:
         show_cells(cells.keys(rows, list(rows.columns.drop(same))))
     else:
         show_data(rows, asked.format)
+
+
+def show_plan(listing: pd.DataFrame, to_play: int, seconds: float, format: Format) -> None:
+    """Print the experiments, and then how much is left to play."""
+    if format is Format.TABLE:
+        for _, rows in listing.groupby("config", sort=False):
+            shown, counts = rows.head(MAX_PLANNED), ("trials", "done")
+            show_cells(
+                [
+                    Cells(n, [(amount if n in counts else str)(v) for v in shown[n]], n in counts)
+                    for n in rows
+                ]
+            )
+            if len(rows) > len(shown):
+                show(f"  ...and {len(rows) - len(shown):,} more; --format csv lists them all")
+    else:
+        show_data(listing, format)
+    time = f", in about {duration(seconds)} on this machine" if to_play else ""
+    summary = f"{counted(len(listing), 'experiment')}: {counted(to_play, 'trial')} to play{time}."
+    (show if format is Format.TABLE else say)(summary)
+
+
+def show_standings(rows: Sequence[Row], name: str, format: Format) -> None:
+    """Print every variant, best first. `name` is what the aim is about."""
+    table = tuning.table(rows)
+    if format is not Format.TABLE:
+        show_data(table, format)
+        return
+    best = rows[0].variant.solved.experiment
+    parameters = [parameter.name for parameter in best.game.parameters if parameter.name in table]
+    swept = [key for key in parameters if table[key].nunique(dropna=False) > 1]
+    shared = [k for k in parameters if k not in swept and rule_in(best.label, k) is not None]
+    heading = [best.game.name, *(f"{k}={shlex.quote(plain(table[k].iloc[0]))}" for k in shared)]
+    texts = [_value_and_interval(row, _wording(rows)) for row in rows]
+    measures = [Cells(name, [value for value, _ in texts], True)]
+    if played := sum(row.trials for row in rows):
+        heading += [f"seed={best.seed}", f"trials={played}"]
+        measures.insert(0, Cells("trials", [amount(row.trials) for row in rows], True))
+        measures.append(Cells("95% interval", [interval for _, interval in texts], True))
+    show(" ".join(heading))
+    standings = Cells("standing", [row.standing for row in rows])
+    show_cells([*cells.keys(table, swept), *measures, standings])
+
+
+def _wording(rows: Sequence[Row]) -> Callable[[float], str]:
+    terms = rows[0].variant.terms
+    if not all(term.is_outcome for term in terms):
+        return figure
+    return percent if len(terms) == 1 else lambda edge: f"{100 * edge:+z.3f}%"
+
+
+def _value_and_interval(row: Row, worded: Callable[[float], str]) -> tuple[str, str]:
+    value, low, high = row.estimate
+    if not row.trials:
+        return worded(value), "exact"
+    margin = max(high - value, value - low)
+    return rounded(value, margin, worded), cells.interval(low, high, margin, worded) or "unknown"

@@ -10,7 +10,7 @@ from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 
 from pipeline.analysis import charts, percentiles, policies
-from pipeline.analysis.bars import MAX_BARS, SHOWN_MASS, Bars
+from pipeline.analysis.charts import MAX_BARS, SHOWN_MASS, Bars
 from pipeline.analysis.study import Study
 from pipeline.reporting import style
 from pipeline.reporting.style import INK, PALE, Drawing

@@ -26,7 +26,6 @@ from pipeline.analysis import (
     sweeps,
 )
 from pipeline.analysis.claims import claims as claims_of
-from pipeline.analysis.notices import notices
 from pipeline.analysis.study import Study, studies
 from pipeline.errors import InputError
 from pipeline.reporting import agreement, curves, details, grids
@@ -141,7 +140,7 @@ def _game(study: Study, distributions: pd.DataFrame) -> dict[str, Any]:
         "id": _slug(study.game.name),
         "game": study.game,
         "summary": contents.summary(study),
-        "notices": notices(study.game),
+        "notices": contents.notices(study.game),
         "common": cells.in_common(study),
         "table": contents.main_table(study, distributions),
         "ranking": contents.ranking(study),

@@ -5,7 +5,7 @@ import math
 import pandas as pd
 import pytest
 
-from pipeline.analysis import bars, cells, contents, duels, views
+from pipeline.analysis import cells, charts, contents, duels, views
 from pipeline.description import OURS
 from pipeline.reporting import style
 from tests.helpers import cli
@@ -72,7 +72,7 @@ def test_bins_are_ranges_and_make_bars_of_one_width():
     rows = pd.DataFrame({"value": [1, 2, 4, 8], OURS + "value_to": [1, 3, 7, 11]})
     rows = rows.assign(or_more=False, hits=5, exact=math.nan, trials=20)
     assert cells.measures(rows)[0][:2] == ("values (binned)", ["1", "2 to 3", "4 to 7", "8 to 11"])
-    drawn = bars.bars(rows, 20, is_solved=False)
+    drawn = charts.bars(rows, 20, is_solved=False)
     assert (drawn.width, drawn.rows["simulated"].tolist()) == (4, [0.5, 0.25, 0.25])
 
 

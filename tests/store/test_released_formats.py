@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import pipeline
-from pipeline.analysis import contents, older_formats
+from pipeline.analysis import contents
 from pipeline.analysis.study import studies
 from pipeline.description import OURS
 from pipeline.store import columns, reader
@@ -82,7 +82,7 @@ def test_an_older_mean_gets_an_interval_only_where_a_new_one_would():
     run_configs(write("{game: yahtzee, rolls: [1, 3], trials: [20, 100, 5000]}"))
     new = reader.joined(reader.read(Path("results"), ["statistics"]), "statistics")
     old = new.assign(ci_low=np.nan, ci_high=np.nan, **{OURS + "sd": np.nan})
-    ends = older_formats.completed(old, Path("results"))[["ci_low", "ci_high"]]
+    ends = reader.completed(old, Path("results"))[["ci_low", "ci_high"]]
     pd.testing.assert_frame_equal(ends, new[["ci_low", "ci_high"]])
     # The three statistics that vary have none at 20 trials, and the skewed one none at 100.
     assert new.loc[ends["ci_low"].isna(), "trials"].tolist() == [20, 20, 20, 100]
