@@ -20,6 +20,7 @@ PARTS = {
     "bulk": solvers.in_bulk,
     "card": score_card.measure,
     "graphs": own_games.commands,
+    "explorer": own_games.against_python,
     "plain": large_games.plain,
     "learnt": large_games.learnt,
     "snakes": large_games.against_c,

@@ -111,3 +111,52 @@ class Trail(Rules):
             own = max(own + card, 0)
             play.count("cards")
         return End(self.outcomes[mover]) if own >= 150 else (1 - mover, other, own, deck)
+
+
+class Grid(Rules):
+    """A walk to the far edge of a square, with five moves from each of its points."""
+
+    side: int = 3200
+
+    def start(self):
+        return 0, 0
+
+    def step(self, point, play):
+        (face,) = play.roll(1, 5)
+        play.count("steps")
+        east, north = point[0] + face * (face < 3), point[1] + max(face - 2, 0)
+        return End() if max(east, north) >= self.side else (east, north)
+
+
+class Swings(Rules):
+    """Two attacks with advantage, and double dice on a 20: one position, and 31 million moves."""
+
+    def step(self, position, play):
+        damage = 0
+        for _ in range(2):
+            best = play.roll(2, 20)[-1]
+            if best >= 10:
+                damage += 3 + sum(play.roll(4 if best == 20 else 2))
+        return End(damage=damage)
+
+
+class Opening(Rules):
+    """Whether 35 of 139 cards hold one of each rare kind."""
+
+    outcomes = ("all",)
+
+    def step(self, position, play):
+        hand, _ = play.draw(dict(zip("abcdefg", (113, 8, 7, 3, 3, 3, 2), strict=True)), 35)
+        return End("all" if len(set(hand)) == 7 else None)
+
+
+class Ladders(Rules):
+    """Four climb ten rungs in turn, and can slip or fall: one component of 10,000 positions."""
+
+    def start(self):
+        return 0, 0, 0, 0
+
+    def step(self, rungs, play):
+        play.count("turns")
+        rung = max(rungs[0] + play.roll(faces=[-10, -2, -2, 1, 2, 3, 4])[0], 0)
+        return End() if rung >= 10 else (*rungs[1:], rung)

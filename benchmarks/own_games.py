@@ -6,6 +6,7 @@ import math
 import statistics
 import subprocess
 import sys
+import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from benchmarks.measuring import PIPELINE, process, table
 
 GAMES = Path(__file__).with_name("games.py")
 BIG_PIG = "pig-party target=100 players=optimal"
+IN_PYTHON = "675da5a"  # the last commit that explored every game in Python
 
 # Each answer is timed in a process of its own, so that nothing is remembered.
 _TIMER = """
@@ -44,14 +46,39 @@ def _command_rows() -> Iterator[list[str]]:
     rounds = [list(map(exact, ("craps", "two-bust", "pig players=optimal"))) for _ in range(5)]
     craps, bust, pig = map(min, zip(*rounds, strict=True))
     yield row("craps", craps, bust[0], "`two-bust`")
+    exact("pig-party target=60 players=optimal")  # compiles
     yield row("Pig to 100, perfect play", exact(BIG_PIG), pig[0], "`pig players=optimal`")
-    small, large = (exact(f"games.py:Track squares={n}") for n in (100_000, 1_000_000))
-    yield row("100,000 positions", small)
-    yield row("1,000,000 positions", large, small[0], "the 100,000")
-    yield row("2,000,000 positions, 30,000,000 moves", exact("games.py:Track squares=2e6 sides=15"))
+    for what, words in (
+        ("one position with 31,000,000 moves", "games.py:Swings"),
+        ("35 of 139 cards", "games.py:Opening"),
+        ("one component of 10,000 positions", "games.py:Ladders"),
+        ("Snakes and Ladders for three", "snakes-and-ladders seats=3 exact=yes"),
+        ("10,000,000 positions, 51,000,000 moves", "games.py:Grid"),
+    ):
+        yield row(what, exact(words), craps[0], "craps")
     yield row(
         "a position that grows for ever, refused", exact("games.py:Endless exact=yes", status=2)
     )
+
+
+def against_python() -> None:
+    """Print the same commands here and in a release without the compiled explorer."""
+    process(*PIPELINE, "exact", "pig-party", "target=60", "players=optimal")  # compiles
+    with tempfile.TemporaryDirectory() as folder:
+        archive = subprocess.check_output(["git", "archive", IN_PYTHON], cwd=GAMES.parent.parent)
+        subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
+
+        def row(words: str, rounds: int) -> list[str]:
+            command = *PIPELINE, "exact", *words.split()
+            times = [
+                [process(*command, cwd=cwd)[0] for cwd in (None, folder)] for _ in range(rounds)
+            ]
+            ours, theirs = map(min, zip(*times, strict=True))
+            return [f"`{words}`", f"{ours:.1f}", f"{theirs:.1f}", f"{theirs / ours:.1f}"]
+
+        asked = {"craps": 5, "risk attackers=100 defenders=100": 2, BIG_PIG: 1}
+        rows = (row(words, rounds) for words, rounds in asked.items())
+        table(["`pipeline exact`", "seconds", "explored in Python", "× faster"], rows)
 
 
 def against_peers() -> None:
