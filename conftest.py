@@ -11,6 +11,7 @@ from hypothesis import HealthCheck, settings
 
 from pipeline.games import registry
 from pipeline.reporting import style
+from pipeline.support import progress
 from pipeline.workflow import solutions
 
 settings.register_profile(
@@ -27,6 +28,7 @@ settings.load_profile("seeded")
 def pytest_configure(config):
     config.addinivalue_line("markers", "pictures: needs a report's figures as users get them")
     gc.set_threshold(200_000)
+    progress.QUIET_SECONDS = 3600  # so that what a command prints does not depend on the clock
 
 
 def pytest_collection_finish():

@@ -9,7 +9,8 @@ from contextlib import AbstractContextManager
 from typing import Any
 
 from pipeline.cli import streams
-from pipeline.support.progress import QUIET_SECONDS, Report
+from pipeline.support import progress
+from pipeline.support.progress import Report
 from pipeline.support.wording import printable
 
 LINE_SECONDS = 10
@@ -22,7 +23,7 @@ def display() -> AbstractContextManager[Report]:
 
 @contextlib.contextmanager
 def _lines() -> Iterator[Report]:
-    due = time.monotonic() + QUIET_SECONDS
+    due = time.monotonic() + progress.QUIET_SECONDS
 
     def report(done: str, share: float | None) -> None:
         nonlocal due
@@ -57,15 +58,15 @@ def _bar() -> Iterator[Report]:
 @functools.cache
 def _bars() -> Any:
     """The one live area, in which a task inside another gets a bar of its own."""
-    from rich import progress
+    from rich import progress as bars
     from rich.console import Console
 
     columns = (
-        progress.TextColumn("{task.description}", markup=False),
-        progress.BarColumn(),
-        progress.TaskProgressColumn(),
-        progress.TimeRemainingColumn(),
-        progress.TextColumn("{task.fields[left]}"),
+        bars.TextColumn("{task.description}", markup=False),
+        bars.BarColumn(),
+        bars.TaskProgressColumn(),
+        bars.TimeRemainingColumn(),
+        bars.TextColumn("{task.fields[left]}"),
     )
     console = Console(stderr=True)
-    return progress.Progress(*columns, console=console, transient=True, redirect_stdout=False)
+    return bars.Progress(*columns, console=console, transient=True, redirect_stdout=False)
