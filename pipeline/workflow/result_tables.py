@@ -102,13 +102,12 @@ def _describe(game: Definition, experiments: list[Solved]) -> Description:
                 rules[seat.cell(strategy)][seat.explain(strategy)] = None
                 empty_seats.discard(seat.name)
     statistics = (name for solved in experiments for name in solved.setup.statistics)
-    duels = {
-        s.experiment.label: list(s.setup.goals) for s in experiments if len(s.setup.goals) == 2
-    }
-    goals = next((pair for pair in duels.values() if pair[0] != pair[1]), [])
-    if not goals:  # then there may be a single goal, of one seat or of partners
-        wanted = {goal for solved in experiments for goal in solved.setup.goals}
-        goals, duels = list(wanted) if len(wanted) == 1 else [], {}
+    by_label = {solved.experiment.label: list(solved.setup.goals) for solved in experiments}
+    rivals = next((pair for pair in by_label.values() if len(pair) == len(set(pair)) == 2), [])
+    wanted = {goal for listed in by_label.values() for goal in listed}
+    goals = list(wanted) if len(wanted) == 1 else rivals  # a lone player and partners have one goal
+    fewest_seats = 2 if rivals else 3
+    differing = {label: listed for label, listed in by_label.items() if listed != goals}
     return dataclasses.replace(
         whole,
         parameters=[column for column in whole.parameters if column.name not in empty_seats],
@@ -119,5 +118,5 @@ def _describe(game: Definition, experiments: list[Solved]) -> Description:
         seats=[seat for seat in game.seats if seat not in empty_seats],
         strategies={name: "; or ".join(texts) for name, texts in rules.items()},
         goals=goals,
-        goals_by_label={label: pair for label, pair in duels.items() if pair != goals},
+        goals_by_label={label: g for label, g in differing.items() if len(g) >= fewest_seats},
     )
