@@ -19,6 +19,7 @@ from pipeline.analysis.view_options import ViewOptions
 from pipeline.checking import checks
 from pipeline.config import arguments
 from pipeline.config.experiment import Config
+from pipeline.config.grid import Keys
 from pipeline.description import OURS
 from pipeline.errors import InputError, quote, unknown
 from pipeline.games import registry
@@ -27,7 +28,7 @@ from pipeline.store import columns, frames, reader
 from pipeline.store.results import TESTED, Results
 from pipeline.support.limits import MAX_WORKERS
 from pipeline.support.notation import word
-from pipeline.workflow import best_play, empty_seats, result_tables
+from pipeline.workflow import best_play, result_tables
 
 Place = str | os.PathLike[str]
 GameName = Place | type[Rules]
@@ -45,16 +46,15 @@ def exact(game: GameName, *, table: str | None = None, **keys: object) -> pd.Dat
     2      3  0.046029  347897/7558272
     """
     wanted = _wanted(table, (*_PLAYED, *best_play.TABLES))
-    if table == "choices" and (
-        adviser := best_play.adviser_of(given := arguments.from_python(game, keys))
-    ):
+    given = arguments.from_python(game, keys)
+    if table == "choices" and (adviser := best_play.adviser_of(given)):
         options = view_options.read(table, **{name: keys.get(name) for name in view_options.KEYS})
         return best_play.advice(given, adviser, options).reset_index(drop=True)
-    config, options = _read(game, keys, table)
+    config, options = _read(given, keys, table)
     if table in best_play.TABLES:
-        config = empty_seats.with_a_solved_player(config, arguments.from_python(game, keys))
-        return _table(*best_play.solved(config, table, options), options)
-    return _table(result_tables.exact(config, wanted, where=options.where), table, options)
+        results, name = best_play.solved(config, given, table, options)
+        return _narrowed(results.tables[name], options)
+    return _table([result_tables.exact(config, wanted, where=options.where)], table, options)
 
 
 def simulate(game: GameName, *, table: str | None = None, **keys: object) -> pd.DataFrame:
@@ -70,10 +70,10 @@ def simulate(game: GameName, *, table: str | None = None, **keys: object) -> pd.
     from pipeline.workflow import runs, single_trials
 
     wanted = _wanted(table, (*_PLAYED, *single_trials.TABLES))
-    config, options = _read(game, keys, table)
+    config, options = _read(arguments.from_python(game, keys), keys, table)
     if table in single_trials.TABLES:
         return _narrowed(single_trials.rows(config, table), options)
-    return _table(runs.simulate(config, wanted), table, options)
+    return _table([runs.simulate(config, wanted)], table, options)
 
 
 def check(game: GameName = "", *, table: str = "rates", **keys: object) -> pd.DataFrame:
@@ -141,8 +141,7 @@ def run(
     if not places:
         raise InputError("no config is given; name a file or a folder")
     options = runs.Options(_workers(workers), fresh=bool(fresh))
-    results = runs.run(places, _path(out), options, wanted)
-    return frames.for_users(views.table(results, table or views.usual(results), asked))
+    return _table(runs.run(places, _path(out), options, wanted), table, asked)
 
 
 def load(
@@ -166,7 +165,7 @@ def load(
     options = view_options.read(table, levels, baseline, where)
     if table in views.NAMES:
         needed = [*TESTED, *(name for name in wanted if name in columns.TABLES)]
-        return frames.for_users(views.table(reader.read(_path(results), needed), table, options))
+        return _table(reader.read(_path(results), needed), table, options)
     return _narrowed(reader.load(_path(results), table, registry.described()), options)
 
 
@@ -183,9 +182,9 @@ def report(results: Place = "results") -> Path:
     return page.write(_path(results)).path
 
 
-def _read(game: GameName, keys: dict[str, object], table: str | None) -> tuple[Config, ViewOptions]:
-    """A parameter that is called like an option of a view keeps its name."""
-    config = arguments.read(arguments.from_python(game, keys), view_options.KEYS, table)
+def _read(given: Keys, keys: dict[str, object], table: str | None) -> tuple[Config, ViewOptions]:
+    """A call's config and view options. A keyword that names a parameter is not an option."""
+    config = arguments.read(given, view_options.KEYS, table)
     theirs = {word(p.name) for e in config.experiments for p in e.game.parameters}
     ours = {name: keys.get(name) for name in view_options.KEYS if name not in theirs}
     return config, view_options.read(table, **ours)
@@ -195,10 +194,8 @@ def _narrowed(rows: pd.DataFrame, options: ViewOptions) -> pd.DataFrame:
     return frames.for_users(conditions.narrowed(rows, options.where).reset_index(drop=True))
 
 
-def _table(results: Results, table: str | None, options: ViewOptions) -> pd.DataFrame:
-    if (table := table or views.usual([results])) in views.NAMES:
-        return frames.for_users(views.table([results], table, options))
-    return _narrowed(results.tables[table], options)
+def _table(configs: Sequence[Results], table: str | None, options: ViewOptions) -> pd.DataFrame:
+    return frames.for_users(views.table(configs, table or views.usual(configs), options))
 
 
 def _wanted(table: str | None, known: Sequence[str]) -> list[str]:

@@ -70,19 +70,14 @@ def _show_game(game: Definition, rules: str = "") -> None:
 def write_starters(folder: Path, game: str | None) -> None:
     """Copy the starter configs into a folder, or else one game with its config."""
     texts = templates.starter_configs() if game is None else templates.copy_of(game)
-    for name, text in texts.items():
-        _write_new(folder / name, text)
+    with files.writing(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+        for name, text in texts.items():
+            try:
+                with (folder / name).open("x", encoding="utf-8") as file:
+                    file.write(text)
+                show(f"Wrote {folder / name}")
+            except FileExistsError:
+                show(f"Kept {folder / name}, which exists already")
     place = "" if folder == Path("configs") else f" {shlex.quote(str(folder))}"
     show(f"Next: pipeline run{place} && pipeline report")
-
-
-def _write_new(path: Path, text: str) -> None:
-    """A file that is there already is left alone."""
-    with files.writing(path.parent):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            with path.open("x", encoding="utf-8") as file:
-                file.write(text)
-            show(f"Wrote {path}")
-        except FileExistsError:
-            show(f"Kept {path}, which exists already")

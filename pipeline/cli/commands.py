@@ -1,30 +1,19 @@
 """The commands. Each parses, calls the workflow and prints; heavy imports wait until it runs."""
 
+import functools
+import inspect
+import itertools
 import re
+import textwrap
+from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
-from typer.core import TyperGroup
+from typer.core import TyperCommand, TyperGroup
 
-from pipeline.cli import given, process
-from pipeline.cli.options import (
-    OF_PLAYERS,
-    OF_TRIALS,
-    BaselineOption,
-    ConfigOption,
-    EngineOption,
-    Format,
-    FormatOption,
-    GameName,
-    LevelsOption,
-    Pairs,
-    ResultsFolder,
-    SortOption,
-    TableOption,
-    View,
-    WhereOption,
-)
+from pipeline.cli import options, process
+from pipeline.cli.options import OF_PLAYERS, OF_TRIALS, Asked, Format, GameName, Pairs, View
 from pipeline.cli.streams import say, show
 from pipeline.errors import InputError
 from pipeline.runner import Engine
@@ -32,14 +21,17 @@ from pipeline.support.limits import MAX_WORKERS, USUAL_CONDITIONS
 from pipeline.support.wording import listing, printable
 from pipeline.version import __version__
 
+if TYPE_CHECKING:
+    from pipeline.config.experiment import Config
+    from pipeline.config.grid import Keys
+
 RESULTS, CONFIGS = Path("results"), Path("configs")
+MAX_LINES, WIDTH = 32, 100  # of the findings that `report` prints
+_NUMBER = re.compile(r"-?[\d.,]+$")
 
 WorkersOption = Annotated[
     int | None, typer.Option(min=1, max=MAX_WORKERS, help="By default, one for each core.")
 ]
-
-# Unknown options reach the key=value reader, which can say how to write them.
-TAKES_PAIRS = {"ignore_unknown_options": True}
 
 
 class _Commands(TyperGroup):
@@ -47,6 +39,19 @@ class _Commands(TyperGroup):
         with process.reporting():
             return super().invoke(ctx)
         return None
+
+
+class _WithOptionalNumber(TyperCommand):
+    """Typer has no option whose value may be left out, so `--simplify` is given its default."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        words = [
+            f"{word}={USUAL_CONDITIONS}"
+            if word == "--simplify" and not _NUMBER.match(after)
+            else word
+            for word, after in itertools.pairwise([*args, ""])
+        ]
+        return super().parse_args(ctx, words)
 
 
 app = typer.Typer(
@@ -57,6 +62,44 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
+
+
+def _command(epilog: str, cls: type[TyperCommand] | None = None) -> Callable[..., None]:
+    """Register a command. In place of a parameter `asked`, it gets the options of `Asked`."""
+
+    def register(command: Callable[..., None]) -> None:
+        parameters = dict(inspect.signature(command).parameters)
+        fields = inspect.signature(Asked).parameters if parameters.pop("asked", None) else {}
+        shared = {name: field for name, field in fields.items() if field.kind != field.KEYWORD_ONLY}
+
+        @functools.wraps(command)
+        def call(**given: Any) -> None:
+            if shared:
+                given["asked"] = Asked(*map(given.pop, shared))
+            command(**given)
+
+        vars(call)["__signature__"] = inspect.Signature([*parameters.values(), *shared.values()])
+        # Unknown options reach the key=value reader, which can say how to write them.
+        settings = {"ignore_unknown_options": "pairs" in parameters}
+        app.command(cls=cls, context_settings=settings, epilog=f"Example: {epilog}")(call)
+
+    return register
+
+
+def _keys(game: str, pairs: list[str] | None) -> "Keys":
+    from pipeline.config import arguments
+
+    return arguments.from_words(game, pairs or [])
+
+
+def _config(game: str, pairs: list[str] | None, table: str | None = None) -> "Config":
+    from pipeline.config import arguments
+
+    return arguments.read(_keys(game, pairs), table=table)
+
+
+def _config_names(given: list[str] | None) -> list[str]:
+    return [name.strip() for text in given or () for name in text.split(",")]
 
 
 def _version(wanted: bool) -> None:
@@ -74,15 +117,16 @@ def top(
     """The odds of dice games: simulated by the billion, solved exactly, and compared."""
 
 
-@app.command(epilog="Example: pipeline run configs/yahtzee.yaml --workers 2")
+@_command(epilog="pipeline run configs/yahtzee.yaml --workers 2")
 def run(
+    asked: Asked,
     configs: Annotated[
         list[Path] | None,
         typer.Argument(metavar="CONFIG_OR_FOLDER", help="By default, the folder configs."),
     ] = None,
     out: Annotated[Path, typer.Option(help="The folder for the results.")] = RESULTS,
     workers: WorkersOption = None,
-    engine: EngineOption = Engine.VECTOR,
+    engine: options.EngineOption = Engine.VECTOR,
     fresh: Annotated[bool, typer.Option("--fresh", help="Play every trial again.")] = False,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="List the work and estimate its time.")
@@ -90,61 +134,65 @@ def run(
     scheduler: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Play on this Dask cluster.")
     ] = None,
-    table: TableOption = None,
-    format: FormatOption = Format.TABLE,
-    sort: SortOption = None,
-    where: WhereOption = None,
-    levels: LevelsOption = None,
-    baseline: BaselineOption = None,
 ) -> None:
     """Simulate configs, write Parquet, and print the comparison."""
     from pipeline.cli import tables
     from pipeline.workflow import runs
 
-    places, options = configs or [CONFIGS], runs.Options(workers, engine, fresh, scheduler)
-    asked = given.asked(table, format, sort, where, levels, baseline)
+    places, how = configs or [CONFIGS], runs.Options(workers, engine, fresh, scheduler)
+    asked.check()
     if dry_run:
-        tables.show_plan(*runs.dry_run(places, out, options), format)
+        tables.show_plan(*runs.dry_run(places, out, how), asked.format)
         return
     try:
-        results = runs.run(places, out, options, asked.wanted)
+        results = runs.run(places, out, how, asked.wanted)
     except KeyboardInterrupt:
         say(f"\nTo go on from here, run the same command{' without --fresh' if fresh else ''}.")
         raise
     say(f"The results are in {out}.")
-    tables.show_results(results, given.briefly(asked, results))
+    tables.show_results(results, asked, briefly=True)
 
 
-@app.command(epilog="Example: pipeline compare results --table statistics")
+@_command(epilog="pipeline compare results --table statistics")
 def compare(
-    results: ResultsFolder = RESULTS,
-    config: ConfigOption = None,
-    table: TableOption = None,
-    format: FormatOption = Format.TABLE,
-    sort: SortOption = None,
-    where: WhereOption = None,
-    levels: LevelsOption = None,
-    baseline: BaselineOption = None,
+    asked: Asked,
+    results: options.ResultsFolder = RESULTS,
+    config: options.ConfigOption = None,
 ) -> None:
     """Solve the chains again, and test the stored counts."""
     from pipeline.cli import tables
     from pipeline.workflow import audit, runs
 
-    asked = given.asked(table, format, sort, where, levels, baseline)
-    found = audit.compare(results, given.names(config), "distributions" in asked.wanted)
+    asked.check()
+    found = audit.compare(results, _config_names(config), "distributions" in asked.wanted)
     runs.mention_orphans(results, (stored.name for stored in found))
-    tables.show_results(found, given.briefly(asked, found))
+    tables.show_results(found, asked, briefly=True)
 
 
-@app.command(epilog="Example: pipeline report results")
-def report(results: ResultsFolder = RESULTS, config: ConfigOption = None) -> None:
+@_command(epilog="pipeline report results")
+def report(results: options.ResultsFolder = RESULTS, config: options.ConfigOption = None) -> None:
     """Draw the results as one page, RESULTS/report/index.html, and say what was found."""
-    from pipeline.cli import reports
+    process.ignore_matplotlib_backend()
 
-    reports.write_report(results, given.names(config))
+    from pipeline.reporting import page
+
+    written, lines = page.write(results, _config_names(config)), list[str]()
+    for number, finding in enumerate(written.headlines):
+        wrapped = textwrap.wrap(
+            finding, WIDTH, initial_indent="- ", subsequent_indent="  ", max_lines=4
+        )
+        if len(lines) + len(wrapped) > MAX_LINES:
+            lines.append(f"...and {len(written.headlines) - number:,} more.")
+            break
+        lines += wrapped
+    say("\n".join(["What was found:", *lines, written.banner.headline, written.banner.detail]))
+    if config:
+        say("The page now has only these configs; `pipeline report` brings back the others.")
+    say("The report:")
+    show(str(written.path))  # only this goes to stdout, so that another command can open it
 
 
-@app.command(epilog="Example: pipeline remove old-name")
+@_command(epilog="pipeline remove old-name")
 def remove(
     configs: Annotated[list[str], typer.Argument(metavar="CONFIG", help="Its name.")],
     out: Annotated[Path, typer.Option(help="The folder of the results.")] = RESULTS,
@@ -156,66 +204,52 @@ def remove(
         show(f"Removed {path}")
 
 
-@app.command(context_settings=TAKES_PAIRS, epilog="Example: pipeline exact yahtzee rolls=1..10")
+@_command(epilog="pipeline exact yahtzee rolls=1..10")
 def exact(
+    asked: Asked,
     game: GameName,
     pairs: Pairs = None,
     chain: Annotated[
         bool, typer.Option("--chain", help="Also print the transition matrix, if it is small.")
     ] = False,
-    table: TableOption = None,
-    format: FormatOption = Format.TABLE,
-    sort: SortOption = None,
-    where: WhereOption = None,
-    levels: LevelsOption = None,
-    baseline: BaselineOption = None,
 ) -> None:
     """Give the exact answer, at once."""
-    if table in OF_PLAYERS:
+    if asked.table in OF_PLAYERS:
         from pipeline.cli import strategies
 
-        asked = given.asked(table, format, sort, where, levels, baseline, also=OF_PLAYERS)
-        strategies.show_strategy(given.keys(game, pairs), asked, seat_all=False)
+        asked.check(also=OF_PLAYERS)
+        strategies.show_strategy(_keys(game, pairs), asked, seat_all=False)
         return
-    config = given.config(game, pairs)
+    config = _config(game, pairs)
 
-    from pipeline.cli import answers
+    from pipeline.cli import tables
 
-    answers.show_exact(config, given.asked(table, format, sort, where, levels, baseline), chain)
+    asked.check()
+    tables.show_exact(config, asked, chain)
 
 
-@app.command(
-    context_settings=TAKES_PAIRS,
-    epilog="Example: pipeline simulate two-bust player2=hold_at_15 trials=1e8",
-)
+@_command(epilog="pipeline simulate two-bust player2=hold_at_15 trials=1e8")
 def simulate(
+    asked: Asked,
     game: GameName,
     pairs: Pairs = None,
-    engine: EngineOption = Engine.VECTOR,
-    table: TableOption = None,
-    format: FormatOption = Format.TABLE,
-    sort: SortOption = None,
-    where: WhereOption = None,
-    levels: LevelsOption = None,
-    baseline: BaselineOption = None,
+    engine: options.EngineOption = Engine.VECTOR,
 ) -> None:
     """Simulate and compare, without a config and without writing."""
-    config = given.config(game, pairs, rows_of=table)
+    config = _config(game, pairs, asked.table)
+
     from pipeline.cli import tables
     from pipeline.workflow import runs, single_trials
 
-    asked = given.asked(table, format, sort, where, levels, baseline, also=OF_TRIALS)
-    if table in single_trials.TABLES:
-        tables.show_single_trials(single_trials.rows(config, table, engine), asked)
+    asked.check(also=OF_TRIALS)
+    if asked.table in single_trials.TABLES:
+        tables.show_single_trials(single_trials.rows(config, asked.table, engine), asked)
     else:
-        tables.show_results(
-            [runs.simulate(config, asked.wanted, runs.Options(engine=engine))], asked
-        )
+        results = runs.simulate(config, asked.wanted, runs.Options(engine=engine))
+        tables.show_results([results], asked)
 
 
-@app.command(
-    context_settings=TAKES_PAIRS, epilog="Example: pipeline check yahtzee hits=452941 trials=1e7"
-)
+@_command(epilog="pipeline check yahtzee hits=452941 trials=1e7")
 def check(
     game: GameName = "",
     pairs: Pairs = None,
@@ -227,8 +261,8 @@ def check(
         typer.Option(metavar="NAME=HEADING", help='Which column is which: trials="Games played".'),
     ] = None,
     plot: Annotated[Path | None, typer.Option(help="Draw them in this PNG, SVG or PDF.")] = None,
-    table: TableOption = None,
-    format: FormatOption = Format.TABLE,
+    table: options.TableOption = None,
+    format: options.FormatOption = Format.TABLE,
 ) -> None:
     """Test somebody else's result: trials=N with hits=K, rate=4.6%, or statistic=NAME mean=M.
 
@@ -250,34 +284,33 @@ def check(
                 f'--column {name}: give each name one heading, as in trials="Games played"'
             )
         headings[name] = heading
-    verdicts.show_check(checks.check(given.keys(game, pairs), file, headings), plot, format)
+    verdicts.show_check(checks.check(_keys(game, pairs), file, headings), plot, format)
 
 
-@app.command(
-    context_settings=TAKES_PAIRS, epilog="Example: pipeline replay yahtzee seed=1 trial=41"
-)
+@_command(epilog="pipeline replay yahtzee seed=1 trial=41")
 def replay(game: GameName, pairs: Pairs = None) -> None:
     """Show one trial roll by roll: seed=S trial=N, counting from 0."""
     from pipeline.workflow import series
 
-    for line in series.replay(given.keys(game, pairs)):
+    for line in series.replay(_keys(game, pairs)):
         print(printable(line))
 
 
-@app.command(
-    context_settings=TAKES_PAIRS, epilog="Example: pipeline play two-bust player2=hold_at_15"
-)
+@_command(epilog="pipeline play two-bust player2=hold_at_15")
 def play(game: GameName, pairs: Pairs = None) -> None:
     """Play at the terminal. A seat with no strategy is a person."""
-    from pipeline.workflow import empty_seats
+    from pipeline.config import arguments
 
-    empty_seats.play(given.keys(game, pairs))
+    keys = _keys(game, pairs)
+    experiment = arguments.only(arguments.read(keys))
+    if experiment.game.extras.play is None:
+        raise InputError(f"{experiment.game.name} cannot be played at the terminal; try replay")
+    seed = experiment.seed if "seed" in keys else None
+    experiment.game.extras.play(experiment.params, arguments.empty_seats(experiment, keys), seed)
 
 
-@app.command(
-    cls=given.WithOptionalNumber,
-    context_settings=TAKES_PAIRS,
-    epilog="Example: pipeline strategy pig-party seats=1 target=100 --simplify",
+@_command(
+    epilog="pipeline strategy pig-party seats=1 target=100 --simplify", cls=_WithOptionalNumber
 )
 def strategy(
     game: GameName,
@@ -295,8 +328,8 @@ def strategy(
             metavar="|".join(OF_PLAYERS), help="Print this table in full.", case_sensitive=False
         ),
     ] = None,
-    where: WhereOption = None,
-    format: FormatOption = Format.TABLE,
+    where: options.WhereOption = None,
+    format: options.FormatOption = Format.TABLE,
 ) -> None:
     """Show what a perfect player does."""
     from pipeline.cli import strategies
@@ -304,11 +337,12 @@ def strategy(
     if table and table not in OF_PLAYERS:
         raise InputError(f"--table takes {listing(OF_PLAYERS, 'or')} here; see `pipeline exact`")
     table = table or (View.RULE if simplify else None)
-    asked = given.asked(table, format, None, where, None, None, simplify, also=OF_PLAYERS)
-    strategies.show_strategy(given.keys(game, pairs), asked, seat_all=True)
+    asked = Asked(table, format, where=where, simplify=simplify)
+    asked.check(also=OF_PLAYERS)
+    strategies.show_strategy(_keys(game, pairs), asked, seat_all=True)
 
 
-@app.command(epilog="Example: pipeline games farkle")
+@_command(epilog="pipeline games farkle")
 def games(
     name: Annotated[str | None, typer.Argument(help="Describe only this game, or file.")] = None,
 ) -> None:
@@ -316,12 +350,12 @@ def games(
     from pipeline.cli import catalogue
 
     if name:
-        catalogue.show_rules(given.config(name, None).experiments[0])
+        catalogue.show_rules(_config(name, None).experiments[0])
     else:
         catalogue.show_games()
 
 
-@app.command(epilog="Example: pipeline init && pipeline run && pipeline report")
+@_command(epilog="pipeline init && pipeline run && pipeline report")
 def init(
     folder: Annotated[Path, typer.Argument(help="Where they go.")] = CONFIGS,
     game: Annotated[
@@ -334,10 +368,7 @@ def init(
     catalogue.write_starters(folder, game)
 
 
-@app.command(
-    context_settings=TAKES_PAIRS,
-    epilog="Example: pipeline tune pig 'max player1_wins' player1=hold_turn_10..40",
-)
+@_command(epilog="pipeline tune pig 'max player1_wins' player1=hold_turn_10..40")
 def tune(
     game: GameName,
     aim: Annotated[
@@ -349,12 +380,12 @@ def tune(
     ],
     pairs: Pairs = None,
     workers: WorkersOption = None,
-    format: FormatOption = Format.TABLE,
+    format: options.FormatOption = Format.TABLE,
 ) -> None:
     """Find the best variant of a sweep. Where it cannot be solved, trials is the whole budget."""
     from pipeline.cli import tables
     from pipeline.workflow import aims, tuning
 
     wanted = aims.read(aim)
-    rows = tuning.search(given.config(game, pairs), wanted, workers)
+    rows = tuning.search(_config(game, pairs), wanted, workers)
     tables.show_standings(rows, wanted.name, format)

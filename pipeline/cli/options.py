@@ -1,12 +1,19 @@
 """The arguments and options that several commands share."""
 
 import enum
+import functools
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from pipeline.errors import InputError
 from pipeline.runner import Engine
+
+if TYPE_CHECKING:
+    from pipeline.analysis.view_options import ViewOptions
 
 
 class View(enum.StrEnum):
@@ -65,13 +72,9 @@ ConfigOption = Annotated[
         "--config", metavar="NAME", help="Only this config's results. It can be repeated."
     ),
 ]
-
-
 EngineOption = Annotated[
     Engine, typer.Option(help="`die` plays the same trials by the rules themselves, slowly.")
 ]
-
-
 WhereOption = Annotated[
     list[str] | None,
     typer.Option(metavar="COLUMN=VALUE", help="Only these rows. It can be repeated."),
@@ -83,3 +86,47 @@ BaselineOption = Annotated[
     list[str] | None,
     typer.Option(metavar="KEY=VALUE", help="The variant that --table differences subtracts."),
 ]
+
+
+@dataclass(frozen=True)
+class Asked:
+    """What the user asks to see. The positional fields are the options of a table's commands."""
+
+    table: TableOption = None
+    format: FormatOption = Format.TABLE
+    sort: SortOption = None
+    where: WhereOption = None
+    levels: LevelsOption = None
+    baseline: BaselineOption = None
+    _: KW_ONLY
+    simplify: str | None = None
+    most_rows: int | None = None  # to print of a table that was not asked for by name
+
+    def check(self, also: Sequence[View] = ()) -> "ViewOptions":
+        """Return `options`. Refuses a table of trials or of players that is not in `also`."""
+        if self.table in OF_TRIALS and self.table not in also:
+            raise InputError(
+                f"the table {self.table} comes from `pipeline simulate`; a run stores trials with "
+                "record_trials, for pipeline.load"
+            )
+        if self.table in OF_PLAYERS and self.table not in also:
+            raise InputError(
+                f"the table {self.table} comes from `pipeline strategy` and `pipeline exact`; a "
+                "run stores it for pipeline.load"
+            )
+        return self.options
+
+    @functools.cached_property
+    def options(self) -> "ViewOptions":
+        """The options that select and shape rows, parsed."""
+        from pipeline.analysis import view_options
+
+        given = {name: getattr(self, name) or None for name in view_options.KEYS}
+        return view_options.read(self.table, **given)
+
+    @property
+    def wanted(self) -> list[str]:
+        """The tables that have to be made."""
+        from pipeline.analysis import views
+
+        return views.needs(self.table)

@@ -15,12 +15,11 @@ from collections.abc import Iterator
 from typing import Any, NoReturn
 
 from pipeline.cli import streams
-from pipeline.cli.progress import display
 from pipeline.cli.streams import say
 from pipeline.errors import InputError, PipelineWarning
 from pipeline.support import progress
 
-INCONSISTENT, BAD_INPUT, OUTSIDE_FAULT, OWN_FAULT = 1, 2, 3, 4
+INCONSISTENT, BAD_INPUT, OUTSIDE_FAULT, BUG = 1, 2, 3, 4
 GRACE_SECONDS = 1.2
 
 _stopped_by: signal.Signals | None = None
@@ -28,7 +27,7 @@ _is_working = False
 
 
 class Inconsistent(SystemExit):
-    """The one way to end with status 1."""
+    """Ends the command with status 1, which means that a statistical test has failed."""
 
     def __init__(self) -> None:
         super().__init__(INCONSISTENT)
@@ -42,16 +41,21 @@ def prepare() -> None:
     # while importing and again on exit, saves a third of a short run.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
-    # No use is made of its threads, and it ends the process if it cannot get memory for them.
+    # We do not use OpenBLAS's threads, and it ends the process if it lacks the memory for them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # After a hasty exit, a process of loky's frees the workers' locks, and need not say so.
     os.environ.setdefault("PYTHONWARNINGS", "ignore:resource_tracker")
     streams.prepare()
 
 
+def ignore_matplotlib_backend() -> None:
+    """Call this before importing matplotlib. We use no backend, but a wrong one would fail."""
+    os.environ.pop("MPLBACKEND", None)
+
+
 @contextlib.contextmanager
 def last_resort() -> Iterator[None]:
-    """Keep status 1 from anything but a verdict: Python and Typer both use it for any fault."""
+    """Give faults another status than 1, which Python and Typer would use for all of them."""
     try:
         yield
     except SystemExit as ending:
@@ -69,7 +73,7 @@ def reporting() -> Iterator[None]:
     logger, handler = logging.getLogger("pipeline"), _Notices()
     logger.setLevel(logging.INFO)
     logger.addHandler(handler)
-    silent, progress.display = progress.display, display
+    silent, progress.display = progress.display, streams.display
     try:
         _is_working = True
         with warnings.catch_warnings():
@@ -106,7 +110,7 @@ def _end_with(error: Exception) -> NoReturn:
     elif isinstance(error, InputError | OSError):
         status, message = BAD_INPUT if isinstance(error, InputError) else OUTSIDE_FAULT, str(error)
     else:
-        status, message = OWN_FAULT, f"unexpected {type(error).__name__}: {error}"
+        status, message = BUG, f"unexpected {type(error).__name__}: {error}"
         message += "\n  To see where, set PIPELINE_TRACEBACK=1 and run the command again."
     with contextlib.suppress(OSError):
         say(re.sub(r"(?m)^(?=\S)", "error: ", message))
@@ -114,7 +118,7 @@ def _end_with(error: Exception) -> NoReturn:
 
 
 def _on_signal(number: int, frame: object) -> NoReturn:
-    """Unwind, which saves a checkpoint; and leave in time even if something swallows that."""
+    """Raise KeyboardInterrupt, so that a checkpoint is saved. Exit soon even if it is caught."""
     global _stopped_by
     _stopped_by = signal.Signals(number)
     if not _is_working or _is_importing(frame):

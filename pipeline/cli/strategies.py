@@ -8,29 +8,28 @@ import pandas as pd
 from pipeline.analysis import advice, cells, duels, policies, views
 from pipeline.analysis.conditions import narrowed
 from pipeline.analysis.study import Study, studies
-from pipeline.cli.options import Format
+from pipeline.cli.options import Asked, Format
 from pipeline.cli.output import show_cells, show_data, show_rows
 from pipeline.cli.streams import show
-from pipeline.cli.tables import Asked
 from pipeline.config import arguments
-from pipeline.config.experiment import Config
 from pipeline.config.grid import Keys
 from pipeline.games.definition import Adviser
 from pipeline.store import columns
+from pipeline.store.results import Results
 from pipeline.support.wording import figure, percent
-from pipeline.workflow import best_play, empty_seats
+from pipeline.workflow import best_play
 
 GRID_STEPS, WIDTH = 10, 100
 MAX_ROWS, MAX_NARROWED = 40, 400
 
 
 def show_strategy(keys: Keys, asked: Asked, seat_all: bool) -> None:
-    """Print what solved players do. With `seat_all`, every empty seat gets one."""
+    """Print what solved players do. With `seat_all`, every empty seat plays perfectly."""
     if asked.table in (None, "choices") and (adviser := best_play.adviser_of(keys)):
         _show_position(best_play.advice(keys, adviser, asked.options), adviser, asked)
         return
-    config = empty_seats.with_perfect_players(keys) if seat_all else arguments.read(keys)
-    _show_table(empty_seats.with_a_solved_player(config, keys), asked)
+    config = arguments.read(keys)
+    _show_table(*best_play.solved(config, keys, asked.table, asked.options, seat_all), asked)
 
 
 def _show_position(rows: pd.DataFrame, adviser: Adviser, asked: Asked) -> None:
@@ -53,8 +52,7 @@ def _show_position(rows: pd.DataFrame, adviser: Adviser, asked: Asked) -> None:
         show_rows(list(adviser.keys.items()), indent="  ")
 
 
-def _show_table(config: Config, asked: Asked) -> None:
-    results, table = best_play.solved(config, asked.table, asked.options)
+def _show_table(results: Results, table: str, asked: Asked) -> None:
     where = asked.options.where
     rows = narrowed(results.tables[table], where)
     rows = views.in_order(best_play.in_order(rows) if table == "choices" else rows, asked.sort)
@@ -145,7 +143,7 @@ def _has_rivals_who_can_both_miss(study: Study, rows: pd.DataFrame) -> bool:
 
 def _show_result(study: Study, label: str) -> None:
     values = [(m, m.of([label]).rows["exact"]) for m in study.measures]
-    for kind in ("chance", "mean")[: 2 if study.game.from_rules else 1]:
+    for kind in ("chance", "mean") if study.game.from_rules else ("chance",):
         told = [
             f"{m.name} {m.show(exact.item())}"
             for m, exact in values
@@ -174,7 +172,7 @@ def _show_thresholds(policy: policies.Thresholds) -> None:
 
 
 def _sample(grid: pd.DataFrame) -> pd.DataFrame:
-    """Round scores such as 0, 10 and 20; or, if those miss every stop, some places to stop."""
+    """The grid at round scores such as 0, 10 and 20; if none of those stops, at some that do."""
     down, across = (math.ceil(size / GRID_STEPS) for size in grid.shape)
     sample = grid.loc[grid.index % down == 0, grid.columns % across == 0]
     if sample.notna().any(axis=None):

@@ -1,52 +1,40 @@
 """Prints results, a planned run or a search: for a person, or for a program as one table."""
 
+import contextlib
 import shlex
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 
 import pandas as pd
 
 from pipeline.analysis import cells, conditions, views
 from pipeline.analysis.cells import Cells
 from pipeline.analysis.study import Study, plain, rule_in, studies
-from pipeline.analysis.view_options import USUAL, ViewOptions
 from pipeline.cli import process
-from pipeline.cli.options import Format, View
-from pipeline.cli.output import show_cells, show_data
+from pipeline.cli.options import Asked, Format, View
+from pipeline.cli.output import show_cells, show_data, show_rows
 from pipeline.cli.streams import say, show
 from pipeline.comparison.verdicts import INCONSISTENT
-from pipeline.description import OURS
+from pipeline.config.experiment import Config, Experiment
+from pipeline.description import OURS, Origin
 from pipeline.errors import InputError
 from pipeline.store import frames
 from pipeline.store.columns import COMPARED
 from pipeline.store.results import TESTED, Results
-from pipeline.support.wording import amount, counted, duration, figure, percent, rounded
-from pipeline.workflow import tuning
+from pipeline.support.wording import amount, counted, duration, figure, listing, percent, rounded
+from pipeline.workflow import result_tables, tuning
 from pipeline.workflow.tuning import Row
 
 MAX_FLAGGED = 5
 _OF_ALL = (views.QUANTILES, views.TAILS, views.DIFFERENCES)  # are worked out for all games at once
 MAX_PLANNED = 50
+MAX_NOTES = 12
 
 
-@dataclass(frozen=True)
-class Asked:
-    """What the options ask to see."""
-
-    table: View | None
-    format: Format
-    sort: str | None
-    most_rows: int | None = None  # of a table that nobody has asked for
-    options: ViewOptions = USUAL
-
-    @property
-    def wanted(self) -> list[str]:
-        """The tables that have to be made."""
-        return views.needs(self.table)
-
-
-def show_results(configs: Sequence[Results], asked: Asked) -> None:
+def show_results(configs: Sequence[Results], asked: Asked, briefly: bool = False) -> None:
     """Print results, and end with status 1 if any test has failed."""
+    if briefly:
+        asked = replace(asked, most_rows=120 if len(configs) == 1 else 12)
     for_program = asked.format is not Format.TABLE
     rows = pd.DataFrame()
     if for_program or asked.sort or asked.options.where or asked.table not in (None, *COMPARED):
@@ -77,7 +65,7 @@ def _show_config(results: Results, asked: Asked, view: pd.DataFrame) -> None:
             shown.append([])
             continue
         is_picked = bool(asked.sort or asked.options.where)
-        names = [asked.table] if asked.table else _usual(study, is_sweep or is_picked, asked)
+        names = [asked.table] if asked.table else _usual_tables(study, is_sweep or is_picked, asked)
         shown.append([name for at, name in enumerate(names) if _show_table(study, name, at, asked)])
     if every[0].is_played:
         show(cells.outcome_of_tests(results.experiments, results.verdicts))
@@ -97,7 +85,7 @@ def _show_view(study: Study, rows: pd.DataFrame) -> None:
     show_cells([*keys, *cells.of_view(study, rows)])
 
 
-def _usual(study: Study, is_sweep: bool, asked: Asked) -> list[str]:
+def _usual_tables(study: Study, is_sweep: bool, asked: Asked) -> list[str]:
     if asked.most_rows is not None and len(study.runs) > asked.most_rows:
         show(f"  --table summary prints all {len(study.runs):,} experiments.")
         return [views.RANKING]
@@ -111,7 +99,7 @@ def _usual(study: Study, is_sweep: bool, asked: Asked) -> list[str]:
     return ["rates"] if is_brief else list(TESTED)
 
 
-def _show_table(study: Study, name: str, before: int, asked: Asked) -> bool:
+def _show_table(study: Study, name: str, tables_before: int, asked: Asked) -> bool:
     """Print a table or a view, if it has rows."""
     make = {views.SUMMARY: views.summary, views.RANKING: views.ranking}.get(name)
     rows = make(study) if make else study.tables[name]
@@ -120,7 +108,8 @@ def _show_table(study: Study, name: str, before: int, asked: Asked) -> bool:
             show(f"  It has no {name}.")
         return False
     if name == (asked.table or views.SUMMARY):
-        rows = _sorted(rows, asked.sort)
+        with contextlib.suppress(ValueError):  # a game that lacks the column keeps its order
+            rows = views.in_order(rows, asked.sort)
         try:
             rows = conditions.narrowed(rows, asked.options.where)
         except InputError:  # the column is another game's
@@ -128,7 +117,7 @@ def _show_table(study: Study, name: str, before: int, asked: Asked) -> bool:
         if rows.empty:
             show("  No row fits --where.")
             return False
-    if before and (name == views.RANKING or len(study.tables["rates"])):
+    if tables_before and (name == views.RANKING or len(study.tables["rates"])):
         show()
     if name == views.RANKING:
         most = len(rows) if asked.table else asked.most_rows or len(rows)
@@ -148,14 +137,6 @@ def _show_table(study: Study, name: str, before: int, asked: Asked) -> bool:
     return True
 
 
-def _sorted(rows: pd.DataFrame, sort: str | None) -> pd.DataFrame:
-    """A game that lacks the column keeps its order."""
-    try:
-        return views.in_order(rows, sort)
-    except ValueError:
-        return rows
-
-
 def _show_flagged(study: Study, shown: Sequence[str], named: bool) -> None:
     for name in TESTED:
         flagged = cells.needing_attention(study.tables[name])
@@ -165,6 +146,49 @@ def _show_flagged(study: Study, shown: Sequence[str], named: bool) -> None:
             show_cells([*keys, *cells.measures(first)])
             if len(flagged) > MAX_FLAGGED:
                 show(f"  ...and {len(flagged) - MAX_FLAGGED:,} more; see --table {name}")
+
+
+def show_exact(config: Config, asked: Asked, chain: bool) -> None:
+    """Print the exact answers. With no table named, a person also gets a game's notes."""
+    games = list({experiment.label: experiment for experiment in config.experiments}.values())
+    if chain and asked.format is not Format.TABLE:
+        raise InputError("--chain prints for a person; leave out --format")
+    matrices = [_chain(experiment) for experiment in games] if chain else []
+    results = result_tables.exact(config, asked.wanted, where=asked.options.where)
+    show_results([results], asked)
+    if asked.table is None and asked.format is Format.TABLE:
+        _show_notes(games)
+        if len(games) == 1 and games[0].game.description.origin is Origin.USER:
+            _show_impossible(results.tables["rates"])
+    for experiment, matrix in zip(games, matrices, strict=False):
+        show(f"\nThe chain of {experiment.label}, one roll at a time:")
+        show_rows(matrix, [False] + [True] * (len(matrix[0]) - 1), indent="  ")
+
+
+def _chain(experiment: Experiment) -> Sequence[Sequence[str]]:
+    if not (matrix := experiment.game.extras.matrix):
+        raise InputError(f"the chain of {experiment.game.name} is too large to print; omit --chain")
+    return matrix(experiment.params)
+
+
+def _show_notes(games: list[Experiment]) -> None:
+    if len(games) > MAX_NOTES:
+        return
+    every = {e.label: tell(e.params) for e in games if (tell := e.game.extras.notes)}
+    notes = {label: " ".join(said) for label, said in every.items() if said}
+    if len(set(notes.values())) == 1:
+        show("\n" + notes.popitem()[1])
+    elif notes:
+        show("\n" + "\n".join(f"{label}: {note}" for label, note in notes.items()))
+
+
+def _show_impossible(rates: pd.DataFrame) -> None:
+    """Name the outcomes that cannot happen, which in a new game usually means a mistake."""
+    if never := rates.loc[rates["exact"] == 0, "outcome"].unique().tolist():
+        show(
+            f"\nNo game ends in {listing(never, 'or')}. If that is a slip, `pipeline replay` "
+            "may show it:\nplay.roll gives a tuple, in ascending order; and an End needs a return."
+        )
 
 
 def show_single_trials(rows: pd.DataFrame, asked: Asked) -> None:
@@ -178,10 +202,10 @@ def show_single_trials(rows: pd.DataFrame, asked: Asked) -> None:
         show_data(rows, asked.format)
 
 
-def show_plan(listing: pd.DataFrame, to_play: int, seconds: float, format: Format) -> None:
+def show_plan(plan: pd.DataFrame, to_play: int, seconds: float, format: Format) -> None:
     """Print the experiments, and then how much is left to play."""
     if format is Format.TABLE:
-        for _, rows in listing.groupby("config", sort=False):
+        for _, rows in plan.groupby("config", sort=False):
             shown, counts = rows.head(MAX_PLANNED), ("trials", "done")
             show_cells(
                 [
@@ -192,9 +216,9 @@ def show_plan(listing: pd.DataFrame, to_play: int, seconds: float, format: Forma
             if len(rows) > len(shown):
                 show(f"  ...and {len(rows) - len(shown):,} more; --format csv lists them all")
     else:
-        show_data(listing, format)
+        show_data(plan, format)
     time = f", in about {duration(seconds)} on this machine" if to_play else ""
-    summary = f"{counted(len(listing), 'experiment')}: {counted(to_play, 'trial')} to play{time}."
+    summary = f"{counted(len(plan), 'experiment')}: {counted(to_play, 'trial')} to play{time}."
     (show if format is Format.TABLE else say)(summary)
 
 

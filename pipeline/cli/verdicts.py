@@ -9,7 +9,7 @@ from pipeline.analysis import cells
 from pipeline.analysis.cells import Cells
 from pipeline.checking.checks import UNREADABLE, Checked, Test
 from pipeline.checking.claims import Counted, Mean, Rate
-from pipeline.cli import process, reports
+from pipeline.cli import process
 from pipeline.cli.options import Format
 from pipeline.cli.output import show_cells, show_data
 from pipeline.cli.streams import say, show
@@ -29,7 +29,7 @@ def show_check(checked: Checked, plot: Path | None, format: Format) -> None:
     else:
         _show_many(checked)
     if plot:
-        reports.without_backend()
+        process.ignore_matplotlib_backend()
 
         from pipeline.checking import plots
 
@@ -105,7 +105,7 @@ def _exact(row: dict[str, float]) -> str:
 
 
 def _explanations(row: pd.Series, test: Test | None) -> list[str]:
-    """The hint and the note, without the note's first part if that is about our own trials."""
+    """A row's hint and note. What the note says of our simulation is printed elsewhere."""
     hint = [f"Hint: {row['hint']}."] if pd.notna(row["hint"]) else []
     note = row["note"] if pd.notna(row["note"]) else ""
     if test and test.simulated:

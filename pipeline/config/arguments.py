@@ -79,6 +79,12 @@ def only(config: Config) -> Experiment:
     return config.experiments[0]
 
 
+def empty_seats(experiment: Experiment, keys: Keys) -> list[str]:
+    """The seats to which the keys give no strategy."""
+    seats = (s for s in experiment.game.seats if getattr(experiment.params, s) is not None)
+    return [seat for seat in seats if seat not in keys and "players" not in keys]
+
+
 def _sweep(key: str, *texts: str) -> str:
     """The argument that sweeps a key over these values."""
     parameters = (parameter for game in registry.GAMES.values() for parameter in game.parameters)
@@ -118,7 +124,7 @@ def _overridden(key: str, keys: Keys) -> bool:
     return "players" in keys and bool(names.SEAT.fullmatch(key))
 
 
-_OWNERS = {
+_COMMAND_OF_OPTION = {
     **dict.fromkeys(("--engine", "--workers", "--scheduler", "--out", "--fresh"), "run"),
     "--simplify": "strategy",
 }
@@ -126,9 +132,9 @@ _OWNERS = {
 
 def _refuse_options(words: Sequence[str]) -> None:
     for item, following in zip(words, [*words[1:], "VALUE"], strict=True):
-        if owner := _OWNERS.get(option := item.partition("=")[0]):
+        if command := _COMMAND_OF_OPTION.get(option := item.partition("=")[0]):
             raise InputError(
-                f"{option} is an option of `pipeline {owner}`, and not of this command"
+                f"{option} is an option of `pipeline {command}`, and not of this command"
             )
         if item.startswith("-"):
             pair = item.lstrip("-") if "=" in item else f"{item.lstrip('-')}={following}"

@@ -240,7 +240,7 @@ def _warn(place: str, message: str) -> None:
 
 
 def _solved_alike(experiments: list[Experiment]) -> list[Experiment]:
-    """A game that one entry solves is solved for all."""
+    """If one entry asks for a game to be solved, it is solved for every entry that plays it."""
     if len({e.solving for e in experiments}) == 1:
         return experiments
     most = {e.label: e.solving for e in sorted(experiments, key=lambda e: e.solving)}

@@ -113,9 +113,9 @@ def advice(typed: str, games: list[Definition], known: list[str]) -> str:
         return f"unknown key {quote(typed)}; {game.key_advice[key]}"
     if game.description.origin is not Origin.PACKAGE:
         return str(unknown("key", typed, known))
-    own_rule = f"; or, for a rule of your own, start from `pipeline init --game {game.name}`"
-    own_rule = own_rule if templates.can_copy(game.name) else ""
+    copy_it = f"; or, for a rule of your own, start from `pipeline init --game {game.name}`"
+    copy_it = copy_it if templates.can_copy(game.name) else ""
     if owners := [other.name for other in registry.GAMES.values() if key in keys_of(other)]:
-        return f"{key} is a key of {owners[0]}, not of {game.name}; {use}{own_rule}"
+        return f"{key} is a key of {owners[0]}, not of {game.name}; {use}{copy_it}"
     message = str(unknown("key", typed, known))
-    return message if message.endswith("?") else message + own_rule
+    return message if message.endswith("?") else message + copy_it

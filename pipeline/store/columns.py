@@ -7,8 +7,8 @@ from typing import NamedTuple
 from pipeline.description import OURS, Description
 from pipeline.errors import InputError
 
-# Types are pandas' own. "Int64" and "boolean" are those that can be null.
-_STORED_AS = {"int": "Int64", "str": "str", "bool": "boolean", "float": "float64"}
+# The types are pandas dtypes. "Int64" and "boolean" are those that can be null.
+STORED_AS = {"int": "Int64", "str": "str", "bool": "boolean", "float": "float64"}
 _IN_WORDS = {
     "Int64": "a whole number",
     "str": "text",
@@ -80,7 +80,7 @@ COLUMNS = {
     "variables": Column("str", "what the names in the rule mean"),
 }
 
-# The columns, of tables and of views, that start with `OURS` inside the program.
+# These start with `OURS` inside the program. Users see that prefix only if the bare name is taken.
 GIVING_WAY = {
     *("sd", "exact_sd", "least", "greatest", "value_to", "level", "note"),
     *(
@@ -154,7 +154,7 @@ def layout(table: str, games: Iterable[Description], existing: Layout | None = N
 
 
 def shown(names: Collection[str]) -> dict[str, str]:
-    """What users see of each name that starts with `OURS`, among these columns."""
+    """Map each of these columns to its name without `OURS`, where no other column has that."""
     taken = {name.casefold() for name in names}
     bare = {name: name.removeprefix(OURS) for name in names if name.startswith(OURS)}
     return {
@@ -185,7 +185,7 @@ def of_game(table: str, game: Description) -> Iterator[tuple[str, Column]]:
     """The columns that a game brings to a table."""
     if table in COMPARED:
         for parameter in game.parameters:
-            yield parameter.name, Column(_STORED_AS[parameter.kind], parameter.meaning)
+            yield parameter.name, Column(STORED_AS[parameter.kind], parameter.meaning)
     elif table == "trials":
         for name, meaning in game.statistics.items():
             yield name, Column("Int64", meaning)

@@ -1,7 +1,6 @@
 """One Parquet file of the results, with the note that it carries."""
 
 import contextlib
-import functools
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -21,24 +20,24 @@ FORMAT_VERSION = 5
 METADATA_KEY = b"dice-pipeline"
 WRITE_AGAIN = "remove it, and write it anew with `pipeline run`"
 
+# Files of format 1 do not describe their games. Columns added since then are null in such a file.
+_FORMAT1 = json.loads(resources.files(__package__).joinpath("format1.json").read_bytes())
+FORMAT1_GAMES = {game["name"]: Description.from_json(game) for game in _FORMAT1["games"]}
+FORMAT1_COLUMNS: Mapping[str, list[str]] = _FORMAT1["columns"]
+
 CODED_TEXT = pa.dictionary(pa.int32(), pa.string())
 _OPTIONS = {"compression": "zstd", "write_page_checksum": True}
 
 
 @dataclass(frozen=True)
 class Footer:
-    """What a file says of itself."""
+    """The schema and the metadata of a file."""
 
     path: Path
     schema: pa.Schema
     metadata: pq.FileMetaData
     note: Mapping[str, Any]  # empty if another program has written the file
     games: Mapping[str, Description]  # empty then too, and in format 1
-
-    @property
-    def run(self) -> str | None:
-        """The id that the tables of one run share."""
-        return self.note.get("run")
 
     @property
     def layout(self) -> Layout:
@@ -55,22 +54,6 @@ class Footer:
         return any(rows and (known is None or known.null_count < rows) for rows, known in counts)
 
 
-@functools.cache
-def _format1() -> Any:
-    """What files of format 1 do not say of themselves, frozen as it was at that release."""
-    return json.loads(resources.files(__package__).joinpath("format1.json").read_bytes())
-
-
-def format1_games() -> dict[str, Description]:
-    """The three games that came with format 1."""
-    return {game["name"]: Description.from_json(game) for game in _format1()["games"]}
-
-
-def format1_columns(table: str) -> list[str]:
-    """The columns that every file of a table has. Those added since are null in an older file."""
-    return list(_format1()["columns"].get(table, ()))
-
-
 def files_of(folder: Path, table: str) -> list[Path]:
     """The files of a table."""
     return sorted((folder / table).glob("[!.]*.parquet"))
@@ -85,7 +68,8 @@ def footer(path: Path) -> Footer:
             if text:
                 _check(note)
             games = {game["name"]: Description.from_json(game) for game in note.get("games", ())}
-            schema = _unshown(file.schema_arrow.empty_table()).schema
+            names = columns.unshown(file.schema_arrow.names)
+            schema = file.schema_arrow.empty_table().rename_columns(names).schema
             return Footer(path, schema, file.metadata, note, games)
     raise InputError(
         f"{path} has format version {version}, and this release reads up to "
@@ -113,7 +97,7 @@ def opening(path: Path, **options: Any) -> Iterator[pq.ParquetFile]:
 
 @contextlib.contextmanager
 def blaming(path: Path) -> Iterator[None]:
-    """Take whatever goes wrong in the block for damage to a file."""
+    """Report any fault in the block as damage to this file."""
     try:
         yield
     except (InputError, MemoryError):
@@ -127,7 +111,7 @@ def row_groups(stored: Footer) -> Iterator[pa.Table]:
     texts = [field.name for field in stored.schema if field.type == pa.string()]
     with opening(stored.path, read_dictionary=texts) as file:
         for group in range(file.num_row_groups):
-            yield _unshown(file.read_row_group(group))
+            yield file.read_row_group(group).rename_columns(stored.schema.names)
 
 
 def read(stored: Footer, names: Sequence[str] | None = None, **options: Any) -> pa.Table:
@@ -136,10 +120,6 @@ def read(stored: Footer, names: Sequence[str] | None = None, **options: Any) -> 
         pairs = zip(stored.schema.names, file.schema_arrow.names, strict=True)
         wanted = {name: shown for name, shown in pairs if names is None or name in names}
         return file.read(list(wanted.values())).rename_columns(list(wanted))
-
-
-def _unshown(rows: pa.Table) -> pa.Table:
-    return rows.rename_columns(columns.unshown(rows.column_names))
 
 
 def write(path: Path, layout: Layout, note: Mapping[str, Any], parts: Iterable[pa.Table]) -> None:

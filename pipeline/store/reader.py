@@ -17,7 +17,7 @@ from pipeline.store.parquet import Footer
 from pipeline.store.results import Results
 from pipeline.support import files
 
-_KINDS = {"Int64": "int", "str": "str", "boolean": "bool", "float64": "float"}
+_KINDS = {dtype: kind for kind, dtype in columns.STORED_AS.items()}
 _MADE_BY = {
     "trials": "record_trials",
     "policy": "a solved player in a built-in game; for other games, see the table choices",
@@ -58,21 +58,21 @@ def stored_files(folder: Path, only: Collection[str] = ()) -> dict[str, dict[str
     return {name: found[name] for name in names or found}
 
 
-def load(folder: Path, table: str, standing: Sequence[Description]) -> pd.DataFrame:
-    """One table, with the rows of every config, and also the columns of the `standing` games."""
+def load(folder: Path, table: str, registered: Sequence[Description]) -> pd.DataFrame:
+    """One table, with the rows of every config, and also the columns of the `registered` games."""
     configs = read(folder, [table])
     if not configs:
         remedy = f" on a config with {_MADE_BY[table]}" if table in _MADE_BY else ""
         raise InputError(f"there is no {table} table in {folder}; use `pipeline run`{remedy}")
-    frame = joined(configs, table, standing)
+    frame = joined(configs, table, registered)
     if table == "choices":
         return frames.with_fields_unpacked(frame)
     if "seed" in frame:
-        warn_of_shared_trials(frame)
+        _warn_of_shared_trials(frame)
     return completed(frame, folder) if table == "statistics" else frame
 
 
-def warn_of_shared_trials(frame: pd.DataFrame) -> None:
+def _warn_of_shared_trials(frame: pd.DataFrame) -> None:
     """Warn if some rows count the same games."""
     runs = frame[[name for name in columns.KEY if name in frame]].drop_duplicates()
     shared = runs[runs.duplicated(["experiment", "seed"])]
@@ -86,12 +86,12 @@ def warn_of_shared_trials(frame: pd.DataFrame) -> None:
 
 
 def joined(
-    configs: Sequence[Results], table: str, standing: Sequence[Description] = ()
+    configs: Sequence[Results], table: str, registered: Sequence[Description] = ()
 ) -> pd.DataFrame:
     """The rows of several configs as one frame, with every column that any of them has."""
     parts = [results.tables[table] for results in configs]
-    widest_first = sorted(map(frames.layout_of, parts), key=len, reverse=True)
-    existing = columns.merged(table, *widest_first, columns.layout(table, standing), *widest_first)
+    by_width = sorted(map(frames.layout_of, parts), key=len, reverse=True)
+    existing = columns.merged(table, *by_width, columns.layout(table, registered), *by_width)
     games = [game for results in configs for game in results.games.values()]
     layout = columns.layout(table, games, existing)
     for name in set(columns.FIXED[table]).difference(*parts):  # as in exact answers alone
@@ -124,7 +124,7 @@ def _read_config(
     }
     config = ours[0].note["config"] if ours else {}
     remedy = f"run `pipeline run {config.get('source', 'CONFIG')}` again, or remove its files"
-    if len({footer.run for footer in ours}) > 1:
+    if len({footer.note.get("run") for footer in ours}) > 1:
         names = ", ".join(str(footer.path) for footer in ours)
         raise InputError(f"the tables of {name} come from different runs ({names}); {remedy}")
     # The trials are often too large to keep, so only the compared tables have to be there.
@@ -144,14 +144,14 @@ def _read_config(
 def _frame(
     footer: Footer, table: str, games: Mapping[str, Description], slim: bool
 ) -> pd.DataFrame:
-    path, required = footer.path, parquet.format1_columns(table) or columns.FIXED[table]
+    path, required = footer.path, parquet.FORMAT1_COLUMNS.get(table, columns.FIXED[table])
     accounted_for = {*footer.schema.names, *columns.SINCE_FORMAT_5}
     if missing := [name for name in required if name not in accounted_for]:
         raise InputError(
             f"{path} is not a {table} table of dice-pipeline (it has no column {missing[0]}); "
             "move it out of the results"
         )
-    described = (games or parquet.format1_games()).values()
+    described = (games or parquet.FORMAT1_GAMES).values()
     if slim and table == "distributions":
         frame = _slim(footer, [*columns.RUN, *columns.MEASURES[table]])
     else:
@@ -178,9 +178,9 @@ def _slim(footer: Footer, names: list[str]) -> pd.DataFrame:
 
 
 def _inferred(name: str, tables: Mapping[str, pd.DataFrame]) -> Description:
-    """A game that its files do not describe: one of format 1, or else what its rows show."""
-    if name in parquet.format1_games():
-        return parquet.format1_games()[name]
+    """Describe a game that has no metadata: as format 1 had it, or else from its rows."""
+    if name in parquet.FORMAT1_GAMES:
+        return parquet.FORMAT1_GAMES[name]
     of_game = {t: rows[rows["game"] == name] for t, rows in tables.items() if "game" in rows}
     filled: Layout = {}
     for rows in of_game.values():

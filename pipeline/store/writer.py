@@ -30,12 +30,12 @@ Parts = Iterable[pd.DataFrame | pa.Table]  # a table's rows, which need not all 
 def layouts(
     folder: Path,
     games: Sequence[Description],
-    standing: Sequence[Description],
+    registered: Sequence[Description],
     replaced: Collection[str],
 ) -> dict[str, Layout]:
     """The columns that each table will have with these games in it, or the refusal of a clash.
 
-    The `standing` games, those of the registry, also get their columns where those are free. The
+    The `registered` games also get their columns where those are free. The
     configs in `replaced` are about to be written anew, so their present columns cannot clash.
     """
     columns.refuse_clashes(games)
@@ -48,7 +48,7 @@ def layouts(
         every = [footer.layout for footer in stored]
         in_use = [{n: c for n, c in f.layout.items() if f.has_values(n)} for f in kept]
         # The widest file sets the order, and a column's values set its type.
-        existing = columns.merged(table, *every, columns.layout(table, standing), *every, *in_use)
+        existing = columns.merged(table, *every, columns.layout(table, registered), *every, *in_use)
         spelled = {name.casefold(): name for g in games for name, _ in columns.of_game(table, g)}
         existing = {
             n: column for n, column in existing.items() if spelled.get(n.casefold(), n) == n
@@ -81,11 +81,11 @@ def _pairs(schema: pa.Schema) -> list[tuple[str, object]]:
 
 
 def _footers(folder: Path, table: str) -> Iterator[Footer]:
-    """The files that are ours to change. The others are left for a reader to report."""
+    """The footers of a table's valid files. A reader reports the other files."""
     for path in parquet.files_of(folder, table):
         with contextlib.suppress(InputError):
             footer = parquet.footer(path)
-            if set(parquet.format1_columns(table)) <= set(footer.schema.names):
+            if set(parquet.FORMAT1_COLUMNS.get(table, ())) <= set(footer.schema.names):
                 yield footer
 
 
@@ -96,7 +96,7 @@ def _refuse_clash(footer: Footer, table: str, games: Sequence[Description]) -> N
             theirs, dtype = stored.get(name.casefold(), (name, column.dtype))
             alike = (theirs, frames.ARROW[dtype]) == (name, frames.ARROW[column.dtype])
             if not alike and footer.has_values(theirs):
-                described = (footer.games or parquet.format1_games()).values()
+                described = (footer.games or parquet.FORMAT1_GAMES).values()
                 owners = [g.name for g in described if theirs in dict(columns.of_game(table, g))]
                 owner = f"{owners[0] if owners else 'a game'} ({footer.path})"
                 error = columns.clash((owner, theirs, dtype), (game.name, name, column.dtype))
@@ -132,7 +132,7 @@ class Writer:
         for table, parts in tables.items():
             if table == "trials" and not self.fresh and _is_of_run(places[table], run):
                 continue
-            draft, rows = self.workspace / table, _one_ahead(parts)
+            draft, rows = self.workspace / table, _prefetched(parts)
             with files.writing(places[table]):
                 parquet.write(draft, self.layouts[table], note | {"table": table}, rows)
             drafts[draft] = places[table]
@@ -144,11 +144,11 @@ def _is_of_run(path: Path, run: str) -> bool:
     with contextlib.suppress(InputError):
         footer = parquet.footer(path)
         sizes = map(len, parquet.row_groups(footer))
-        return footer.run == run and sum(sizes) == footer.metadata.num_rows
+        return footer.note.get("run") == run and sum(sizes) == footer.metadata.num_rows
     return False
 
 
-def _one_ahead(parts: Parts) -> Iterator[pa.Table]:
+def _prefetched(parts: Parts) -> Iterator[pa.Table]:
     """The parts in Arrow, each made in another thread while the one before is being written."""
     from_pandas = functools.partial(pa.Table.from_pandas, preserve_index=False)
     tables = (part if isinstance(part, pa.Table) else from_pandas(part) for part in parts)

@@ -1,21 +1,23 @@
 """The tables that say what solved players do."""
 
 import re
+from dataclasses import replace
 
 import pandas as pd
 
 from pipeline.analysis import conditions, view_options
 from pipeline.analysis.view_options import ViewOptions
-from pipeline.config.experiment import Config
+from pipeline.config import arguments
+from pipeline.config.experiment import Config, Experiment
 from pipeline.config.grid import Keys
-from pipeline.description import OPTIMAL
+from pipeline.description import BEST_RESPONSE, OPTIMAL, SOLVED
 from pipeline.errors import InputError
 from pipeline.games import registry
 from pipeline.games.definition import Adviser
 from pipeline.store import columns, frames
 from pipeline.store.results import Results
 from pipeline.support.notation import word
-from pipeline.workflow import empty_seats, result_tables
+from pipeline.workflow import result_tables
 
 TABLES = (*columns.POLICIES, columns.RULE)
 NONE_SOLVED = (
@@ -23,8 +25,16 @@ NONE_SOLVED = (
 )
 
 
-def solved(config: Config, table: str | None, options: ViewOptions) -> tuple[Results, str]:
-    """The exact results with one of the `TABLES`, and its name: by default, the game's policy."""
+def solved(
+    config: Config, keys: Keys, table: str | None, options: ViewOptions, seat_all: bool = False
+) -> tuple[Results, str]:
+    """The exact results with one of the `TABLES`, and its name: by default, the game's policy.
+
+    The empty seats play perfectly if no solved player is named, and always with `seat_all`.
+    """
+    players = {player for e in config.experiments for player in e.game.players(e.params)}
+    if seat_all or not players & set(SOLVED):
+        config = _with_perfect_players(config, keys)
     wanted = [table] if table else columns.POLICIES
     results = result_tables.exact(config, wanted, options.conditions)
     found = [name for name in TABLES if name in results.tables]
@@ -36,6 +46,24 @@ def solved(config: Config, table: str | None, options: ViewOptions) -> tuple[Res
     if not table and len(found) > 1:
         raise InputError("these games keep their policies in different tables; name one of them")
     return results, table or found[0]
+
+
+def _with_perfect_players(config: Config, keys: Keys) -> Config:
+    game = config.experiments[0].game
+    if not (game.seats and (game.extras.policies or game.extras.adviser)):
+        raise InputError(
+            f"{game.name} gives a player no choices; for its odds use `pipeline exact`"
+        )
+    return replace(config, experiments=[_seated(e, keys) for e in config.experiments])
+
+
+def _seated(experiment: Experiment, keys: Keys) -> Experiment:
+    game, empty = experiment.game, arguments.empty_seats(experiment, keys)
+    players, strategy = game.players(experiment.params), OPTIMAL
+    if len(players) > 2:  # of which only one can play perfectly
+        empty, strategy = [] if BEST_RESPONSE in players else empty[:1], BEST_RESPONSE
+    seated = {p.name: p.read(strategy, {})[0] for p in game.parameters if p.name in empty}
+    return replace(experiment, params=game.make(**game.values(experiment.params) | seated))
 
 
 def adviser_of(keys: Keys) -> Adviser | None:
@@ -58,7 +86,7 @@ def advice(keys: Keys, adviser: Adviser, options: ViewOptions) -> pd.DataFrame:
             texts[word(name)] = text
         else:
             where.append(condition)
-    config = empty_seats.with_perfect_players(keys, [*adviser.keys, *view_options.KEYS])
+    config = _with_perfect_players(arguments.read(keys, [*adviser.keys, *view_options.KEYS]), keys)
     rows = [
         {"experiment": experiment.label, "player": seat, "strategy": OPTIMAL, **row}
         for experiment in {e.label: e for e in config.experiments}.values()

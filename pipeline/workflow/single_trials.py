@@ -130,7 +130,7 @@ def _cell(value: Any) -> Any:
 
 
 def _with_counters(rows: pd.DataFrame) -> pd.DataFrame:
-    """Unmark the counters, which are 0 until counted. One named like a field gets statistic_."""
+    """Remove the marks + and =, and fill counters with 0. A taken name gets statistic_."""
     marked = [name for name in rows if name[0] in "+="]
     counters = {name: rows[name].astype("Int64").fillna(0) for name in marked if name[0] == "+"}
     last = list(rows.filter([OURS + "choice", OURS + "rolled", OURS + "event", "outcome"]))
