@@ -94,7 +94,9 @@ def test_a_total_of_2_to_the_64_is_not_taken_for_0():
 
     walk = playable(game(step)).setup.kernel.data
     # As if each step had counted 2^12 times over, which would take long to explore.
-    blocks = [block._replace(gains=block.gains.astype("u8") << 12) for block in walk.blocks]
+    blocks = [
+        dataclasses.replace(block, gains=block.gains.astype("u8") << 12) for block in walk.blocks
+    ]
     walk = dataclasses.replace(walk, blocks=blocks)
     for play in (lanes.tally, lanes.play):
         with pytest.raises(InputError, match=BEYOND):

@@ -3,24 +3,26 @@
 This is all that the chain and the kernel know of a game, and all that a Dask worker gets.
 """
 
+import functools
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 from scipy.sparse import csgraph
 
-from pipeline.engine.graph.arrays import END, GO, Graph, Indices
+from pipeline.engine.graph.arrays import END, GO, Graph, Indices, chances_of
 from pipeline.engine.graph.hands import WholeDraw
+from pipeline.records import Chances
 from pipeline.rules.throws import Dice
 from pipeline.support import fingerprint
 
-_NO_DICE = Dice(0, (1,))
 
-
-class Block(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Block:
     """The states that roll one kind of dice. Throws that never differ in effect share a column."""
 
     dice: Dice
@@ -35,6 +37,11 @@ class Block(NamedTuple):
         for column, ways in zip(self.column.tolist(), self.dice.ways, strict=True):
             sums[column] += ways
         return sums
+
+    @functools.cached_property
+    def chances(self) -> Chances:
+        """The chance of each column."""
+        return chances_of(self.ways)
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +72,17 @@ class Walk:
         """Whether its rolls are those of the stream, so that the kernel can play it."""
         return not any(isinstance(block.dice, WholeDraw) for block in self.blocks)
 
+    def transitions(self) -> Any:
+        """The transition matrix. It has a column for each state, and then one for each ending."""
+        width, parts = self.states + len(self.outcome), []
+        for block in self.blocks:
+            target = block.target
+            starts = np.arange(0, target.size + 1, target.shape[1], dtype=np.int32)
+            entries = np.tile(block.chances, len(target)), target.flatten(), starts
+            parts.append(sparse.csr_array(entries, (len(target), width)))
+            parts[-1].sum_duplicates()
+        return sparse.vstack(parts, "csr")
+
     def counts_down(self, counter: int) -> bool:
         """Whether any move takes something from a counter."""
         return any(block.gains[counter].min() < 0 for block in self.blocks)
@@ -73,7 +91,8 @@ class Walk:
         """A hash of all of it."""
         names = (list(self.outcomes), list(self.totals), list(self.counters))
         whole = (self.start, list(self.counted_before), self.outcome, self.total)
-        return fingerprint.of(names, *whole, *(part for block in self.blocks for part in block))
+        parts = (part for b in self.blocks for part in (b.dice, b.column, b.target, b.gains))
+        return fingerprint.of(names, *whole, *parts)
 
 
 def walk(graph: Graph, taken: Indices | None = None) -> Walk:
@@ -88,11 +107,11 @@ def walk(graph: Graph, taken: Indices | None = None) -> Walk:
     number[endings] = max(len(rolls), 1) + np.arange(len(endings))
     number[:] = number[leads_to]
 
-    alike = np.split(rolls, np.diff(graph.kind[rolls]).nonzero()[0] + 1) if len(rolls) else []
-    blocks = [_block(graph, nodes, number, passed) for nodes in alike]
+    same_dice = np.split(rolls, np.diff(graph.kind[rolls]).nonzero()[0] + 1) if len(rolls) else []
+    blocks = [_block(graph, nodes, number, passed) for nodes in same_dice]
     if not blocks:  # a roll of no dice, for a game that ends without one
         nothing = np.zeros((len(graph.counters), 1, 1), np.uint8)
-        blocks = [Block(_NO_DICE, np.zeros(1, np.int32), np.ones((1, 1), np.int32), nothing)]
+        blocks = [Block(Dice(0, (1,)), np.zeros(1, np.int32), np.ones((1, 1), np.int32), nothing)]
     ending = graph.endings.searchsorted(endings)
     return Walk(
         int(number[graph.start]) if len(rolls) else 0,

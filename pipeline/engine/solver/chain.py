@@ -17,15 +17,11 @@ Read backwards, a trial then has uncorrelated steps m_from + gain − m_to, so t
 
 import dataclasses
 import math
-from collections.abc import Sequence
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
-from scipy import sparse
 
 from pipeline.dice.stream import ROLLS_PER_TRIAL
-from pipeline.engine.graph.arrays import chances_of
 from pipeline.engine.graph.walk import Walk
 from pipeline.engine.solver import counters, elimination
 from pipeline.errors import InputError, PastLimit
@@ -43,36 +39,33 @@ def solve(
     walk: Walk, list_counters: bool = True, to_be_played: bool = False, listed_to: int = 0
 ) -> Exact:
     """The chance of each outcome, and the distribution of each statistic."""
-    throws = [chances_of(block.ways) for block in walk.blocks]
-    system, visits, ends = _visits_and_endings(walk, throws)
+    system, visits, ends = _visits_and_endings(walk)
     if to_be_played and (rolls := float(visits.sum())) > ROLLS_PER_TRIAL:
         raise InputError(f"the game lasts {amount(rolls)} rolls on average, so {TOO_MANY_ROLLS}")
     chances = np.bincount(walk.outcome, ends, len(walk.outcomes) + 1)
-    laws = [_distribution(values, ends) for values in walk.total.T]
+    distributions = [_distribution(values, ends) for values in walk.total.T]
     for counter, before in enumerate(walk.counted_before):
-        gained, sd = _mean_and_sd(walk, throws, counter, system, visits)
+        gained, sd = _mean_and_sd(walk, counter, system, visits)
         mean = before + gained
         if to_be_played and abs(mean) > MAX_STATISTIC * (1 + 1e-9):
             raise InputError(too_large(walk.counters[counter]))
-        law = Distribution.unlisted(mean)
+        distribution = Distribution.unlisted(mean)
         if list_counters or math.isnan(sd):
-            law = counters.distribution(walk, throws, counter, mean, listed_to)
-        laws.append(dataclasses.replace(law, known_sd=sd))
+            distribution = counters.distribution(walk, counter, mean, listed_to)
+        distributions.append(dataclasses.replace(distribution, known_sd=sd))
     parts = zip(_by_block(walk, visits), walk.blocks, strict=True)
     dice = sum(visited.sum() * (block.dice.count + 4) for visited, block in parts)
-    return _with_fractions(Exact(chances.tolist(), laws, work=float(dice)), walk)
+    return _with_fractions(Exact(chances.tolist(), distributions, work=float(dice)), walk)
 
 
-def _mean_and_sd(
-    walk: Walk, throws: Sequence[Chances], counter: int, system: System, visits: Chances
-) -> tuple[float, float]:
-    """Of what the moves add to a counter. The deviation is NaN if it cannot be trusted."""
-    blocks = list(zip(walk.blocks, throws, _by_block(walk, visits), strict=True))
+def _mean_and_sd(walk: Walk, counter: int, system: System, visits: Chances) -> tuple[float, float]:
+    """The mean and standard deviation of what the moves add. The latter is NaN if inaccurate."""
+    blocks = list(zip(walk.blocks, _by_block(walk, visits), strict=True))
     mean, inflow = 0.0, np.zeros(walk.states + len(walk.outcome))
-    for block, chances, visited in blocks:
+    for block, visited in blocks:
         gains = block.gains[counter]
-        mean += float(visited @ np.einsum("sc,c->s", gains, chances))
-        flows = visited[:, None] * chances * gains
+        mean += float(visited @ np.einsum("sc,c->s", gains, block.chances))
+        flows = visited[:, None] * block.chances * gains
         inflow += np.bincount(block.target.ravel(), flows.ravel(), len(inflow))
     try:
         on_visit = system.solve(inflow[: walk.states]) / np.maximum(visits, TINY)
@@ -80,9 +73,9 @@ def _mean_and_sd(
         return mean, math.nan
     on_arrival = np.append(on_visit, np.full(len(walk.outcome), mean))
     variance = on_visit[walk.start] ** 2
-    for (block, chances, visited), before in zip(blocks, _by_block(walk, on_visit), strict=True):
+    for (block, visited), before in zip(blocks, _by_block(walk, on_visit), strict=True):
         steps = before[:, None] + block.gains[counter] - on_arrival[block.target]
-        variance += visited @ steps**2 @ chances
+        variance += visited @ steps**2 @ block.chances
     is_trusted = LEAST_SD**2 * (visits @ on_visit**2 + mean**2) <= variance < math.inf
     return mean, math.sqrt(variance) if is_trusted else math.nan
 
@@ -91,15 +84,12 @@ def _by_block(walk: Walk, by_state: Chances) -> list[Chances]:
     return np.split(by_state, np.cumsum([len(block.target) for block in walk.blocks])[:-1])
 
 
-def _visits_and_endings(walk: Walk, throws: Sequence[Chances]) -> tuple[System, Chances, Chances]:
-    width = walk.states + len(walk.outcome)
-    every = sparse.vstack(
-        [_rows(b.target, p, width) for b, p in zip(walk.blocks, throws, strict=True)], "csr"
-    )
-    to_endings = every[:, walk.states :]
-    every.resize(walk.states, walk.states)
-    moves = without_loops(every)
-    del every
+def _visits_and_endings(walk: Walk) -> tuple[System, Chances, Chances]:
+    transitions = walk.transitions()
+    to_endings = transitions[:, walk.states :]
+    transitions.resize(walk.states, walk.states)
+    moves = without_loops(transitions)
+    del transitions
     moves = moves.T.tocsr()
     start = np.zeros(walk.states)
     start[walk.start] = 1
@@ -108,15 +98,7 @@ def _visits_and_endings(walk: Walk, throws: Sequence[Chances]) -> tuple[System, 
     ends = visits @ to_endings
     if not abs(ends.sum() - 1) <= 1e-9 or visits.min() < -1e-200:
         raise PastLimit(UNSOLVABLE)
-    return system, visits / ends.sum(), np.maximum(ends / ends.sum(), TINY)  # each end is possible
-
-
-def _rows(target: Any, chances: Chances, width: int) -> Any:
-    starts = np.arange(0, target.size + 1, len(chances), dtype=np.int32)
-    entries = (np.tile(chances, len(target)), target.flatten(), starts)
-    rows = sparse.csr_array(entries, (len(target), width))
-    rows.sum_duplicates()
-    return rows
+    return system, visits / ends.sum(), np.maximum(ends / ends.sum(), TINY)  # none is impossible
 
 
 def _distribution(values: Counts, ends: Chances) -> Distribution:
@@ -135,12 +117,12 @@ def _with_fractions(exact: Exact, walk: Walk) -> Exact:
     for outcome, chance in zip(walk.outcome.tolist(), ends, strict=True):
         chances[outcome] += chance
     totals = (sum(map(Fraction.__mul__, ends, values)) for values in walk.total.T.tolist())
-    laws = [
-        dataclasses.replace(law, mean=float(mean), mean_fraction=mean if _is_short(mean) else None)
-        for law, mean in zip(exact.distributions, map(Fraction, [*totals, *counted]), strict=True)
+    distributions = [
+        dataclasses.replace(old, mean=float(mean), mean_fraction=mean if _is_short(mean) else None)
+        for old, mean in zip(exact.distributions, map(Fraction, [*totals, *counted]), strict=True)
     ]
     short = chances[:-1] if all(map(_is_short, chances)) else ()
-    return dataclasses.replace(exact, distributions=laws, fractions=short)
+    return dataclasses.replace(exact, distributions=distributions, fractions=short)
 
 
 def _is_short(fraction: Fraction) -> bool:

@@ -1,6 +1,6 @@
 """A small walk solved in fractions, by eliminating one state at a time.
 
-When the state k goes, each move i → k becomes the moves i → j, with the chance
+When the state k is eliminated, each move i → k becomes the moves i → j, with the chance
 
     P(i → k) P(k → j) / (1 − P(k → k))
 
@@ -12,7 +12,6 @@ from collections import defaultdict
 from fractions import Fraction
 
 import numpy as np
-from scipy import sparse
 
 from pipeline.engine.graph.walk import Walk
 from pipeline.markov.sparse import components
@@ -20,7 +19,7 @@ from pipeline.markov.sparse import components
 MAX_PRODUCTS = 30_000
 MAX_BITS = 700  # of a denominator along the way
 
-Row = dict[int, Fraction]  # by state, by ending after those, or by ~counter
+Row = dict[int, Fraction]  # the key is a state, an ending (numbered after them), or ~counter
 
 
 def solve(walk: Walk) -> tuple[list[Fraction], list[Fraction]] | None:
@@ -33,12 +32,14 @@ def solve(walk: Walk) -> tuple[list[Fraction], list[Fraction]] | None:
     for state, row in enumerate(rows):
         for target in row:
             sources[target].add(state)
-    gone = set()
-    for state in _upstream_first(rows, walk.states):
-        gone.add(state)
+    eliminated = set()
+    # In topological order, all remaining moves into a state come from the same component.
+    component = components(walk.transitions()[:, : walk.states])
+    for state in np.argsort(-component, kind="stable").tolist():
+        eliminated.add(state)
         row = rows[state]
         leaving = 1 - row.pop(state, Fraction(0))
-        for source in sources.pop(state) - gone:
+        for source in sources.pop(state) - eliminated:
             share = rows[source].pop(state) / leaving
             products += len(row)
             if products > MAX_PRODUCTS or share.denominator.bit_length() > MAX_BITS:
@@ -63,11 +64,3 @@ def _rows(walk: Walk) -> list[Row]:
                 sums[~counter] = sum(map(int.__mul__, gains, ways))
             rows.append(defaultdict(Fraction, {k: Fraction(n, throws) for k, n in sums.items()}))
     return rows
-
-
-def _upstream_first(rows: list[Row], states: int) -> list[int]:
-    """An order in which a state's only sources that are left are those of its own component."""
-    pairs = [(i, j) for i, row in enumerate(rows[:states]) for j in row if 0 <= j < states]
-    ends = np.array(pairs, np.int32).reshape(-1, 2).T
-    links = sparse.csr_array((np.ones(len(pairs)), tuple(ends)), (states, states))
-    return list(np.argsort(-components(links), kind="stable").tolist())

@@ -8,14 +8,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 from scipy.sparse import csgraph
 
 from pipeline.engine.graph.arrays import END, GO, Graph, Indices
 from pipeline.engine.solver import choices, fields, policy_iteration
 from pipeline.engine.solver.perfect_play import PerfectPlay
+from pipeline.engine.solver.subgraph import Subgraph
 from pipeline.errors import InputError
-from pipeline.markov.sparse import System, without_loops
 from pipeline.rules.throws import Dice
 from pipeline.simplify import search
 from pipeline.simplify.decisions import MAX_DECISIONS, Decisions, Floats, Performance, Row, Rule
@@ -98,29 +97,21 @@ class _Seat:
         """The worth of these options against one rival, and the mean visits to each choice."""
         taken = self.solution.policy.taken.copy()
         taken[self.nodes] = places
-        if len(graph.dead_ends(taken)):
-            return None
         reached = csgraph.breadth_first_order(graph.links(taken), graph.start, True, False)
         nodes = reached[graph.kind[reached] != END]
-        edges, owner = graph.edges_of(nodes)
-        chosen = graph.first[nodes] + taken[nodes]
-        is_made = (graph.kind[nodes] >= GO)[owner] | (edges == chosen[owner])
-        edges, owner = edges[is_made], owner[is_made]
-        chance, target = graph.chances(nodes[owner], edges), graph.target[edges]
-        number = np.full(len(graph.kind), -1)
-        number[nodes] = np.arange(len(nodes))
-        ends = number[target] < 0
-        entries = chance[~ends], (number[target[~ends]], owner[~ends])
-        moves = without_loops(sparse.csr_array(entries, (len(nodes),) * 2))
-        leaving = np.bincount(owner[ends], chance[ends], len(nodes)).astype(float)
+        part = Subgraph(graph, nodes, np.full(len(graph.kind), -1, np.int32), self.rewards[1])
+        moves = part.moves(part.first_option + taken[nodes[part.choices]])
+        visits = np.zeros(len(graph.kind))
         try:
-            visits = System(moves, leaving, transposed=True).solve(1.0 * (nodes == graph.start))
+            system, closed = part.system(moves, transposed=True)
+            if closed.any():
+                return None
+            visits[nodes] = system.solve(1.0 * (nodes == graph.start))
         except InputError:  # the game is too long to solve
             return None
-        _, on_the_way = self.rewards
-        reward = on_the_way[graph.gain[edges]] + ends * self.solution.policy.values[target]
-        worth = float(self.scale.worth(visits[owner] @ (chance * reward), self.rewards))
-        return worth, np.append(visits, 0).clip(min=0)[number[self.nodes]]
+        at_end = (part.target == part.size) * self.solution.policy.values[part.node_reached]
+        worth = visits[nodes[part.source[moves]]] @ (part.chance * (part.reward + at_end))[moves]
+        return float(self.scale.worth(worth, self.rewards)), visits[self.nodes].clip(min=0)
 
     def rule(self, perfect: Performance, most: int) -> list[Row]:
         """The row of a rule; or no row, if the options are too varied or no rule ends the game."""

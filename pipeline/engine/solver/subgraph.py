@@ -15,13 +15,14 @@ Flags = NDArray[np.bool_]
 
 
 class Subgraph:
-    """Nodes are numbered from 0 here, and `size` stands for any node outside.
+    """The nodes are numbered from 0 here, and the number `size` stands for any node outside.
 
-    A policy, `taken`, has for each of the `choices` a place among the `options`.
+    `choices` lists the nodes that are choices, and `options` their edges. A policy, `taken`, has
+    an index into `options` for each choice. A node is closed if a policy never leaves its cycle.
     """
 
     def __init__(self, graph: Graph, nodes: Indices, place: Indices, gain_worth: Vector) -> None:
-        """`place` is -1 for every node, and is left so. `gain_worth` is by row of the gains."""
+        """`place` is scratch space, -1 for every node. `gain_worth` values each row of gains."""
         self.nodes, self.size = nodes, len(nodes)
         self.edges, self.source = graph.edges_of(nodes)
         self.node_reached = graph.target[self.edges]
@@ -46,11 +47,8 @@ class Subgraph:
 
     def highest(self, values: Vector) -> Vector:
         """For each option, the highest value among the options of its choice."""
-        return (
-            np.maximum.reduceat(values, self.first_option)[self.choice_of]
-            if len(values)
-            else values
-        )
+        highest = np.maximum.reduceat(values, self.first_option) if len(values) else values
+        return highest[self.choice_of]
 
     def moves(self, taken: Indices) -> Indices:
         """The edges that a policy uses."""
@@ -59,21 +57,24 @@ class Subgraph:
         return used.nonzero()[0]
 
     def cycles(self, moves: Indices) -> tuple[Indices, Flags]:
-        """Each node's component under these moves, and whether they never leave it."""
+        """Each node's strongly connected component under these moves, and whether it is closed."""
         source, target = self.source[moves], self.target[moves]
         component = components(self._matrix(moves[target < self.size]))
         closed = np.ones(self.size, bool)
         closed[component[source[component[source] != np.append(component, -1)[target]]]] = False
         return component, closed[component]
 
-    def system(self, moves: Indices) -> tuple[System, Flags]:
-        """The equations of a policy's values, and the nodes that it never leaves, which get 0."""
+    def system(self, moves: Indices, transposed: bool = False) -> tuple[System, Flags]:
+        """The equations of a policy's values, or `transposed` its visits; and its closed nodes."""
         component, closed = self.cycles(moves)
         moves = moves[(self.source[moves] != self.target[moves]) & ~closed[self.source[moves]]]
         inside = self.target[moves] < self.size
         out = moves[~inside]
         leaving = np.bincount(self.source[out], self.chance[out], self.size).astype(float) + closed
-        return System(self._matrix(moves[inside]), leaving, component), closed
+        matrix = self._matrix(moves[inside])
+        if transposed:
+            return System(matrix.T, leaving, transposed=True), closed
+        return System(matrix, leaving, component), closed
 
     def likeliest_way_out(self, component: Indices) -> Indices:
         """The policy that most surely leaves each node's component, and so ends the game."""
@@ -84,7 +85,7 @@ class Subgraph:
         return self.first_where(to_go == self.highest(to_go))
 
     def backwards(self, usable: Flags, length: Vector, target: Indices) -> Any:
-        """Some edges, turned round, as a matrix of lengths; of parallel ones, the shortest."""
+        """The usable edges reversed, as a matrix of lengths. Of parallel edges, the shortest."""
         (edges,) = usable.nonzero()
         edges = edges[np.argsort(length[edges], kind="stable")]
         pairs = target[edges].astype(np.int64) * self.size + self.source[edges]
