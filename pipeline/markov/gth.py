@@ -23,7 +23,7 @@ MAX_MOVES = 20_000_000
 class Level(NamedTuple):
     """Some states that are eliminated together."""
 
-    gone: Any  # a flag for each state that earlier levels have left
+    removed: Any  # a flag for each state that earlier levels have left
     pivots: Vector
     into: Any  # the moves from the other states to these, divided by the pivots
     out: Any  # the moves from these states to the others, divided by the pivots
@@ -40,13 +40,15 @@ def factors(moves: Any, leak: Vector) -> Factors | None:
     """The factors of D − M, where a row of M has a state's moves. None if they are too large."""
     levels = []
     while len(leak) > FEW_STATES and moves.nnz < min(len(leak) ** 2 / 20, MAX_MOVES):
-        gone = _independent(moves)
-        pivots = moves[gone].sum(axis=1) + leak[gone]
-        over, arriving = sparse.diags_array(1 / pivots), moves[~gone][:, gone]
-        levels.append(level := Level(gone, pivots, arriving @ over, over @ moves[gone][:, ~gone]))
-        moves = moves[~gone][:, ~gone] + arriving @ level.out
+        removed = _independent(moves)
+        pivots = moves[removed].sum(axis=1) + leak[removed]
+        over, arriving = sparse.diags_array(1 / pivots), moves[~removed][:, removed]
+        levels.append(
+            level := Level(removed, pivots, arriving @ over, over @ moves[removed][:, ~removed])
+        )
+        moves = moves[~removed][:, ~removed] + arriving @ level.out
         moves = sparse.csr_array(sparse.triu(moves, 1) + sparse.tril(moves, -1))
-        leak = leak[~gone] + level.into @ leak[gone]
+        leak = leak[~removed] + level.into @ leak[removed]
     if len(leak) > MAX_DENSE:
         return None
     rest = np.column_stack([moves.toarray(), leak])
@@ -62,15 +64,15 @@ def factors(moves: Any, leak: Vector) -> Factors | None:
 def solve(factors: Factors, b: Vector, transposed: bool = False) -> Vector:
     """The x for which (D − M) x = b, or for which its transpose gives b."""
     set_aside = []
-    for gone, _, into, out in factors.levels:
-        set_aside.append(b[gone])
-        b = b[~gone] + (out.T if transposed else into) @ b[gone]
+    for removed, _, into, out in factors.levels:
+        set_aside.append(b[removed])
+        b = b[~removed] + (out.T if transposed else into) @ b[removed]
     for lower in (not transposed, transposed) if len(b) else ():
         options = {"trans": int(transposed), "unit_diagonal": lower, "check_finite": False}
         b = solve_triangular(factors.dense, b, lower=lower, **options)
-    for gone, pivots, into, out in reversed(factors.levels):
-        x = np.empty(len(gone))
-        x[~gone], x[gone] = b, set_aside.pop() / pivots + (into.T if transposed else out) @ b
+    for removed, pivots, into, out in reversed(factors.levels):
+        x = np.empty(len(removed))
+        x[~removed], x[removed] = b, set_aside.pop() / pivots + (into.T if transposed else out) @ b
         b = x
     return b
 

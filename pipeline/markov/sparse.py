@@ -55,7 +55,7 @@ def stages(component: Indices) -> Iterator[Indices]:
 
 
 def without_loops(moves: Any) -> Any:
-    """M, from all moves between states."""
+    """A transition matrix without its diagonal, which is M."""
     moves = sparse.csr_array(moves)
     source = np.repeat(np.arange(moves.shape[0], dtype=np.int32), np.diff(moves.indptr))
     moves.data[source == moves.indices] = 0
@@ -114,7 +114,7 @@ class System:
 
 
 def _with_cycles(matrix: Any, leak: Vector, transposed: bool) -> Solve:
-    """Factors, unless they would be too large, or so slow to find that iterating is tried first."""
+    """Solve by LU factors. If they would be too large or too slow, try iterating first."""
     widths = _band_widths(matrix) if matrix.shape[0] > STAGE else np.zeros(1)
     factors = functools.cache(lambda: _checked_factors(matrix, leak, transposed))
     if widths.sum() <= MAX_ENVELOPE and widths @ widths <= MAX_OPERATIONS:
@@ -134,7 +134,7 @@ def _with_cycles(matrix: Any, leak: Vector, transposed: bool) -> Solve:
 
 
 def _checked_factors(matrix: Any, leak: Vector, transposed: bool) -> Solve:
-    """The quick factors, if they find that every state is sure to leave."""
+    """LU factors if they give every state a chance of 1 of leaving, and otherwise GTH's."""
     error = np.inf
     with contextlib.suppress(InputError):
         solve: Any = _factored(matrix, "MMD_AT_PLUS_A")

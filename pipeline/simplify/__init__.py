@@ -1,1 +1,1 @@
-"""Boils perfect play down to a rule that a person can remember. It knows no particular game."""
+"""Approximates perfect play by a rule that a person can remember. It knows no particular game."""

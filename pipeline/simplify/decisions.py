@@ -45,21 +45,21 @@ class Performance(NamedTuple):
 
     @classmethod
     def of(cls, games: Sequence[tuple[float, Floats]]) -> "Performance":
-        """From the worth and the visits against each rival, the expected one first."""
+        """Combine the worth and the visits against each rival, the expected one first."""
         worths, visits = zip(*games, strict=True)
         return cls(worths[0], worths[1] if worths[1:] else None, np.mean(visits, axis=0))
 
 
 @dataclass(frozen=True, eq=False)
 class Decisions:
-    """A choice is a row of the arrays, and an option a column."""
+    """The choices of one solved seat. Arrays have a row for each, and a column for each option."""
 
     fields: Sequence[Field]
-    costs: Floats  # what an option gives up against the best; infinite where it is not offered
+    costs: Floats  # each option's regret against the best; infinite where it is not offered
     first: NDArray[Any]  # the option that is offered first
     perfect: Performance
     play: Callable[[Rule, NDArray[Any]], Performance | None]  # None if a game would not end
-    work: int  # of one `play`, in moves of a chain
+    work: int  # the cost of one `play`, in moves of a Markov chain
 
     @functools.cached_property
     def offered(self) -> NDArray[np.bool_]:
@@ -68,7 +68,7 @@ class Decisions:
 
     @functools.cached_property
     def worst(self) -> Floats:
-        """What the worst option gives up, at each choice."""
+        """The regret of the worst option at each choice."""
         return np.asarray(np.where(np.isfinite(self.costs), self.costs, 0).max(axis=1))
 
     def applies(self, line: Line) -> Any:
@@ -90,7 +90,7 @@ class Decisions:
         return lines, None
 
     def cost(self, rule: Rule) -> Floats:
-        """What a rule gives up at each choice."""
+        """The regret of a rule at each choice."""
         return np.asarray(self.costs[np.arange(len(self.costs)), self.taken(rule)])
 
     def tidied(self, rule: Rule) -> Rule:
@@ -136,8 +136,8 @@ class Decisions:
             for name, offered in zip(options, self.offered, strict=True)
         ]
         parts, (lines, last) = [], self.as_written(rule)
-        for option, alike in itertools.groupby(lines, lambda line: line.option):
-            tests = sorted(line.condition.spelled(self.fields) for line in alike)
+        for option, group in itertools.groupby(lines, lambda line: line.option):
+            tests = sorted(line.condition.spelled(self.fields) for line in group)
             name = names[option]
             parts.append(f"{name} if {' or '.join(tests)}" if all(tests) else name)
         parts.append("the first option" if last is None else options[last])

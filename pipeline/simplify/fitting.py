@@ -1,4 +1,4 @@
-"""Fits a rule to weighted choices: the one that gives up least, as far as a local search finds.
+"""Fits a rule to weighted choices: a local search for the rule with the least regret.
 
 Lines are put in one at a time, each where it saves most, and after that each is chosen anew while
 the others stay. The best line for a place is found among all sums, bounds and options at once, as
@@ -15,7 +15,7 @@ from pipeline.simplify import conditions
 from pipeline.simplify.conditions import Condition, Term
 from pipeline.simplify.decisions import Decisions, Floats, Line, Rule
 
-MAX_CELLS, MIN_CHOICES = 200_000, 2_000  # choices times sums; more choices than that are sampled
+MAX_CELLS, MIN_CHOICES = 200_000, 2_000  # a cell is a choice and a sum; larger games are sampled
 PER_TERM = 1.03  # a further term must cut the loss by this factor
 RESOLUTION = 1e-9  # of a loss, as a share of all that is at stake
 MAX_PASSES, MAX_STARTS = 2, 2
@@ -23,7 +23,7 @@ MAX_FIELDS, SHARES = 3, (0.5, 0.15, 0.85)  # of `thresholds`: fields, and their 
 
 
 def fit(decisions: Decisions, visits: Floats, lines: int, known: Rule | None) -> Rule:
-    """The best rule found with at most so many lines, grown from none and from a `known` one."""
+    """The best rule found with at most so many lines. It grows from no line, or from `known`."""
     sample = _Sample(decisions, visits)
     starts = sorted((Rule((), option) for option in sample.options), key=sample.loss)[:MAX_STARTS]
     found = []
@@ -31,7 +31,7 @@ def fit(decisions: Decisions, visits: Floats, lines: int, known: Rule | None) ->
         found.append(rule)
         while len(rule.lines) < lines and sample.loss(rule) and sample.sums:
             found.append(rule := sample.improved(sample.longer(rule)))
-    return min(found, key=sample.burden)
+    return min(found, key=sample.penalised_loss)
 
 
 def thresholds(decisions: Decisions) -> list[Rule]:
@@ -71,7 +71,7 @@ class _Sample:
         self.options = range(decisions.costs.shape[1])
         self.sums = list(conditions.sums(decisions.fields))
         stakes = visits * decisions.worst
-        at, shares = _drawn(stakes, max(MAX_CELLS // (len(self.sums) or 1), MIN_CHOICES))
+        at, shares = _sampled(stakes, max(MAX_CELLS // (len(self.sums) or 1), MIN_CHOICES))
         self.costs = decisions.costs[at] * (shares * visits[at] / stakes[at])[:, None]
         fields = [field._replace(values=field.values[at]) for field in decisions.fields]
         self.decisions = replace(
@@ -98,21 +98,25 @@ class _Sample:
     def _loss(self, rule: Rule) -> float:
         return float(_rounded(self.decisions.cost(rule).sum()))
 
-    def burden(self, rule: Rule) -> tuple[float, int]:
+    def penalised_loss(self, rule: Rule) -> tuple[float, int]:
         """The loss, with a charge for each term."""
         terms = sum(len(line.condition.terms) or 1 for line in rule.lines)
         return self.loss(rule) * PER_TERM**terms, terms
 
     def longer(self, rule: Rule) -> Rule:
         places = range(len(rule.lines) + 1)
-        return min((self.with_line(rule, place) for place in places), key=self.burden)
+        return min((self.with_line(rule, place) for place in places), key=self.penalised_loss)
 
     def improved(self, rule: Rule) -> Rule:
         for _ in range(MAX_PASSES):
             before = rule
             for place in range(len(rule.lines)):
-                rule = min(rule, self.with_line(rule.without(place), place), key=self.burden)
-            rule = min(rule, *(Rule(rule.lines, other) for other in self.options), key=self.burden)
+                rule = min(
+                    rule, self.with_line(rule.without(place), place), key=self.penalised_loss
+                )
+            rule = min(
+                rule, *(Rule(rule.lines, other) for other in self.options), key=self.penalised_loss
+            )
             if rule == before:
                 break
         return rule
@@ -126,8 +130,8 @@ class _Sample:
         before = np.vstack([np.zeros(len(self.options)), (self.members @ saved).cumsum(axis=0)])
         above, below = before[self.ends] - before[:-1], before[1:] - before[self.begins]
         losses = _rounded(cost.sum() - np.stack([above, below], axis=1))
-        burdens = losses * (PER_TERM**self.terms)[:, None, None]
-        bin_, side, option = map(int, np.unravel_index(burdens.argmin(), burdens.shape))
+        penalised = losses * (PER_TERM**self.terms)[:, None, None]
+        bin_, side, option = map(int, np.unravel_index(penalised.argmin(), penalised.shape))
         condition = Condition(self.sums[self.sum_of[bin_]], side == 0, self.bounds[bin_])
         if bin_ == (self.begins[bin_], self.ends[bin_] - 1)[side]:
             condition = Condition()
@@ -135,7 +139,7 @@ class _Sample:
         return rule._replace(lines=lines)
 
 
-def _drawn(stakes: Floats, most: int) -> tuple[np.ndarray, Floats]:
+def _sampled(stakes: Floats, most: int) -> tuple[np.ndarray, Floats]:
     """At most so many choices, each with the share of all stakes that it stands for."""
     (at,) = stakes.nonzero()
     shares = stakes[at] / (stakes.sum() or 1)

@@ -1,6 +1,6 @@
 """Finds a short rule that loses little, whether or not its rival plays well.
 
-Let c be what the rule's option gives up at a choice, if play is perfect from there on, and v the
+Let c be the regret of the rule's option at a choice, if play is perfect from there on, and v the
 mean visits to that choice when the rule is played. Against a perfect rival,
 
     worth of perfect play − worth of the rule = Σ v c
@@ -33,7 +33,7 @@ def best_rule(decisions: Decisions, most: int) -> tuple[Rule, Performance] | Non
     with progress.task() as report:
         search = _Search(decisions, report)
         for lines in range(most + 1):
-            search.go_on(lines)
+            search.extend(lines)
             if search.is_lossless or (search.best and len(search.best.lines) < lines - 1):
                 break
     return (decisions.tidied(search.best), search.performance) if search.best else None
@@ -55,7 +55,7 @@ class _Search:
     def is_lossless(self) -> bool:
         return self.loss <= self.noise
 
-    def go_on(self, lines: int) -> None:
+    def extend(self, lines: int) -> None:
         """Look among the rules of up to so many lines."""
         for rule in fitting.thresholds(self.decisions)[: self.tries] if lines == 1 else ():
             self.play(rule)

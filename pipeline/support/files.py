@@ -28,7 +28,7 @@ def decode(data: bytes, path: Path) -> str:
 
 
 def user_cache(name: str) -> Path | None:
-    """A folder of ours among the user's caches, or None if none can be written."""
+    """A folder in the user's cache directory, or None if it cannot be written."""
     try:
         root = os.getenv("NUMBA_CACHE_DIR") or os.getenv("XDG_CACHE_HOME") or Path.home() / ".cache"
         path = Path(root, "dice-pipeline", name)

@@ -42,7 +42,7 @@ def of_what_plays() -> tuple[str, str]:
 
 @functools.cache
 def is_installed(file: str) -> bool:
-    """Whether a file belongs to Python, to a library, or to us."""
+    """Whether a file belongs to Python, to a library, or to this package."""
     path, homes = Path(file), (PACKAGE, Path(os.__file__).parent, sysconfig.get_path("purelib"))
     in_library = not {"site-packages", "dist-packages"}.isdisjoint(path.parts)
     return in_library or any(path.is_relative_to(str(home)) for home in homes)

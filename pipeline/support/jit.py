@@ -147,7 +147,7 @@ def jit(function: Function) -> Function:
 
 
 def step(function: Function) -> Function:
-    """Compile a function that melts into its compiled callers, which lets their loops vectorise."""
+    """Compile a function that is inlined in its compiled callers, so their loops can vectorise."""
     return _compile(function, no_cpython_wrapper=True, no_cfunc_wrapper=True, forceinline=True)
 
 

@@ -14,7 +14,7 @@ _NO_RESTARTS = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e18"}
 
 
 def executor(count: int) -> Any:
-    """So many processes. They start with the first task."""
+    """A pool of `count` processes, which start when the first task is submitted."""
     return loky.ProcessPoolExecutor(
         count, initializer=_prepare, initargs=(os.getpid(),), env=_NO_RESTARTS
     )
@@ -27,7 +27,7 @@ def _prepare(parent: int) -> None:
 
 
 def _end_with(parent: int) -> None:
-    """A step that never returns would otherwise run on after a kill."""
+    """Exit once the parent has died. A step that never returns would otherwise run on."""
     while os.name == "nt" or os.getppid() == parent:
         time.sleep(0.5)
     os._exit(1)

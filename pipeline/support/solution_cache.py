@@ -33,13 +33,13 @@ _folders = contextvars.ContextVar("folders", default=Folders())  # noqa: B039
 
 
 def folders() -> Folders:
-    """Those that are in use."""
+    """The folders that are in use."""
     return _folders.get()
 
 
 @contextlib.contextmanager
 def using(chosen: Folders) -> Iterator[None]:
-    """Outside such a block nothing is read or written."""
+    """Use these folders within the block. Outside such a block nothing is cached."""
     token = _folders.set(chosen)
     try:
         yield
@@ -71,7 +71,7 @@ def solution(identity: Callable[[], object], solve: Callable[[], Arrays]) -> Arr
 
 
 def lasting(identity: object, solve: Callable[[], Arrays], is_fresh: bool = False) -> Arrays:
-    """The same for a solution that every command needs: the latest stay in the user's cache."""
+    """Like `solution`, but kept in the user's cache, for a solution that every command needs."""
     folder = files.user_cache("solutions")
     with using(Folders(None if is_fresh else folder, folder)):
         found = solution(lambda: identity, solve)
@@ -83,7 +83,7 @@ def lasting(identity: object, solve: Callable[[], Arrays], is_fresh: bool = Fals
 
 
 def keep(new: Path, kept: Path) -> None:
-    """Move the new solutions in, and those of other code out. A failure costs only time."""
+    """Move new solutions to `kept`, and delete those of other code. A failure costs only time."""
     with contextlib.suppress(OSError):
         for path in new.iterdir():
             kept.mkdir(exist_ok=True)

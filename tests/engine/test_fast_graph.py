@@ -174,7 +174,7 @@ def test_the_sample_alone_catches_a_wrong_graph(monkeypatch):
 
 
 def test_the_higher_limit_is_only_for_a_solution_that_is_wanted(taken_over, monkeypatch, tmp_path):
-    monkeypatch.setattr(growth, "MAX_POSITIONS", 1500)
+    monkeypatch.setattr(growth, "USUAL", growth.USUAL._replace(positions=1500))
     save(source("return position + play.roll()[0] if position < 3000 else End('win')", ZERO))
     said = cli("simulate", "game.py", "trials=5").stderr
     assert re.search(r"not solved: .* over 1,500 positions.*exact=yes", said)

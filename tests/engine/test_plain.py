@@ -98,9 +98,9 @@ def test_a_game_of_long_corridors_is_not_taken_for_a_large_one(monkeypatch):
 
     kind = goals.unseated(game(step), {})
     monkeypatch.setattr(forecast, "MAX_STEPS", 30_000)
-    monkeypatch.setattr(growth, "MAX_POSITIONS", 200_001)
+    monkeypatch.setattr(growth, "USUAL", growth.USUAL._replace(positions=200_001))
     forecast.refuse_if_too_large(kind)
-    monkeypatch.setattr(growth, "MAX_POSITIONS", 50_000)
+    monkeypatch.setattr(growth, "USUAL", growth.USUAL._replace(positions=50_000))
     with pytest.raises(BaseException, match="over 50,000 positions"):
         forecast.refuse_if_too_large(kind)
 

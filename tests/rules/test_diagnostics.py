@@ -180,14 +180,17 @@ def test_a_strategy_that_fails(body, said, command):
 @pytest.mark.parametrize(
     ("position", "limit", "part"),
     [
-        ("(face, position[1] + 1)", "MAX_POSITIONS", "position[1]"),
-        ("At(face, position.rolls + 1)", "MAX_POSITIONS", "position.rolls"),
-        ("At(face, position.rolls + 1)", "MAX_MOVES", "position.rolls"),
-        ("(*position, 0)", "MAX_BYTES", "position"),
+        ("(face, position[1] + 1)", "positions", "position[1]"),
+        ("At(face, position.rolls + 1)", "positions", "position.rolls"),
+        ("At(face, position.rolls + 1)", "moves", "position.rolls"),
+        ("(*position, 0)", "bytes", "position"),
     ],
 )
 def test_a_position_that_grows_without_bound(position, limit, part, monkeypatch):
-    monkeypatch.setattr(growth, limit, 10**6 if limit == "MAX_BYTES" else 5000)
+    if limit == "bytes":
+        monkeypatch.setattr(growth, "MAX_BYTES", 10**6)
+    else:
+        monkeypatch.setattr(growth, "USUAL", growth.USUAL._replace(**{limit: 5000}))
     step = f"(face,) = play.roll()\nreturn End() if face == 6 else {position}"
     head = "import collections\nAt = collections.namedtuple('At', 'last rolls')"
     said = refusal(source(step, "def start(self): return At(0, 0)", head))

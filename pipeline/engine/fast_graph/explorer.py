@@ -1,7 +1,7 @@
 """Runs the exploring kernel, learns each path that it misses, and checks it against plain Python.
 
-Every new path is held against the plain `step`, and so is a later use now and then. At the end, so
-are all the moves of a sample of positions. Any difference raises `Unlearnable`.
+Every new path is compared with the plain `step`, and so are some of its later uses. At the end,
+all moves of a sample of positions are compared too. Any difference raises `Unlearnable`.
 """
 
 import contextlib
@@ -17,7 +17,7 @@ from typing import Any, NoReturn
 import numpy as np
 
 from pipeline.engine.fast_graph import kernel, table
-from pipeline.engine.fast_graph.rows import Distinctness, Rows
+from pipeline.engine.fast_graph.rows import Rows, check_distinct
 from pipeline.engine.graph import arrays, branches, growth
 from pipeline.engine.graph.explorer import Explored, Mistake, Positions
 from pipeline.engine.traces import instructions as ops
@@ -31,8 +31,8 @@ from pipeline.rules.seats import Seated
 from pipeline.rules.throws import MAX_THROWS
 from pipeline.support import progress
 
-MOVES_BETWEEN_LOOKS = 2**19  # at the limits, and at the progress
-FREE_PATHS, MOVES_FOR_A_PATH = 500, 30  # beyond so many, a path must save so many moves
+MOVES_BETWEEN_LOOKS = 2**19  # between checks of the limits, and reports of progress
+FREE_PATHS, MOVES_FOR_A_PATH = 500, 30  # each path beyond the free ones must save so many moves
 SAMPLED_MOVES, SAMPLED_SHARE = 5000, 0.001  # so many are checked, and this share on top
 
 
@@ -54,13 +54,13 @@ class _ScriptedDealer(RecordingDealer):
 
 
 class FastExplorer:
-    """Explores one game."""
+    """Explores one game with the compiled kernel."""
 
     def __init__(self, game: Seated, limits: growth.Limits) -> None:
         seats = dict.fromkeys(range(1, len(game.goals) + 1), OPEN) | dict(game.deciders)
         self.game, self.limits = game, limits
         self.learner = Learner(dataclasses.replace(game, deciders=seats))
-        self._dealer, self._distinctness = _ScriptedDealer(self.learner.game), Distinctness()
+        self._dealer, self._outlines = _ScriptedDealer(self.learner.game), dict[object, object]()
         self._states, self._shapes_checked = np.zeros(1, kernel.STATE), 0
         self.state, size = self._states[0], 4 * kernel.SPARE
         empty = (
@@ -92,7 +92,7 @@ class FastExplorer:
 
     @property
     def positions(self) -> Positions:
-        """Those that have been found."""
+        """The positions that have been found so far."""
         places, shape_at = self._filled("places", "positions"), self.learner.tree.shapes
         rows = Rows(self.arrays.words, self.arrays.slots, places, shape_at)
         return Positions(self.game, rows.number_of, rows, self.arrays.parents)
@@ -113,7 +113,7 @@ class FastExplorer:
     def _run(self) -> int:
         tree = self.learner.tree
         for shape, _ in itertools.islice(tree.shapes.values(), self._shapes_checked, None):
-            self._distinctness.check(shape)
+            check_distinct(shape, self._outlines)
         self._shapes_checked = len(tree.shapes)
         is_total = np.array([False, *(name in self.learner.totals for name in tree.columns)])
         room = np.empty(len(is_total), np.int64), np.empty(ops.INPUTS + 1, np.int64)
@@ -171,14 +171,13 @@ class FastExplorer:
 
     def _graph(self) -> arrays.Graph:
         state, a, tree = self.state, self.arrays, self.learner.tree
-        kinds, gains, endings = list(tree.endings), [dict[str, int]()], list[End]()
+        kinds, gains, endings = list(tree.endings), [dict[str, int]()], list[arrays.Ending]()
         for place in a.other_places[: state["endings"] + state["gains"]].tolist():
             tag, *amounts = table.row_at(a.words, place)
             by_name = dict(zip(tree.columns, amounts, strict=False))
             if tag:
                 outcome, *names = kinds[~tag]
-                endings.append(End(outcome))
-                endings[-1].statistics = {name: by_name.get(name, 0) for name in names}
+                endings.append((outcome, {name: by_name.get(name, 0) for name in names}))
             else:
                 gains.append({name: amount for name, amount in by_name.items() if amount})
         first = a.first[: state["nodes"] + 1]

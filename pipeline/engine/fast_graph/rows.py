@@ -43,17 +43,11 @@ class Rows(Sequence[Any]):
         return number if number >= 0 else None
 
 
-class Distinctness:
-    """Checks that positions are equal only if their rows are, as shapes come up."""
-
-    def __init__(self) -> None:
-        self._classes: dict[object, list[object]] = {}
-
-    def check(self, shape: Shape) -> None:
-        """Refuse a shape whose positions could equal those of another, as 1 equals True."""
-        leaves: list[object] = []
-        if self._classes.setdefault(_outline(shape, leaves), leaves) != leaves:
-            raise Unlearnable("a part of its position is now an int, and now a bool or a float")
+def check_distinct(shape: Shape, outlines: dict[object, object]) -> None:
+    """Refuse a shape whose positions could equal those of an earlier one, as 1 equals True."""
+    leaves: list[object] = []
+    if outlines.setdefault(_outline(shape, leaves), leaves) != leaves:
+        raise Unlearnable("a part of its position is now an int, and now a bool or a float")
 
 
 def _outline(shape: Shape, leaves: list[object]) -> object:

@@ -17,15 +17,15 @@ from scipy.sparse import csgraph
 from pipeline.records import TINY, Chances
 from pipeline.rules import validation
 from pipeline.rules.diagnostics import Misuse
-from pipeline.rules.interface import End
 from pipeline.rules.throws import Dice
 
 Indices = NDArray[Any]
+Ending = tuple[str | None, Mapping[str, int]]  # an outcome, and the statistics of `End`
 
 # A node's kind is the number of its dice, or one of these, or GO - seat for that seat's choice.
 END, GO = -1, -2
-# Equal nodes within steps are stored once. They are remembered up to so many edges, and each node
-# costs as much as so many more.
+# Equal nodes within steps are stored once. The cache of them holds up to SHARED_EDGES edges, and
+# counts each node as NODE_COST more.
 SHARED_EDGES, NODE_COST = 2_000_000, 10
 
 
@@ -63,13 +63,13 @@ class Graph:
         return bool((self.kind < GO).any())
 
     def edges_of(self, nodes: Indices) -> tuple[Indices, Indices]:
-        """All edges of some nodes, and for each the place of its node among those."""
+        """All edges of some nodes, and for each edge the index of its node in `nodes`."""
         sizes = self.first[nodes + 1] - self.first[nodes]
         owner = np.repeat(np.arange(len(nodes)), sizes)
         return (self.first[nodes] - (sizes.cumsum() - sizes))[owner] + np.arange(len(owner)), owner
 
     def chances(self, nodes: Indices, edges: Indices) -> Chances:
-        """The chance of each edge, which belongs to the node beside it. That of an option is 1."""
+        """The chance of each edge, where `edges[i]` leaves `nodes[i]`. That of an option is 1."""
         every, begins = self._throw_chances
         kind = self.kind[nodes]
         return np.asarray(
@@ -82,7 +82,7 @@ class Graph:
         return np.concatenate(rows), np.cumsum([len(row) for row in rows])
 
     def links(self, taken: Indices | None = None) -> Any:
-        """Which node leads to which, as a sparse matrix; by only the options `taken`, if given."""
+        """The sparse adjacency matrix. With `taken`, a choice leads only to the option taken."""
         target = self.target
         if taken is not None:
             (choices,) = (self.kind < GO).nonzero()
@@ -117,7 +117,7 @@ def assembled(
     counters: Sequence[str],
     gains: Sequence[Mapping[str, int]],
     outcomes: Sequence[str],
-    endings: Sequence[End],
+    endings: Sequence[Ending],
 ) -> Graph:
     """The graph that an explorer has found. `edges` are its `kind`, `first`, `target` and `gain`.
 
@@ -126,7 +126,7 @@ def assembled(
     kind, first, target, gain = edges
     for part in np.array_split(target, 1 + len(target) // 2**20):
         part[:] = np.where(part < 0, ~part, roots[part.clip(0)])
-    totals = list(dict.fromkeys(name for end in endings for name in end.statistics))
+    totals = list(dict.fromkeys(name for _, statistics in endings for name in statistics))
     number_of = {outcome: at for at, outcome in enumerate([*outcomes, None])}
     return Graph(
         int(roots[0]),
@@ -137,8 +137,8 @@ def assembled(
         dice,
         *_by_name(counters, gains),
         outcomes,
-        np.array([number_of[end.outcome] for end in endings], np.int32),
-        *_by_name(totals, [end.statistics for end in endings]),
+        np.array([number_of[outcome] for outcome, _ in endings], np.int32),
+        *_by_name(totals, [statistics for _, statistics in endings]),
     )
 
 
@@ -150,6 +150,6 @@ def _by_name(names: Sequence[str], rows: Sequence[Mapping[str, int]]) -> tuple[l
 
 
 def chances_of(ways: Sequence[int]) -> Chances:
-    """The chances that counts of ways stand for. What is possible never rounds to 0."""
+    """Each count as a share of the total. A possible event never rounds to 0."""
     total = sum(ways)
     return np.maximum([count / total for count in ways], TINY)

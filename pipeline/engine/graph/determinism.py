@@ -14,15 +14,14 @@ from pipeline.rules.interface import End
 from pipeline.rules.seats import Seated
 from pipeline.rules.validation import NOT_REPEATABLE
 
-FIRST_POSITIONS, ONE_IN = 100, 997  # those are played again, and after them one in so many
-RESULTS_COMPARED = 200  # of each
+FIRST_POSITIONS, ONE_IN = 100, 997  # the first positions are replayed, and then one in so many
+RESULTS_COMPARED = 200  # for each of those positions
 LEAST_RESULTS = 1000  # in all, so that a tiny game is repeated many times
-
-POSITIONS_BETWEEN_LOOKS = 256  # at the generators of `random` and NumPy
+POSITIONS_BETWEEN_CHECKS = 256  # of the generators of `random` and NumPy
 
 
 class Repeater:
-    """Notes what some steps do, and compares that with what they do at once, and at the end."""
+    """Records what some steps return, and replays them at once and again after exploring."""
 
     def __init__(self, game: Seated, is_wanted: bool) -> None:
         self._play = WatchfulPlay(game, is_wanted)
@@ -32,8 +31,8 @@ class Repeater:
         self._generators, self._unwatched = randomness.state(), list[Any]()
 
     def before(self, position: Any, number: int) -> None:
-        """Look at a position that is about to be explored, if its turn has come."""
-        if len(self._unwatched) >= POSITIONS_BETWEEN_LOOKS:
+        """Replay a position that is about to be explored, if it is in the sample."""
+        if len(self._unwatched) >= POSITIONS_BETWEEN_CHECKS:
             self._refuse_random()
         self._unwatched.append(position)
         if number < FIRST_POSITIONS or not number % ONE_IN:
@@ -54,7 +53,7 @@ class Repeater:
         self._play.warn()
 
     def _refuse_random(self) -> None:
-        """If a generator has moved since the last look, find the step that moves it."""
+        """If a random generator has been used since the last check, find the step that uses it."""
         if randomness.state() != self._generators:
             self.playing = self._play
             with contextlib.redirect_stdout(io.StringIO()):

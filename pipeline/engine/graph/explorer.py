@@ -23,7 +23,7 @@ from pipeline.rules.seats import Seated
 from pipeline.rules.throws import Dice
 from pipeline.support import progress
 
-MOVES_BETWEEN_LOOKS = 4000  # at the limits, and at the progress
+MOVES_BETWEEN_LOOKS = 4000  # between checks of the limits, and reports of progress
 ALONE_SECONDS = 0.5  # a game that will take longer is worth loading the compiler for
 
 _Node = tuple[int, list[int], list[int]]  # a kind, targets and gains
@@ -39,7 +39,7 @@ class Positions:
     parents: Any  # the position from which each was first reached
 
     def way_to(self, number: int) -> list[str]:
-        """Lines that tell the shortest way to a position."""
+        """Lines of text that describe the shortest path from the start to a position."""
         path = [number]
         while path[-1]:
             path.append(self.parents[path[-1]])
@@ -57,7 +57,7 @@ class Positions:
 
 @dataclass(frozen=True, eq=False)
 class Explored:
-    """A game's graph, with the position that its nodes stand for."""
+    """A game's graph, with the positions that its nodes stand for."""
 
     graph: Graph
     positions: Positions
@@ -70,7 +70,7 @@ class Explored:
         return int(self.roots[number])
 
     def refusal(self, nodes: Indices, problem: str) -> InputError:
-        """The error for a fault of these nodes, told of the nearest position among them."""
+        """The error for a fault at these nodes. It names their position nearest to the start."""
         number = int(np.isin(self.roots, nodes).argmax())
         where = f"from the position {shown(self.positions.listed[number])}"
         step = self.positions.game.rules.step
@@ -78,14 +78,14 @@ class Explored:
 
 
 class Mistake(BaseException):
-    """A quicker explorer has met a position whose step goes wrong, and leaves the wording to us."""
+    """The compiled explorer has met a step that fails. It is replayed here for the message."""
 
     def __init__(self, positions: Positions, position: Any) -> None:
         self.positions, self.position = positions, position
 
 
 class _TakenOver(BaseException):
-    """Ends exploring in the middle of a step, with the graph that a quicker explorer has found."""
+    """Ends exploring in the middle of a step, with the compiled explorer's graph."""
 
 
 TakeOver = Callable[[Seated], Explored | None]
@@ -168,7 +168,7 @@ class _Explorer:
         for result in play.branches(position):
             try:
                 if type(result) is End:
-                    target = self.ending(result)
+                    target = self.endings[(result.outcome, *result.statistics.items())]
                 else:
                     target = numbers[classes(result)][result]
             except (KeyError, TypeError):
@@ -179,7 +179,7 @@ class _Explorer:
                 gain = self.new_gain()
             self.moves += 1
             if not self.moves % MOVES_BETWEEN_LOOKS:
-                self.look()
+                self.check_limits()
             if not play.script:
                 return self.add_node(GO, [target], [gain])
             question = play.script[-1]
@@ -205,9 +205,6 @@ class _Explorer:
             return self.add_node(*self.node_of(first))
         return -1
 
-    def ending(self, end: End) -> int:
-        return self.endings[(end.outcome, *end.statistics.items())]
-
     def new(self, result: Any) -> int:
         """The target for an ending or a position that has not come up before."""
         if not isinstance(result, End):
@@ -228,8 +225,8 @@ class _Explorer:
         number = self.numbers[position] = len(self.listed)
         self.listed.append(position)
         self.positions.parents.append(len(self.roots))
-        if not number % growth.POSITIONS_BETWEEN_LOOKS:
-            growth.check_positions(self.listed, len(self.endings), growth.usual())
+        if not number % growth.POSITIONS_BETWEEN_CHECKS:
+            growth.check_positions(self.listed, len(self.endings), growth.USUAL)
         return number
 
     def node_of(self, question: Question) -> _Node:
@@ -262,11 +259,11 @@ class _Explorer:
         self.first.append(len(self.target))
         return len(self.kind) - 1
 
-    def look(self) -> None:
-        growth.check_positions(self.listed, len(self.endings), growth.usual())
+    def check_limits(self) -> None:
+        growth.check_positions(self.listed, len(self.endings), growth.USUAL)
         rolls = [(asked.at, len(asked.answers)) for asked in self.play.script if asked.kind != GO]
         counts = self.moves, len(self.kind), len(self.target)
-        growth.check_moves(self.listed, *counts, rolls, growth.usual())
+        growth.check_moves(self.listed, *counts, rolls, growth.USUAL)
         self.report(growth.progress(len(self.listed), self.moves), None)
         foreseen = (time.process_time() - self.began) * len(self.listed) / (len(self.roots) + 1)
         if self.take_over and foreseen > ALONE_SECONDS:
@@ -278,7 +275,7 @@ class _Explorer:
                 self.repeat(mistake)
 
     def repeat(self, mistake: Mistake) -> None:
-        """Raise the error of a mistake, unless it does not come up here."""
+        """Replay a failed step in plain Python, which raises its error if the failure is real."""
         kept = self.positions, self.play
         self.positions, self.play = mistake.positions, ScriptedPlay(self.game)
         for result in self.play.branches(mistake.position):
@@ -291,8 +288,6 @@ class _Explorer:
     def graph(self) -> Graph:
         columns = self.kind, self.first, self.target, self.gain
         edges = [np.frombuffer(column, np.int32) for column in columns]
-        endings = [End(outcome) for outcome, *_ in self.endings]
-        for end, (_, *totals) in zip(endings, self.endings, strict=True):
-            end.statistics = dict(totals)
+        endings = [(outcome, dict(totals)) for outcome, *totals in self.endings]
         named = list(self.play.kinds), list(self.counters), list(map(dict, self.gains))
         return assembled(np.array(self.roots), edges, *named, self.game.outcomes, endings)

@@ -2,8 +2,8 @@
 
 If f1 positions have come up in one walk only, and f2 in two, then at least about f1² / 2 f2 have
 not come up yet, however unequal their chances are (Chao, 1987). The same holds for their moves.
-The positions of one walk go together, so f2 is first raised by what a few more pairs of wholly
-alike walks would add to it.
+The positions of one walk are correlated, so for safety f2 is first raised by what a few more pairs
+of identical walks would add to it.
 """
 
 import contextlib
@@ -21,14 +21,14 @@ from pipeline.rules.interface import End
 from pipeline.rules.seats import Seated
 from pipeline.support import progress
 
-MAX_STEPS, MAX_WALK, FIRST_LOOK = 2_000_000, 300, 40
-CAUTION = 10  # so many alike pairs are missed by bad luck with a chance of e ** -CAUTION
+MAX_STEPS, MAX_WALK, FIRST_CHECK = 2_000_000, 300, 40
+CAUTION = 10  # pairs of identical walks; all are missed with a chance of only e ** -CAUTION
 GROWTH = 0.6  # the bound grows with about this power of the steps, which tells when to give up
 
 
 def refuse_if_too_large(game: Seated) -> None:
     """Raise `TooLarge` if the walks prove it. If they prove nothing, exploring will tell."""
-    walks_with, moves_of, due, steps = Counter[int](), dict[int, int](), FIRST_LOOK, 0
+    walks_with, moves_of, due, steps = Counter[int](), dict[int, int](), FIRST_CHECK, 0
     with progress.task() as report:
         for walks, met in enumerate(_walks(game), 1):
             walks_with.update(met.keys())
@@ -48,21 +48,17 @@ def refuse_if_too_large(game: Seated) -> None:
 
 def _nearness(what: str, by_times: Counter[int], walks: int) -> float:
     """The share of a limit that the game seems to need at least."""
-    limit = growth.MAX_MOVES if what == "moves" else growth.MAX_POSITIONS
+    limit: int = getattr(growth.USUAL, what)
     if _at_least(by_times, walks, CAUTION) > limit:
-        raise _too_large(what, limit)
+        raise TooLarge(
+            f"play shows that the game has over {limit:,} {what}, which is the limit",
+            "Make it smaller, or use play.count for what is only there to be counted.",
+        )
     return _at_least(by_times, walks, 0) / limit
 
 
-def _too_large(what: str, limit: int) -> TooLarge:
-    return TooLarge(
-        f"play shows that the game has over {limit:,} {what}, which is the limit",
-        "Make it smaller, or use play.count for what is only there to be counted.",
-    )
-
-
 def _at_least(by_times: Counter[int], walks: int, caution: float) -> float:
-    """A lower bound of the whole, from how much has come up in so many walks."""
+    """Chao's lower bound. `by_times[n]` counts what has come up in exactly n of the walks."""
     together = caution * by_times[1] / walks
     twice = by_times[2] + together + math.sqrt(2 * by_times[2] * together)
     return by_times.total() + (1 - 1 / walks) * by_times[1] ** 2 / max(2 * twice, 1)
@@ -71,7 +67,7 @@ def _at_least(by_times: Counter[int], walks: int, caution: float) -> float:
 def _walks(game: Seated) -> Iterator[dict[int, int]]:
     """Each walk's positions by their hash, with the least number of moves that each has."""
     play = _RandomPlay(game)
-    with contextlib.suppress(*CAUGHT):  # a mistake is for the explorer to word
+    with contextlib.suppress(*CAUGHT):  # the explorer will report the game's mistake
         while True:
             position, met = game.rules.start(), {}
             with contextlib.redirect_stdout(io.StringIO()):
@@ -85,7 +81,7 @@ def _walks(game: Seated) -> Iterator[dict[int, int]]:
 
 
 class _RandomPlay(ScriptedPlay):
-    """Gives each answer alike, however rare the dice make it, which meets more positions."""
+    """Picks every throw with the same chance, which finds more positions than real dice do."""
 
     def __init__(self, game: Seated) -> None:
         super().__init__(game)

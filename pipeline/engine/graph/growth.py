@@ -9,11 +9,8 @@ from typing import Any, NamedTuple
 from pipeline.rules.diagnostics import TooLarge, shown
 from pipeline.support.wording import counted
 
-MAX_POSITIONS = 2_100_000  # endings included
-MAX_MOVES = 32_000_000
-MAX_NODES = 6_000_000
 MAX_BYTES = 1_000_000_000  # of the positions themselves
-POSITIONS_BETWEEN_LOOKS = 1024
+POSITIONS_BETWEEN_CHECKS = 1024
 _SAMPLE = 2000
 
 
@@ -23,25 +20,22 @@ class Limits(NamedTuple):
     positions: int  # endings included
     moves: int
     nodes: int
-    edges: int  # fewer than the moves, where a step's last rolls often lead to the same places
+    edges: int  # those that are stored; equal nodes within steps share theirs
 
 
-# For a learnt game whose solution is wanted. It is solved within 4 GB.
+# For the compiled explorer, if a solution was asked for. Such a game is solved within 4 GB.
 WANTED = Limits(11_000_000, 300_000_000, 12_000_000, 55_000_000)
-
-
-def usual() -> Limits:
-    """The limits of the Python explorer, and of `exact=auto`."""
-    return Limits(MAX_POSITIONS, MAX_MOVES, MAX_NODES, WANTED.edges)
+# For the Python explorer, and for `exact=auto`.
+USUAL = Limits(2_100_000, 32_000_000, 6_000_000, WANTED.edges)
 
 
 def progress(positions: int, moves: int) -> str:
-    """How far exploring has come."""
+    """The progress message while a game is explored."""
     return f"Exploring (exact=no skips this): {counted(positions, 'position')}, {moves:,} moves"
 
 
 def check_positions(positions: Sequence[Any], endings: int, limits: Limits, size: int = 0) -> None:
-    """Refuse too many positions, or too large ones. `size` is their bytes, if they are rows."""
+    """Refuse too many positions, or too large ones. `size` is their bytes as rows of numbers."""
     size = size if size and limits is WANTED else len(positions) * _size(positions[-1])
     if len(positions) + endings > limits.positions:
         limit = f"the game has over {limits.positions:,} positions and endings"
@@ -60,7 +54,7 @@ def check_moves(
     rolls: Sequence[tuple[int, int]],
     limits: Limits,
 ) -> None:
-    """Refuse too many moves, and a step that is plainly on its way there.
+    """Refuse too many moves, or a single step that is on course to have too many.
 
     `rolls` are those of the present move, each as the rank of its throw and its number of throws.
     """
@@ -68,7 +62,7 @@ def check_moves(
     done, whole = 0, 1
     for rank, throws in reversed(rolls):
         done, whole = done + rank * whole, whole * throws
-    # They may branch less than these have, so a near thing needs more evidence.
+    # Other branches may be smaller, so an estimate near the limit needs more evidence.
     evidence = limits.moves // (320 if whole > 30 * limits.moves else 32)
     passed = [
         f"{limit:,} {what}"
@@ -106,19 +100,20 @@ def _remedy(positions: Sequence[Any]) -> str:
     )
 
 
+def names_of(kind: type) -> list[str]:
+    """The fields of a NamedTuple or a dataclass; none for another class."""
+    if dataclasses.is_dataclass(kind):
+        return [field.name for field in dataclasses.fields(kind)]
+    return list(getattr(kind, "_fields", ()))
+
+
 def _parts(value: Any, name: str, depth: int = 2) -> Iterator[tuple[str, Any]]:
-    if dataclasses.is_dataclass(value):
-        inner = [
-            (f".{field.name}", getattr(value, field.name)) for field in dataclasses.fields(value)
-        ]
-    elif isinstance(value, tuple) and hasattr(value, "_fields"):
-        inner = [(f".{field}", part) for field, part in zip(value._fields, value, strict=True)]
-    else:
-        is_short = isinstance(value, tuple) and len(value) <= 6
-        inner = [(f"[{at}]", part) for at, part in enumerate(value)] if is_short else []
+    inner = {f".{field}": getattr(value, field) for field in names_of(type(value))}
+    if not inner and isinstance(value, tuple) and len(value) <= 6:
+        inner = {f"[{at}]": part for at, part in enumerate(value)}
     if not inner or not depth:
         yield name, value
-    for suffix, part in inner if depth else ():
+    for suffix, part in inner.items() if depth else ():
         if type(part).__hash__ is not None:
             yield from _parts(part, name + suffix, depth - 1)
 
@@ -126,7 +121,7 @@ def _parts(value: Any, name: str, depth: int = 2) -> Iterator[tuple[str, Any]]:
 def _size(position: Any) -> int:
     """Roughly the bytes that a position needs, if it shares only its small numbers and words."""
     total, waiting = 0, [position]
-    while waiting and total < MAX_BYTES // POSITIONS_BETWEEN_LOOKS:
+    while waiting and total < MAX_BYTES // POSITIONS_BETWEEN_CHECKS:
         part = waiting.pop()
         if isinstance(part, tuple | frozenset):
             waiting += part

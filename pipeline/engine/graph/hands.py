@@ -5,7 +5,6 @@ up again wherever the same cards have come in another order. Where those partial
 draw is one node, with the multivariate hypergeometric chances; the kernel cannot play that.
 """
 
-import bisect
 import functools
 import itertools
 import math
@@ -28,7 +27,7 @@ class WholeDraw(Dice):
 
 
 class Hands(Sequence[Any]):
-    """What `play.draw` can return. Each is made when it is asked for, as a rest can be large."""
+    """The results of `play.draw`. Each is made on demand, as the rest of a deck can be large."""
 
     def __init__(self, deck: Deck, is_wanted: bool) -> None:
         """More hands are allowed if a solution `is_wanted`, and is not merely tried."""
@@ -63,7 +62,7 @@ class Hands(Sequence[Any]):
             before = {}
             for hand in _hands(self._deck.copies, size)[0]:
                 left = [(c, n - hand.count(c)) for c, n in enumerate(self._deck.copies)]
-                onward = [after[_with(hand, card)] for card, copies in left if copies]
+                onward = [after[tuple(sorted((*hand, card)))] for card, copies in left if copies]
                 roll = Dice(1, tuple(copies for _, copies in left if copies)), onward
                 if hand:
                     before[hand] = add(*roll)
@@ -75,8 +74,8 @@ class Hands(Sequence[Any]):
 def _numbers_of_hands(copies: tuple[int, ...], picks: int) -> list[int]:
     """How many hands there are of no card, of one, and so on."""
     sizes = [1] + [0] * picks
-    for alike in copies:
-        sizes = [sum(sizes[max(size - alike, 0) : size + 1]) for size in range(picks + 1)]
+    for count in copies:
+        sizes = [sum(sizes[max(size - count, 0) : size + 1]) for size in range(picks + 1)]
     return sizes
 
 
@@ -89,14 +88,9 @@ def _hands(copies: tuple[int, ...], picks: int) -> tuple[list[Hand], list[int]]:
     earlier = sum(copies)
     for card in reversed(range(len(copies))):
         earlier -= copies[card]
-        for size in range(picks, max(picks - earlier - 1, 0), -1):  # which can still be filled up
+        for size in range(picks, max(picks - earlier - 1, 0), -1):  # sizes that can reach `picks`
             for taken in range(1, min(copies[card], size) + 1):
                 first, times = (card,) * taken, math.comb(copies[card], taken)
                 hands[size] += [first + rest for rest in hands[size - taken]]
                 ways[size] += [times * rest for rest in ways[size - taken]]
     return hands[picks][::-1], ways[picks][::-1]
-
-
-def _with(hand: Hand, card: int) -> Hand:
-    at = bisect.bisect(hand, card)
-    return (*hand[:at], card, *hand[at:])

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple, NoReturn
 import numpy as np
 
 from pipeline.engine.graph.arrays import GO, Indices
-from pipeline.engine.solver import fields, policy_iteration
+from pipeline.engine.graph.growth import names_of
+from pipeline.engine.solver import policy_iteration
 from pipeline.engine.solver.perfect_play import PerfectPlay
 from pipeline.errors import PipelineWarning
 from pipeline.markov.dense import Vector
@@ -22,7 +23,7 @@ _TAKEN = {*columns.FIXED["choices"], "game"}
 
 
 def rows(solved: Mapping[int, PerfectPlay], players: Sequence[str], most: int | None) -> Columns:
-    """The rows of all solved seats, nearest to the start first, and perhaps only so many."""
+    """The rows of all solved seats, nearest to the start first. `most` limits their number."""
     parts = []
     for seat, solution in solved.items():
         graph, roots = solution.explored.graph, solution.explored.roots
@@ -54,9 +55,9 @@ class Scale(NamedTuple):
     offset: float = 0.0
 
     def worth(self, values: Any, rewards: tuple[Vector, Vector]) -> Any:
-        """The worth of some values V. Where gains and losses cancel, it is exactly 0."""
+        """Convert values V to this scale. Where gains and losses cancel, it gives exactly 0."""
         worth = self.offset + self.factor * values
-        if self.offset:  # to which such errors are relative
+        if self.offset:  # rounding errors are relative to the offset
             return np.round(worth, 15).clip(0, 1) + 0.0
         every = np.append(*rewards)
         cancelling = max(min(every.max(), -every.min()), 0)
@@ -85,15 +86,15 @@ def _side(solution: PerfectPlay, seat: int) -> int:
 
 
 def worths(solution: PerfectPlay, seat: int, nodes: Indices) -> tuple[Vector, Vector]:
-    """For each option of these choices: its worth on the seat's `Scale`, and what it gives up."""
+    """The value of each option at these nodes on the seat's `Scale`, and its regret."""
     graph, scale = solution.explored.graph, scale_of(solution, seat)
     edges, owner = graph.edges_of(nodes)
     _, on_the_way = rewards = policy_iteration.objective(graph, solution.goals)
     after = on_the_way[graph.gain[edges]] + solution.policy.values[graph.target[edges]]
     aim, best = _side(solution, seat) * after, np.full(len(nodes), -np.inf)
     np.maximum.at(best, owner, aim)
-    short = best[owner] - aim
-    cost = np.where(short > 1e-12 * np.abs(aim), short * abs(scale.factor), 0.0)
+    regret = best[owner] - aim
+    cost = np.where(regret > 1e-12 * np.abs(aim), regret * abs(scale.factor), 0.0)
     return scale.worth(after, rewards), cost
 
 
@@ -120,7 +121,7 @@ def _rows(seat: int, strategy: str, solution: PerfectPlay, numbers: Indices) -> 
 
 
 def options_at(solution: PerfectPlay, positions: Sequence[Any]) -> Iterator[Sequence[Any]]:
-    """The options at each of these positions, which the graph knows only by their places."""
+    """The options at each position. The graph has only their indices, so the step is asked."""
     game = solution.explored.positions.game
     peek = _Peek(len(game.goals))
     for position in positions:
@@ -130,14 +131,14 @@ def options_at(solution: PerfectPlay, positions: Sequence[Any]) -> Iterator[Sequ
 
 
 def text(value: Any) -> str:
-    """A position or an option, for a table."""
+    """A position or an option as the text of a table's cell."""
     return value if isinstance(value, str) else repr(value)
 
 
 def _fields(positions: Sequence[Any]) -> dict[str, Any]:
     """A column for each field of the positions that are a NamedTuple or a dataclass."""
     kinds = dict.fromkeys(map(type, positions))
-    names = dict.fromkeys(name for kind in kinds for name in fields.names_of(kind))
+    names = dict.fromkeys(name for kind in kinds for name in names_of(kind))
     found = {}
     for name in names:
         cells = [getattr(position, name, None) for position in positions]

@@ -1,8 +1,7 @@
-"""What a rule can read of a user's positions, and how Python spells their options."""
+"""The fields of a user's positions that a simple rule can test, and Python literals for options."""
 
 import ast
 import contextlib
-import dataclasses
 import enum
 import inspect
 import math
@@ -15,6 +14,7 @@ from typing import Any
 
 import numpy as np
 
+from pipeline.engine.graph.growth import names_of
 from pipeline.simplify.conditions import Field
 
 POSITION = "position"
@@ -23,7 +23,7 @@ LARGEST = 2**60  # three such numbers still add up within 64 bits
 
 
 def fields(positions: Sequence[Any]) -> list[Field]:
-    """The fields that differ between these positions, each once."""
+    """The fields that vary among these positions. Of equal fields, the first is kept."""
     found: dict[bytes, Field] = {}
     for field in _fields(POSITION, positions, MAX_DEPTH):
         if len(found) < MAX_FIELDS and (field.values != field.values[0]).any():
@@ -32,7 +32,7 @@ def fields(positions: Sequence[Any]) -> list[Field]:
 
 
 def explained(read: Sequence[Field], example: Any, rules: Any) -> str:
-    """What some fields mean: an example of a position, and the comments in its class."""
+    """Explain the fields that a rule reads, by an example and the comments in its class."""
     comments: dict[str, str] = {}
     with contextlib.suppress(OSError, TypeError):  # the game has no source file
         source = "".join(inspect.findsource(rules.step)[0])
@@ -84,21 +84,14 @@ def _shared_names(kinds: set[type]) -> list[str]:
     return [name for name in first if all(name in names for names in others)]
 
 
-def names_of(kind: type) -> list[str]:
-    """The fields of a NamedTuple or a dataclass; none for another class."""
-    if dataclasses.is_dataclass(kind):
-        return [field.name for field in dataclasses.fields(kind)]
-    return list(getattr(kind, "_fields", ()))
-
-
 def _literals(values: set[Any]) -> list[tuple[str, Any]]:
-    """The values that have a literal, each with it, in a fixed order; none if they are many."""
+    """Sorted pairs of a literal and its value. The list is empty if there are too many values."""
     spelled = {literal(value): value for value in values} if len(values) <= MAX_KINDS else {}
     return [(text, spelled[text]) for text in sorted(filter(None, spelled))]
 
 
 def literal(value: Any) -> str:
-    """Python that gives a value in the game's file. Empty if there is no simple expression."""
+    """An expression for a value in the game's file, or an empty text if there is no simple one."""
     kind = type(value)
     if (names := names_of(kind)) or isinstance(value, enum.Enum):
         parts = {name: literal(getattr(value, name)) for name in names}

@@ -32,7 +32,7 @@ class PerfectPlay:
     )
 
     def decide(self, position: Any, options: Sequence[Any]) -> int:
-        """The decider of a solved seat."""
+        """The index of the option that perfect play takes at a position."""
         return int(self.policy.taken[self.explored.node_of(position)])
 
 
@@ -106,9 +106,9 @@ def _solve(explored: Explored) -> PerfectPlay:
 
     try:
         return PerfectPlay(explored, goals, Policy(**solution_cache.solution(identity, solve)))
-    except policy_iteration.Boundless as circle:
+    except policy_iteration.Boundless as cycle:
         raise explored.refusal(
-            circle.nodes,
+            cycle.nodes,
             f"the best play never ends: going round and round gains without limit for "
             f"{' or '.join(goals.values())}. Limit the rounds, or choose another goal",
         ) from None

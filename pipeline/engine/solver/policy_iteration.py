@@ -29,8 +29,8 @@ from pipeline.markov.sparse import STAGE, components, stages
 from pipeline.support import progress
 
 MARGIN = 1e-9  # options that differ by no more are worth the same
-NOISE = 1e-12  # of a value's size: a smaller gain may be rounding
-HASTY_ROUNDS = 8  # in which both seats change at once, which is quicker if it settles
+NOISE = 1e-12  # relative to a value; a smaller gain may be a rounding error
+HASTY_ROUNDS = 8  # in these first rounds both seats change at once, which is often quicker
 GUESSED_FROM = 300_000  # edges; a smaller graph is solved before the compiler could be loaded
 NOT_CONVERGED = "perfect play does not converge under these rules; try a smaller game"
 
@@ -43,7 +43,7 @@ class Policy(NamedTuple):
 
 
 class Boundless(Exception):
-    """A player gains without end by going round among these nodes."""
+    """A cycle through these nodes gives a player an unbounded reward."""
 
     def __init__(self, nodes: Indices) -> None:
         self.nodes = nodes
@@ -66,7 +66,7 @@ def worth_of(graph: Graph, goal: str) -> tuple[Vector, Vector]:
 
 
 def objective(graph: Graph, goals: Mapping[int, str]) -> tuple[Vector, Vector]:
-    """r at each ending, and for each row of gains."""
+    """The reward r at each ending, and for each row of gains."""
     first, *second = (worth_of(graph, goal) for goal in dict.fromkeys(goals.values()))
     return (first[0] - second[0][0], first[1] - second[0][1]) if second else first
 
@@ -78,8 +78,8 @@ def solve(graph: Graph, goals: Mapping[int, str]) -> Policy:
     policy.values[graph.endings] = at_end
     component, place, done = components(graph.links()), np.full(len(graph.kind), -1, np.int32), 0
     rewards = np.append(at_end, on_the_way)
-    one_sign = not duel and (rewards.min() >= 0 or rewards.max() <= 0)
-    floor = 0.0 if one_sign else float(np.abs(rewards).max())
+    is_single_signed = not duel and (rewards.min() >= 0 or rewards.max() <= 0)
+    floor = 0.0 if is_single_signed else float(np.abs(rewards).max())
     with progress.task() as report:
         for nodes in stages(component):
             if len(playing := nodes[graph.kind[nodes] != END]):
@@ -105,7 +105,7 @@ class _Search:
         return np.asarray(self.values[self.subgraph.nodes])
 
     def evaluate(self, taken: Indices) -> Vector:
-        """Value a policy, and return what each option is then worth to its player."""
+        """Evaluate a policy, and return what each option is then worth to its player."""
         subgraph, moves = self.subgraph, self.subgraph.moves(taken)
         system, closed = subgraph.system(moves)
         self.is_endless = bool(closed.any())
@@ -120,9 +120,8 @@ class _Search:
 
     def option_worths(self) -> Vector:
         subgraph = self.subgraph
-        after = (
-            subgraph.reward[subgraph.options] + self.values[subgraph.node_reached[subgraph.options]]
-        )
+        options = subgraph.options
+        after = subgraph.reward[options] + self.values[subgraph.node_reached[options]]
         return np.asarray(self.side[subgraph.choice_of] * after)
 
     def noise(self, worth: Vector) -> Vector:
@@ -142,19 +141,19 @@ class _Search:
         return self.improve(taken, self.evaluate(taken))
 
     def improve(self, taken: Indices, options: Vector) -> Indices:
-        """Go on from an evaluated policy, until no change of a choice gains anything."""
+        """Improve an evaluated policy until no choice has a better option."""
         subgraph, second = self.subgraph, self.side < 0
         for rounds in range(200 + 4 * min(len(taken), STAGE)):
             best = subgraph.highest(options)
-            short = options < best - self.noise(best)
-            gaining = np.where(short[taken], subgraph.first_where(options == best), -1)
+            is_worse = options < best - self.noise(best)
+            gaining = np.where(is_worse[taken], subgraph.first_where(options == best), -1)
             changes = gaining
             if self.duel and (
                 rounds >= HASTY_ROUNDS or subgraph.reward.any() or gaining.max(initial=-1) < 0
             ):
-                changes = self.change_for(second, gaining, ~short, taken)
+                changes = self.change_for(second, gaining, ~is_worse, taken)
                 if changes.max(initial=-1) < 0:
-                    changes = self.change_for(~second, gaining, ~short, None)
+                    changes = self.change_for(~second, gaining, ~is_worse, None)
             if changes.max(initial=-1) < 0:
                 return taken
             taken = np.where(changes >= 0, changes, taken)
@@ -173,7 +172,7 @@ class _Search:
         seat_options = seat_choices[self.subgraph.choice_of]
         theirs = tied if other is None else np.isin(np.arange(len(tied)), other)
         behind = self.side[seat_choices][0] * self.worth < -MARGIN
-        return stalemates.refuge(
+        return stalemates.stalling_options(
             self.subgraph, self.worth, behind, tied & seat_options, theirs & ~seat_options
         )
 
@@ -181,14 +180,14 @@ class _Search:
         """Of options that are worth the same, take the first, so that rounding decides nothing.
 
         A tie is judged more finely where a chance is tiny, and where many near-ties would add up
-        to a loss. What is returned is proved: under it, no option is better by more than MARGIN.
+        to a loss. The result is verified: under it, no option is better by more than MARGIN.
         """
         subgraph, worth = self.subgraph, self.worth
         options = self.option_worths()
         best, evaluated = subgraph.highest(options), found
         for share in (1, 1e-2, 1e-4):
             tied = options >= best - np.maximum(share * self.margin(best), self.noise(best))
-            taken = stalemates.first_that_go_on(subgraph, tied, worth, self.side)
+            taken = stalemates.first_that_end(subgraph, tied, worth, self.side)
             if np.array_equal(taken, found):
                 break
             try:
@@ -197,13 +196,9 @@ class _Search:
                 evaluated = taken
                 continue
             highest = subgraph.highest(now)[taken]
-            as_good = np.abs(self.worth - worth) <= np.maximum(
-                self.margin(worth), self.noise(worth)
-            )
-            if (
-                as_good.all()
-                and (highest - now[taken] <= np.maximum(MARGIN, self.noise(highest))).all()
-            ):
+            allowed_loss = np.maximum(self.margin(worth), self.noise(worth))
+            is_optimal = (highest - now[taken] <= np.maximum(MARGIN, self.noise(highest))).all()
+            if is_optimal and (np.abs(self.worth - worth) <= allowed_loss).all():
                 return taken
         if evaluated is not found:
             self.evaluate(found)

@@ -26,7 +26,7 @@ _ANY = "the first option that does not stall the game; none is worth more"
 
 
 def rows_of(solution: PerfectPlay, seat: int, most: int) -> list[Row]:
-    """A solved seat's rows; none if it never chooses. They are found once for all its rivals."""
+    """The rows for a solved seat, or none if it never chooses. They are cached for a sweep."""
     if (seat, most) not in solution.simplified:
         solution.simplified[seat, most] = _rows(solution, seat, most)
     return solution.simplified[seat, most]
@@ -44,7 +44,7 @@ def _rows(solution: PerfectPlay, seat: int, most: int) -> list[Row]:
     if not all(games):  # perfect play would stall against the random rival
         player.graphs.pop()
     perfect = Performance.of([game for game in games if game])
-    found = player.rule(perfect, most) or player.weightiest(perfect, games[0][1])
+    found = player.rule(perfect, most) or player.costliest_decisions(perfect, games[0][1])
     shared = {
         "measure": player.scale.words.removesuffix(" from here"),
         "perfect_worth": perfect.worth,
@@ -77,7 +77,9 @@ class _Seat:
         self.best = solution.policy.taken[self.nodes]
         self.positions = [solution.explored.positions.listed[n] for n in numbers.tolist()]
         edges, self.owner = graph.edges_of(self.nodes)
-        self.place = edges - graph.first[self.nodes][self.owner]  # in its choice
+        self.place = (
+            edges - graph.first[self.nodes][self.owner]
+        )  # each option's index in its choice
         self.cost = choices.worths(solution, seat, self.nodes)[1]
 
     def best_worth_vs_random(self) -> float | None:
@@ -89,7 +91,7 @@ class _Seat:
         return None
 
     def play(self, places: Indices) -> Performance | None:
-        """How the seat does with the options at these places; None if a game may never end."""
+        """How the seat does if it takes these options, or None if a game may then never end."""
         games = [game for graph in self.graphs if (game := self.play_on(graph, places))]
         return Performance.of(games) if len(games) == len(self.graphs) else None
 
@@ -152,7 +154,7 @@ class _Seat:
             row["variables"] = fields.explained(read, example, rules)
         return [row]
 
-    def weightiest(self, perfect: Performance, visits: Floats) -> list[Row]:
+    def costliest_decisions(self, perfect: Performance, visits: Floats) -> list[Row]:
         """The choices that come up often, are not obvious, and at which any mistake costs much.
 
         `visits` are those against the expected rival alone.

@@ -1,16 +1,15 @@
 """Breaks ties between equally good options so that a policy has no cycle that never ends."""
 
 import numpy as np
-from scipy.sparse import csgraph
 
 from pipeline.engine.graph.arrays import Indices
 from pipeline.engine.solver.subgraph import Flags, Subgraph
 from pipeline.markov.dense import Vector
 
-ROUNDS_OF_CARE = 20
+CAREFUL_ROUNDS = 20  # in which one choice changes in each cycle; after them all may change
 
 
-def first_that_go_on(subgraph: Subgraph, tied: Flags, worth: Vector, side: Vector) -> Indices:
+def first_that_end(subgraph: Subgraph, tied: Flags, worth: Vector, side: Vector) -> Indices:
     """For each choice, the first of its `tied` options that does not stall the game.
 
     Where the first ones make a cycle, one choice in it takes the first way out: that of a player
@@ -19,19 +18,19 @@ def first_that_go_on(subgraph: Subgraph, tied: Flags, worth: Vector, side: Vecto
     taken = subgraph.first_where(tied)
     cycle_of = np.full(subgraph.size + 1, -1)  # the last place is for all nodes of earlier stages
     distance = None
-    for attempt in range(subgraph.size + ROUNDS_OF_CARE):
+    for attempt in range(subgraph.size + CAREFUL_ROUNDS):
         component, closed = subgraph.cycles(subgraph.moves(taken))
         if not closed.any():
             break
         if distance is None:
-            distance = _distances(subgraph, tied)
+            length = np.ones(len(subgraph.source))
+            distance = subgraph.distances(subgraph.moves(tied), length, subgraph.target)
             nearer = subgraph.first_where(
                 tied & (distance[subgraph.option_to] < distance[subgraph.option_from])
             )
-        if attempt >= ROUNDS_OF_CARE:
-            if (
-                changed := np.where(closed[subgraph.choices] & (nearer >= 0), nearer, taken)
-            ).tolist() == taken.tolist():
+        if attempt >= CAREFUL_ROUNDS:
+            changed = np.where(closed[subgraph.choices] & (nearer >= 0), nearer, taken)
+            if np.array_equal(changed, taken):
                 break
             taken = changed
             continue
@@ -56,15 +55,9 @@ def _merge(cycle_of: Indices, component: Indices, closed: Flags) -> None:
     cycles[:] = np.where(closed, component, [renamed.get(old, old) for old in cycles.tolist()])
 
 
-def _distances(subgraph: Subgraph, tied: Flags) -> Vector:
-    """The fewest edges by which each node can leave the subgraph, with only tied options."""
-    usable = np.ones(len(subgraph.source), bool)
-    usable[subgraph.options] = tied
-    links = subgraph.backwards(usable, np.ones(len(usable)), subgraph.target)
-    return np.asarray(csgraph.dijkstra(links, indices=subgraph.size))
-
-
-def refuge(subgraph: Subgraph, worth: Vector, behind: Flags, mine: Flags, theirs: Flags) -> Indices:
+def stalling_options(
+    subgraph: Subgraph, worth: Vector, behind: Flags, mine: Flags, theirs: Flags
+) -> Indices:
     """The options by which a player who is `behind` can keep the game from ever ending.
 
     `mine` and `theirs` are the options that the player and the opponent may use. The result has -1

@@ -50,8 +50,8 @@ class Subgraph:
         highest = np.maximum.reduceat(values, self.first_option) if len(values) else values
         return highest[self.choice_of]
 
-    def moves(self, taken: Indices) -> Indices:
-        """The edges that a policy uses."""
+    def moves(self, taken: Indices | Flags) -> Indices:
+        """The edges of all rolls, and of the options that are taken."""
         used = self._rolled.copy()
         used[self.options[taken]] = True
         return used.nonzero()[0]
@@ -80,18 +80,17 @@ class Subgraph:
         """The policy that most surely leaves each node's component, and so ends the game."""
         inside = component[self.node_reached] == component[self.nodes][self.source]
         target, length = np.where(inside, self.target, self.size), 1e-3 - np.log(self.chance)
-        links = self.backwards(np.ones(len(target), bool), length, target)
-        to_go = -csgraph.dijkstra(links, indices=self.size)[target[self.options]]
+        to_go = -self.distances(np.arange(len(target)), length, target)[target[self.options]]
         return self.first_where(to_go == self.highest(to_go))
 
-    def backwards(self, usable: Flags, length: Vector, target: Indices) -> Any:
-        """The usable edges reversed, as a matrix of lengths. Of parallel edges, the shortest."""
-        (edges,) = usable.nonzero()
+    def distances(self, edges: Indices, length: Vector, target: Indices) -> Vector:
+        """The length of the shortest path out of the subgraph from each node, along `edges`."""
         edges = edges[np.argsort(length[edges], kind="stable")]
         pairs = target[edges].astype(np.int64) * self.size + self.source[edges]
-        edges = edges[np.unique(pairs, return_index=True)[1]]
+        edges = edges[np.unique(pairs, return_index=True)[1]]  # the shortest of parallel edges
         ends = target[edges].astype(np.int32), self.source[edges].astype(np.int32)
-        return sparse.csr_array((length[edges], ends), (self.size + 1,) * 2)
+        backwards = sparse.csr_array((length[edges], ends), (self.size + 1,) * 2)
+        return np.asarray(csgraph.dijkstra(backwards, indices=self.size))
 
     def _matrix(self, edges: Indices) -> Any:
         ends = self.source[edges].astype(np.int32), self.target[edges].astype(np.int32)

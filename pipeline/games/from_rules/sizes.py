@@ -35,7 +35,7 @@ def explore(
             return {"message": str(error), "reason": error.reason}
         return {}
 
-    limits = growth.MAX_POSITIONS, growth.WANTED
+    limits = growth.USUAL, growth.WANTED
     identity = needs.digest, params, sorted(game.deciders), is_wanted, limits
     if note := solution_cache.lasting(identity, refusal, depth.is_fresh or bool(needs.doubt)):
         raise PastLimit(str(note["message"]), f"{note['reason']} {_REMEDY}")
@@ -62,7 +62,7 @@ def _take_over(
         from pipeline.engine.traces.shapes import Unlearnable
 
         try:
-            return FastExplorer(game, growth.WANTED if is_wanted else growth.usual()).explore()
+            return FastExplorer(game, growth.WANTED if is_wanted else growth.USUAL).explore()
         except (TooLarge, MemoryError):
             raise
         except (Unlearnable, Exception):

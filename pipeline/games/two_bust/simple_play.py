@@ -1,4 +1,4 @@
-"""A solved player of 2-bust or Pig, boiled down to a `roll if` rule."""
+"""Approximates a solved player of 2-bust or Pig by a `roll if` rule."""
 
 import contextlib
 import functools
