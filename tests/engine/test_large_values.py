@@ -92,15 +92,15 @@ def test_a_total_of_2_to_the_64_is_not_taken_for_0():
         play.count("gold", 2**39)
         return at - 1 or End()
 
-    walk = playable(game(step)).setup.kernel.data
+    chain = playable(game(step)).setup.kernel.data
     # As if each step had counted 2^12 times over, which would take long to explore.
     blocks = [
-        dataclasses.replace(block, gains=block.gains.astype("u8") << 12) for block in walk.blocks
+        dataclasses.replace(block, gains=block.gains.astype("u8") << 12) for block in chain.blocks
     ]
-    walk = dataclasses.replace(walk, blocks=blocks)
+    chain = dataclasses.replace(chain, blocks=blocks)
     for play in (lanes.tally, lanes.play):
         with pytest.raises(InputError, match=BEYOND):
-            play(walk, (1, 2), 0, 200)
+            play(chain, (1, 2), 0, 200)
 
 
 @pytest.mark.parametrize(

@@ -4,8 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from pipeline.engine.solver import chain as own_chain
-from pipeline.engine.solver import policy_iteration
+from pipeline.engine.solver import absorption, policy_iteration
 from pipeline.games.two_bust import chain, optimal
 from pipeline.support import solution_cache
 from tests.helpers import cli, snapshot, write
@@ -21,7 +20,7 @@ def solves(monkeypatch):
     for module, name in (
         (chain, "solve"),
         (optimal, "_solve"),
-        (own_chain, "solve"),
+        (absorption, "solve"),
         (policy_iteration, "solve"),
     ):
         real = getattr(module, name)

@@ -1,1 +1,1 @@
-"""Explores a game's `step` into a graph, and that graph into a walk from roll to roll."""
+"""Explores a game's `step` into a graph, and that graph into a Markov chain."""

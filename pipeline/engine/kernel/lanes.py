@@ -1,4 +1,4 @@
-"""Plays any `Walk` in vector lanes. Each lane plays a trial to its end, and then takes the next.
+"""Plays any `MarkovChain` in vector lanes. Each lane plays a whole trial, then takes the next.
 
 It rolls real faces from the stream, and never draws from the chain's chances.
 """
@@ -15,7 +15,7 @@ from pipeline.dice.histogram import Counting
 from pipeline.dice.kernel import BATCH
 from pipeline.dice.stream import GROUP_SHIFT, PAIR_SHIFT, Key
 from pipeline.dice.vector import LANES, Lanes, Source, aligned, draw, rows, source, threefry
-from pipeline.engine.graph.walk import Walk
+from pipeline.engine.graph.markov_chain import MarkovChain
 from pipeline.engine.kernel.tables import KernelInput, kernel_input
 from pipeline.errors import InputError
 from pipeline.records import Histogram, Tally
@@ -31,33 +31,33 @@ BLOCK = np.dtype(
 Block = Any
 
 
-def play(walk: Walk, key: Key, first: int, count: int) -> list[Lanes]:
+def play(chain: MarkovChain, key: Key, first: int, count: int) -> list[Lanes]:
     """The outcome and the statistics of each of `count` trials."""
-    batches = list(_batches(walk, key, first, count))
+    batches = list(_batches(chain, key, first, count))
     ending, *counted = (np.concatenate(column) for column in zip(*batches, strict=True))
-    pairs = zip(counted, walk.counted_before, strict=True)
+    pairs = zip(counted, chain.counted_before, strict=True)
     counters = [row.astype(np.int64) + before for row, before in pairs]
-    for name, totals in zip(walk.counters, counters, strict=True):
+    for name, totals in zip(chain.counters, counters, strict=True):
         _check_limit(name, int(totals.min()), int(totals.max()))
-    return [walk.outcome[ending], *walk.total[ending].T, *counters]
+    return [chain.outcome[ending], *chain.total[ending].T, *counters]
 
 
-def tally(walk: Walk, key: Key, first: int, count: int) -> Tally:
+def tally(chain: MarkovChain, key: Key, first: int, count: int) -> Tally:
     """The tally of `count` trials. It counts the endings first, and then looks up their results."""
-    countings = [Counting() for _ in range(1 + len(walk.counters))]
-    for batch in _batches(walk, key, first, count):
+    countings = [Counting() for _ in range(1 + len(chain.counters))]
+    for batch in _batches(chain, key, first, count):
         for counting, values in zip(countings, batch, strict=True):
             counting.add(values)
     endings, *counted = (counting.histogram() for counting in countings)
     histograms = []
-    for meanings in (walk.outcome, *walk.total.T):
+    for meanings in (chain.outcome, *chain.total.T):
         histograms.append(Histogram())
         for value, hits in zip(meanings[list(endings)].tolist(), endings.values(), strict=True):
             histograms[-1][value] += hits
-    for name, gained, before in zip(walk.counters, counted, walk.counted_before, strict=True):
+    for name, gained, before in zip(chain.counters, counted, chain.counted_before, strict=True):
         _check_limit(name, before + min(gained), before + max(gained))
         histograms.append(Histogram({before + value: hits for value, hits in gained.items()}))
-    return Tally(count, histograms[0], dict(zip(walk.statistics, histograms[1:], strict=True)))
+    return Tally(count, histograms[0], dict(zip(chain.statistics, histograms[1:], strict=True)))
 
 
 def _check_limit(counter: str, least: int, greatest: int) -> None:
@@ -65,20 +65,22 @@ def _check_limit(counter: str, least: int, greatest: int) -> None:
         raise InputError(too_large(counter))
 
 
-def _batches(walk: Walk, key: Key, first: int, count: int) -> Iterator[list[Lanes]]:
+def _batches(chain: MarkovChain, key: Key, first: int, count: int) -> Iterator[list[Lanes]]:
     """Each trial's ending and counters."""
-    size = BATCH // max(len(walk.counters), 1)
+    size = BATCH // max(len(chain.counters), 1)
     for start in range(0, count, size):
         part = key, first + start, min(size, count - start)
         # A trial that could overflow a packed counter is rare. Its batch is played again unpacked.
-        batch = _batch(walk, True, *part) or _batch(walk, False, *part)
+        batch = _batch(chain, True, *part) or _batch(chain, False, *part)
         if not batch:
             raise InputError(TOO_MANY_ROLLS)
         yield batch
 
 
-def _batch(walk: Walk, may_pack: bool, key: Key, first: int, count: int) -> list[Lanes] | None:
-    given = kernel_input(walk, may_pack)
+def _batch(
+    chain: MarkovChain, may_pack: bool, key: Key, first: int, count: int
+) -> list[Lanes] | None:
+    given = kernel_input(chain, may_pack)
     kind = given.kinds[0]
     alike = len(given.kinds) == 1 and kind["throws"] > 0
     dice = source(key, int(kind["sides"]) if alike else 1)  # one side: no word is rejected

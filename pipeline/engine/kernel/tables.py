@@ -1,4 +1,4 @@
-"""Turns a `Walk` into the flat arrays that the kernel reads.
+"""Turns a `MarkovChain` into the flat arrays that the kernel reads.
 
 A state has a cell for each of its moves, and is numbered by its first cell. After all of these
 comes the idle cell, which does nothing. Ending e has the number of the idle cell plus e.
@@ -15,7 +15,7 @@ from numpy import uint64 as u64
 
 from pipeline.dice.stream import PAIR_SHIFT, ROLLS_PER_TRIAL, WORD, faces_per_word
 from pipeline.dice.vector import Lanes
-from pipeline.engine.graph.walk import Block, Walk
+from pipeline.engine.graph.markov_chain import Block, MarkovChain
 from pipeline.rules.throws import Dice
 
 MAX_LOOK_UPS = 2**23  # entries of `by_digits`, for all kinds of dice together
@@ -35,7 +35,7 @@ KIND = np.dtype(
 
 
 class KernelInput(NamedTuple):
-    """A walk, as numbers and arrays."""
+    """A Markov chain, as numbers and arrays."""
 
     start: u32  # as a state word: the state, above `shift` low bits that hold the packed counter
     shift: u32
@@ -43,7 +43,7 @@ class KernelInput(NamedTuple):
     endings: u32  # how many endings there are
     last_pair: u32  # the last pair of rolls before the packed counter or the stream runs over
     moves: Lanes  # by cell: what it adds to the word
-    double_moves: Lanes  # for a tiny walk: the same for two rolls, by state and by their digits
+    double_moves: Lanes  # for a tiny chain: the same for two rolls, by state and by their digits
     gains: Lanes  # [counter, cell], for the counters that are not packed; modulo 2^64
     kind_at: Lanes  # by a state's first cell; empty if there is one kind
     kinds: Lanes
@@ -54,24 +54,24 @@ class KernelInput(NamedTuple):
 
 
 @functools.lru_cache(maxsize=3)
-def kernel_input(walk: Walk, may_pack: bool) -> KernelInput:
-    """The `KernelInput` of a walk.
+def kernel_input(chain: MarkovChain, may_pack: bool) -> KernelInput:
+    """The `KernelInput` of a chain.
 
     If `may_pack` and there is room, the first counter is packed into the low bits of the state
     word, so that one addition both moves and counts.
     """
-    blocks = walk.blocks
+    blocks = chain.blocks
     widths = np.concatenate([np.full(len(b.target), b.target.shape[1]) for b in blocks])
-    cell_of = np.concatenate([[0], widths, np.ones(len(walk.outcome), int)]).cumsum().astype(u32)
-    idle, spare_bits = int(cell_of[walk.states]), 32 - int(cell_of[-1]).bit_length()
+    cell_of = np.concatenate([[0], widths, np.ones(len(chain.outcome), int)]).cumsum().astype(u32)
+    idle, spare_bits = int(cell_of[chain.states]), 32 - int(cell_of[-1]).bit_length()
     most = max(int(block.gains[:1].max(initial=1)) for block in blocks)
-    may_pack = may_pack and bool(walk.counters) and not walk.counts_down(0)
+    may_pack = may_pack and bool(chain.counters) and not chain.counts_down(0)
     packed = int(may_pack and 2**spare_bits > MIN_ROLLS_PACKED * most)
     shift, pairs = spare_bits * packed, ROLLS_PER_TRIAL // 2
     if packed:
         pairs = min(pairs, (2**shift - 1) // (2 * most))
 
-    moves, gains = np.zeros(idle + 1, u32), np.zeros((len(walk.counters) - packed, idle + 1), u64)
+    moves, gains = np.zeros(idle + 1, u32), np.zeros((len(chain.counters) - packed, idle + 1), u64)
     kind_at, begin = np.zeros(idle + 1 if len(blocks) > 1 else 0, u32), 0
     for number, block in enumerate(blocks):
         cells = slice(begin, begin + block.target.size)
@@ -86,10 +86,10 @@ def kernel_input(walk: Walk, may_pack: bool) -> KernelInput:
     if len(blocks) == 1 and not len(gains) and 0 < idle * len(by_digits) ** 2 <= MAX_DOUBLE_MOVES:
         double_moves = _doubled(moves, shift, blocks[0].target.shape[1], by_digits)
     return KernelInput(
-        start=cell_of[walk.start] << u32(shift),
+        start=cell_of[chain.start] << u32(shift),
         shift=u32(shift),
         idle=u32(idle),
-        endings=u32(len(walk.outcome)),
+        endings=u32(len(chain.outcome)),
         last_pair=u32((pairs - 1) << PAIR_SHIFT),
         moves=moves,
         double_moves=double_moves,

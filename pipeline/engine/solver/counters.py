@@ -20,7 +20,7 @@ import numpy as np
 from scipy import sparse
 
 from pipeline.engine.graph.arrays import Indices
-from pipeline.engine.graph.walk import Walk
+from pipeline.engine.graph.markov_chain import MarkovChain
 from pipeline.markov.sparse import System, components, without_loops
 from pipeline.records import Chances, Distribution
 from pipeline.rules.validation import MAX_STATISTIC
@@ -33,14 +33,14 @@ COST_OF_A_CALL = 3000  # to NumPy, in the same unit
 MAX_WAITING = 30_000_000  # bounds the memory, in chances that wait for a higher value
 
 
-def distribution(walk: Walk, counter: int, mean: float, listed_to: int) -> Distribution:
+def distribution(chain: MarkovChain, counter: int, mean: float, listed_to: int) -> Distribution:
     """The distribution of one counter, whose mean is known."""
-    moves, size, first = _Moves(walk, counter), walk.states + 1, walk.counted_before[counter]
-    if walk.counts_down(counter):
-        return _up_and_down(walk.start, first, moves, mean)
+    moves, size, first = _Moves(chain, counter), chain.states + 1, chain.counted_before[counter]
+    if chain.counts_down(counter):
+        return _up_and_down(chain.start, first, moves, mean)
     cost = moves.cost + moves.cost_of_calls
     waiting, queue, pending = {first: np.zeros(size)}, [first], {first: 1.0}
-    waiting[first][walk.start] = 1
+    waiting[first][chain.start] = 1
     values: list[int] = []
     chances: list[float] = []
     while queue and queue[0] <= MAX_STATISTIC and len(values) < min(MAX_VALUES, BUDGET / cost):
@@ -94,9 +94,9 @@ def _up_and_down(start: int, first: int, moves: "_Moves", mean: float) -> Distri
 class _Moves:
     """The chain's moves: Q_0 as a linear system, and each other Q_g as some rows of `flows`."""
 
-    def __init__(self, walk: Walk, counter: int) -> None:
+    def __init__(self, chain: MarkovChain, counter: int) -> None:
         self.parts: list[tuple[int, slice, Indices]] = []  # a gain, its rows, and their targets
-        free = without_loops(self._split(walk, counter))
+        free = without_loops(self._split(chain, counter))
         self.leaving = self.flows.sum(axis=0)
         self.leaving[-1] = 1
         self._system = System(free.T, self.leaving, transposed=True) if free.nnz else None
@@ -107,11 +107,11 @@ class _Moves:
         """The mean visits to each state from these arrivals, until the counter next changes."""
         return self._system.solve(arrivals) if self._system else (arrivals.T / self.leaving).T
 
-    def _split(self, walk: Walk, counter: int) -> Any:
+    def _split(self, chain: MarkovChain, counter: int) -> Any:
         """Keep the moves that change the counter, and return Q_0."""
-        size, blocks = walk.states + 1, walk.blocks
+        size, blocks = chain.states + 1, chain.blocks
         widths = np.concatenate([np.full(len(b.target), len(b.chances)) for b in blocks])
-        source = np.repeat(np.arange(walk.states, dtype=np.int32), widths)
+        source = np.repeat(np.arange(chain.states, dtype=np.int32), widths)
         target = np.concatenate([block.target.ravel() for block in blocks]).clip(max=size - 1)
         gain = np.concatenate([block.gains[counter].ravel() for block in blocks])
         component = components(

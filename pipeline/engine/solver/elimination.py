@@ -1,4 +1,4 @@
-"""A small walk solved in fractions, by eliminating one state at a time.
+"""A small Markov chain solved in fractions, by eliminating one state at a time.
 
 When the state k is eliminated, each move i → k becomes the moves i → j, with the chance
 
@@ -13,7 +13,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from pipeline.engine.graph.walk import Walk
+from pipeline.engine.graph.markov_chain import MarkovChain
 from pipeline.markov.sparse import components
 
 MAX_PRODUCTS = 30_000
@@ -22,19 +22,19 @@ MAX_BITS = 700  # of a denominator along the way
 Row = dict[int, Fraction]  # the key is a state, an ending (numbered after them), or ~counter
 
 
-def solve(walk: Walk) -> tuple[list[Fraction], list[Fraction]] | None:
+def solve(chain: MarkovChain) -> tuple[list[Fraction], list[Fraction]] | None:
     """The chance of each ending and the mean of each counter, unless that is too much work."""
-    if sum(block.target.size for block in walk.blocks) > MAX_PRODUCTS:
+    if sum(block.target.size for block in chain.blocks) > MAX_PRODUCTS:
         return None
-    answer: Row = defaultdict(Fraction, {walk.start: Fraction(1)})
-    rows, products = [*_rows(walk), answer], 0
+    answer: Row = defaultdict(Fraction, {chain.start: Fraction(1)})
+    rows, products = [*_rows(chain), answer], 0
     sources: dict[int, set[int]] = defaultdict(set)
     for state, row in enumerate(rows):
         for target in row:
             sources[target].add(state)
     eliminated = set()
     # In topological order, all remaining moves into a state come from the same component.
-    component = components(walk.transitions()[:, : walk.states])
+    component = components(chain.transitions()[:, : chain.states])
     for state in np.argsort(-component, kind="stable").tolist():
         eliminated.add(state)
         row = rows[state]
@@ -47,13 +47,13 @@ def solve(walk: Walk) -> tuple[list[Fraction], list[Fraction]] | None:
             for target, chance in row.items():
                 rows[source][target] += share * chance
                 sources[target].add(source)
-    ends = [answer[walk.states + ending] for ending in range(len(walk.outcome))]
-    return ends, [before + answer[~counter] for counter, before in enumerate(walk.counted_before)]
+    ends = [answer[chain.states + ending] for ending in range(len(chain.outcome))]
+    return ends, [before + answer[~counter] for counter, before in enumerate(chain.counted_before)]
 
 
-def _rows(walk: Walk) -> list[Row]:
+def _rows(chain: MarkovChain) -> list[Row]:
     rows: list[Row] = []
-    for block in walk.blocks:
+    for block in chain.blocks:
         ways = block.ways
         throws = sum(ways)
         for state, targets in enumerate(block.target.tolist()):

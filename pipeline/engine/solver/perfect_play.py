@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from pipeline.description import BEST_RESPONSE, OPTIMAL
-from pipeline.engine.graph import walk
+from pipeline.engine.graph import markov_chain
 from pipeline.engine.graph.explorer import Explored
 from pipeline.engine.solver import policy_iteration
 from pipeline.engine.solver.policy_iteration import Policy
@@ -70,10 +70,10 @@ def _seated(game: Seated, players: Sequence[str], solved: Mapping[int, PerfectPl
     return seats.seated(game, players, {seat: found.decide for seat, found in solved.items()})
 
 
-def walk_of(
+def chain_of(
     game: Seated, players: Sequence[str], solved: Mapping[int, PerfectPlay], explore: Explore
-) -> walk.Walk:
-    """The walk that these players make."""
+) -> markov_chain.MarkovChain:
+    """The Markov chain that these players make."""
     for solution in solved.values():
         if all(solved.get(seat) is solution for seat in solution.goals):
             graph, taken = solution.explored.graph, solution.policy.taken
@@ -83,8 +83,8 @@ def walk_of(
                     "perfect play never ends: a player who would lose by going on does better to "
                     "stall for ever. Add a rule that ends such a game, or forbid the option",
                 )
-            return walk.walk(graph, taken)
-    return walk.walk(explore(_seated(game, players, solved)).graph)
+            return markov_chain.of(graph, taken)
+    return markov_chain.of(explore(_seated(game, players, solved)).graph)
 
 
 def _solve(explored: Explored) -> PerfectPlay:

@@ -38,7 +38,7 @@ from pipeline.support import fingerprint
 from pipeline.support.dependencies import Dependencies
 
 if TYPE_CHECKING:
-    from pipeline.engine.graph.walk import Walk
+    from pipeline.engine.graph.markov_chain import MarkovChain
     from pipeline.engine.solver.perfect_play import Explore, PerfectPlay, PerfectPlayCache
     from pipeline.records import Exact, Tally
 
@@ -217,26 +217,26 @@ class _Game:
 
         game, players = self.open_game(params), self.players(params)
         solved = self.solved(params, players, depth)
-        walk = perfect_play.walk_of(game, players, solved, self.explore(params, depth))
-        if both := set(walk.totals) & set(walk.counters):
+        chain = perfect_play.chain_of(game, players, solved, self.explore(params, depth))
+        if both := set(chain.totals) & set(chain.counters):
             raise diagnostics.refusal(self.kind.step, validation.given_and_counted(min(both)))
-        if not walk.outcomes and not walk.statistics:
+        if not chain.outcomes and not chain.statistics:
             raise diagnostics.refusal(self.kind, names.NOTHING_TO_COUNT)
-        statistics = dict.fromkeys(walk.statistics, "")
+        statistics = dict.fromkeys(chain.statistics, "")
         self.check_names(
-            Description(declaration.name_of(self.kind), "", [], walk.outcomes, statistics)
+            Description(declaration.name_of(self.kind), "", [], chain.outcomes, statistics)
         )
         code = fingerprint.of_source("dice/*.py", "engine/kernel/*.py", "rules/*.py")
-        kernel = Kernel(walk, _play, _tally)
-        if not walk.is_playable:
+        kernel = Kernel(chain, _play, _tally)
+        if not chain.is_playable:
             by_its_step = self.unexplored(params)
             code, kernel = by_its_step.fingerprint, by_its_step.kernel
         return Setup(
-            walk.outcomes,
-            walk.statistics,
-            fingerprint.of(code, walk.fingerprint()),
+            chain.outcomes,
+            chain.statistics,
+            fingerprint.of(code, chain.fingerprint()),
             kernel,
-            functools.partial(_solve, walk),
+            functools.partial(_solve, chain),
             game.goals,
         )
 
@@ -284,19 +284,19 @@ def _events(game: Seated, dice: TrialDice) -> Iterator[object]:
     yield Ending(trial.outcome or NO_OUTCOME, trial.statistics, "")
 
 
-def _play(walk: Walk, key: Key, first: int, count: int) -> Sequence[Any]:
+def _play(chain: MarkovChain, key: Key, first: int, count: int) -> Sequence[Any]:
     from pipeline.engine.kernel import lanes
 
-    return lanes.play(walk, key, first, count)
+    return lanes.play(chain, key, first, count)
 
 
-def _tally(walk: Walk, key: Key, first: int, count: int) -> Tally:
+def _tally(chain: MarkovChain, key: Key, first: int, count: int) -> Tally:
     from pipeline.engine.kernel import lanes
 
-    return lanes.tally(walk, key, first, count)
+    return lanes.tally(chain, key, first, count)
 
 
-def _solve(walk: Walk, depth: Depth) -> Exact:
-    from pipeline.engine.solver import chain
+def _solve(chain: MarkovChain, depth: Depth) -> Exact:
+    from pipeline.engine.solver import absorption
 
-    return chain.solve(walk, depth.distributions, depth.to_be_played, depth.listed_to)
+    return absorption.solve(chain, depth.distributions, depth.to_be_played, depth.listed_to)

@@ -1,4 +1,4 @@
-"""Solves a walk as an absorbing Markov chain.
+"""Solves an absorbing Markov chain for the chances of its endings, and its statistics.
 
 With Q the chances of the moves between states, and R those of the moves to endings, the mean visits
 v to the states solve
@@ -22,7 +22,7 @@ from fractions import Fraction
 import numpy as np
 
 from pipeline.dice.stream import ROLLS_PER_TRIAL
-from pipeline.engine.graph.walk import Walk
+from pipeline.engine.graph.markov_chain import MarkovChain
 from pipeline.engine.solver import counters, elimination
 from pipeline.errors import InputError, PastLimit
 from pipeline.markov.dense import UNSOLVABLE
@@ -36,63 +36,65 @@ LEAST_SD = 1e-6  # as a share of a counter's size; a smaller one could be spoilt
 
 
 def solve(
-    walk: Walk, list_counters: bool = True, to_be_played: bool = False, listed_to: int = 0
+    chain: MarkovChain, list_counters: bool = True, to_be_played: bool = False, listed_to: int = 0
 ) -> Exact:
     """The chance of each outcome, and the distribution of each statistic."""
-    system, visits, ends = _visits_and_endings(walk)
+    system, visits, ends = _visits_and_endings(chain)
     if to_be_played and (rolls := float(visits.sum())) > ROLLS_PER_TRIAL:
         raise InputError(f"the game lasts {amount(rolls)} rolls on average, so {TOO_MANY_ROLLS}")
-    chances = np.bincount(walk.outcome, ends, len(walk.outcomes) + 1)
-    distributions = [_distribution(values, ends) for values in walk.total.T]
-    for counter, before in enumerate(walk.counted_before):
-        gained, sd = _mean_and_sd(walk, counter, system, visits)
+    chances = np.bincount(chain.outcome, ends, len(chain.outcomes) + 1)
+    distributions = [_distribution(values, ends) for values in chain.total.T]
+    for counter, before in enumerate(chain.counted_before):
+        gained, sd = _mean_and_sd(chain, counter, system, visits)
         mean = before + gained
         if to_be_played and abs(mean) > MAX_STATISTIC * (1 + 1e-9):
-            raise InputError(too_large(walk.counters[counter]))
+            raise InputError(too_large(chain.counters[counter]))
         distribution = Distribution.unlisted(mean)
         if list_counters or math.isnan(sd):
-            distribution = counters.distribution(walk, counter, mean, listed_to)
+            distribution = counters.distribution(chain, counter, mean, listed_to)
         distributions.append(dataclasses.replace(distribution, known_sd=sd))
-    parts = zip(_by_block(walk, visits), walk.blocks, strict=True)
+    parts = zip(_by_block(chain, visits), chain.blocks, strict=True)
     dice = sum(visited.sum() * (block.dice.count + 4) for visited, block in parts)
-    return _with_fractions(Exact(chances.tolist(), distributions, work=float(dice)), walk)
+    return _with_fractions(Exact(chances.tolist(), distributions, work=float(dice)), chain)
 
 
-def _mean_and_sd(walk: Walk, counter: int, system: System, visits: Chances) -> tuple[float, float]:
+def _mean_and_sd(
+    chain: MarkovChain, counter: int, system: System, visits: Chances
+) -> tuple[float, float]:
     """The mean and standard deviation of what the moves add. The latter is NaN if inaccurate."""
-    blocks = list(zip(walk.blocks, _by_block(walk, visits), strict=True))
-    mean, inflow = 0.0, np.zeros(walk.states + len(walk.outcome))
+    blocks = list(zip(chain.blocks, _by_block(chain, visits), strict=True))
+    mean, inflow = 0.0, np.zeros(chain.states + len(chain.outcome))
     for block, visited in blocks:
         gains = block.gains[counter]
         mean += float(visited @ np.einsum("sc,c->s", gains, block.chances))
         flows = visited[:, None] * block.chances * gains
         inflow += np.bincount(block.target.ravel(), flows.ravel(), len(inflow))
     try:
-        on_visit = system.solve(inflow[: walk.states]) / np.maximum(visits, TINY)
+        on_visit = system.solve(inflow[: chain.states]) / np.maximum(visits, TINY)
     except PastLimit:
         return mean, math.nan
-    on_arrival = np.append(on_visit, np.full(len(walk.outcome), mean))
-    variance = on_visit[walk.start] ** 2
-    for (block, visited), before in zip(blocks, _by_block(walk, on_visit), strict=True):
+    on_arrival = np.append(on_visit, np.full(len(chain.outcome), mean))
+    variance = on_visit[chain.start] ** 2
+    for (block, visited), before in zip(blocks, _by_block(chain, on_visit), strict=True):
         steps = before[:, None] + block.gains[counter] - on_arrival[block.target]
         variance += visited @ steps**2 @ block.chances
     is_trusted = LEAST_SD**2 * (visits @ on_visit**2 + mean**2) <= variance < math.inf
     return mean, math.sqrt(variance) if is_trusted else math.nan
 
 
-def _by_block(walk: Walk, by_state: Chances) -> list[Chances]:
-    return np.split(by_state, np.cumsum([len(block.target) for block in walk.blocks])[:-1])
+def _by_block(chain: MarkovChain, by_state: Chances) -> list[Chances]:
+    return np.split(by_state, np.cumsum([len(block.target) for block in chain.blocks])[:-1])
 
 
-def _visits_and_endings(walk: Walk) -> tuple[System, Chances, Chances]:
-    transitions = walk.transitions()
-    to_endings = transitions[:, walk.states :]
-    transitions.resize(walk.states, walk.states)
+def _visits_and_endings(chain: MarkovChain) -> tuple[System, Chances, Chances]:
+    transitions = chain.transitions()
+    to_endings = transitions[:, chain.states :]
+    transitions.resize(chain.states, chain.states)
     moves = without_loops(transitions)
     del transitions
     moves = moves.T.tocsr()
-    start = np.zeros(walk.states)
-    start[walk.start] = 1
+    start = np.zeros(chain.states)
+    start[chain.start] = 1
     system = System(moves, to_endings.sum(axis=1), transposed=True)
     visits = system.solve(start)
     ends = visits @ to_endings
@@ -108,15 +110,15 @@ def _distribution(values: Counts, ends: Chances) -> Distribution:
     return Distribution(chances, float(chances @ distinct), values=distinct)
 
 
-def _with_fractions(exact: Exact, walk: Walk) -> Exact:
+def _with_fractions(exact: Exact, chain: MarkovChain) -> Exact:
     """The same answer, with fractions where they are cheap and short."""
-    if (found := elimination.solve(walk)) is None:
+    if (found := elimination.solve(chain)) is None:
         return exact
     ends, counted = found
     chances = [Fraction(0)] * len(exact.chances)
-    for outcome, chance in zip(walk.outcome.tolist(), ends, strict=True):
+    for outcome, chance in zip(chain.outcome.tolist(), ends, strict=True):
         chances[outcome] += chance
-    totals = (sum(map(Fraction.__mul__, ends, values)) for values in walk.total.T.tolist())
+    totals = (sum(map(Fraction.__mul__, ends, values)) for values in chain.total.T.tolist())
     distributions = [
         dataclasses.replace(old, mean=float(mean), mean_fraction=mean if _is_short(mean) else None)
         for old, mean in zip(exact.distributions, map(Fraction, [*totals, *counted]), strict=True)

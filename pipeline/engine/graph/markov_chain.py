@@ -1,6 +1,6 @@
-"""A game in which every choice is made, as a walk from roll to roll.
+"""A game in which every choice is made, as a Markov chain whose states are its rolls.
 
-This is all that the chain and the kernel know of a game, and all that a Dask worker gets.
+This is all that the solver and the kernel know of a game, and all that a Dask worker gets.
 """
 
 import functools
@@ -45,8 +45,8 @@ class Block:
 
 
 @dataclass(frozen=True, eq=False)
-class Walk:
-    """States are numbered through the blocks, in their order."""
+class MarkovChain:
+    """An absorbing Markov chain. Its states are numbered through the blocks, in their order."""
 
     start: int
     blocks: Sequence[Block]
@@ -95,8 +95,8 @@ class Walk:
         return fingerprint.of(names, *whole, *parts)
 
 
-def walk(graph: Graph, taken: Indices | None = None) -> Walk:
-    """The walk of a graph, where `taken` gives the option for each node that is a choice."""
+def of(graph: Graph, taken: Indices | None = None) -> MarkovChain:
+    """The Markov chain of a graph, where `taken` gives the option at each choice."""
     leads_to, passed = _skip_to_rolls(graph, taken)
     reached = csgraph.breadth_first_order(graph.links(taken), graph.start, True, False)
     rolls = reached[graph.kind[reached] >= 0]
@@ -113,7 +113,7 @@ def walk(graph: Graph, taken: Indices | None = None) -> Walk:
         nothing = np.zeros((len(graph.counters), 1, 1), np.uint8)
         blocks = [Block(Dice(0, (1,)), np.zeros(1, np.int32), np.ones((1, 1), np.int32), nothing)]
     ending = graph.endings.searchsorted(endings)
-    return Walk(
+    return MarkovChain(
         int(number[graph.start]) if len(rolls) else 0,
         blocks,
         graph.counters,
