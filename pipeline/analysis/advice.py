@@ -27,15 +27,15 @@ class Advice:
 
 def advice(study: Study, rows: pd.DataFrame, with_variant: bool = True) -> Iterator[Advice]:
     """Each different rule once, with all the solved players who have it."""
-    told, groups = set(), defaultdict(list)
+    seen, groups = set(), defaultdict(list)
     for key, part in rows.groupby(["experiment", "player", "strategy"], sort=False):
         label, seat, strategy = key
         others = [name for name in study.game.seats if name != study.game.seats[seat - 1]]
         others = [name for name in others if pd.notna(study.variants.at[label, name])]
         names = study.swept_rules if with_variant else []
         variant = study.describe(label, names + others if strategy == BEST_RESPONSE else names)
-        if (player := (seat, strategy, variant)) not in told:  # `optimal` ignores who it meets
-            told.add(player)
+        if (player := (seat, strategy, variant)) not in seen:  # `optimal` ignores who it meets
+            seen.add(player)
             rule = part["rule"].iloc[0]
             part = part.assign(variant=variant, is_alone=not others)
             groups[player if pd.isna(rule) else (strategy, rule, not others)].append(part)

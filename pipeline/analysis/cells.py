@@ -85,8 +85,9 @@ def measures(frame: pd.DataFrame) -> list[Cells]:
     cells += column(sds.bfill(axis="columns"), OURS + "exact_sd", significant, "sd")
     if "trials" not in frame:
         cells += column(frame, "exact", one_in, "odds")
-        fractions = column(frame, "exact_fraction", _fraction, "fraction")
-        cells += [fraction for fraction in fractions if any(fraction.texts)]
+        fractions = frame.filter(["exact_fraction"])
+        is_short = fractions.map(lambda text: len(str(text)) <= LONGEST_FRACTION)
+        cells += column(fractions.where(is_short), "exact_fraction", str, "fraction")
     cells += column(frame, "z", z_score) or column(frame, "p_value", "{:.2g}".format, "p")
     if "verdict" in frame:
         pairs = zip(frame["verdict"], frame["trials_needed"], strict=True)
@@ -164,9 +165,10 @@ def summary(study: Study, rows: pd.DataFrame) -> list[Cells]:
     also shown as simulated.
     """
     names, cells = views.column_names(study), list[Cells]()
-    for measure in (*study.by_run, duels.edge(study, study.by_run, study.key)):
-        values = margins.best_known(rows[study.key].merge(measure.rows, how="left", on=study.key))
-        cells += known(names.get(measure, names["edge"]), values, measure.show)
+    for measure in (*study.by_run, duels.edge(study, by_run=True)):
+        lined_up = rows[study.key].merge(measure.rows, how="left", on=study.key)
+        values = margins.with_texts(lined_up, measure.show)
+        cells += known(names.get(measure, names["edge"]), values)
         if measure is study.by_run[0] and study.is_played and study.unsolved.empty:
             cells += _rounded(values["simulated"], margins.of(values), measure.show, "(simulated)")
         if "exact_sd" in values:
@@ -174,9 +176,9 @@ def summary(study: Study, rows: pd.DataFrame) -> list[Cells]:
     return cells + column(rows, "verdict", str)
 
 
-def known(heading: str, rows: pd.DataFrame, show: Show) -> list[Cells]:
-    """A column of values that are exact, or else simulated; or nothing, if it is empty."""
-    texts = margins.texts(rows, show).tolist()
+def known(heading: str, rows: pd.DataFrame) -> list[Cells]:
+    """A column from rows that have a `value` and its `text`; or nothing, if it is empty."""
+    texts = rows["text"].fillna("").tolist()
     return [Cells(heading, texts, True, rows["value"].tolist())] if any(texts) else []
 
 
@@ -196,22 +198,13 @@ def left_out(study: Study, labels: Collection[str]) -> str:
 def ranking(study: Study, rows: pd.DataFrame) -> list[Cells]:
     """The columns for rows of a study's ranking. A simulated score has its margin."""
     score, show = ("share", percent) if "share" in rows else ("lead", figure)
-    names = {
-        score: "exact",
-        views.SIMULATED + score: "simulated",
-        "ci_low": "low",
-        "ci_high": "high",
-    }
+    names = {column: name for name, column in views.score_names(score).items()}
     scores = rows.reindex(columns=list(names)).rename(columns=names)
     scores["exact"] = scores["exact"].mask(scores["low"].notna())  # it is ranked by simulation
-    cells = [
-        *keys(
-            rows, [f"parameter_{n}" if f"parameter_{n}" in rows else n for n in study.swept_rules]
-        ),
-        *keys(rows, ["seat"] if (rows["seat"] != duels.BOTH).any() else []),
-        *keys(rows, ["rank", "strategy"]),
-        *known(score, margins.best_known(scores), show),
-    ]
+    rules = [f"parameter_{n}" if f"parameter_{n}" in rows else n for n in study.swept_rules]
+    seat = ["seat"] if (rows["seat"] != duels.BOTH).any() else []
+    cells = keys(rows, [*rules, *seat, "rank", "strategy"])
+    cells += known(score, margins.with_texts(scores, show))
     if "ci_low" in rows:
         ranks = rows[list(views.open_rank_names(study).values())].to_numpy(float)
         texts = ["" if pd.isna(best) else _span(int(best), int(worst)) for best, worst in ranks]
@@ -288,7 +281,3 @@ def needing_attention(frame: pd.DataFrame) -> pd.DataFrame:
 def z_score(z: float) -> str:
     """A number of standard deviations."""
     return f"{z:+z.2f}" if abs(z) < 1e4 else "> +9999" if z > 0 else "< -9999"
-
-
-def _fraction(text: str) -> str:
-    return text if len(text) <= LONGEST_FRACTION else ""

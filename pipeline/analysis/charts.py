@@ -1,17 +1,17 @@
 """The numbers that the figures show. Nothing here draws."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
 
-from pipeline.analysis import margins, sweeps
+from pipeline.analysis import margins
 from pipeline.analysis.duels import Tournament
 from pipeline.analysis.measure import Measure
 from pipeline.analysis.study import Study
-from pipeline.analysis.sweeps import Sweep
+from pipeline.analysis.sweeps import Sweep, is_number
 from pipeline.comparison import binomial
 from pipeline.comparison.binomial import Z_95
 from pipeline.comparison.verdicts import INCONSISTENT, UNINFORMATIVE
@@ -64,7 +64,8 @@ def panels(study: Study, labels: pd.Index, with_half: bool = True) -> list[Panel
 def sweep_grids(sweep: Sweep) -> dict[str, pd.DataFrame]:
     """The labels of a sweep in grids of two parameters, with a grid for each mix of any others."""
     y, *rest = sweep.others
-    down, across = (_ordered(sweep.points[name]) for name in (y, sweep.x))
+    down, across = (pd.Index(sweep.points[name].unique(), name=name) for name in (y, sweep.x))
+    down, across = (axis.sort_values() if is_number(axis) else axis for axis in (down, across))
     parts = sweep.split(rest).items()
     return {name: _grid(points[y], points[sweep.x], down[::-1], across) for name, points in parts}
 
@@ -83,22 +84,11 @@ def _grid(y: pd.Series, x: pd.Series, down: pd.Index, across: pd.Index) -> pd.Da
     return pd.DataFrame(labels, down, across)
 
 
-def _ordered(values: pd.Series) -> pd.Index:
-    index = pd.Index(values.unique(), name=values.name)
-    return index.sort_values() if sweeps.is_number(values) else index
+def convergence(study: Study) -> Measure | None:
+    """The first measure that is uncertain, for a few variants played to several lengths.
 
-
-class Convergence(NamedTuple):
-    """A measure as the trials grow."""
-
-    measure: Measure
-    # By label, the measure's rows with the shortest run first. Solved ones also have their `error`,
-    # and the half-width of the 95% `band` around the exact value.
-    runs: dict[str, pd.DataFrame]
-
-
-def convergence(study: Study) -> Convergence | None:
-    """The first measure that is uncertain, for a few variants played to several lengths."""
+    A solved row also has its `error`, and the half-width of the 95% `band` around the exact value.
+    """
     for measure in study.by_run:
         rows, exact = measure.rows, measure.rows["exact"]
         sd = np.sqrt(exact * (1 - exact)) if measure.kind == "chance" else margins.sd(rows)
@@ -107,32 +97,23 @@ def convergence(study: Study) -> Convergence | None:
         by_label = rows[exact.isna() | (band > 1e-150)].groupby("experiment", sort=False)
         lengths = by_label["trials"].nunique()
         if labels := spread(list(lengths.index[lengths > 1]), MAX_CONVERGING):
-            runs = {label: by_label.get_group(label).sort_values("trials") for label in labels}
-            return Convergence(measure, runs)
+            runs = [by_label.get_group(label).sort_values("trials") for label in labels]
+            return replace(measure, rows=pd.concat(runs))
     return None
 
 
-class Agreement(NamedTuple):
-    """Simulated against exact."""
+def agreement(study: Study, kind: str) -> pd.DataFrame:
+    """The longest solved runs of every mean, or of every rate that can be other than 0.
 
-    kind: str
-    # `name`, `exact`, `failed`; `simulated`, `low`, `high`; and those three less the exact value,
-    # as `error`, `error_low` and `error_high`.
-    rows: pd.DataFrame
-    only_longest: bool
-    error_name: str  # with its unit
-
-
-def agreement(study: Study) -> Agreement | None:
-    """Every rate that can be other than 0; or every mean, if a mean comes first in the table."""
-    kind = study.possible[0].kind
+    `error`, `error_low` and `error_high` are `simulated`, `low` and `high` less `exact`, in `unit`.
+    """
     measures = [measure for measure in study.by_run if measure.kind == kind]
     every = pd.concat([margins.best_known(m.rows).assign(measure=m.name) for m in measures])
     every = every.dropna(subset="exact")
     possible = every[(every["exact"] != 0) | (every["simulated"] != 0) | (kind == "mean")]
     rows = study.longest_runs.merge(possible)
     if rows.empty:
-        return None
+        return rows
     variants = {label: study.describe(label, study.swept) for label in rows["experiment"].unique()}
     parts = [rows["experiment"].map(variants)]
     if rows["seed"].nunique() > 1:
@@ -143,14 +124,14 @@ def agreement(study: Study) -> Agreement | None:
     if kind == "mean" and len(measures) > 1:  # since their units differ
         error = margins.of(rows) / Z_95
         scale, unit = error.where(error > 0, 1.0), " (standard errors)"
-    rows = rows.assign(
+    return rows.assign(
         name=[", ".join(filter(None, words)) for words in zip(*parts, strict=True)],
         failed=rows["verdict"] == INCONSISTENT,
         error=(rows["simulated"] - rows["exact"]) / scale,
         error_low=(rows["low"] - rows["exact"]) / scale,
         error_high=(rows["high"] - rows["exact"]) / scale,
+        unit=unit,
     )
-    return Agreement(kind, rows, len(rows) < len(possible), f"simulated − exact{unit}")
 
 
 def z_scores(rates: pd.DataFrame) -> pd.Series:
@@ -178,18 +159,12 @@ def wants_log(chances: Any) -> bool:
     return len(positive) > 1 and bool((positive < positive.max() / 40).mean() >= 0.3)
 
 
-@dataclass(frozen=True, eq=False)
-class Bars:
+class Bars(NamedTuple):
     """A distribution without its far tails."""
 
     rows: pd.DataFrame  # `value`, `simulated`, `exact`; unsolved, also `low` and `high`
     pooled: float  # the chance that lies further right, unlisted
     width: int = 1  # how many values a bar holds, from its `value` up
-
-    @property
-    def is_solved(self) -> bool:
-        """Whether there are exact chances."""
-        return "low" not in self.rows
 
 
 def bars(rows: pd.DataFrame, trials: int, is_solved: bool = True) -> Bars:
@@ -232,7 +207,7 @@ def histograms(study: Study) -> dict[str, dict[str, Bars]]:
 
 
 def _width(values: pd.Index, rows: pd.DataFrame) -> int:
-    """A power of two, as the stored bins' widths are, so that no bar cuts through one of those."""
+    """How many values a bar holds. It is a power of two, so that no bar splits a stored bin."""
     spans = (rows[OURS + "value_to"] - rows["value"])[rows["value"].isin(values)].dropna()
     stored = int(spans.max()) if len(spans) else 0
     fitting = (int(values[-1]) - int(values[0])) // MAX_BARS if len(values) > MAX_BARS else 0

@@ -16,7 +16,7 @@ from pipeline.analysis.measure import SAME, Measure
 from pipeline.analysis.study import Study
 from pipeline.comparison.binomial import Z_95
 
-MAX_MEASURES = 4  # beside the seats, that a study's sentences tell of
+MAX_MEASURES = 4  # that a study's sentences mention, apart from those of the seats
 MAX_RULES = 2  # sets of rules for which the best strategy is named
 
 
@@ -87,10 +87,12 @@ def claims(study: Study) -> list[Claim]:
         return of_goals + _of_one_variant(study, labels[0])
     seats = {measure for measures in study.rivals.values() for measure in measures}
     others = [measure for measure in changing if measure not in seats]
-    told = [measure for measure in changing if measure in seats or measure in others[:MAX_MEASURES]]
-    extremes = [_extremes([Cell(row, m) for row in m.known.index]) for m in told]
+    chosen = [
+        measure for measure in changing if measure in seats or measure in others[:MAX_MEASURES]
+    ]
+    extremes = [_extremes([Cell(row, m) for row in m.known.index]) for m in chosen]
     extremes.sort(key=lambda claim: not claim.highest.is_settled and not claim.lowest.is_settled)
-    standard = [Cell(row, m) for row in study.standard for m in told if row in m.known.index]
+    standard = [Cell(row, m) for row in study.standard for m in chosen if row in m.known.index]
     values = [Values(standard)] if len(study.standard) == 1 and standard else []
     return [*of_goals, *_crossings(study), *values, *extremes]
 
@@ -118,8 +120,8 @@ def _leaders(cells: Sequence[Cell], sign: int = 1) -> Leaders:
         np.array([cell.measure.known.at[cell.row, column] for cell in cells], float)
         for column in ("value", "margin")
     )
-    values, reach = sign * values, np.nan_to_num(margins, nan=np.inf) + SAME * abs(values) / 2
-    unbeaten = values + reach >= (values - reach).max()
+    values, radius = sign * values, np.nan_to_num(margins, nan=np.inf) + SAME * abs(values) / 2
+    unbeaten = values + radius >= (values - radius).max()
     is_settled = bool(unbeaten.sum() == 1 or not margins[unbeaten].any())
     order = range(len(cells)) if is_settled else np.argsort(-values, kind="stable")
     return Leaders([cells[at] for at in order if unbeaten[at]], is_settled)
@@ -139,8 +141,7 @@ def _best(study: Study) -> Iterator[Best]:
     if tournaments := duels.tournaments(study):
         for at in standard_first([tournament.pairings.index for tournament in tournaments]):
             tournament = tournaments[at]
-            for seat in tournament.ranking()["seat"].unique():
-                score = tournament.mean_score(seat)
+            for seat, score in tournament.mean_scores.items():
                 leaders = _leaders([Cell(strategy, score) for strategy in score.known.index])
                 whose = {"first": "1", "second": "2"}.get(seat, "")
                 yield Best("", whose, tournament.pairings.index, study.game.seats, leaders)
@@ -184,7 +185,7 @@ def _crossings(study: Study) -> Iterator[Crossings]:
         return [Crossings(level, pairs) for pairs in found if pairs]
 
     chances, means = ([m for m in study.possible if m.kind == k] for k in ("chance", "mean"))
-    edge = [duels.edge(study, study.measures, ["experiment"])] if study.rivals else []
+    edge = [duels.edge(study)] if study.rivals else []
     yield from crossing([*edge, *means], 0.0)[:MAX_MEASURES]
     if not study.rivals and (study.lone_goal or study.seated.max() <= 1):
         yield from crossing(chances, 0.5)[:1]
@@ -197,8 +198,8 @@ def _pairs(measure: Measure, line: pd.Index, level: float) -> list[tuple[Cell, C
     """
     rows = measure.among(line)
     gap = rows["value"] - level
-    reach = rows["margin"] * ndtri(1 - 0.025 / max(len(measure.known), 1)) / Z_95 + SAME * level
-    is_above = gap[gap.abs() > reach] > 0
+    radius = rows["margin"] * ndtri(1 - 0.025 / max(len(measure.known), 1)) / Z_95 + SAME * level
+    is_above = gap[gap.abs() > radius] > 0
     neighbours = itertools.pairwise(is_above.index)
     return [
         (Cell(a, measure), Cell(b, measure)) for a, b in neighbours if is_above[a] != is_above[b]

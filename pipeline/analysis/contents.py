@@ -9,18 +9,17 @@ from typing import Any
 
 import pandas as pd
 
-from pipeline.analysis import cells, duels, margins, percentiles, views
-from pipeline.analysis.advice import Advice, advice
+from pipeline.analysis import cells, duels, margins, quantiles, views
 from pipeline.analysis.cells import Cells
 from pipeline.analysis.measure import Measure
 from pipeline.analysis.study import Study, is_unusual, plain, rule_in, studies
 from pipeline.comparison.verdicts import INCONSISTENT, UNINFORMATIVE, UNSOLVED
-from pipeline.description import SOLVED, Description
-from pipeline.store.columns import KEY, RULE, RUN
+from pipeline.description import SOLVED
+from pipeline.store.columns import KEY, RUN
 from pipeline.store.results import TESTED, Results
 from pipeline.support.wording import counted, printable, significant
 
-ROWS_IN_THE_TEXT = 2000  # the others go with the page as data, for its script to show
+ROWS_IN_THE_TEXT = 2000  # later rows are JSON, which the page's script shows on request
 MAX_VALUES_LISTED = 12
 PERCENTILES = {"median": 0.5, "95th percentile": 0.95}
 
@@ -69,7 +68,7 @@ class Banner:
 
 
 def every_test(configs: Sequence[Results], table: str) -> pd.DataFrame:
-    """The tests of a table in all configs. One that several have counts once, at its worst."""
+    """A table's tests in all configs. A repeated test counts once, with its worst verdict."""
     name = "outcome" if table == "rates" else "statistic"
     parts = [config.tables[table].drop(columns=config.parameters) for config in configs]
     rows = pd.concat([part for part in parts if len(part)] or parts[:1], ignore_index=True)
@@ -100,7 +99,7 @@ def banner(configs: Sequence[Results]) -> Banner:
 
 
 def left_out(gone: Sequence[Results]) -> str:
-    """What to add to a banner that does not count these configs."""
+    """A sentence for the banner, which says that it leaves out these configs."""
     if not gone:
         return ""
     failed = sum(int((every_test(gone, t)["verdict"] == INCONSISTENT).sum()) for t in TESTED)
@@ -190,9 +189,9 @@ def ranking(study: Study) -> Listing | None:
 
 
 def _hidden(every: Sequence[Study], rows: pd.DataFrame) -> list[tuple[str, list[str]]]:
-    """These key columns, the parameters, and the game by its name and by its file.
+    """The hidden columns that let the filter find a row by its label or its command.
 
-    With them, the filter finds a row by its label or its command. A game's column has no name.
+    They are those of `rows`, the parameters, and, with no heading, the game's name and file.
     """
     by_label: dict[str, dict[str, Any]] = {}
     for study in every:
@@ -213,7 +212,10 @@ def tests(study: Study) -> list[Listing]:
     found = []
     for table in TESTED:
         if len(rows := study.tables[table]):
-            commands = [study.command(*run) for run in rows[RUN].itertuples(index=False)]
+            commands = [
+                f"pipeline simulate {study.arguments(label)} seed={seed} trials={trials}"
+                for label, seed, trials in rows[RUN].itertuples(index=False)
+            ]
             columns = [*cells.keys_in(study, rows), *cells.measures(rows)]
             columns.append(Cells("command", commands))
             hidden = _hidden([study], rows[RUN])
@@ -221,13 +223,6 @@ def tests(study: Study) -> list[Listing]:
             caption = f"{table.capitalize()} of each experiment"
             found.append(Listing(caption, columns, hidden, [warning] if warning else []))
     return found
-
-
-def best_play(study: Study) -> list[tuple[Advice, Listing | None]]:
-    """What each solved player should remember, with its table of decisions if it has one."""
-    every = advice(study, study.tables[RULE]) if RULE in study.tables else ()
-    caption = "The decisions that matter most"
-    return [(a, Listing(caption, a.decisions) if a.decisions else None) for a in every]
 
 
 def command_for_a_rule(study: Study) -> str:
@@ -244,21 +239,12 @@ def command(folder: Path, *words: str) -> str:
     return shlex.join(["pipeline", *words, *out])
 
 
-def notices(description: Description) -> list[str]:
-    """The sentences that a reader should see before trusting these results."""
-    return [
-        f"{file} has been edited since these results were made, so they may no longer hold. "
-        "Run their config again to bring them up to date."
-        for file in description.edited_files
-    ]
-
-
 def _main_columns(study: Study, distributions: pd.DataFrame) -> list[Cells]:
     """A row for each variant; or, if there is only one variant, a row for each measure."""
     labels = study.variants.index
-    levels = {name: percentiles.percentile(distributions, n) for name, n in PERCENTILES.items()}
+    levels = {name: quantiles.percentile(distributions, n) for name, n in PERCENTILES.items()}
     measures = [*study.possible, *(m for m in study.measures if m not in study.possible)]
-    edge = duels.edge(study, study.measures, ["experiment"])
+    edge = duels.edge(study)
     if study.rivals and len(edge.known):
         measures.insert(2, edge)  # after the two goals
     parts = {m: {"value": m.known, **_spread(m, levels)} for m in measures}
@@ -266,13 +252,13 @@ def _main_columns(study: Study, distributions: pd.DataFrame) -> list[Cells]:
         found = [Cells("measure", [measure.words for measure in measures])]
         for name in ("value", "sd", *PERCENTILES):
             rows = [part.get(name, pd.DataFrame()).reindex(labels) for part in parts.values()]
-            found += _column(name, pd.concat(rows))
+            found += cells.known(name, pd.concat(rows).reindex(columns=["value", "text"]))
         return found
     found = cells.keys(study.variants, study.swept)
     for measure, part in parts.items():
         for name, rows in part.items():
             heading = measure.words if name == "value" else f"{name} of {measure.name}"
-            found += _column(heading, rows.reindex(labels))
+            found += cells.known(heading, rows.reindex(labels))
     return found
 
 
@@ -288,12 +274,6 @@ def _spread(measure: Measure, levels: dict[str, pd.DataFrame]) -> dict[str, pd.D
         is_this = rows.index.get_level_values("statistic") == measure.name
         found[name] = rows[is_this].droplevel("statistic")
     return found
-
-
-def _column(heading: str, rows: pd.DataFrame) -> list[Cells]:
-    if "text" not in rows or rows["text"].isna().all():
-        return []
-    return [Cells(heading, rows["text"].fillna("").tolist(), True, rows["value"].tolist())]
 
 
 def _main_notes(study: Study, table: list[Cells]) -> list[str]:

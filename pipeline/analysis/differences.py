@@ -14,7 +14,7 @@ from pipeline.errors import InputError
 from pipeline.store.columns import RUN
 from pipeline.support.wording import counted
 
-SAME = 1e-12  # of their size: exact values that differ by no more are equal
+SAME = 1e-12  # exact values with a smaller relative difference count as equal
 
 
 def differences(studies: Sequence[tuple[Study, float]], baseline: Sequence[str]) -> pd.DataFrame:

@@ -37,22 +37,18 @@ class Tournament:
         """The first seat's score in each pairing."""
         return self._measure(self.pairings.rename_axis("experiment").reset_index(), "player 1's")
 
-    def mean_score(self, seat: str) -> Measure:
-        """A seat's part of the ranking, as a measure with strategies in the place of labels."""
+    @property
+    def mean_scores(self) -> dict[str, Measure]:
+        """Each seat's part of the ranking, as a measure with strategies in the place of labels."""
         rows = self.ranking().rename(columns={"strategy": "experiment"})
         unused = ["low", "high"] if self.is_solved else ["exact"]
         rows = rows.assign(**dict.fromkeys(unused, np.nan))
-        return self._measure(rows[rows["seat"] == seat], "mean")
+        return {seat: self._measure(part, "mean") for seat, part in rows.groupby("seat")}
 
     def _measure(self, rows: pd.DataFrame, whose: str) -> Measure:
         if self.in_shares:
             return Measure("chance", "share", rows, f"{whose} share of the games")
         return Measure("mean", "lead", rows, f"{whose} lead")
-
-    @property
-    def is_level(self) -> bool:
-        """Whether every strategy has met every other, in both seats."""
-        return len(self.pairings) == len({*self.pairings["first"], *self.pairings["second"]}) ** 2
 
     @property
     def is_solved(self) -> bool:
@@ -61,7 +57,7 @@ class Tournament:
 
     @property
     def basis(self) -> str:
-        """The score by which it is ranked."""
+        """Whether the strategies are ranked by their `exact` or their `simulated` score."""
         return "exact" if self.is_solved else "simulated"
 
     def ranking(self) -> pd.DataFrame:
@@ -71,37 +67,32 @@ class Tournament:
         Unsolved, it has the interval `low` to `high`, and the `best_rank` and `worst_rank` that the
         intervals leave open.
         """
+        first, second = self.pairings["first"], self.pairings["second"]
+        is_round_robin = len(self.pairings) == len({*first, *second}) ** 2
+        seats = (BOTH, BOTH) if is_round_robin else ("first", "second")
         scores = self.pairings.filter(["exact", "simulated"])
-        seats = (BOTH, BOTH) if self.is_level else ("first", "second")
         sides = [
-            scores.assign(seat=seats[0], strategy=self.pairings["first"]),
-            (2 * self.even - scores).assign(seat=seats[1], strategy=self.pairings["second"]),
+            scores.assign(seat=seats[0], strategy=first),
+            (2 * self.even - scores).assign(seat=seats[1], strategy=second),
         ]
         by_name = pd.concat(sides).groupby(["seat", "strategy"], sort=False)
         rows = by_name.mean().assign(pairings=by_name.size())
         if not self.is_solved:
             rows["exact"] = rows["exact"].where(by_name["exact"].count() == rows["pairings"])
-            rows = _with_open_ranks(self._with_intervals(rows, seats))
+            # Pairings are independent, so their margins add up in squares. A strategy that meets
+            # itself scores for both seats, and so that error cancels.
+            squares = (margins.of(self.pairings) ** 2).fillna(np.inf)
+            squares = squares.mask((first == second) & is_round_robin, 0.0)
+            total = np.bincount(by_name.ngroup(), np.tile(squares, 2))
+            margin = np.sqrt(np.where(np.isinf(total), np.nan, total)) / rows["pairings"]
+            low, high = rows["simulated"] - margin, rows["simulated"] + margin
+            if self.in_shares:
+                low, high = low.clip(lower=0), high.clip(upper=1)
+            rows = _with_open_ranks(rows.assign(low=low, high=high))
         rows = rows.reset_index()
         score = rows[self.basis].round(9).groupby(rows["seat"])
         rows = rows.assign(rank=score.rank(method="min", ascending=False).astype(int))
         return rows.sort_values(["seat", "rank"], kind="stable", ignore_index=True)
-
-    def _with_intervals(self, rows: pd.DataFrame, seats: Sequence[str]) -> pd.DataFrame:
-        """Pairings are independent, so their margins add up in squares."""
-        every = self.pairings
-        cancels = (every["first"] == every["second"]) & self.is_level  # it counts for both seats
-        squares = (margins.of(every) ** 2).fillna(np.inf).mask(cancels, 0.0)
-        sides = [
-            pd.DataFrame({"seat": seat, "strategy": every[side], "square": squares})
-            for seat, side in zip(seats, ("first", "second"), strict=True)
-        ]
-        total = pd.concat(sides).groupby(["seat", "strategy"])["square"].sum().reindex(rows.index)
-        margin = np.sqrt(total.replace(np.inf, np.nan)) / rows["pairings"]
-        low, high = rows["simulated"] - margin, rows["simulated"] + margin
-        if self.in_shares:
-            low, high = low.clip(lower=0), high.clip(upper=1)
-        return rows.assign(low=low, high=high)
 
 
 def _with_open_ranks(rows: pd.DataFrame) -> pd.DataFrame:
@@ -125,17 +116,12 @@ def in_shares(study: Study) -> bool:
     return all(goal in study.game.outcomes for pair in goals for goal in pair)
 
 
-def edge(study: Study, measures: Sequence[Measure], key: list[str]) -> Measure:
-    """The first seat's edge, as a measure with a row for each `key` that has two seats."""
-    kind: Literal["chance", "mean"] = "chance" if in_shares(study) else "mean"
-    return Measure(kind, "edge", _edges(study, measures, key), "edge", is_difference=True)
-
-
-def _edges(study: Study, measures: Sequence[Measure], key: list[str]) -> pd.DataFrame:
-    """The worth of the first seat's goal less that of the second's, in rows with two seats.
+def edge(study: Study, by_run: bool = False) -> Measure:
+    """The value of the first seat's goal less the second's, for each variant or run of two seats.
 
     Its interval runs between the far ends of the two goals' intervals, whatever their correlation.
     """
+    measures, key = (study.by_run, study.key) if by_run else (study.measures, ["experiment"])
     columns = SCORES if study.is_played else ["exact"]
     two_seats = study.variants.index[study.seated == 2] if len(study.game.goals) == 2 else []
     rows = study.runs.loc[study.runs["experiment"].isin(two_seats), key].drop_duplicates()
@@ -152,14 +138,16 @@ def _edges(study: Study, measures: Sequence[Measure], key: list[str]) -> pd.Data
             total, size = total + terms, size + np.abs(terms[:, 0])
     total[np.abs(total[:, 0]) <= 1e-12 * size, 0] = 0  # a rounding error
     total[rows["experiment"].isin(study.unsolved), 0] = np.nan
-    return rows.assign(**dict(zip(columns, total.T, strict=True)))
+    rows = rows.assign(**dict(zip(columns, total.T, strict=True)))
+    kind: Literal["chance", "mean"] = "chance" if in_shares(study) else "mean"
+    return Measure(kind, "edge", rows, "edge", is_difference=True)
 
 
 def tournaments(study: Study) -> list[Tournament]:
     """A tournament for each set of rules under which both seats have several strategies."""
     if len(set(study.swept) & set(study.game.seats)) < 2:
         return []
-    every = _edges(study, study.measures, ["experiment"]).set_index("experiment")
+    every = edge(study).rows.set_index("experiment")
     every = every.loc[[label for label in every.index if len(set(goals_of(study, label))) == 2]]
     variants = study.variants.loc[every.index]
     first, second = (variants[seat] for seat in study.game.seats[:2])

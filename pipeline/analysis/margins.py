@@ -55,15 +55,16 @@ def worded(row: Any, show: Callable[[float], str]) -> str:
     return f"{rounded(value, margin, show)} ± {rounded(margin, margin, show)}"
 
 
-def texts(rows: pd.DataFrame, show: Callable[[float], str]) -> pd.Series:
-    """Each row's value as a table shows it: exact, or else simulated with its margin."""
+def with_texts(rows: pd.DataFrame, show: Callable[[float], str]) -> pd.DataFrame:
+    """The `best_known` values, each with its `text`: exact, or else simulated with its margin."""
 
     def text(row: dict[str, Any]) -> str:
         if pd.notna(row["exact"]):
             return show(row["exact"])
         return worded(row, show) if pd.notna(row.get("simulated")) else ""
 
-    return pd.Series(map(text, rows.to_dict("records")), rows.index, dtype=object)
+    rows = best_known(rows)
+    return rows.assign(text=pd.Series(map(text, rows.to_dict("records")), rows.index, dtype=object))
 
 
 def why_none(row: Any) -> str:

@@ -13,7 +13,7 @@ from pipeline.comparison.verdicts import UNSOLVED
 from pipeline.description import Goal
 from pipeline.support.wording import figure, percent
 
-SAME = 1e-9  # exact values that differ by no more, for their size, differ only by rounding
+SAME = 1e-9  # exact values with a smaller relative difference count as equal
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,8 +44,8 @@ class Measure:
     @functools.cached_property
     def known(self) -> pd.DataFrame:
         """Its rows by label, with the best known `value`, its `margin`, and its `text`."""
-        rows = margins.best_known(self.rows).dropna(subset="value").set_index("experiment")
-        return rows.assign(text=margins.texts(rows, self.show))
+        rows = margins.with_texts(self.rows, self.show)
+        return rows.dropna(subset="value").set_index("experiment")
 
     def among(self, labels: pd.Index) -> pd.DataFrame:
         """The `known` rows of those of these variants that have the measure."""
@@ -76,16 +76,12 @@ class Measure:
         return replace(self, rows=self.rows[self.rows["experiment"].isin(labels)])
 
 
-def _with_normal_interval(rows: pd.DataFrame) -> pd.DataFrame:
-    half = binomial.Z_95 * rows["std_error"]
-    return rows.assign(low=rows["simulated"] - half, high=rows["simulated"] + half)
-
-
 def with_intervals(means: pd.DataFrame) -> pd.DataFrame:
     """Add `low` and `high` to means: the normal interval if solved, and else the stored one."""
-    rows, is_solved = _with_normal_interval(means), means["verdict"] != UNSOLVED
-    ends = {end: rows[end].where(is_solved, rows[f"ci_{end}"]) for end in ("low", "high")}
-    return rows.assign(**ends)
+    half, is_solved = binomial.Z_95 * means["std_error"], means["verdict"] != UNSOLVED
+    low = (means["simulated"] - half).where(is_solved, means["ci_low"])
+    high = (means["simulated"] + half).where(is_solved, means["ci_high"])
+    return means.assign(low=low, high=high)
 
 
 def pooled(measure: Measure, runs: pd.DataFrame) -> Measure:
@@ -105,15 +101,13 @@ def pooled(measure: Measure, runs: pd.DataFrame) -> Measure:
         low, high = binomial.interval(hits, sums["trials"])
         whole = whole.assign(hits=hits, simulated=hits / sums["trials"], low=low, high=high)
     else:
-        error = np.sqrt(sums["variance"]) / sums["trials"]
-        whole = _with_normal_interval(
-            whole.assign(simulated=sums["total"] / sums["trials"], std_error=error)
-        )
+        mean, error = sums["total"] / sums["trials"], np.sqrt(sums["variance"]) / sums["trials"]
         # A stored interval is longer on its skewed side, by a length that falls as 1 / trials.
         skews = (rows["low"] + rows["high"] - 2 * rows["simulated"]) * trials
         longer = skews.groupby(rows["experiment"]).mean().fillna(0) / sums["trials"]
-        whole["low"] += longer.clip(upper=0)
-        whole["high"] += longer.clip(lower=0)
+        low = mean - binomial.Z_95 * error + longer.clip(upper=0)
+        high = mean + binomial.Z_95 * error + longer.clip(lower=0)
+        whole = whole.assign(simulated=mean, std_error=error, low=low, high=high)
         too_few = whole["exact"].isna() & ~(sums["trials"] >= parts["trials_needed"].max())
         whole.loc[too_few, ["low", "high"]] = np.nan
     return Measure(measure.kind, measure.name, whole.reset_index())

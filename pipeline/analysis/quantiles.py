@@ -1,7 +1,8 @@
-"""The views `quantiles` and `tails`, which are worked out from `distributions`."""
+"""Quantiles and tail chances: of each run for the views, and of each variant for the page."""
 
 import functools
 import math
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -9,16 +10,20 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from pipeline.analysis import margins
 from pipeline.analysis.study import Study
 from pipeline.comparison import binomial
 from pipeline.description import OURS
 from pipeline.records import Chances, Counts
+from pipeline.support.wording import percent
 
 LEVELS = (0.01, 0.05, 0.25, 0.5, 0.75, 0.95, 0.99)
 ROUNDING = 1e-12  # by which a sum of chances may fall short of a level that it equals
+KEY = ["experiment", "statistic"]
+MAX_LOOKED_UP = 100_000  # values that go with the page, for one study
 
 
-class Spread(NamedTuple):
+class Distribution(NamedTuple):
     """A statistic's rows, by ascending value."""
 
     values: Counts
@@ -28,7 +33,7 @@ class Spread(NamedTuple):
     is_pooled: bool  # whether the last row also holds all higher values
 
     @classmethod
-    def of(cls, rows: pd.DataFrame) -> "Spread":
+    def of(cls, rows: pd.DataFrame) -> "Distribution":
         """From rows of `distributions`. Those of one value, as from several seeds, are added up."""
         rows = rows.reindex(columns=["value", "or_more", "hits", "exact", OURS + "value_to"])
         values, first, at = np.unique(rows["value"], return_index=True, return_inverse=True)
@@ -82,10 +87,10 @@ def _ranks(trials: int, level: float) -> tuple[int, int, int]:
 def quantiles(study: Study, levels: Sequence[float] = LEVELS) -> pd.DataFrame:
     """A row for each level of each statistic. Where nothing is played, `value` is exact."""
     rows = []
-    for key, spread in _spreads(study):
+    for key, listing in _by_run(study):
         for level in levels:
-            exact, may_be_higher = spread.exact_quantile(level)
-            row = spread.quantile(level) if study.is_played else {"value": exact, "notes": []}
+            exact, may_be_higher = listing.exact_quantile(level)
+            row = listing.quantile(level) if study.is_played else {"value": exact, "notes": []}
             notes = row.pop("notes")
             if may_be_higher:
                 notes.append("exact: at least" if study.is_played else "at least")
@@ -100,7 +105,7 @@ def quantiles(study: Study, levels: Sequence[float] = LEVELS) -> pd.DataFrame:
 
 def tails(study: Study, also: Collection[int] = ()) -> pd.DataFrame:
     """A row for each value of each statistic, and `also` for some that may have none."""
-    parts = [pd.DataFrame(key | _tails(spread, also)) for key, spread in _spreads(study)]
+    parts = [pd.DataFrame(key | _tails(listing, also)) for key, listing in _by_run(study)]
     if not parts:
         return pd.DataFrame()
     rows = pd.concat(parts, ignore_index=True)
@@ -119,23 +124,23 @@ def tails(study: Study, also: Collection[int] = ()) -> pd.DataFrame:
     return _with_keys(study, rows)
 
 
-def _tails(spread: Spread, also: Collection[int]) -> dict[str, Any]:
+def _tails(listing: Distribution, also: Collection[int]) -> dict[str, Any]:
     """The hits and the chances from each value up, and up to it. NaN inside a pool or a bin."""
-    values = np.union1d(spread.values, np.array(list(also), np.int64))
-    start = spread.values.searchsorted(values)  # the first row that is at least the value
-    stop = spread.values.searchsorted(values, "right")
-    tops = np.where(stop > start, spread.tops[stop - 1], values)
-    is_inside = (stop == start) & (stop > 0) & (values <= spread.tops[stop - 1])
-    pooled = spread.is_pooled & (values >= spread.values[-1])
-    hits, chances = spread.hits.astype(float), spread.chances
+    values = np.union1d(listing.values, np.array(list(also), np.int64))
+    start = listing.values.searchsorted(values)  # the first row that is at least the value
+    stop = listing.values.searchsorted(values, "right")
+    tops = np.where(stop > start, listing.tops[stop - 1], values)
+    is_inside = (stop == start) & (stop > 0) & (values <= listing.tops[stop - 1])
+    pooled = listing.is_pooled & (values >= listing.values[-1])
+    hits, chances = listing.hits.astype(float), listing.chances
     listed = np.count_nonzero(~np.isnan(chances))
     # What lies beyond the listing stands at the first row after it.
     rest = max(1 - np.nansum(chances), 0) if listed < len(chances) else 0.0
     above = np.append(np.nan_to_num(chances)[::-1].cumsum()[::-1], 0) + rest
-    beyond = (values > spread.values[listed - 1]) & (listed < len(chances)) | (listed == 0)
-    in_pool = pooled & (values > spread.values[-1])
+    beyond = (values > listing.values[listed - 1]) & (listed < len(chances)) | (listed == 0)
+    in_pool = pooled & (values > listing.values[-1])
     unknown = is_inside | (hits[-1] > 0) & in_pool
-    note = f"beyond the exact listing, which leaves out {above[listed - spread.is_pooled]:.2g}"
+    note = f"beyond the exact listing, which leaves out {above[listed - listing.is_pooled]:.2g}"
     return {
         "value": values,
         OURS + "value_to": tops,
@@ -151,11 +156,85 @@ def _tails(spread: Spread, also: Collection[int]) -> dict[str, Any]:
     }
 
 
-def _spreads(study: Study) -> Iterator[tuple[dict[str, Any], Spread]]:
+def _by_run(study: Study) -> Iterator[tuple[dict[str, Any], Distribution]]:
     names = [*study.key, "statistic"]
     for key, rows in study.tables["distributions"].groupby(names, sort=False, observed=True):
-        yield dict(zip(names, key, strict=True)), Spread.of(rows)
+        yield dict(zip(names, key, strict=True)), Distribution.of(rows)
 
 
 def _with_keys(study: Study, rows: pd.DataFrame) -> pd.DataFrame:
     return study.runs.merge(rows.astype(study.runs.dtypes[study.key]), on=study.key)
+
+
+def distributions(study: Study) -> pd.DataFrame:
+    """A row for each range of values, from `value` to `top`, of each statistic of each variant.
+
+    Seeds are pooled. `chance` is exact if the row `is_exact`, and otherwise a share of the
+    `trials`. An exact distribution with an unlisted tail ends in a row whose `top` is infinite.
+    """
+    stored = study.tables["distributions"].astype(dict.fromkeys(KEY, str)).merge(study.longest_runs)
+    stored["top"] = stored[OURS + "value_to"].fillna(stored["value"]).astype(float)
+    stored = stored.assign(exact=stored["exact"].mask(stored["or_more"]))
+    trials = study.longest_runs.groupby("experiment")["trials"].sum()
+    # A run in which a statistic never came up has no rows for it. Its trials count as 0.
+    counted = stored.groupby(KEY, as_index=False)["hits"].sum()
+    counted["hits"] = counted["experiment"].map(trials).astype("int64") - counted["hits"]
+    stored = pd.concat([stored, counted[counted["hits"] > 0].assign(value=0, top=0.0)])
+    sums = {"hits": "sum", "exact": "first", "top": "max"}
+    rows = stored.groupby([*KEY, "value"], as_index=False).agg(sums)
+    rows["trials"] = rows["experiment"].map(trials).astype("int64")
+    rows["is_exact"] = rows.groupby(KEY)["exact"].transform("count") > 0
+    unlisted = rows["is_exact"] & rows["exact"].isna()
+    by_statistic = rows[~unlisted].groupby(KEY)
+    rest = rows[unlisted].drop_duplicates(KEY).set_index(KEY).assign(top=np.inf)
+    rest["value"] = by_statistic["value"].max().reindex(rest.index) + 1
+    rest["exact"] = (1 - by_statistic["exact"].sum().reindex(rest.index)).clip(lower=0)
+    rows = pd.concat([rows[~unlisted], rest.reset_index()]).sort_values([*KEY, "value"])
+    chance = rows["exact"].fillna(rows["hits"] / rows["trials"])
+    return rows.assign(chance=chance).reset_index(drop=True)
+
+
+def percentile(rows: pd.DataFrame, level: float) -> pd.DataFrame:
+    """By label and statistic, the least `value` whose cumulative chance reaches a level.
+
+    Its `text` starts with ≈ if it is simulated.
+    """
+    reached = rows[rows.groupby(KEY)["chance"].cumsum() >= level * (1 - ROUNDING)]
+    first = reached.drop_duplicates(KEY).set_index(KEY)
+
+    def text(value: int, top: float, is_exact: bool) -> str:
+        if top == np.inf:
+            return f"≥ {value:,}"
+        values = f"{value:,} to {top:,.0f}" if top > value else f"{value:,}"
+        return values if is_exact else f"≈ {values}"
+
+    return first.assign(text=list(map(text, first["value"], first["top"], first["is_exact"])))
+
+
+def at_least(study: Study, rows: pd.DataFrame) -> dict[str, dict[str, list[list[Any]]]]:
+    """By statistic and label, the chance of each value or more, for the page to look up.
+
+    An entry is a value and that chance as text; then, if it is a range of values, its top or None.
+    A last entry, whose value is None, is for all higher values. A large study gives its first
+    variants only.
+    """
+    sizes = rows.groupby("experiment").size().reindex(study.variants.index, fill_value=0)
+    rows = rows[
+        rows["experiment"].isin(sizes.index[sizes.cumsum().shift(fill_value=0) < MAX_LOOKED_UP])
+    ]
+    beyond = rows.drop_duplicates(KEY).assign(value=None, top=np.nan, hits=0, chance=0.0)
+    rows = pd.concat([rows.astype({"value": object}), beyond], ignore_index=True)
+    tails = rows[::-1].groupby(KEY)[["hits", "chance"]].cumsum()[::-1]
+    chance, is_simulated = tails["chance"].clip(upper=1), ~rows["is_exact"]
+    chance = chance.mask(chance > 1 - ROUNDING, 1.0)
+    known = pd.DataFrame({"exact": chance.mask(is_simulated), "simulated": chance})
+    low, high = binomial.interval(tails["hits"] * is_simulated, rows["trials"])
+    texts = margins.with_texts(known.assign(low=low, high=high), percent)["text"]
+    found: dict[str, dict[str, list[list[Any]]]] = defaultdict(lambda: defaultdict(list))
+    for row, text in zip(rows.itertuples(), texts, strict=True):
+        entry = [row.value, text]
+        if row.value is not None and row.top > row.value:
+            entry.append(None if row.top == np.inf else row.top)
+        found[row.statistic][row.experiment].append(entry)
+    means = [measure.name for measure in study.possible if measure.kind == "mean"]
+    return {name: found[name] for name in means if name in found}

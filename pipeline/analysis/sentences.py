@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
 from pipeline.analysis.claims import (
     Best,
@@ -19,13 +18,6 @@ from pipeline.support.wording import counted, listing
 
 MAX_NAMED, MAX_CROSSINGS = 3, 5
 TOO_CLOSE = "too close to tell"
-
-
-class ChiefNumber(NamedTuple):
-    """The one number on a study's card."""
-
-    text: str
-    caption: str
 
 
 def sentence(study: Study, claim: Claim) -> str:
@@ -47,8 +39,9 @@ def sentence(study: Study, claim: Claim) -> str:
     return _crossings(study, claim)
 
 
-def chief_number(study: Study, claims: Sequence[Claim]) -> ChiefNumber:
-    """The first cell that the claims point at. A crossing has no single number."""
+def chief_number(study: Study, claims: Sequence[Claim]) -> tuple[str, str]:
+    """The number on a study's card, and its caption. It is the first cell of the first claim."""
+    # A crossing is passed over, since it has no single number.
     claim = next(claim for claim in claims if not isinstance(claim, Crossings))
     match claim:
         case Values(cells):
@@ -69,7 +62,7 @@ def chief_number(study: Study, claims: Sequence[Claim]) -> ChiefNumber:
         caption += f" with {variant}"
     if isinstance(claim, Best) and not claim.goal:
         caption += _given(study, claim)
-    return ChiefNumber(cell.text, f"{caption}: {rank}" if rank else caption)
+    return cell.text, f"{caption}: {rank}" if rank else caption
 
 
 def _variant(study: Study, cell: Cell) -> str:

@@ -1,5 +1,6 @@
 """The results of one game in one config, as measures that can be set side by side."""
 
+import contextlib
 import functools
 import math
 import re
@@ -108,15 +109,13 @@ class Study:
         if self.is_played:
             means = with_intervals(self._with_unmentioned(means))
             kept += ["simulated", "low", "high", "std_error", "verdict", "trials_needed"]
-        return [
-            *(
-                Measure("chance", n, rows[[*kept, *hits]])
-                for n, rows in rates.groupby("outcome", sort=False)
-            ),
-            *(
-                Measure("mean", n, rows[[*kept, "exact_sd"]])
-                for n, rows in means.groupby("statistic", sort=False)
-            ),
+        of_rates = [
+            Measure("chance", name, rows[[*kept, *hits]])
+            for name, rows in rates.groupby("outcome", sort=False)
+        ]
+        return of_rates + [
+            Measure("mean", name, rows[[*kept, "exact_sd"]])
+            for name, rows in means.groupby("statistic", sort=False)
         ]
 
     def _with_unmentioned(self, means: pd.DataFrame) -> pd.DataFrame:
@@ -160,7 +159,7 @@ class Study:
 
     @functools.cached_property
     def rivals(self) -> dict[str, list[Measure]]:
-        """For each variant in which every seat plays for a measure of its own, those measures.
+        """For each variant in which the seats play for different measures, those measures.
 
         Where no goals are stored, outcomes with names such as player1_wins stand for them.
         """
@@ -176,21 +175,17 @@ class Study:
 
     @property
     def lone_goal(self) -> str:
-        """What the player wants, if there is only one."""
+        """The goal of a game that has exactly one, or else nothing."""
         return self.game.goals[0] if len(self.game.goals) == 1 else ""
 
     @property
     def pooling(self) -> str:
-        """What to say of the seeds, if several are pooled."""
+        """Words such as "pooled over 3 seeds", or nothing if no variant has several seeds."""
         seeds = self.longest_runs.groupby("experiment").size() if self.is_played else pd.Series([1])
         if seeds.max() == 1:
             return ""
         bound = "up to " if seeds.nunique() > 1 else ""
         return f"pooled over {bound}{seeds.max():,} seeds"
-
-    def command(self, label: str, seed: int, trials: int) -> str:
-        """The command that plays one experiment again."""
-        return f"pipeline simulate {self.arguments(label)} seed={seed} trials={trials}"
 
     def arguments(self, label: str) -> str:
         """A variant, as a command names it."""
@@ -215,18 +210,15 @@ def studies(results: Results) -> list[Study]:
 
 def rule_in(label: str, seat: str) -> str | None:
     """The strategy in a seat as a label has it: by its rule, and not by a name of the user's."""
-    if "'" not in label:
-        pairs = label.split()
-    else:
-        try:
+    pairs = label.split()
+    if "'" in label:
+        with contextlib.suppress(ValueError):  # the game's name may have an apostrophe
             pairs = shlex.split(label)
-        except ValueError:  # the game's own name has an apostrophe
-            pairs = label.split()
     return next((p.removeprefix(f"{seat}=") for p in pairs if p.startswith(f"{seat}=")), None)
 
 
 def plain(value: Any) -> str:
-    """A parameter's value."""
+    """A parameter's value as text, written as in a config."""
     if pd.isna(value):
         return ""
     return str(value).lower() if pd.api.types.is_bool(value) else str(value)
@@ -238,5 +230,5 @@ def is_unusual(parameter: ParameterColumn, values: pd.Series) -> bool:
 
 
 def given(rules: str) -> str:
-    """The end of a title that holds only under some rules."""
+    """The words ", given ..." for a title, or nothing if there are no rules to name."""
     return f", given {rules}" if rules else ""

@@ -22,7 +22,7 @@ class Sweep:
     points: pd.DataFrame  # by label: a column for x, and for each of the others
     x: str
     others: list[str]
-    held: str  # the values that it keeps, and that a reader would not assume
+    held: str  # the fixed parameters that a reader would not assume, as in a label
 
     @property
     def is_numeric(self) -> bool:
@@ -39,17 +39,15 @@ class Sweep:
         if not names:
             return {"": self.points}
         groups = self.points.groupby(names, sort=False, dropna=False)
-        return {_words(names, values): rows for values, rows in groups}
+        return {", ".join(filter(None, map(_assignment, names, mix))): rows for mix, rows in groups}
 
     @functools.cached_property
     def lines(self) -> dict[str, pd.DataFrame]:
         """The points of each line, in order along x."""
         lines = self.split(self.others)
-        return (
-            {name: rows.sort_values(self.x) for name, rows in lines.items()}
-            if self.is_numeric
-            else lines
-        )
+        if not self.is_numeric:
+            return lines
+        return {name: rows.sort_values(self.x) for name, rows in lines.items()}
 
 
 def is_number(values: pd.Series) -> bool:
@@ -135,10 +133,8 @@ def _assignment(name: str, value: object) -> str:
     >>> _assignment("rolls", 3), _assignment("N in player1=wait_N", 12)
     ('rolls=3', 'player1=wait_12')
     """
+    if pd.isna(value):
+        return ""
     if found := re.fullmatch(r"\w+ in (.*[_=])N([,)].*)?", name):
         return found[1] + plain(value) + (found[2] or "")
     return f"{name}={plain(value)}"
-
-
-def _words(names: list[str], values: tuple[object, ...]) -> str:
-    return ", ".join(_assignment(n, v) for n, v in zip(names, values, strict=True) if pd.notna(v))

@@ -1,4 +1,4 @@
-"""What is asked of a table beside its name."""
+"""Reads the options of a table or a view: `levels`, `baseline`, `where` and `simplify`."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ KEYS = ("levels", "baseline", "where", "simplify")
 
 @dataclass(frozen=True)
 class ViewOptions:
-    """They have been read and checked."""
+    """The options of a table or a view, after they have been checked."""
 
     levels: Sequence[float] = LEVELS
     baseline: Sequence[str] = ()  # these two hold conditions, as COLUMN=VALUE
@@ -31,7 +31,7 @@ def read(
     where: object = None,
     simplify: object = None,
 ) -> ViewOptions:
-    """Those of a command's options, or of a call's keywords."""
+    """Check the options that a command or a function was given for a table."""
     for name, given, view in (
         ("levels", levels, "quantiles"),
         ("baseline", baseline, "differences"),

@@ -85,7 +85,7 @@ def summary(study: Study, taken: Collection[str] = ()) -> pd.DataFrame:
     """A row for each experiment. Each measure has an exact column and a simulated one."""
     names, key = column_names(study, taken), study.key
     parts = {names[measure]: measure.rows for measure in study.by_run}
-    if len(edges := duels.edge(study, study.by_run, key).rows):
+    if len(edges := duels.edge(study, by_run=True).rows):
         parts[names["edge"]] = edges
     found = {}
     for name, rows in parts.items():
@@ -107,6 +107,11 @@ def open_rank_names(study: Study, taken: Collection[str] = ()) -> dict[str, str]
     return {name: f"ranking_{name}" if name in used else name for name in OPEN_RANKS}
 
 
+def score_names(score: str) -> dict[str, str]:
+    """What a ranking calls the columns of its score, which is `share` or `lead`."""
+    return {"exact": score, "simulated": SIMULATED + score, "low": "ci_low", "high": "ci_high"}
+
+
 def ranking(study: Study, taken: Collection[str] = ()) -> pd.DataFrame:
     """A row for each strategy of each tournament."""
     parts = []
@@ -114,8 +119,7 @@ def ranking(study: Study, taken: Collection[str] = ()) -> pd.DataFrame:
         score, rows = "share" if tournament.in_shares else "lead", tournament.ranking()
         scores, ranks = rows.filter(duels.SCORES), rows.filter(OPEN_RANKS)
         rows = rows[["seat", "rank", "strategy", *scores, "pairings", *ranks]]
-        names = {"exact": score, "simulated": SIMULATED + score, "low": "ci_low", "high": "ci_high"}
-        rows = rows.rename(columns=names | open_rank_names(study, taken))
+        rows = rows.rename(columns=score_names(score) | open_rank_names(study, taken))
         run = study.runs[study.runs["experiment"] == tournament.pairings.index[0]]
         shared = run.drop(columns=[*columns.RUN, *study.game.seats], errors="ignore")
         shared = shared.iloc[[0] * len(rows)].reset_index(drop=True)
@@ -138,7 +142,7 @@ def alone(study: Study) -> pd.DataFrame:
     worth = rows[names["exact" if study.unsolved.empty else "simulated"]]
     basis = worth * measure.sign(study.lone_goal)
     others = [rows[name] for name in study.swept if name != seat]
-    group = basis.groupby(others or 0 * rows.index, dropna=False, sort=False).ngroup()
+    group = basis.groupby(others or (lambda _: 0), dropna=False, sort=False).ngroup()
     rank = basis.round(12).groupby(group).rank(method="min", ascending=False).astype(int)
     rows = rows.drop(columns="experiment").rename(columns={n: f"parameter_{n}" for n in _RANKED})
     rows.insert(rows.columns.get_loc(names["exact"]), "strategy", rows[seat])

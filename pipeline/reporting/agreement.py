@@ -6,7 +6,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from pipeline.analysis import charts
-from pipeline.analysis.charts import Agreement, Convergence
+from pipeline.analysis.measure import Measure
+from pipeline.analysis.study import Study
 from pipeline.comparison.verdicts import INCONSISTENT
 from pipeline.reporting import style
 from pipeline.reporting.style import BLUE, INK, ORANGE, PALE, Drawing
@@ -16,47 +17,51 @@ MAX_LISTED, MAX_SEEDS = 18, 20
 Z_RANGE = 5
 
 
-def against_exact(chart: Agreement) -> Drawing:
+def against_exact(study: Study) -> Drawing | None:
     """Simulated against exact: row by row for a few, and as a cloud for many."""
-    rows, noun = chart.rows, "rate" if chart.kind == "chance" else "mean"
-    note = " Of a sweep of trials, only the longest run is shown." if chart.only_longest else ""
+    kind = study.possible[0].kind
+    rows, noun = charts.agreement(study, kind), "rate" if kind == "chance" else "mean"
+    if rows.empty:
+        return None
+    shorter = study.runs.drop(study.longest_runs.index)["experiment"].isin(rows["experiment"])
+    note = " Of a sweep of trials, only the longest run is shown." if shorter.any() else ""
     if len(rows) <= MAX_LISTED or rows["experiment"].nunique() == 1:
         listed = rows.iloc[charts.spread(range(len(rows)), MAX_LISTED)]
         some = style.some_of(len(listed), len(rows), noun)
         return Drawing(
             "agreement",
-            f"How far each simulated {noun} lies from the exact {chart.kind}",
+            f"How far each simulated {noun} lies from the exact {kind}",
             f"Each bar is a 95% interval, so about 19 in 20 should cross the line at zero.{some}"
             + note,
             1.7 + 0.45 * len(listed),
-            lambda canvas: _listed(canvas, listed, chart),
+            lambda canvas: _listed(canvas, listed, kind),
         )
     return Drawing(
         "agreement",
-        f"{len(rows):,} simulated {noun}s against the exact {chart.kind}s",
+        f"{len(rows):,} simulated {noun}s against the exact {kind}s",
         "On the left, points should lie on the diagonal. On the right the differences are "
         "magnified: about 19 in 20 of the 95% intervals should cross zero." + note,
         4.2,
-        lambda canvas: _cloud(canvas, chart),
+        lambda canvas: _cloud(canvas, rows, kind),
     )
 
 
-def _listed(canvas: Figure, rows: pd.DataFrame, chart: Agreement) -> None:
-    axes, places, kind = canvas.subplots(), np.arange(len(rows)), chart.kind
+def _listed(canvas: Figure, rows: pd.DataFrame, kind: str) -> None:
+    axes, places = canvas.subplots(), np.arange(len(rows))
     colors = np.where(rows["failed"], ORANGE, BLUE).tolist()
     axes.axvline(0, color=INK, linewidth=1)
     axes.hlines(places, rows["error_low"], rows["error_high"], colors, linewidth=2)
     axes.scatter(rows["error"], places, c=colors, zorder=3)
     axes.set_yticks(places, style.told_apart(list(rows["name"]), 36), fontsize=9.5)
-    axes.set(ylim=(len(rows) - 0.4, -0.6), xlabel=chart.error_name)
+    axes.set(ylim=(len(rows) - 0.4, -0.6), xlabel="simulated − exact" + rows["unit"].iloc[0])
     axes.locator_params(axis="x", nbins=4)
     exact, show = axes.secondary_yaxis("right"), percent if kind == "chance" else figure
     exact.set_ticks(places, [show(value) for value in rows["exact"]], fontsize=9.5)
     exact.set_ylabel(f"exact {kind}")
 
 
-def _cloud(canvas: Figure, chart: Agreement) -> None:
-    (left, right), rows, kind = canvas.subplots(1, 2), chart.rows, chart.kind
+def _cloud(canvas: Figure, rows: pd.DataFrame, kind: str) -> None:
+    left, right = canvas.subplots(1, 2)
     x, log = rows["exact"], kind == "chance" and charts.wants_log(rows["exact"])
     if log:  # an impossible outcome has no place on this scale, so it stands at the left edge
         x = x.clip(lower=max(x[x > 0].min(), style.SMALLEST))
@@ -75,7 +80,7 @@ def _cloud(canvas: Figure, chart: Agreement) -> None:
     for axis in (left.xaxis, right.xaxis, left.yaxis) if kind == "chance" else ():
         style.chance_axis(axis, log, ticks=4)
     left.set_ylabel("simulated")
-    right.set_ylabel(chart.error_name)
+    right.set_ylabel("simulated − exact" + rows["unit"].iloc[0])
     entries = {name: look | {"color": BLUE} for name, look in style.simulated("").items()}
     entries |= style.NO_HITS if log and (rows["simulated"] == 0).any() else {}
     if rows["failed"].any():
@@ -106,15 +111,16 @@ def z_scores(z: pd.Series) -> Drawing:
     )
 
 
-def by_trials(chart: Convergence) -> list[Drawing]:
+def by_trials(measure: Measure) -> list[Drawing]:
     """Each seed's estimate as the trials grow; and, for solved variants, the error in it."""
-    words, is_chance = chart.measure.words, chart.measure.kind == "chance"
-    solved = {label: rows for label, rows in chart.runs.items() if rows["exact"].notna().all()}
+    words, is_chance = measure.words, measure.kind == "chance"
+    runs = dict(list(measure.rows.groupby("experiment", sort=False)))
+    solved = {label: rows for label, rows in runs.items() if rows["exact"].notna().all()}
     seed: style.Entries = {"simulated, one seed": {"color": BLUE, "marker": "."}}
     band: style.Entries = {"95% band, ∝ 1/√trials": {"color": PALE, "linewidth": 8}}
 
     def estimates(figure: Figure) -> None:
-        for axes, rows in _panels(figure, chart.runs, "simulated", style.fitted(words, 30)):
+        for axes, rows in _panels(figure, runs, "simulated", style.fitted(words, 30)):
             exact, once = rows["exact"].iloc[0], rows.drop_duplicates("trials")
             if pd.isna(exact):
                 axes.vlines(rows["trials"], rows["low"], rows["high"], BLUE, alpha=0.5)
@@ -141,7 +147,7 @@ def by_trials(chart: Convergence) -> list[Drawing]:
                 style.log_numbers(axes.yaxis)
         style.key(figure, seed | band)
 
-    height = 4.4 if len(chart.runs) <= 2 else 7
+    height = 4.4 if len(runs) <= 2 else 7
     in_band = "About 19 points in 20 should be in the band."
     note = f"Each line follows one seed. {in_band if solved else 'Bars are 95% intervals.'}"
     found = [

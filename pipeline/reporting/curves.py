@@ -27,7 +27,7 @@ def of_sweep(study: Study, sweep: Sweep) -> Drawing:
     panels, is_solved = every[:MAX_PANELS], ~sweep.points.index.isin(study.unsolved)
     seats = _seat_looks(panels)
     colors = PALETTE if len(sweep.lines) > 1 or not seats else [INK]
-    markers = "o" * len(PALETTE) if seats else MARKERS
+    markers = itertools.repeat("o") if seats else MARKERS
     looks = [{"color": c, "marker": m} for c, m in zip(colors, markers, strict=False)]
     if len(sweep.lines) > 1:  # the colours tell the lines apart, and so dashes tell the seats apart
         for look, dashes in zip(seats.values(), itertools.cycle(DASHES)):
@@ -40,7 +40,7 @@ def of_sweep(study: Study, sweep: Sweep) -> Drawing:
         entries |= {style.fitted(name, 38): look for name, look in seats.items()}
         entries |= {"exact": {}} if is_solved.any() else {}
         entries |= style.simulated(study.pooling)
-        for axes, panel in zip(style.led_panels(figure, len(panels)), panels, strict=True):
+        for axes, panel in zip(style.two_columns(figure, len(panels)), panels, strict=True):
             entries |= _curves(axes, study, sweep, panel, looks, seats)
             axes.set(xlabel=sweep.x, ylabel=style.fitted(panel.title, 30))
         style.key(figure, entries)

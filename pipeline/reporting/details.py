@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 
-from pipeline.analysis import charts, percentiles, policies
+from pipeline.analysis import charts, policies, quantiles
 from pipeline.analysis.charts import MAX_BARS, SHOWN_MASS, Bars
 from pipeline.analysis.study import Study
 from pipeline.reporting import style
@@ -27,7 +27,7 @@ def distributions(study: Study, pooled: pd.DataFrame) -> Drawing | None:
     most = max(map(len, chart.values()))
     across, down = min(most, 3), 1 if most <= 3 else 2
     solved = {label not in study.unsolved for label in chart}
-    ends = [percentiles.percentile(pooled, level)["text"] for level in (0.5, 0.05, 0.95)]
+    ends = [quantiles.percentile(pooled, level)["text"] for level in (0.5, 0.05, 0.95)]
 
     def draw(figure: Figure) -> None:
         parts = figure.subfigures(len(chart), squeeze=False).ravel()
@@ -87,7 +87,7 @@ def bars(axes: Axes, chart: Bars) -> None:
         axes.vlines(x, 0, rows["simulated"], BAR_COLOR, linewidth=1.5, rasterized=len(x) > 500)
     size = 3 if len(x) < 20 else 2 if len(x) < MAX_BARS else 1
     axes.plot(x, rows["exact"], "o", color=INK, markersize=size, rasterized=len(x) > 500)
-    if not chart.is_solved:
+    if "low" in rows:
         axes.vlines(x, rows["low"], rows["high"], INK, linewidth=0.7)
     log = charts.wants_log(shares) and shares.max() > (0.3 if is_uneven else 0.7)
     if log:
@@ -111,7 +111,7 @@ def bars_key(simulated: str, dots: str = "exact") -> style.Entries:
 
 def policy_maps(distinct: list[policies.Thresholds]) -> Drawing | None:
     """Where the solved players stop, for those who ever do."""
-    stopping = [policy for policy in distinct if policy.ever_stops]
+    stopping = [policy for policy in distinct if policy.first_stop.notna().any(axis=None)]
     shown = charts.spread(stopping, MAX_MAPS)
     maps = [(policy.players, policy.first_stop) for policy in shown]
     if not maps:

@@ -96,10 +96,8 @@ def _drawing(
         note += f"Purple is above {level}; orange is below it, and a line parts them. "
     unsolved = labels[labels != ""].isin(study.unsolved)
     if unsolved.any():
-        note += (
-            "Cells with ± are" if is_written else "All cells are" if unsolved.all() else "Some are"
-        )
-        note += " simulated; the table gives their 95% intervals."
+        which = "Cells with ±" if is_written else "All cells" if unsolved.all() else "Some"
+        note += f"{which} are simulated; the table gives their 95% intervals."
     else:
         note += "Every cell is exact."
     note += " Grey cells have no result." if "" in labels else ""
@@ -171,7 +169,7 @@ def _names(axes: Axes, grid: pd.DataFrame, is_written: bool, most: int) -> None:
         places, labels = range(0, len(names), -(-len(names) // most)), _labels(names)
         axis.set_ticks(places, [labels[at] for at in places], fontsize=9.5)
         axis.set_label_text(str(names.name))
-    if _stands_up(grid.columns, is_written):
+    if _needs_rotating(grid.columns, is_written):
         for label in axes.get_xticklabels():
             label.set(rotation=45 if is_written else 90, ha="right", rotation_mode="anchor")
             label.set_verticalalignment("top" if is_written else "center")
@@ -190,12 +188,12 @@ def _size(grid: pd.DataFrame, texts: Sequence[pd.Series]) -> tuple[float, float]
         wide = 0.1 + LETTER * max(5, *(len(line) for lines in cells for line in lines))
         high += LINE * max(map(len, cells))
     under = 0.2
-    if _stands_up(grid.columns, bool(cells)):
+    if _needs_rotating(grid.columns, bool(cells)):
         under = LETTER * across * (0.75 if cells else 1)
     return 0.6 + LETTER * down + max(wide * columns, 2.8), 0.4 + under + high * rows
 
 
-def _stands_up(names: pd.Index, is_written: bool) -> bool:
+def _needs_rotating(names: pd.Index, is_written: bool) -> bool:
     """Whether the names of the columns have to be turned to fit."""
     longest = max(map(len, _labels(names)))
     return longest > 6 or (not is_written and names.dtype.kind not in "if")
@@ -203,7 +201,7 @@ def _stands_up(names: pd.Index, is_written: bool) -> bool:
 
 def ranking(chart: Tournament, pooling: str) -> Drawing:
     """The strategies, best first."""
-    scores = {seat: chart.mean_score(seat) for seat in chart.ranking()["seat"].unique()}
+    scores = chart.mean_scores
     every = pd.concat([score.known for score in scores.values()])
     best, words = every.head(MAX_RANKED), next(iter(scores.values())).words
     labels = style.told_apart(list(best.index), 34)

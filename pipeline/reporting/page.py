@@ -1,12 +1,11 @@
 """The report: one HTML page and its figures, from the Parquet files alone."""
 
 import base64
-import functools
 import hashlib
 import json
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -15,17 +14,9 @@ import jinja2
 import pandas as pd
 from loky import cpu_count
 
-from pipeline.analysis import (
-    cells,
-    charts,
-    contents,
-    duels,
-    percentiles,
-    policies,
-    sentences,
-    sweeps,
-)
-from pipeline.analysis.claims import claims as claims_of
+from pipeline.analysis import cells, charts, contents, duels, policies, quantiles, sentences, sweeps
+from pipeline.analysis.advice import advice
+from pipeline.analysis.claims import claims
 from pipeline.analysis.study import Study, studies
 from pipeline.errors import InputError
 from pipeline.reporting import agreement, curves, details, grids
@@ -40,9 +31,6 @@ MIN_Z_SCORES = 20
 MAX_TOURNAMENTS = 4
 MANY_FIGURES, MAX_PROCESSES = 20, 8  # for fewer figures, processes cost more than they save
 ALL_GONE = "All of these results are of configs that are gone."
-PIXELS_AN_INCH = 86  # at which the smallest text of a figure is still 10 pixels high
-
-Job = tuple[Drawing, Path, str]  # the arguments of `Drawing.save`
 
 
 @dataclass(frozen=True)
@@ -62,24 +50,24 @@ def write(folder: Path, only: Collection[str] = ()) -> Written:
         raise InputError(f"there are no rates in {folder}; make some with `pipeline run`")
     gone = {config.name for config in configs if reader.is_gone(folder, config.name)}
     configs.sort(key=lambda config: (config.name in gone, -cells.size(config.experiments)[1]))
-    in_front = [config for config in configs if config.name not in gone] or configs
-    aside = configs[len(in_front) :]
-    report, banner = folder / "report", contents.banner(in_front)
-    note = ALL_GONE if len(gone) == len(configs) else contents.left_out(aside)
+    present = [config for config in configs if config.name not in gone] or configs
+    report, banner = folder / "report", contents.banner(present)
+    note = ALL_GONE if len(gone) == len(configs) else contents.left_out(configs[len(present) :])
     banner = replace(banner, detail=f"{banner.detail} {note}".strip())
     with files.locked(folder, "report") as workspace, files.writing(report):
-        jobs: list[Job] = []
-        draw = functools.partial(_figure, jobs, workspace)
-        sections = [_section(config, config.name in gone, folder, draw) for config in configs]
-        z = charts.z_scores(contents.every_test(in_front, "rates"))
-        figures = [draw(agreement.z_scores(z), "", "")] if len(z) >= MIN_Z_SCORES else []
-        _save(jobs)
+        sections = [_section(config, config.name in gone) for config in configs]
+        z = charts.z_scores(contents.every_test(present, "rates"))
+        figures = [agreement.z_scores(z)] if len(z) >= MIN_Z_SCORES else []
+        titled = [(drawing, s["title"]) for s in sections for drawing in s["drawings"]]
+        titled += [(drawing, "") for drawing in figures]
+        _save([(drawing, workspace / drawing.name, title) for drawing, title in titled])
         _write_downloads(workspace)
         drafts = {path: report / FIGURES / path.name for path in sorted(workspace.iterdir())}
-        current = sections[: len(in_front)]
+        current = sections[: len(present)]
         text = _template().render(
+            folder=folder,
             banner=banner,
-            flagged=contents.needing_attention(in_front),
+            flagged=contents.needing_attention(present),
             figures=figures,
             sections=sections,
             current=current,
@@ -90,7 +78,7 @@ def write(folder: Path, only: Collection[str] = ()) -> Written:
         for old in set((report / FIGURES).iterdir()) - set(drafts.values()):
             if old.suffix in (".png", ".svg"):
                 old.unlink()
-    headlines = [f"{g['common']}: {g['findings'][0]}" for s in current for g in s["games"]]
+    headlines = [part["headline"] for section in current for part in section["games"]]
     return Written(report / page.name, banner, headlines)
 
 
@@ -103,61 +91,45 @@ def _template() -> jinja2.Template:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals["counted"] = counted
+    environment.globals |= {"counted": counted, "cells": cells, "contents": contents}
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return environment.get_template("index.html")
 
 
-def _section(
-    config: Results, gone: bool, folder: Path, draw: Callable[..., object]
-) -> dict[str, Any]:
-    title, slug, every = config.title or config.name, _slug(config.name), studies(config)
-    games = []
-    for study in every:
-        distributions = percentiles.distributions(study)
-        figures = {d: draw(d, slug, title) for d in drawings(study, distributions, len(every) > 1)}
-        shown = [figure for drawing, figure in figures.items() if drawing.is_on_page]
-        games.append(_game(study, distributions) | {"figures": shown})
+def _section(config: Results, gone: bool) -> dict[str, Any]:
+    """What the template needs for one config."""
+    slug, every = _slug(config.name), studies(config)
+    games = [_game(study, slug, with_game=len(every) > 1) for study in every]
     return {
         "id": slug,
-        "name": config.name,
-        "title": title,
-        "source": config.source,
+        "config": config,
+        "title": config.title or config.name,
         "gone": gone,
-        "banner": contents.banner([config]) if gone else None,
-        "flagged": contents.needing_attention([config]) if gone else [],
-        "tests": cells.outcome_of_tests(config.experiments, config.verdicts),
-        "run": contents.command(folder, "run", config.source or config.name),
-        "remove": contents.command(folder, "remove", config.name),
         "games": games,
+        "drawings": [drawing for game in games for drawing in game["drawings"]],
     }
 
 
-def _game(study: Study, distributions: pd.DataFrame) -> dict[str, Any]:
-    claims, at_least = claims_of(study), percentiles.at_least(study, distributions)
+def _game(study: Study, slug: str, with_game: bool) -> dict[str, Any]:
+    """What the template needs for one study. Each figure is named as its files are."""
+    distributions, claimed = quantiles.distributions(study), claims(study)
+    findings = [sentences.sentence(study, claim) for claim in claimed]
+    every = drawings(study, distributions, with_game)
+    every = [replace(drawing, name=f"{slug}.{_slug(drawing.name)}") for drawing in every]
+    at_least, rules = quantiles.at_least(study, distributions), study.tables.get(columns.RULE)
     looked_up = {label for by_label in at_least.values() for label in by_label}
     return {
         "id": _slug(study.game.name),
-        "game": study.game,
-        "summary": contents.summary(study),
-        "notices": contents.notices(study.game),
-        "common": cells.in_common(study),
+        "study": study,
         "table": contents.main_table(study, distributions),
-        "ranking": contents.ranking(study),
         "at_least": at_least,
-        "variants": {
-            n: study.describe(n, study.swept) for n in study.variants.index if n in looked_up
-        },
-        "size": len(study.variants),
-        "chief": sentences.chief_number(study, claims),
-        "left_out": cells.left_out(study, study.unsolved),
-        "findings": [sentences.sentence(study, claim) for claim in claims],
-        "parameters": contents.parameters_played(study),
-        "strategies": contents.strategies_played(study),
-        "has_exact": len(study.unsolved) < len(study.variants),
-        "tests": contents.tests(study),
-        "advice": contents.best_play(study),
-        "simplify": contents.command_for_a_rule(study),
+        "looked_up": [label for label in study.variants.index if label in looked_up],
+        "chief": sentences.chief_number(study, claimed),
+        "findings": findings,
+        "headline": f"{cells.in_common(study)}: {findings[0]}",
+        "advice": [] if rules is None else list(advice(study, rules)),
+        "drawings": every,
+        "figures": [drawing for drawing in every if drawing.is_on_page],
     }
 
 
@@ -176,9 +148,9 @@ def drawings(study: Study, distributions: pd.DataFrame, with_game: bool = False)
 
 def _drawings(study: Study, distributions: pd.DataFrame) -> Iterator[Drawing | None]:
     yield from (of_sweeps := list(_of_sweeps(study)))
-    if convergence := charts.convergence(study):
-        yield from agreement.by_trials(convergence)
-    # Without a sweep, the values themselves are the main figure, unless there is next to none.
+    if converging := charts.convergence(study):
+        yield from agreement.by_trials(converging)
+    # Without a sweep, the values themselves are the main figure, unless a histogram says more.
     is_wanted = not of_sweeps and (
         len(study.variants) > 1 or len(study.game.outcomes) > 1 or not study.game.statistics
     )
@@ -188,8 +160,7 @@ def _drawings(study: Study, distributions: pd.DataFrame) -> Iterator[Drawing | N
         yield replace(drawing, is_on_page=is_wanted)
     yield details.distributions(study, distributions)
     yield details.policy_maps(policies.distinct(study.tables.get("policy"), study.game))
-    if chart := charts.agreement(study):
-        yield agreement.against_exact(chart)
+    yield agreement.against_exact(study)
 
 
 def _of_sweeps(study: Study) -> Iterator[Drawing]:
@@ -206,17 +177,8 @@ def _of_sweeps(study: Study) -> Iterator[Drawing]:
             yield grids.heatmaps(study, sweep)
 
 
-def _figure(
-    jobs: list[Job], workspace: Path, drawing: Drawing, slug: str, subject: str
-) -> dict[str, Any]:
-    name = f"{slug}.{_slug(drawing.name)}" if slug else drawing.name
-    jobs.append((drawing, workspace / name, subject))
-    pixels = round(drawing.width * PIXELS_AN_INCH)
-    return {"path": f"{FIGURES}/{name}", "drawing": drawing, "pixels": pixels}
-
-
-def _save(jobs: list[Job]) -> None:
-    """Write the figures' files, on all cores if they are many."""
+def _save(jobs: list[tuple[Drawing, Path, str]]) -> None:
+    """Call `Drawing.save` with each job's arguments, on all cores if there are many jobs."""
     if len(jobs) >= MANY_FIGURES and cpu_count() > 1:
         pool = processes.executor(min(cpu_count(), MAX_PROCESSES))
         try:

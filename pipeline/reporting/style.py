@@ -137,9 +137,9 @@ def panels(figure: FigureBase, count: int, across: int, **shared: Any) -> list[A
     return list(grid[:count])
 
 
-def led_panels(figure: Figure, count: int) -> list[Axes]:
+def two_columns(figure: Figure, count: int) -> list[Axes]:
     """So many axes in rows of two. Of an odd number, the first has a row to itself."""
-    names = [0] * (count % 2) + list(range(count))
+    names = [0, *range(count)] if count % 2 else list(range(count))
     rows: Any = [names[at : at + 2] for at in range(0, len(names), 2)]
     return list(figure.subplot_mosaic(rows).values())
 

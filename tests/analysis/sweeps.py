@@ -125,16 +125,16 @@ def config(number):
 
     entries = [entry() for _ in range(2 if exact == "mixed" else rng.choice([1, 1, 1, 2]))]
     if seats == 1:
-        entries = [own | {"player1": some(players, 4)} for own in entries]
+        entries = [entry | {"player1": some(players, 4)} for entry in entries]
     elif seats:
         a, b, field = rng.choice(players), rng.choice(players), some(players, 3)
         shapes = [(a, b)], [(a, a)], [(a, b), (b, a)], [(field, field)], [(a, field)], [(field, b)]
         pairs = rng.choice([*shapes, [(field, some(players, 3))], [(a, a), (b, b)]])
-        entries = [own | {"player1": x, "player2": y} for own in entries for x, y in pairs]
+        entries = [entry | {"player1": x, "player2": y} for entry in entries for x, y in pairs]
     if exact == "mixed":  # on rules of their own, so that no variant is both solved and not
         (name, pool), *_ = values.items()
         entries[-1] |= {"exact": "no", name: pool[-1]}
-        entries[:-1] = [own | {name: some(pool[:-1], 2)} for own in entries[:-1]]
+        entries[:-1] = [entry | {name: some(pool[:-1], 2)} for entry in entries[:-1]]
     keys = {"game": game, **dict(pair.split("=") for pair in fixed), "experiments": entries}
     lengths = rng.choice([[3], [150], [150], [20, 150]])
     return keys | {

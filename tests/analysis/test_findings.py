@@ -5,7 +5,7 @@ import typing
 
 import pytest
 
-from pipeline.analysis import contents, percentiles, sentences
+from pipeline.analysis import contents, quantiles, sentences
 from pipeline.analysis.claims import Best, Cell, Claim, Crossings, Extremes, claims
 from pipeline.analysis.study import studies
 from tests.analysis import sweeps
@@ -49,10 +49,10 @@ def test_every_claim_about_a_random_sweep_is_true(batch):
         print(number, keys := sweeps.config(number))
         results = sweeps.results(keys)
         (study,), referee = studies(results), Referee(results)
-        table = contents.main_table(study, percentiles.distributions(study))
+        table = contents.main_table(study, quantiles.distributions(study))
         tables = filter(None, [table, contents.ranking(study)])
         shown = {text for table in tables for column in table.columns for text in column.texts}
-        assert sentences.chief_number(study, claims(study)).text in shown
+        assert sentences.chief_number(study, claims(study))[0] in shown
         for claim in claims(study):
             print("   ", said := sentences.sentence(study, claim))
             assert not UNREADABLE.search(said)

@@ -21,8 +21,8 @@ def test_of_any_two_verdicts_the_summary_gives_the_worse():
     worst_first = ["inconsistent", "unsolved", "uninformative", "consistent"]
     for pair in itertools.permutations(worst_first, 2):
         results.tables["rates"]["verdict"], results.tables["statistics"]["verdict"] = pair
-        (one,) = studies(results)
-        assert views.summary(one)["verdict"].item() == min(pair, key=worst_first.index)
+        (study,) = studies(results)
+        assert views.summary(study)["verdict"].item() == min(pair, key=worst_first.index)
 
 
 def test_a_pooled_mean_weighs_the_longest_run_of_each_seed():

@@ -75,7 +75,7 @@ def test_differences():
     gains = pipeline.simulate("chuck-a-luck", table="trials", **keys).groupby(
         "experiment", sort=False
     )
-    two, three, _ = (own["gain"].to_numpy(float) for _, own in gains)
+    two, three, _ = (rows["gain"].to_numpy(float) for _, rows in gains)
     welch, ours = stats.ttest_ind(two, three, equal_var=False), rows.iloc[2]
     assert (ours["measure"], ours["p_value"]) == ("mean_gain", pytest.approx(welch.pvalue))
     assert [ours["ci_low"], ours["ci_high"]] == pytest.approx(welch.confidence_interval(), abs=1e-3)

@@ -109,7 +109,7 @@ class Tab:
             self.send("Input.dispatchMouseEvent", type=kind, x=x, y=y, button="left", clickCount=1)
 
     def press(self, key):
-        code, text = KEY_CODES[key], "\r" * (key == "Enter")
+        code, text = KEY_CODES[key], "\r" if key == "Enter" else ""
         for kind in ("keyDown", "keyUp"):
             self.send(
                 "Input.dispatchKeyEvent", type=kind, key=key, windowsVirtualKeyCode=code, text=text

@@ -9,7 +9,7 @@ import pytest
 from scipy.stats import binomtest
 
 import pipeline
-from pipeline.analysis import cells, charts, contents, duels, percentiles, sentences, sweeps
+from pipeline.analysis import cells, charts, contents, duels, quantiles, sentences, sweeps
 from pipeline.analysis.claims import claims
 from pipeline.analysis.study import studies
 from pipeline.reporting import style
@@ -34,7 +34,7 @@ def study(text):
 
 def drawings(text):
     found = study(text)
-    return {d.name: d for d in drawings_of(found, percentiles.distributions(found))}
+    return {d.name: d for d in drawings_of(found, quantiles.distributions(found))}
 
 
 def findings(found):
@@ -51,7 +51,7 @@ def matrix(tournament):
 
 def main_table(text):
     found = study(text)
-    table = contents.main_table(found, percentiles.distributions(found))
+    table = contents.main_table(found, quantiles.distributions(found))
     return {column.heading: column.texts for column in table.columns}, table
 
 
@@ -80,7 +80,7 @@ def test_the_table_has_every_outcome_and_each_statistic_in_four_figures():
 def test_a_chance_of_so_many_or_more_counts_the_tail_that_is_not_listed():
     # The rolls until a six are k or more with the chance (5/6) ** (k - 1).
     found = study("game: tenzi\ndice: 1\nkeep: named_face")
-    (entries,) = percentiles.at_least(found, percentiles.distributions(found))["rolls"].values()
+    (entries,) = quantiles.at_least(found, quantiles.distributions(found))["rolls"].values()
     assert entries[:3] == [[1, "100%"], [2, "83.333%"], [3, "69.444%"]]
     value, chance, top = entries[-2]
     assert top is None
@@ -144,7 +144,7 @@ def test_seats_that_play_for_statistics_are_ranked_by_their_lead():
 
 def test_the_estimate_and_its_band():
     found = charts.convergence(study("game: yahtzee\nrolls: 1\nsides: 2\ntrials: [100, 1e4]"))
-    (rows,) = found.runs.values()
+    rows = found.rows
     rates = pd.read_parquet("results/rates")["rate"]
     assert rows["band"].tolist() == pytest.approx(
         [1.96 * 15**0.5 / 16 / n for n in (10, 100)], rel=1e-4
@@ -154,7 +154,8 @@ def test_the_estimate_and_its_band():
 
 
 def test_agreement_and_z_scores():
-    (row,) = charts.agreement(study("game: yahtzee\ntrials: [500, 9000]")).rows.to_dict("records")
+    found = study("game: yahtzee\ntrials: [500, 9000]")
+    (row,) = charts.agreement(found, "chance").to_dict("records")
     rates = pd.read_parquet("results/rates")
     longest = rates.iloc[-1]
     errors = [100 * (longest[name] - 347897 / 7558272) for name in ("rate", "ci_low", "ci_high")]
@@ -230,7 +231,7 @@ def test_changed_rules_are_not_told_as_the_standard_ones():
 def test_means_of_different_units_are_set_against_their_own_errors():
     step = "return End(small=play.roll()[0], large=1000 * play.roll()[0])"
     save(source(step, "outcomes = ()"), "configs/game.py")
-    rows = charts.agreement(study("game: game.py")).rows
+    rows = charts.agreement(study("game: game.py"), "mean")
     assert (rows["error_high"] - rows["error_low"]).tolist() == pytest.approx([3.92] * 2, abs=0.01)
 
 

@@ -184,8 +184,8 @@ def page_of(*words):
 
 
 def test_each_game_of_a_config_keeps_its_rules_and_each_row_its_command():
-    own = "strategies: {mine: roll if score < 9}, player2: mine"
-    bust = f"{{game: two-bust, player1: hold_at_10, equal_turns: false, {own}}}"
+    custom = "strategies: {mine: roll if score < 9}, player2: mine"
+    bust = f"{{game: two-bust, player1: hold_at_10, equal_turns: false, {custom}}}"
     printed = cli(
         "run", write(f"trials: 999\nexperiments: [{{game: yahtzee, rolls: 9}}, {bust}]")
     ).stdout

@@ -25,13 +25,13 @@ def test_a_mean_has_its_interval_or_says_why_not():
 
 
 def test_a_ranking_goes_by_the_simulation():
-    one = study(f"trials: 300\n{DUEL}")
-    ranking, summary = views.ranking(one), views.summary(one)
+    found = study(f"trials: 300\n{DUEL}")
+    ranking, summary = views.ranking(found), views.summary(found)
     assert ranking[["strategy", "worst_rank"]].to_numpy().tolist() == [["steady", 1], ["random", 2]]
     assert ranking["share"].isna().all()
     assert summary[["edge", "player1_wins"]].isna().all(axis=None)
     assert views.in_order(summary, "-edge")["simulated_edge"].is_monotonic_decreasing
-    assert "the best strategy is steady (" in findings(one)[0]
+    assert "the best strategy is steady (" in findings(found)[0]
     assert contents.banner(stored()).state == "unsolved"
     assert not contents.needing_attention(stored())
 
@@ -47,8 +47,8 @@ def test_overlapping_intervals_leave_ranks_open():
 
 
 def test_a_finding_claims_no_order_that_few_trials_cannot_show():
-    one = study("game: risk\nexact: no\ntrials: 3\nattackers: [2, 3]")
-    assert all("too close to tell" in said for said in findings(one))
+    found = study("game: risk\nexact: no\ntrials: 3\nattackers: [2, 3]")
+    assert all("too close to tell" in said for said in findings(found))
 
 
 @pytest.mark.parametrize("config", [f"trials: 30\n{DUEL}", GRID], ids=["duel", "grid"])
