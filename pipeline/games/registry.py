@@ -15,8 +15,8 @@ from pipeline.games.protocol import Game, define
 from pipeline.games.two_bust.game import PIG, TWO_BUST
 from pipeline.games.yahtzee.game import YAHTZEE
 from pipeline.rules.interface import Rules
-from pipeline.store import columns, sources
-from pipeline.support import imports
+from pipeline.store import columns
+from pipeline.support import fingerprint, imports
 from pipeline.support.notation import word
 
 BUILT_IN = (YAHTZEE, TWO_BUST, PIG)
@@ -63,7 +63,7 @@ def of_class(kind: object, origin: Origin = Origin.USER, file: str = "") -> Defi
     game = adapter.define(kind, origin, file)
     modules = imports.own_modules(kind.__module__) if file else ()
     paths = (Path(name) for module in modules if (name := vars(module).get("__file__")))
-    return dataclasses.replace(game, sources={path: sources.code_hash(path) for path in paths})
+    return dataclasses.replace(game, sources={path: fingerprint.of_syntax(path) for path in paths})
 
 
 def lookup(name: str) -> Definition | None:

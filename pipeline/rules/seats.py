@@ -1,14 +1,15 @@
 """A game with its parameters set, and with whoever decides for each seat."""
 
+import dataclasses
 import functools
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
 from types import MappingProxyType
 from typing import Any
 
-from pipeline.description import BEST_RESPONSE, OPTIMAL, SOLVED
-from pipeline.errors import InputError
-from pipeline.rules import validation
+from pipeline.description import BEST_RESPONSE, OPTIMAL, SOLVED, Goal
+from pipeline.errors import InputError, unknown
+from pipeline.rules import diagnostics, randomness, validation
+from pipeline.rules.diagnostics import CAUGHT, Misuse, shown
 from pipeline.rules.interface import Rules
 from pipeline.support.wording import listing
 
@@ -34,7 +35,7 @@ class StrategyCall(str):
         return self.partition("(")[0]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclasses.dataclass(frozen=True, eq=False)
 class Seated:
     """Seats count from 1. One that has no decider, nor RANDOM, is open: all its options count."""
 
@@ -44,13 +45,52 @@ class Seated:
     deciders: Mapping[int, Decider | str]
 
 
+def unseated(kind: type[Rules], values: Mapping[str, Any]) -> Seated:
+    """The game with these parameters, and with every seat open."""
+    try:
+        if kind.__init__ is not object.__init__:
+            randomness.refuse_use_by(lambda: _new(kind, values))
+        rules = _new(kind, values)
+        outcomes, goals = _words(rules.outcomes, "outcomes"), _words(rules.goals, "goals")
+        return Seated(rules, outcomes, [_goal(goal, outcomes) for goal in goals], {})
+    except CAUGHT as error:
+        raise diagnostics.explained(error, kind) from None
+
+
+def _new(kind: type[Rules], values: Mapping[str, Any]) -> Rules:
+    rules = kind.__new__(kind)
+    vars(rules).update(values)
+    rules.__init__(**(values if dataclasses.is_dataclass(kind) else {}))  # type: ignore[misc]
+    return rules
+
+
+def _words(given: Any, what: str) -> list[str]:
+    if callable(given):
+        raise Misuse(f"{what} is a method; write @property on the line above it")
+    if isinstance(given, str):  # as in ("win"), which lacks a comma
+        return [str(given)]
+    words = list(given) if isinstance(given, Iterable) else [given]
+    if not all(isinstance(word, str) for word in words):
+        raise Misuse(
+            f'{what} must be words in quotes, as in ("win", "lose"), and not {shown(given)}'
+        )
+    return sorted(map(str, words)) if isinstance(given, set | frozenset) else list(map(str, words))
+
+
+def _goal(text: str, outcomes: list[str]) -> str:
+    if not (goal := Goal.parse(text, outcomes)).is_outcome or text in outcomes:
+        return str(goal)
+    problem = unknown("goal", text, outcomes) if outcomes else f"unknown goal {text!r}"
+    raise Misuse(f'{problem} (a goal is an outcome, or "max NAME" or "min NAME" of a statistic)')
+
+
 def seated(game: Seated, players: Sequence[str], solved: Mapping[int, Decider]) -> Seated:
     """The game with a decider in each seat, except for solved ones that have no solution yet."""
     deciders: dict[int, Decider | str] = dict(solved)
     for seat, name in enumerate(players, 1):
         if name not in SOLVED:
             deciders[seat] = RANDOM if name == RANDOM else scripted(game.rules, name)
-    return replace(game, deciders=deciders)
+    return dataclasses.replace(game, deciders=deciders)
 
 
 def needs_a_solution(players: Sequence[str], others: Iterable[str], why: str) -> InputError:

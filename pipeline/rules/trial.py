@@ -4,7 +4,7 @@ import bisect
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from pipeline.dice.stream import ROLLS_PER_TRIAL, TrialDice
 from pipeline.rules import diagnostics, randomness, validation, weights
@@ -14,49 +14,14 @@ from pipeline.rules.interface import End
 from pipeline.rules.seats import Seated
 
 
-@dataclass(frozen=True)
-class Rolled:
-    """A roll."""
+class Event(NamedTuple):
+    """A roll, a draw, a chance or a choice, in words."""
 
-    faces: tuple[Any, ...]
-
-    def __str__(self) -> str:
-        return f"rolled {', '.join(map(str, self.faces)) or 'no dice'}"
-
-
-@dataclass(frozen=True)
-class Drew:
-    """A draw."""
-
-    hand: tuple[Any, ...]
+    text: str
+    chosen: tuple[Any, ...] = ()  # the option, if it is a choice
 
     def __str__(self) -> str:
-        return f"drew {', '.join(map(str, self.hand)) or 'no cards'}"
-
-
-@dataclass(frozen=True)
-class Risked:
-    """A chance."""
-
-    chance: float
-    has_come: bool
-
-    def __str__(self) -> str:
-        return f"a chance of {self.chance:.6g} {'came up' if self.has_come else 'did not come up'}"
-
-
-@dataclass(frozen=True)
-class Chose:
-    """A choice."""
-
-    player: int
-    option: Any
-
-    def __str__(self) -> str:
-        return f"player {self.player} chose {self.option!r}"
-
-
-Event = Rolled | Drew | Risked | Chose
+        return self.text
 
 
 @dataclass(frozen=True)
@@ -125,17 +90,18 @@ class Trial:
         dice, distinct = validation.roll(validation.roll_key(count, sides, faces))
         ascending = sorted(self._roll(dice.count, dice.sides))
         throw = tuple(distinct[bisect.bisect_left(dice.bounds, side)] for side in ascending)
-        self._events.append(Rolled(throw))
+        self._events.append(Event(f"rolled {', '.join(map(str, throw)) or 'no dice'}"))
         return throw
 
     def draw(self, cards: Any, count: Any = 1) -> tuple[tuple[Any, ...], tuple[Any, ...]]:
         hand, rest = deck(cards, count).draw(lambda *dice: tuple(self._roll(*dice)))
-        self._events.append(Drew(hand))
+        self._events.append(Event(f"drew {', '.join(map(str, hand)) or 'no cards'}"))
         return hand, rest
 
     def chance(self, p: Any) -> bool:
         (has_come,) = self.roll(faces=weights.coin(p))
-        self._events[-1] = Risked(float(p), has_come)
+        result = "came up" if has_come else "did not come up"
+        self._events[-1] = Event(f"a chance of {float(p):.6g} {result}")
         return bool(has_come)
 
     def choose(self, options: Any, player: Any = 1) -> Any:
@@ -147,7 +113,7 @@ class Trial:
             at = decider(self._position, offered)
         else:
             at = self._roll(1, len(offered))[0] - 1
-        self._events.append(Chose(player, offered[at]))
+        self._events.append(Event(f"player {player} chose {offered[at]!r}", (offered[at],)))
         return offered[at]
 
     def count(self, name: Any, by: Any = 1) -> None:

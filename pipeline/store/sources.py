@@ -1,25 +1,10 @@
 """Hashes of the files of a user's game, by which a reader can tell that one has been edited."""
 
-import ast
 import os
-import sys
-import warnings
 from collections.abc import Mapping
 from pathlib import Path
 
-from pipeline.support import fingerprint
-
-# Syntax trees differ between versions of Python, so a hash begins with the version that made it.
-_PYTHON = f"python{sys.version_info.major}.{sys.version_info.minor}:"
-
-
-def code_hash(path: Path) -> str:
-    """A hash of a file's syntax tree, which comments and layout do not change. Nothing is run."""
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return _PYTHON + fingerprint.of(ast.dump(ast.parse(path.read_bytes())))
-    except (OSError, SyntaxError, ValueError, RecursionError):
-        return ""
+from pipeline.support.fingerprint import PYTHON, of_syntax
 
 
 def as_stored(hashes: Mapping[Path, str], game: str, folder: Path) -> dict[str, str]:
@@ -43,7 +28,7 @@ def edited(stored: Mapping[str, str], folder: Path) -> list[str]:
     starts = (Path(), *folder.resolve().parents)
     names = []
     for name, code in stored.items():
-        found = {code_hash(start / name) for start in starts if os.path.isfile(start / name)}  # noqa: PTH113
-        if found and code.startswith(_PYTHON) and code not in found:
+        found = {of_syntax(start / name) for start in starts if os.path.isfile(start / name)}  # noqa: PTH113
+        if found and code.startswith(PYTHON) and code not in found:
             names.append(name)
     return names

@@ -5,7 +5,6 @@ their functions give results that depend on nothing but their arguments. A game 
 might read a file or a clock, so nothing that an earlier run has counted can stand for it.
 """
 
-import ast
 import builtins
 import contextlib
 import dis
@@ -53,7 +52,8 @@ class Dependencies:
             if not self.doubt and not _is_pure(name, thing):
                 self.doubt = f"it uses {name.removeprefix('builtins.')}"
         for home in dict.fromkeys(str(f.__module__).partition(".")[0] for f in self.functions):
-            self._visit(list(_syntax_trees(home)))
+            files = (Path(str(module.__file__)) for module in imports.own_modules(home))
+            self._visit(list(map(fingerprint.of_syntax, files)))
         self.digest = self._hash.hexdigest()[:32]  # comments and line numbers do not count
 
     def _visit(self, thing: Any, in_data: bool = False) -> None:
@@ -194,10 +194,3 @@ def _is_written(name: str, value: object) -> bool:
     if name.startswith(("__annotate", "_abc_")):
         return False
     return not name.startswith("__") or name == "__doc__" or isinstance(value, _METHODS)
-
-
-def _syntax_trees(module: str) -> Iterator[str]:
-    """The syntax tree of each file that was run with a module."""
-    for neighbour in imports.own_modules(module):
-        with contextlib.suppress(OSError, SyntaxError, TypeError, ValueError):
-            yield ast.dump(ast.parse(Path(str(neighbour.__file__)).read_bytes()))

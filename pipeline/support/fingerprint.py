@@ -1,14 +1,19 @@
 """Hashes that change when code does, so that nothing stored outlives the code that made it."""
 
+import ast
 import functools
 import hashlib
 import os
+import sys
 import sysconfig
+import warnings
 from pathlib import Path
 
 from pipeline.version import __version__
 
 PACKAGE = Path(__file__).parent.parent
+# Syntax trees differ between versions of Python, so a hash begins with the version that made it.
+PYTHON = f"python{sys.version_info.major}.{sys.version_info.minor}:"
 
 
 def of(*parts: object) -> str:
@@ -32,6 +37,15 @@ def of_source(*patterns: str) -> str:
             raise FileNotFoundError(f"no file of the package matches {pattern}")
         paths += matches
     return of(*(path.read_text(encoding="utf-8") for path in paths))
+
+
+def of_syntax(path: Path) -> str:
+    """A hash of a file's syntax tree, which comments and layout do not change. Nothing is run."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return PYTHON + of(ast.dump(ast.parse(path.read_bytes())))
+    except (OSError, SyntaxError, ValueError, RecursionError):
+        return ""
 
 
 def of_what_plays() -> tuple[str, str]:

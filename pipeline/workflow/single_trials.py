@@ -20,7 +20,7 @@ from pipeline.dice.stream import TrialDice
 from pipeline.errors import InputError, warn
 from pipeline.games.definition import Depth, Ending, Events
 from pipeline.rules.interface import End
-from pipeline.rules.trial import Chose, Step
+from pipeline.rules.trial import Step
 from pipeline.runner import Engine
 from pipeline.runner.chunks import Series
 from pipeline.runner.schedule import Job
@@ -99,8 +99,8 @@ def _steps(experiment: Experiment, events: Events, trial: int) -> Iterator[Row]:
 
 def _what_happened(step: Step, so_far: Counter[str]) -> Row:
     """A step's cells. Until `_with_counters`, a counter is marked + and a final statistic =."""
-    choices = [_cell(event.option) for event in step.events if isinstance(event, Chose)]
-    rolls = "; ".join(str(event) for event in step.events if not isinstance(event, Chose))
+    choices = [_cell(option) for event in step.events for option in event.chosen]
+    rolls = "; ".join(str(event) for event in step.events if not event.chosen)
     row: Row = {OURS + "choice": next(iter(choices), None)}
     row[OURS + "rolled"] = rolls.replace("rolled ", "") or None
     row |= {f"+{name}": total for name, total in so_far.items()}

@@ -21,7 +21,7 @@ from pipeline.engine.traces import screening
 from pipeline.engine.traces.shapes import Unlearnable
 from pipeline.games import registry
 from pipeline.markov import sparse
-from pipeline.rules import goals, seats
+from pipeline.rules import seats
 from tests.helpers import cli
 from tests.rules.games import (
     RACE,
@@ -93,13 +93,13 @@ def taken_over(monkeypatch):
 def test_the_shelf(name, values, players):
     shelved = registry.find(name).make.__self__
     values = {parameter.name: parameter.default for parameter in shelved.parameters} | values
-    assert_same_graph(seats.seated(goals.unseated(shelved.kind, values), players, {}))
+    assert_same_graph(seats.seated(seats.unseated(shelved.kind, values), players, {}))
 
 
 @settings(max_examples=25)
 @given(st.integers(0, 10**6))
 def test_random_games(seed):
-    assert_same_graph(goals.unseated(random_game(seed, SMALL_ROLLS), {}))
+    assert_same_graph(seats.unseated(random_game(seed, SMALL_ROLLS), {}))
 
 
 def test_counts_that_add_up_alike_and_endings_that_differ_only_in_their_names():
@@ -110,7 +110,7 @@ def test_counts_that_add_up_alike_and_endings_that_differ_only_in_their_names():
             play.count("pips", amount * second)
         return [End(a=0, b=at), End(b=at, a=0), End(b=at), at + 1][min(first + second, 5 - at) - 2]
 
-    assert_same_graph(goals.unseated(game(step), {}))
+    assert_same_graph(seats.unseated(game(step), {}))
 
 
 @pytest.mark.parametrize("table", ["choices", "statistics", "rates"])
@@ -170,7 +170,7 @@ def test_the_sample_alone_catches_a_wrong_graph(monkeypatch):
     monkeypatch.setattr(fast.Learner, "check", lambda *_: None)
     kind = game(lambda at, play: End(x=getattr(face := play.roll()[0], "value", face)))
     with pytest.raises(Unlearnable, match="make another move"):
-        fast.FastExplorer(goals.unseated(kind, {}), growth.WANTED).explore()
+        fast.FastExplorer(seats.unseated(kind, {}), growth.WANTED).explore()
 
 
 def test_the_higher_limit_is_only_for_a_solution_that_is_wanted(taken_over, monkeypatch):

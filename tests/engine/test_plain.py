@@ -19,7 +19,7 @@ from pipeline.engine.graph import explorer, forecast, growth
 from pipeline.engine.plain.words import Words
 from pipeline.engine.traces import screening
 from pipeline.records import Tally
-from pipeline.rules import goals, validation
+from pipeline.rules import seats, validation
 from pipeline.runner import pool
 from pipeline.workflow import series
 from tests.helpers import PIPELINE, cli, python, snapshot, write
@@ -96,7 +96,7 @@ def test_a_game_of_long_corridors_is_not_taken_for_a_large_one(monkeypatch):
     def step(at, play):
         return (play.roll(1, 2000), 1) if at == 0 else End() if at[1] == 100 else (at[0], at[1] + 1)
 
-    kind = goals.unseated(game(step), {})
+    kind = seats.unseated(game(step), {})
     monkeypatch.setattr(forecast, "MAX_STEPS", 30_000)
     monkeypatch.setattr(growth, "USUAL", growth.USUAL._replace(positions=200_001))
     forecast.refuse_if_too_large(kind)

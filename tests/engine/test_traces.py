@@ -17,7 +17,7 @@ from pipeline.engine.traces.player import LearntPlayer
 from pipeline.engine.traces.shapes import Unlearnable
 from pipeline.games.definition import Depth
 from pipeline.games.from_rules import steps
-from pipeline.rules import goals
+from pipeline.rules import seats
 from pipeline.runner import schedule
 from pipeline.support.dependencies import Dependencies
 from tests.helpers import ROOT, cli, snapshot, solved, write
@@ -76,7 +76,7 @@ def text_of(body):
 def seated(text):
     names = {"__name__": __name__}
     exec(text, names)
-    return goals.unseated(names["Game"], {})
+    return seats.unseated(names["Game"], {})
 
 
 def rows(played):

@@ -30,7 +30,7 @@ from pipeline.games.definition import (
     dice_for_play,
 )
 from pipeline.games.from_rules import declaration, strategies
-from pipeline.rules import diagnostics, goals, seats, validation
+from pipeline.rules import diagnostics, seats, validation
 from pipeline.rules.interface import Rules
 from pipeline.rules.seats import BUILT_IN, RANDOM, Seated, StrategyCall
 from pipeline.rules.trial import Trial
@@ -166,7 +166,7 @@ class _Game:
         return [name for seat in self.seats if (name := getattr(params, seat.name))]
 
     def open_game(self, params: Params) -> Seated:
-        return goals.unseated(self.kind, self.values(params))
+        return seats.unseated(self.kind, self.values(params))
 
     @functools.cached_property
     def needs(self) -> Dependencies:

@@ -26,9 +26,7 @@ _NOT_PARAMETERS = ("outcomes", "goals")
 class Number(Whole):
     """A whole number on which the game sets no limits."""
 
-    @property
-    def allowed(self) -> str:
-        return "a whole number"
+    allowed = "a whole number"
 
 
 @dataclass(frozen=True)
@@ -55,15 +53,13 @@ class ListedNumber(Whole):
 class ListedWord(Choice):
     """One of a few words, spelled in the end as the game spells it."""
 
-    kind: ClassVar[str] = "value"
-
     def split(self, text: str) -> list[str]:
         return [text] if text in self.choices else commas.split(text)
 
     def read(self, text: str, named: Named) -> Sequence[str]:
         alike = [c for c in self.choices if notation.word(c) == notation.word(text)]
         if not alike:
-            raise unknown(self.kind, text, self.choices)
+            raise unknown("value", text, self.choices)
         return [text if text in alike else alike[0]]
 
 
