@@ -13,13 +13,14 @@ from pipeline.games import registry
 from pipeline.reporting import style
 from pipeline.support import progress
 from pipeline.workflow import solutions
+from tests.helpers import cases
 
 settings.register_profile(
     "seeded",
     derandomize=True,
     database=None,
     deadline=None,
-    max_examples=40,
+    max_examples=cases(40),
     suppress_health_check=[HealthCheck.too_slow, HealthCheck.function_scoped_fixture],
 )
 settings.load_profile("seeded")

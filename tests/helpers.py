@@ -2,6 +2,7 @@
 
 import dataclasses
 import math
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -19,6 +20,11 @@ from pipeline.workflow.solver import solve
 
 ROOT = Path(__file__).parent.parent
 PIPELINE = [sys.executable, "-m", "pipeline"]
+
+
+def cases(thorough):
+    """How many generated cases to try: a tenth, unless THOROUGH is set, as .ci/run does."""
+    return thorough if os.getenv("THOROUGH") else max(thorough // 10, 6)
 
 
 def cli(*words, status=0, input=None):

@@ -10,8 +10,9 @@ from pipeline.analysis.claims import Best, Cell, Claim, Crossings, Extremes, cla
 from pipeline.analysis.study import studies
 from tests.analysis import sweeps
 from tests.analysis.referee import Referee
+from tests.helpers import cases
 
-BATCHES, EACH = 2, 66
+BATCHES, EACH = 2, cases(130)
 UNREADABLE = re.compile(r"\bnan\b|<NA>|None|\(\)|  |with [,.;(]|=[,.) ]|going first|\bbet\b|fair")
 
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from pipeline import InputError
 from pipeline.config import files
-from tests.helpers import cli, write
+from tests.helpers import cases, cli, write
 
 BOMB = "".join(f"k{n + 1}: &k{n + 1} [{f'*k{n}, ' * 9}]\n" for n in range(12))
 
@@ -181,7 +181,7 @@ VALUES = st.lists(st.sampled_from(PIECES) | st.characters(codec="utf-8"), max_si
 LINES = st.lists(st.builds("{}: {}".format, st.sampled_from(KEYS.split()), VALUES), max_size=3)
 
 
-@settings(max_examples=800)
+@settings(max_examples=cases(800))
 @given(
     LINES.map(lambda lines: "\n".join(["game: pig", *lines]).encode())
     | st.binary()

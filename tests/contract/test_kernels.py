@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from pipeline.dice import stream
 from pipeline.runner import Engine
-from tests.helpers import SCRIPTED, bust_rules, rows_of, series, trials
+from tests.helpers import SCRIPTED, bust_rules, cases, rows_of, series, trials
 
 SEEDS = st.integers(0, 2**63 - 1)
 FIRSTS = st.sampled_from([0, 2**32 - 700, 10**12])
@@ -20,7 +20,7 @@ def assert_same(label, seed, first, step):
         assert [played[at]] == rows_of(rules, range(first + at, first + at + 1))
 
 
-@settings(max_examples=80)
+@settings(max_examples=cases(80))
 @given(
     st.integers(1, 24) | st.sampled_from([100, 255, 256, 1015, 1025, 10_000]),
     st.integers(1, 30),
@@ -40,7 +40,7 @@ def test_yahtzee_at_the_limits(shape):
     assert_same(f"yahtzee {shape}", 0, 0, 199)
 
 
-@settings(max_examples=120)
+@settings(max_examples=cases(120))
 @given(
     bust_rules(), SCRIPTED | st.just("optimal"), SCRIPTED | st.just("best_response"), SEEDS, FIRSTS
 )

@@ -22,7 +22,7 @@ from pipeline.engine.traces.shapes import Unlearnable
 from pipeline.games import registry
 from pipeline.markov import sparse
 from pipeline.rules import seats
-from tests.helpers import cli
+from tests.helpers import cases, cli
 from tests.rules.games import (
     RACE,
     SMALL_ROLLS,
@@ -96,7 +96,7 @@ def test_the_shelf(name, values, players):
     assert_same_graph(seats.seated(seats.unseated(shelved.kind, values), players, {}))
 
 
-@settings(max_examples=25)
+@settings(max_examples=cases(25))
 @given(st.integers(0, 10**6))
 def test_random_games(seed):
     assert_same_graph(seats.unseated(random_game(seed, SMALL_ROLLS), {}))

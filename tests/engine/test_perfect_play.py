@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import pipeline
 from pipeline import End, InputError
 from pipeline.engine.solver import policy_iteration
-from tests.helpers import write
+from tests.helpers import cases, write
 from tests.rules.games import RACE, assert_engines_agree, game, policy_value, save, solved
 
 POSITIONS, OPTIONS = 4, 3
@@ -66,7 +66,7 @@ def achieved(one, goal):
 POLICIES = list(itertools.product(range(OPTIONS), repeat=POSITIONS))
 
 
-@settings(max_examples=100)
+@settings(max_examples=cases(100))
 @given(st.integers(0, 10**6), st.sampled_from(["win", "max gain", "min gain", "min cost"]))
 def test_one_seat_against_all_policies_that_end(seed, goal):
     kind, _ = random_choices(seed, [goal])
@@ -77,7 +77,7 @@ def test_one_seat_against_all_policies_that_end(seed, goal):
     assert_engines_agree(one, count=20, step=4)
 
 
-@settings(max_examples=120)
+@settings(max_examples=cases(120))
 @given(
     st.integers(0, 10**6),
     st.sampled_from([("win", "lose"), ("max gain", "min gain")]),

@@ -15,6 +15,7 @@ from pipeline.dice import stream
 from pipeline.engine.solver import counters, elimination
 from pipeline.markov import sparse
 from tests.engine.helpers import playable
+from tests.helpers import cases
 from tests.rules.games import (
     SMALL_ROLLS,
     WIDE_ROLLS,
@@ -35,7 +36,7 @@ def law(one, name):
     return dict(zip(found.listed.tolist(), found.chances.tolist(), strict=True)), found
 
 
-@settings(max_examples=60)
+@settings(max_examples=cases(60))
 @given(SEEDS, FIRSTS)
 def test_the_kernel_plays_what_the_step_plays(seed, first):
     assert_engines_agree(solved(random_game(seed, SMALL_ROLLS), seed=seed), first)
@@ -68,7 +69,7 @@ def test_trials_in_which_a_word_is_rejected(mixed, half):
         assert_engines_agree(one, next(rejections), count=2, step=1)
 
 
-@settings(max_examples=50)
+@settings(max_examples=cases(50))
 @given(SEEDS)
 @example(0)
 def test_the_chain_gives_what_brute_force_gives(seed):

@@ -20,7 +20,7 @@ from pipeline.games.from_rules import steps
 from pipeline.rules import seats
 from pipeline.runner import schedule
 from pipeline.support.dependencies import Dependencies
-from tests.helpers import ROOT, cli, snapshot, solved, write
+from tests.helpers import ROOT, cases, cli, snapshot, solved, write
 from tests.manual import blocks
 from tests.rules.games import save, source
 
@@ -128,7 +128,7 @@ LINES = st.builds(str.format, st.sampled_from(STATEMENTS), NUMBERS, NUMBERS)
 BODIES = st.lists(LINES, min_size=1, max_size=3)
 
 
-@settings(max_examples=80)
+@settings(max_examples=cases(80))
 @given(BODIES)
 def test_random_steps(monkeypatch, body):
     monkeypatch.setattr(learner, "THINNING", {})

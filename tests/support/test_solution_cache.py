@@ -11,6 +11,7 @@ from tests.helpers import cli, snapshot, write
 from tests.rules.games import RACE, save
 
 KEPT = Path("results/.cache/solutions")
+EVERY = 8  # of two games: the policy, the chain, and each seat's best response to a random rival
 
 
 @pytest.fixture
@@ -39,14 +40,14 @@ def solves(monkeypatch):
 
 
 def test_a_rerun_solves_nothing_but_compare_and_fresh_do(solves):
-    assert solves("run") == 4
+    assert solves("run") == EVERY
     before = snapshot()
     assert solves("run") == 0
     assert snapshot() == before
     assert solves("compare") == 2
-    assert solves("run", "--fresh") == 4
+    assert solves("run", "--fresh") == EVERY
     save(RACE.replace("face == 1", "face == 2"), "configs/race.py")
-    assert solves("run") == 2
+    assert solves("run") == EVERY // 2
 
 
 @pytest.mark.parametrize(
@@ -57,7 +58,7 @@ def test_a_damaged_solution_is_found_again(solves, damage):
     before = snapshot()
     for path in KEPT.iterdir():
         path.write_bytes(damage(path.read_bytes()))
-    assert solves("run") == 4
+    assert solves("run") == EVERY
     assert snapshot() == before
     assert solves("run") == 0
 
@@ -65,5 +66,5 @@ def test_a_damaged_solution_is_found_again(solves, damage):
 def test_those_of_other_code_are_not_used_or_kept(solves, monkeypatch):
     solves("run")
     monkeypatch.setattr(solution_cache, "_code", lambda: "later")
-    assert solves("run") == 4
+    assert solves("run") == EVERY
     assert {path.name.partition("-")[0] for path in KEPT.iterdir()} == {"later"}

@@ -53,9 +53,7 @@ def solve(
         if list_counters or math.isnan(sd):
             distribution = counters.distribution(chain, counter, mean, listed_to)
         distributions.append(dataclasses.replace(distribution, known_sd=sd))
-    parts = zip(_by_block(chain, visits), chain.blocks, strict=True)
-    dice = sum(visited.sum() * (block.dice.count + 4) for visited, block in parts)
-    return _with_fractions(Exact(chances.tolist(), distributions, work=float(dice)), chain)
+    return _with_fractions(Exact(chances.tolist(), distributions), chain)
 
 
 def _mean_and_sd(

@@ -11,9 +11,10 @@ from pipeline.games.two_bust import conditions
 from pipeline.games.two_bust.conditions import Situation
 from pipeline.games.two_bust.game import SEATS
 from tests import helpers
+from tests.helpers import cases
 
 
-@settings(max_examples=150)
+@settings(max_examples=cases(150))
 @given(helpers.conditions(), st.tuples(*[st.integers(1, 30)] * 6))
 def test_a_condition_means_what_it_means_in_python(text, numbers):
     parsed, seen = conditions.parse(text), Situation(*numbers)
@@ -23,7 +24,7 @@ def test_a_condition_means_what_it_means_in_python(text, numbers):
     assert conditions.parse(conditions.spell(parsed)) == parsed
 
 
-@settings(max_examples=300)
+@settings(max_examples=cases(300))
 @given(
     st.lists(st.sampled_from([*"()<>=+-*/,.07 ", "score", " not ", " or ", " if ", " in ", "True"]))
 )
