@@ -25,7 +25,7 @@ from pipeline.errors import InputError, quote, unknown
 from pipeline.games import registry
 from pipeline.rules.interface import Rules
 from pipeline.store import columns, frames, reader
-from pipeline.store.results import TESTED, Results
+from pipeline.store.frames import TESTED, Results
 from pipeline.support.limits import MAX_WORKERS
 from pipeline.support.notation import word
 from pipeline.workflow import best_play, result_tables

@@ -16,7 +16,7 @@ from pipeline.analysis.study import Study, is_unusual, plain, rule_in, studies
 from pipeline.comparison.verdicts import INCONSISTENT, UNINFORMATIVE, UNSOLVED
 from pipeline.description import SOLVED
 from pipeline.store.columns import KEY, RUN
-from pipeline.store.results import TESTED, Results
+from pipeline.store.frames import TESTED, Results
 from pipeline.support.wording import counted, printable, significant
 
 ROWS_IN_THE_TEXT = 2000  # later rows are JSON, which the page's script shows on request

@@ -15,7 +15,7 @@ from pipeline.analysis.measure import Measure, pooled, with_intervals
 from pipeline.comparison.verdicts import UNSOLVED
 from pipeline.description import OURS, Description, ParameterColumn
 from pipeline.store.columns import RUN
-from pipeline.store.results import TESTED, Results
+from pipeline.store.frames import TESTED, Results
 
 _SEAT_WINS = re.compile(r"(player|seat)_?\d+_wins")
 

@@ -14,7 +14,7 @@ from pipeline.checking.claims import Claim, Counted, Outcomes, Rate, Row, Sample
 from pipeline.checking.defaults import Defaults
 from pipeline.checking.hints import Hints
 from pipeline.checking.references import NEVER, Reference, References, Simulated
-from pipeline.comparison import estimates, power
+from pipeline.comparison import binomial, estimates
 from pipeline.comparison.tables import judge
 from pipeline.comparison.verdicts import INCONSISTENT
 from pipeline.config.grid import Keys
@@ -152,7 +152,7 @@ def _complete_rates(tests: Sequence[Test], alpha: float) -> None:
         assert isinstance(claim, Rate)
         asked = claim.trials, *reference.chances(claim)
         if asked not in powers and len(powers) < MAX_POWERS:
-            powers[asked] = power.passing(*asked, alpha), power.detectable(*asked, alpha)
+            powers[asked] = binomial.passing(*asked, alpha), binomial.detectable(*asked, alpha)
         if asked in powers:
             (passing, error), rounding = powers[asked], (len(claim.sums) - 1) / claim.trials
             row |= {"pass_low": passing.start, "pass_high": passing.stop - 1}

@@ -2,22 +2,26 @@
 
 Calamine reads the values of every kind of workbook. It gives no number formats, and takes a cell
 that could not be worked out for an empty one, so openpyxl adds those for the kinds that it knows,
-and for .ods they are read from its XML.
+and for .ods they are read from its XML. A number format tells the decimals, and a percentage.
 """
 
 import contextlib
 import itertools
 import logging
+import math
+import operator
+import re
 import warnings
 import zipfile
 from collections.abc import Collection, Iterator, Sequence
+from decimal import Decimal
 from pathlib import Path
 from typing import Any, NamedTuple
 from xml.etree import ElementTree
 
 import pandas as pd
 
-from pipeline.checking import number_formats, sheets
+from pipeline.checking import sheets
 from pipeline.checking.sheets import LINES_SEARCHED, Search, Sheet
 from pipeline.errors import InputError, quote, warn
 
@@ -31,6 +35,18 @@ _OFFICE, _TABLE, _TEXT = (
 )
 
 log = logging.getLogger(__name__)
+# Quoted text, an escaped character, padding, a colour, locale or condition, or one character.
+_TOKEN = re.compile(r'"[^"]*"|[\\_*].|\[[^\]]*\]|.', re.DOTALL)
+_CONDITION = re.compile(r"\[(<=|>=|<>|<|>|=)\s*(-?\d*\.?\d+)\]")
+_COMPARISONS = {
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+    "=": operator.eq,
+    "<>": operator.ne,
+}
+_FIXED_POINT = re.compile(r"(?:[#?0,]*[#?0])?\.(0*)[#?]*")
 
 
 class _Page(NamedTuple):
@@ -127,7 +143,7 @@ def _add_from_excel(path: Path, page: _Page, names: Sequence[str]) -> None:
             doubtful.add((line, place))
         elif names[place] in ("rate", "mean") and type(value) in (int, float):
             code = cell.number_format or ""
-            rows[line][place] = number_formats.shown(value, code, names[place] == "mean")
+            rows[line][place] = as_shown(value, code, names[place] == "mean")
     if not doubtful:
         return
     rows += [[""] * len(names) for _ in range(max(doubtful)[0] + 1 - len(rows))]
@@ -165,8 +181,8 @@ def _add_from_open_document(path: Path, page: _Page, names: Sequence[str]) -> No
                 row[place] = text
             elif name in ("rate", "mean") and type(value) in (int, float):
                 is_percentage = cell.get(_OFFICE + "value-type") == "percentage"
-                code = number_formats.code_of(text, value, is_percentage)
-                row[place] = number_formats.shown(value, code, name == "mean")
+                code = format_of(text, value, is_percentage)
+                row[place] = as_shown(value, code, name == "mean")
 
 
 def _open_document_rows(path: Path, page: str) -> Iterator[ElementTree.Element]:
@@ -184,3 +200,60 @@ def _open_document_rows(path: Path, page: str) -> Iterator[ElementTree.Element]:
 
 def _repeated(element: ElementTree.Element, way: str) -> Iterator[ElementTree.Element]:
     return itertools.repeat(element, int(element.get(f"{_TABLE}number-{way}-repeated", 1)))
+
+
+def as_shown(value: float, code: str, as_fraction: bool = False) -> str:
+    r"""A number with its format's zeros and percent sign. No digit that is stored is dropped.
+
+    A bare % multiplies by 100; one that is quoted or escaped is only text. `as_fraction` undoes
+    the former, and keeps the digits.
+
+    >>> as_shown(0.04, "0.00%"), as_shown(4.6, r"0.00\%"), as_shown(0.04, "0.00%", as_fraction=True)
+    ('4.00%', '4.60%', '0.0400')
+    """
+    tokens = _section(value, code)
+    fixed = _FIXED_POINT.fullmatch("".join(t for t in tokens if t in set("0#?.,Ee/")))
+    decimals = len(fixed[1]) if fixed else 0
+    number, sign = Decimal(f"{value:.15g}"), ""
+    if "%" in tokens and as_fraction:
+        decimals += 2
+    elif "%" in tokens:
+        number, sign = number.scaleb(2), "%"
+    elif any("%" in token and token.startswith(('"', "\\", "[$")) for token in tokens):
+        sign = "%"
+    return f"{number:.{max(decimals, -int(number.as_tuple().exponent))}f}{sign}"
+
+
+def format_of(text: str, value: float, is_percentage: bool) -> str:
+    """A format with the zeros and the percent sign of a text, in which a value is displayed.
+
+    >>> format_of("4,00 %", 0.04, False), format_of("1,234", 1234, False)
+    ('0.00%', '0.')
+    """
+    whole, _, decimals = re.sub(r"[^\d.]", "", text.replace(",", ".")).partition(".")
+    number, size = float(f"0{whole}.{decimals.replace('.', '')}"), abs(value)
+    if "%" in text and abs(number - 100 * size) <= abs(number - size):
+        is_percentage = True
+    sign = "%" if is_percentage else r"\%" if "%" in text else ""
+    has_every_digit = math.isclose(number, 100 * size if is_percentage else size, rel_tol=1e-14)
+    return f"0.{'0' * len(decimals) if has_every_digit else ''}{sign}"
+
+
+def _section(value: float, code: str) -> list[str]:
+    """The tokens of the part that applies: by default positive;negative;zero."""
+    sections: list[list[str]] = [[]]
+    for token in _TOKEN.findall(code):
+        if token == ";":
+            sections.append([])
+        else:
+            sections[-1].append(token)
+    conditions = [
+        next(filter(None, map(_CONDITION.fullmatch, section)), None) for section in sections
+    ]
+    if any(conditions):
+        for tokens, found in zip(sections, conditions, strict=True):
+            if not found or _COMPARISONS[found[1]](value, float(found[2])):
+                return tokens
+        return []
+    at = 0 if value > 0 else 1 if value < 0 else 2
+    return sections[at if at < len(sections) else 0]

@@ -9,13 +9,12 @@ from pipeline.analysis import advice, cells, duels, policies, views
 from pipeline.analysis.conditions import narrowed
 from pipeline.analysis.study import Study, studies
 from pipeline.cli.options import Asked, Format
-from pipeline.cli.output import show_cells, show_data, show_rows
-from pipeline.cli.streams import show
+from pipeline.cli.streams import show, show_cells, show_data, show_rows
 from pipeline.config import arguments
 from pipeline.config.grid import Keys
 from pipeline.games.definition import Adviser
 from pipeline.store import columns
-from pipeline.store.results import Results
+from pipeline.store.frames import Results
 from pipeline.support.wording import figure, percent
 from pipeline.workflow import best_play
 

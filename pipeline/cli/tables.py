@@ -12,15 +12,14 @@ from pipeline.analysis.cells import Cells
 from pipeline.analysis.study import Study, plain, rule_in, studies
 from pipeline.cli import process
 from pipeline.cli.options import Asked, Format, View
-from pipeline.cli.output import show_cells, show_data, show_rows
-from pipeline.cli.streams import say, show
+from pipeline.cli.streams import say, show, show_cells, show_data, show_rows
 from pipeline.comparison.verdicts import INCONSISTENT
 from pipeline.config.experiment import Config, Experiment
 from pipeline.description import OURS, Origin
 from pipeline.errors import InputError
 from pipeline.store import frames
 from pipeline.store.columns import COMPARED
-from pipeline.store.results import TESTED, Results
+from pipeline.store.frames import TESTED, Results
 from pipeline.support.wording import amount, counted, duration, figure, listing, percent, rounded
 from pipeline.workflow import result_tables, tuning
 from pipeline.workflow.tuning import Row

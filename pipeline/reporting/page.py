@@ -22,7 +22,7 @@ from pipeline.errors import InputError
 from pipeline.reporting import agreement, curves, details, grids
 from pipeline.reporting.style import Drawing
 from pipeline.store import columns, reader
-from pipeline.store.results import Results
+from pipeline.store.frames import Results
 from pipeline.support import files, processes
 from pipeline.support.wording import counted, printable
 

@@ -4,7 +4,7 @@ import abc
 from collections.abc import Callable
 from typing import Any, NoReturn, TypeVar
 
-from pipeline.rules import weights
+from pipeline.rules import throws
 from pipeline.rules.diagnostics import Misuse
 from pipeline.rules.seats import Seated
 
@@ -23,7 +23,7 @@ class CheckedPlay(abc.ABC):
     def roll(self, count: Any = 1, sides: Any = 6, *, faces: Any = None) -> Any: ...
 
     def chance(self, p: Any) -> Any:
-        return self.roll(1, faces=self._checked(weights.coin, p))[0]
+        return self.roll(1, faces=self._checked(throws.coin, p))[0]
 
     def _checked(self, check: Callable[..., Checked], *arguments: Any) -> Checked:
         try:

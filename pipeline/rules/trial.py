@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from pipeline.dice.stream import ROLLS_PER_TRIAL, TrialDice
-from pipeline.rules import diagnostics, randomness, validation, weights
+from pipeline.rules import diagnostics, randomness, throws, validation
 from pipeline.rules.cards import deck
 from pipeline.rules.diagnostics import CAUGHT, Misuse, shown
 from pipeline.rules.interface import End
@@ -99,7 +99,7 @@ class Trial:
         return hand, rest
 
     def chance(self, p: Any) -> bool:
-        (has_come,) = self.roll(faces=weights.coin(p))
+        (has_come,) = self.roll(faces=throws.coin(p))
         result = "came up" if has_come else "did not come up"
         self._events[-1] = Event(f"a chance of {float(p):.6g} {result}")
         return bool(has_come)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from pipeline.dice.stream import ROLLS_PER_TRIAL, check_dice
 from pipeline.errors import InputError, unknown
-from pipeline.rules import diagnostics, weights
+from pipeline.rules import diagnostics, throws
 from pipeline.rules.diagnostics import Misuse, shown
 from pipeline.rules.identity import classes
 from pipeline.rules.interface import End, Rules
@@ -89,13 +89,13 @@ def roll(key: tuple[Any, ...]) -> Roll:
         shares: dict[tuple[Any, Any], Any] = Counter()
         for face, weight in zip(key[1], key[2] or repeat(1), strict=False):
             if type(weight) is not int or weight < 0:
-                weight = weights.fraction(weight, f"the weight of {shown(face)}")
+                weight = throws.fraction(weight, f"the weight of {shown(face)}")
             if weight:
                 shares[face, classes(face)] += weight
         if not shares:
             raise Misuse("a die needs at least one face, with a weight above 0")
         faces = [face for face, _ in shares]
-        dice = Dice(count, tuple(weights.sides(list(shares.values()))))
+        dice = Dice(count, tuple(throws.sides_for(list(shares.values()))))
     try:
         check_dice(count, dice.sides)
     except InputError as error:

@@ -1,8 +1,9 @@
-"""Gives rows the columns and types of a table, in pandas and in Arrow."""
+"""The results of one config in memory, and the types of its tables in pandas and in Arrow."""
 
 import functools
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ import pyarrow as pa
 from pipeline.description import Description
 from pipeline.store import columns
 from pipeline.store.columns import Column, Layout
+from pipeline.support.limits import DEFAULT_ALPHA
 
 ARROW = {
     "str": pa.string(),
@@ -27,6 +29,7 @@ TEXT = (
     else pd.StringDtype(na_value=np.nan)
 )
 NULLABLE = {pa.int64(): pd.Int64Dtype(), pa.bool_(): pd.BooleanDtype()}
+TESTED = ("rates", "statistics")  # the tables with verdicts
 
 
 def conform(frame: pd.DataFrame, table: str, games: Iterable[Description]) -> pd.DataFrame:
@@ -101,3 +104,38 @@ def _arrow_schema(columns: tuple[tuple[str, Column], ...]) -> pa.Schema:
     empty = fit(pd.DataFrame(), layout)
     schema = pa.schema({name: ARROW[column.dtype] for name, column in layout.items()})
     return pa.Table.from_pandas(empty, schema, preserve_index=False).schema
+
+
+@dataclass(frozen=True)
+class Results:
+    """Some tables of one config, with its games."""
+
+    name: str
+    tables: dict[str, pd.DataFrame]
+    games: Mapping[str, Description]
+    title: str = ""
+    alpha: float = DEFAULT_ALPHA
+    source: str = ""  # the config's file, as a command would name it
+
+    @property
+    def parameters(self) -> list[str]:
+        """The columns of its games' parameters."""
+        return list(dict.fromkeys(p.name for game in self.games.values() for p in game.parameters))
+
+    @functools.cached_property
+    def experiments(self) -> pd.DataFrame:
+        """A row for each experiment, with the columns that say which it is.
+
+        A game can lack outcomes or statistics, so neither table need have them all.
+        """
+        tables = [self.tables[name] for name in TESTED]
+        keys = [name for name in (*columns.KEY, "game", *self.parameters) if name in tables[0]]
+        parts = [table[keys] for table in tables if len(table)]
+        parts.sort(key=lambda part: -part["experiment"].nunique())  # so that their order is kept
+        rows = pd.concat(parts, ignore_index=True)
+        return rows.drop_duplicates([n for n in columns.RUN if n in keys], ignore_index=True)
+
+    @property
+    def verdicts(self) -> pd.Series:
+        """The verdict of every test."""
+        return pd.concat([self.tables[name]["verdict"] for name in TESTED], ignore_index=True)

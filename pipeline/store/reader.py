@@ -1,6 +1,7 @@
 """Finds, reads and removes stored results. An error names the file that is at fault."""
 
 import contextlib
+import os
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -11,11 +12,12 @@ from pipeline.comparison import estimates
 from pipeline.description import OURS, Description, Origin, ParameterColumn
 from pipeline.errors import InputError, unknown, warn
 from pipeline.records import MAX_TAIL
-from pipeline.store import columns, frames, parquet, sources
+from pipeline.store import columns, frames, parquet
 from pipeline.store.columns import KEY, Layout
+from pipeline.store.frames import Results
 from pipeline.store.parquet import Footer
-from pipeline.store.results import Results
 from pipeline.support import files
+from pipeline.support.fingerprint import PYTHON, of_syntax
 
 _KINDS = {dtype: kind for kind, dtype in columns.STORED_AS.items()}
 _MADE_BY = {
@@ -136,7 +138,7 @@ def _read_config(
     if "sources" in config:
         with parquet.blaming(ours[0].path):
             for game, hashes in config["sources"].items():
-                games[game] = replace(games[game], edited_files=sources.edited(hashes, folder))
+                games[game] = replace(games[game], edited_files=edited_files(hashes, folder))
     about = {key: config[key] for key in ("title", "alpha", "source") if config}
     return Results(name, tables, {**games, **undescribed}, **about)
 
@@ -250,3 +252,30 @@ def completed(statistics: pd.DataFrame, folder: Path) -> pd.DataFrame:
     }
     filled = pd.DataFrame(found | {"ci_low": low, "ci_high": high}, old.index)
     return statistics.assign(**{name: statistics[name].fillna(filled[name]) for name in filled})
+
+
+def stored_hashes(hashes: Mapping[Path, str], game: str, folder: Path) -> dict[str, str]:
+    """The hashes by relative paths, since a whole path would tell of this machine.
+
+    A path starts from the folder around the results. For a file elsewhere it starts as that of
+    the `game` does, whose own file comes first in `hashes`.
+    """
+    around, home = folder.resolve().parent, next(iter(hashes)).parent
+    stored = {}
+    for path, code in hashes.items():
+        if path.is_relative_to(around):
+            stored[path.relative_to(around).as_posix()] = code
+        elif path.is_relative_to(home):
+            stored[(Path(game).parent / path.relative_to(home)).as_posix()] = code
+    return stored
+
+
+def edited_files(stored: Mapping[str, str], folder: Path) -> list[str]:
+    """The files whose code has changed. One that cannot be found or compared is not among them."""
+    starts = (Path(), *folder.resolve().parents)
+    names = []
+    for name, code in stored.items():
+        found = {of_syntax(start / name) for start in starts if os.path.isfile(start / name)}  # noqa: PTH113
+        if found and code.startswith(PYTHON) and code not in found:
+            names.append(name)
+    return names

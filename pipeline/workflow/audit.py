@@ -30,7 +30,7 @@ from pipeline.games.definition import Depth
 from pipeline.records import TINY, Distribution, Exact, Histogram, Tally
 from pipeline.store import columns, frames, reader
 from pipeline.store.columns import RUN
-from pipeline.store.results import Results
+from pipeline.store.frames import Results
 from pipeline.support.wording import counted, listing
 from pipeline.workflow.solver import Solver
 

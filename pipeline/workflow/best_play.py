@@ -15,7 +15,7 @@ from pipeline.errors import InputError
 from pipeline.games import registry
 from pipeline.games.definition import Adviser
 from pipeline.store import columns, frames
-from pipeline.store.results import Results
+from pipeline.store.frames import Results
 from pipeline.support.notation import word
 from pipeline.workflow import result_tables
 

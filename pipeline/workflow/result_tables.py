@@ -15,7 +15,7 @@ from pipeline.description import Description
 from pipeline.games import registry
 from pipeline.games.definition import Definition, Depth
 from pipeline.store import columns, frames
-from pipeline.store.results import Results
+from pipeline.store.frames import Results
 from pipeline.support.limits import USUAL_CONDITIONS
 from pipeline.workflow.solver import Solved, solve
 

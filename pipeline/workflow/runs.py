@@ -23,9 +23,9 @@ from pipeline.runner import Engine, schedule
 from pipeline.runner.checkpoints import Checkpoints
 from pipeline.runner.pool import Cores, Pool
 from pipeline.runner.schedule import Job
-from pipeline.store import frames, parquet, reader, sources
+from pipeline.store import frames, parquet, reader
 from pipeline.store.columns import KEY, Layout
-from pipeline.store.results import TESTED, Results
+from pipeline.store.frames import TESTED, Results
 from pipeline.store.writer import Parts, Writer, layouts, widen
 from pipeline.support import files, fingerprint, solution_cache
 from pipeline.support.limits import MAX_SIMPLIFIED, USUAL_CONDITIONS
@@ -202,7 +202,7 @@ def _store(
         "alpha": config.alpha,
         "experiments": config.resolved,
         "sources": {
-            game.name: sources.as_stored(game.sources, game.description.file, writer.folder)
+            game.name: reader.stored_hashes(game.sources, game.description.file, writer.folder)
             for game in dict.fromkeys(experiment.game for experiment in config.experiments)
             if game.sources
         },

@@ -5,7 +5,7 @@ import logging
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
-from pipeline.comparison import binomial, power
+from pipeline.comparison import binomial
 from pipeline.config.experiment import Config, Experiment, Faults, Precision, Solving
 from pipeline.errors import InputError, PastLimit, warn
 from pipeline.games.definition import FULL, Columns, Definition, Depth, Setup
@@ -136,7 +136,7 @@ class Solver:
         if solved.exact is None:
             return _trials_by_pilot(solved, wanted, self._workers)
         chances = list(map(solved.exact.hit_and_miss, range(len(outcomes))))
-        return power.trials_for(chances, wanted.half_width, wanted.relative)
+        return binomial.trials_for_precision(chances, wanted.half_width, wanted.relative)
 
 
 def _key(experiment: Experiment) -> _Key:
@@ -178,4 +178,6 @@ def _trials_by_pilot(solved: Solved, wanted: Precision, workers: int | None) -> 
     # Of the chances that the pilot leaves open, take the one that needs the most trials.
     low, high = binomial.interval(hits, size)
     chances = low if wanted.relative else low.clip(min=0.5).clip(max=high)
-    return power.trials_for([(p, 1 - p) for p in chances], wanted.half_width, wanted.relative)
+    return binomial.trials_for_precision(
+        [(p, 1 - p) for p in chances], wanted.half_width, wanted.relative
+    )

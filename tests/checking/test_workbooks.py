@@ -8,7 +8,7 @@ import pytest
 
 import pipeline
 from pipeline import InputError, PipelineWarning
-from pipeline.checking import number_formats
+from pipeline.checking import workbooks
 
 
 def book_of(*rows, merged=()):
@@ -110,7 +110,7 @@ def test_a_hidden_sheet_is_passed_over(state):
     ],
 )
 def test_number_formats(value, code, shown):
-    assert number_formats.shown(value, code) == shown
+    assert workbooks.as_shown(value, code) == shown
 
 
 def test_formats_reach_a_chosen_column_and_a_mean():

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from pipeline.comparison import binomial, fit, power
+from pipeline.comparison import binomial, fit
 
 
 @pytest.mark.parametrize(
@@ -53,12 +53,12 @@ def test_extreme_chances():
 def test_the_passing_range_is_exactly_what_the_test_passes():
     for n, p in ((1000, 0.046), (50, 0.97), (3, 0.5), (10, 0.0), (10, 1.0)):
         passes = binomial.p_value(np.arange(n + 1), n, p, 1 - p) >= 0.001
-        assert list(power.passing(n, p, 1 - p, 0.001)) == np.flatnonzero(passes).tolist()
+        assert list(binomial.passing(n, p, 1 - p, 0.001)) == np.flatnonzero(passes).tolist()
 
 
 def test_the_detectable_error_is_caught_nine_times_in_ten():
     n, p, rng = 10_000, 0.046, np.random.default_rng(0)
-    error = power.detectable(n, p, 1 - p, 0.001)
+    error = binomial.detectable(n, p, 1 - p, 0.001)
     samples = (rng.binomial(n, p + sign * error, 4000) for sign in (1, -1))
     caught = [(binomial.p_value(hits, n, p, 1 - p) < 0.001).mean() for hits in samples]
     assert min(caught) == pytest.approx(0.9, abs=4 * np.sqrt(0.09 / 4000))

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import pipeline
-from pipeline.store import reader, sources
+from pipeline.store import reader
 from tests.helpers import cli
 from tests.rules.games import save
 
@@ -69,7 +69,7 @@ def test_comments_line_ends_and_a_missing_file_do_not_count():
 def test_the_hash_of_another_python_is_not_compared(monkeypatch):
     game, _ = stored()
     game.write_text(GAME.replace(">=", ">"))
-    monkeypatch.setattr(sources, "_PYTHON", "python4.0:")
+    monkeypatch.setattr(reader, "PYTHON", "python4.0:")
     assert edited() == []
 
 

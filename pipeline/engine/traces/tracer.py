@@ -10,7 +10,7 @@ from pipeline.engine.traces import shapes
 from pipeline.engine.traces.shapes import Shape, Unlearnable, real
 from pipeline.engine.traces.symbolic import WHOLE
 from pipeline.engine.traces.trace import DIE, INPUT, Trace
-from pipeline.rules import cards, validation, weights
+from pipeline.rules import cards, throws, validation
 from pipeline.rules.diagnostics import CAUGHT
 from pipeline.rules.identity import classes
 from pipeline.rules.interface import End
@@ -139,7 +139,7 @@ class Tracer:
         return hand, rest
 
     def chance(self, p: Any) -> Any:
-        return self.roll(faces=weights.coin(real(p)))[0]
+        return self.roll(faces=throws.coin(real(p)))[0]
 
     def choose(self, options: Any, player: Any = 1) -> Any:
         if type(options) not in (list, tuple):

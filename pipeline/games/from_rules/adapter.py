@@ -198,15 +198,14 @@ class _Game:
         return seats.seated(self.open_game(params), players, deciders)
 
     def unexplored(self, params: Params) -> Setup:
-        from pipeline.engine.plain import digests
         from pipeline.engine.traces import screening
-        from pipeline.games.from_rules.steps import Steps
+        from pipeline.games.from_rules.steps import Steps, digest_of
 
         game = self.seated(params, self.players(params))
         self.check_names(Description(declaration.name_of(self.kind), "", [], game.outcomes, {}))
         # In a notebook, a helper can be mended after its game has been registered.
         needs = _needs(self.kind) if self.is_registered else self.needs
-        steps = Steps(game, digests.digest(game), obstacle=screening.doubt(needs))
+        steps = Steps(game, digest_of(game), obstacle=screening.doubt(needs))
         ours = fingerprint.of_source("dice/*.py", "engine/**/*.py", "rules/*.py")
         known_by = fingerprint.of(ours, needs.digest, game.outcomes, steps.digest)
         kernel = steps.kernel(_modules(self.kind), needs.doubt)

@@ -1,27 +1,35 @@
-"""A game's own `step` as a kernel: in plain Python, and from its traces once that pays."""
+"""A game's own `step` as a kernel: in plain Python, and from its traces once that pays.
+
+A worker checks that it has the same game by a digest of how the first trials go.
+"""
 
 from __future__ import annotations
 
+import contextlib
+import dataclasses
+import io
+import itertools
 import math
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from pipeline.dice.kernel import FailedTrial, Kernel, Played, Retracted
-from pipeline.dice.stream import Key
-from pipeline.engine.plain import digests
-from pipeline.engine.plain.player import PlainPlayer
+from pipeline.dice.stream import TRIALS_PER_KEY, Key, key_for
+from pipeline.engine.plain.player import PlainPlayer, Step
 from pipeline.errors import OutsideError
 from pipeline.rules.diagnostics import CAUGHT
-from pipeline.rules.seats import Seated
+from pipeline.rules.seats import RANDOM, Seated
+from pipeline.support import fingerprint
 
 if TYPE_CHECKING:
     from pipeline.engine.traces.player import LearntPlayer
 
 PLAIN_SECONDS = 0.4  # a shorter run is over before the kernel could be loaded
 PATIENCE = 30  # learning that has not paid goes on after so many times as long in plain Python
+DIGEST_TRIALS, DIGEST_STEPS = 200, 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +55,7 @@ class Steps:
     def play(self, key: Key, first: int, count: int) -> Played:
         """The results of some trials."""
         if not hasattr(self._of_thread, "engines"):
-            if self.is_on_worker and digests.digest(self.game) != self.digest:
+            if self.is_on_worker and digest_of(self.game) != self.digest:
                 raise OutsideError(
                     "the game plays differently in another process; if it goes through a set of "
                     "strings, whose order differs, write sorted(...) round it"
@@ -66,10 +74,8 @@ class _Engines:
     """
 
     def __init__(self, game: Seated, wait: float, why_plain: str) -> None:
-        self._plain, self._wait = (
-            PlainPlayer(game),
-            wait,
-        )  # the seconds of plain play before learning
+        self._plain = PlainPlayer(game)
+        self._wait = wait  # the seconds of plain play before learning
         self._learner: LearntPlayer | None = None
         self._seconds_learning, self._why_plain = 0.0, why_plain
 
@@ -106,3 +112,46 @@ class _Engines:
             return None
         finally:
             self._seconds_learning += time.perf_counter() - began
+
+
+class _Enough(BaseException):
+    """Ends a sample in the middle of a trial."""
+
+
+def digest_of(game: Seated) -> str:
+    """A hash of the positions and results of the first trials, the same in every process."""
+    seen: list[object] = []
+
+    def step(position: Any, play: Any) -> Any:
+        seen.append(_outline(position))
+        if len(seen) > DIGEST_STEPS:
+            raise _Enough
+        return game.rules.step(position, play)
+
+    for result in itertools.islice(_results(game, step), DIGEST_TRIALS):
+        seen.append(_outline(result))
+    return fingerprint.of(*seen)
+
+
+def _results(game: Seated, step: Step) -> Iterator[object]:
+    """Trials on dice of their own, until one goes wrong. Open seats choose at random."""
+    deciders = dict.fromkeys(range(1, len(game.goals) + 1), RANDOM) | dict(game.deciders)
+    player = PlainPlayer(dataclasses.replace(game, deciders=deciders), step)
+    player.dealer.open(key_for(0, "sample", 0), TRIALS_PER_KEY)
+    with contextlib.suppress(_Enough, *CAUGHT):
+        for trial in itertools.count():
+            with contextlib.redirect_stdout(io.StringIO()):
+                result = player.result(trial)
+            yield result
+
+
+def _outline(value: Any) -> object:
+    """A value without what differs from process to process: addresses, and the order of sets."""
+    if isinstance(value, int | float | str | None):
+        return value
+    if isinstance(value, tuple | frozenset):
+        parts = [part if type(part) is int else _outline(part) for part in value]
+        return sorted(parts, key=repr) if isinstance(value, frozenset) else parts
+    if dataclasses.is_dataclass(value):
+        return [_outline(getattr(value, field.name)) for field in dataclasses.fields(value)]
+    return type(value).__name__
