@@ -178,7 +178,7 @@ def summary(study: Study, rows: pd.DataFrame) -> list[Cells]:
 
 def known(heading: str, rows: pd.DataFrame) -> list[Cells]:
     """A column from rows that have a `value` and its `text`; or nothing, if it is empty."""
-    texts = rows["text"].fillna("").tolist()
+    texts = rows["text"].astype(object).fillna("").tolist()
     return [Cells(heading, texts, True, rows["value"].tolist())] if any(texts) else []
 
 

@@ -24,28 +24,28 @@ class Thresholds:
     def sentence(self) -> str | None:
         """The policy in a few words, if it is as simple as that."""
         rows, words = self.rows, self.words
-        _, banked, lowest, highest, action = words.columns
+        _, kept, lowest, highest, action = words.columns
         stops, goes = (rows[rows[action] == word] for word in (words.stop, words.go))
         if stops.empty or goes.empty:
             return f"{'never' if stops.empty else 'always'} {words.stop}"
-        for name, banked_weight in ((words.total, 0), (words.total_and_own, 1)):
-            first_to_stop = (stops[lowest] + banked_weight * stops[banked]).min()
-            if first_to_stop > (goes[highest] + banked_weight * goes[banked]).max():
+        for name, weight in ((words.total, 0), (words.total_and_own, 1)):
+            first_to_stop = (stops[lowest] + weight * stops[kept]).min()
+            if first_to_stop > (goes[highest] + weight * goes[kept]).max():
                 return f"{words.stop} when {name} reaches {first_to_stop}"
         return None
 
     @property
     def first_stop(self) -> pd.DataFrame:
-        """The lowest total at which to stop, by banked score (down) and rival's score (across)."""
-        rows, (other, banked, lowest, _, action) = self.rows, self.words.columns
+        """The lowest total at which to stop, by kept score (down) and rival's score (across)."""
+        rows, (other, kept, lowest, _, action) = self.rows, self.words.columns
         totals = rows[lowest].astype(float).where(rows[action] == self.words.stop)
-        return totals.groupby([rows[banked], rows[other]]).min().unstack()
+        return totals.groupby([rows[kept], rows[other]]).min().unstack()
 
     @property
     def resumes(self) -> pd.DataFrame:
         """On the same grid, the lowest total above `first_stop` at which to go on again."""
-        rows, (other, banked, lowest, _, action) = self.rows, self.words.columns
-        scores, totals = [rows[banked], rows[other]], rows[lowest].astype(float)
+        rows, (other, kept, lowest, _, action) = self.rows, self.words.columns
+        scores, totals = [rows[kept], rows[other]], rows[lowest].astype(float)
         first = totals.where(rows[action] == self.words.stop).groupby(scores).transform("min")
         again = totals.where((rows[action] == self.words.go) & (totals > first))
         return again.groupby(scores).min().unstack()

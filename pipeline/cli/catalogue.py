@@ -4,7 +4,8 @@ import itertools
 import shlex
 from pathlib import Path
 
-from pipeline.cli.streams import show, show_rows
+from pipeline.cli.output import show_rows
+from pipeline.cli.streams import show
 from pipeline.config.experiment import Experiment
 from pipeline.games import registry, templates
 from pipeline.games.definition import Definition

@@ -9,7 +9,8 @@ from pipeline.analysis import advice, cells, duels, policies, views
 from pipeline.analysis.conditions import narrowed
 from pipeline.analysis.study import Study, studies
 from pipeline.cli.options import Asked, Format
-from pipeline.cli.streams import show, show_cells, show_data, show_rows
+from pipeline.cli.output import show_cells, show_data, show_rows
+from pipeline.cli.streams import show
 from pipeline.config import arguments
 from pipeline.config.grid import Keys
 from pipeline.games.definition import Adviser

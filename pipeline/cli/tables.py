@@ -12,7 +12,8 @@ from pipeline.analysis.cells import Cells
 from pipeline.analysis.study import Study, plain, rule_in, studies
 from pipeline.cli import process
 from pipeline.cli.options import Asked, Format, View
-from pipeline.cli.streams import say, show, show_cells, show_data, show_rows
+from pipeline.cli.output import show_cells, show_data, show_rows
+from pipeline.cli.streams import say, show
 from pipeline.comparison.verdicts import INCONSISTENT
 from pipeline.config.experiment import Config, Experiment
 from pipeline.description import OURS, Origin

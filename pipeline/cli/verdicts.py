@@ -11,7 +11,8 @@ from pipeline.checking.checks import UNREADABLE, Checked, Test
 from pipeline.checking.claims import Counted, Mean, Rate
 from pipeline.cli import process
 from pipeline.cli.options import Format
-from pipeline.cli.streams import say, show, show_cells, show_data
+from pipeline.cli.output import show_cells, show_data
+from pipeline.cli.streams import say, show
 from pipeline.comparison.verdicts import INCONSISTENT, UNINFORMATIVE
 from pipeline.support.wording import amount, counted, figure, listing, percent
 

@@ -159,7 +159,7 @@ def test_a_frozen_scheduler_ends_the_run(scheduler, impatient, monkeypatch):
 DEADLY = """
 import os, pathlib, sys
 def hook(event, arguments):
-    if event == "import" and arguments[0].endswith("yahtzee.kernel"):
+    if event == "import" and arguments[0].endswith("yahtzee.params"):
         with pathlib.Path("deaths").open("a+") as deaths:
             if deaths.tell() < {}:
                 print(file=deaths, flush=True)

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from pipeline.engine.solver import absorption, policy_iteration
-from pipeline.games.two_bust import chain, optimal
+from pipeline.games.two_bust import chain, optimal, simple_play
 from pipeline.support import solution_cache
 from tests.helpers import cli, snapshot, write
 from tests.rules.games import RACE, save
@@ -33,6 +33,7 @@ def solves(monkeypatch):
     def run(*words):
         calls.clear()
         optimal._solution.cache_clear()
+        simple_play.rows_of.cache_clear()
         cli(*words, *["--workers", 1] * (words[0] == "run"), "--format", "csv")
         return len(calls)
 

@@ -32,7 +32,7 @@ from pipeline.rules.throws import MAX_THROWS
 from pipeline.support import progress
 
 MOVES_BETWEEN_LOOKS = 2**19  # between checks of the limits, and reports of progress
-FREE_PATHS, MOVES_FOR_A_PATH = 500, 30  # each path beyond the free ones must save so many moves
+FREE_PATHS, MOVES_FOR_A_PATH = 200, 50  # each path beyond the free ones must save so many moves
 SAMPLED_MOVES, SAMPLED_SHARE = 5000, 0.001  # so many are checked, and this share on top
 
 

@@ -123,11 +123,13 @@ def _rows(seat: int, strategy: str, solution: PerfectPlay, numbers: Indices) -> 
 def options_at(solution: PerfectPlay, positions: Sequence[Any]) -> Iterator[Sequence[Any]]:
     """The options at each position. The graph has only their indices, so the step is asked."""
     game = solution.explored.positions.game
-    peek = _Peek(len(game.goals))
     for position in positions:
-        with contextlib.redirect_stdout(sys.stderr):
-            options = peek.at(game.rules, position)
-        yield options
+        try:
+            with contextlib.redirect_stdout(sys.stderr):
+                game.rules.step(position, _Peek())
+        except _Offered as offered:
+            options, player = offered.args
+            yield validation.options(options, player, len(game.goals))
 
 
 def text(value: Any) -> str:
@@ -157,24 +159,14 @@ def _objects(cells: Sequence[Any]) -> Any:
 
 
 class _Offered(BaseException):
-    """Stops a step at its choice."""
+    """Stops a step at its choice, with the arguments of `play.choose`."""
 
 
 class _Peek:
     """A `play` that only finds out a step's options."""
 
-    def __init__(self, seats: int) -> None:
-        self._seats = seats
-        self._options: Sequence[Any] = ()
-
-    def at(self, rules: Any, position: Any) -> Sequence[Any]:
-        with contextlib.suppress(_Offered):
-            rules.step(position, self)
-        return self._options
-
     def choose(self, options: Any, player: int = 1) -> NoReturn:
-        self._options = validation.options(options, player, self._seats)
-        raise _Offered
+        raise _Offered(options, player)
 
     def count(self, name: str, by: int = 1) -> None:
         """Nothing is counted."""
