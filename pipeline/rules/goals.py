@@ -1,23 +1,32 @@
 """The outcomes and the goals of a game whose parameters are set."""
 
 import dataclasses
-from collections.abc import Iterable, Mapping
+import functools
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from pipeline.errors import unknown
-from pipeline.rules import diagnostics, randomness
+from pipeline.rules import diagnostics, randomness, whole_games
 from pipeline.rules.diagnostics import CAUGHT, Misuse, shown
 from pipeline.rules.interface import Rules
 from pipeline.rules.seats import Seated
 
 
-def unseated(kind: type[Rules], values: Mapping[str, Any]) -> Seated:
+def unseated(
+    kind: type[Rules],
+    values: Mapping[str, Any],
+    find_outcomes: Callable[[Seated], list[str]] | None = None,
+) -> Seated:
     """The game with these parameters, and with every seat open."""
     try:
         if kind.__init__ is not object.__init__:
             randomness.refuse_use_by(lambda: _new(kind, values))
         rules = _new(kind, values)
         outcomes, goals = _words(rules.outcomes, "outcomes"), _words(rules.goals, "goals")
+        if whole_games.is_whole(kind):
+            vars(rules)["step"] = whole_games.step_for(rules, functools.partial(_new, kind, values))
+        if find_outcomes:
+            outcomes = find_outcomes(Seated(rules, outcomes, goals, {}))
         return Seated(rules, outcomes, [_goal(goal, outcomes) for goal in goals], {})
     except CAUGHT as error:
         raise diagnostics.explained(error, kind) from None

@@ -8,11 +8,12 @@ from typing import Any
 
 from pipeline.description import BEST_RESPONSE, OPTIMAL, SOLVED
 from pipeline.errors import InputError
-from pipeline.rules import validation
+from pipeline.rules import draws, validation, whole_games
 from pipeline.rules.interface import Rules
 from pipeline.support.wording import listing
 
 RANDOM = "random"
+HAS_OUR_RANDOM = "_has_our_random"  # marks a class whose strategies may draw
 BUILT_IN = {
     OPTIMAL: "perfect play for its goal, against a perfect rival if there is one",
     BEST_RESPONSE: "perfect play against the other seats' strategies",
@@ -43,6 +44,16 @@ class Seated:
     goals: Sequence[str]
     deciders: Mapping[int, Decider | str]
 
+    @property
+    def is_whole(self) -> bool:
+        """Whether its step plays a whole game, with any number of rolls and choices."""
+        return "step" in vars(self.rules)
+
+    @property
+    def strategies_draw(self) -> bool:
+        """Whether a strategy may call `random`, and so has to be asked through `call_with`."""
+        return hasattr(self.rules, HAS_OUR_RANDOM)
+
 
 def seated(game: Seated, players: Sequence[str], solved: Mapping[int, Decider]) -> Seated:
     """The game with a decider in each seat, except for solved ones that have no solution yet."""
@@ -68,10 +79,12 @@ def scripted(rules: Rules, player: str) -> Decider:
     """The decider that asks one of the game's own strategies."""
     player = player if isinstance(player, StrategyCall) else StrategyCall(player)
     method, arguments = getattr(rules, player.method), dict(player.arguments)
+    is_whole = whole_games.is_whole(type(rules))
 
     @functools.wraps(method)
     def decide(position: Any, options: Sequence[Any]) -> int:
         given = list(options) if isinstance(options, list) else options  # it might sort them
-        return validation.chosen(method(position, given, **arguments), options, method)
+        asked = getattr(draws.current.get().rules, player.method) if is_whole else method
+        return validation.chosen(asked(position, given, **arguments), options, method)
 
     return decide

@@ -43,7 +43,7 @@ class Dependencies:
         self._own_modules, self._hash = modules, hashlib.sha256()
         self._seen: dict[int, tuple[int, object]] = {}
         self._modules: dict[types.ModuleType, set[str]] = {}  # with the names that are visited
-        self._names: set[str] = set()  # that the user's functions spell
+        self.names: set[str] = set()  # that the user's functions spell
         try:
             self._visit([sys.version_info[:2], *roots])
             self._visit_modules()
@@ -126,11 +126,11 @@ class Dependencies:
 
     def _globals(self, function: types.FunctionType, code: types.CodeType) -> Iterator[object]:
         """The values of the global names in some code, and the modules that it imports."""
-        self._names.update(code.co_names)
+        self.names.update(code.co_names)
         for step in dis.get_instructions(code):
             if step.opname in ("LOAD_GLOBAL", "LOAD_NAME"):
                 yield function.__globals__.get(step.argval, getattr(builtins, step.argval, None))
-            elif step.opname == "IMPORT_NAME":
+            elif step.opname == "IMPORT_NAME" and step.argval not in imports.substitutes:
                 is_own = imports.is_own(str(function.__module__), step.argval)
                 if is_own or step.argval.partition(".")[0] not in _PURE_LIBRARIES.split():
                     self.doubt = f"it imports {step.argval} inside a function"
@@ -144,7 +144,7 @@ class Dependencies:
             is_done = True
             for module, visited in list(self._modules.items()):
                 every = {name for name in dir(module) if not name.startswith("__")}
-                named = every if "builtins.getattr" in self.borrowed else every & self._names
+                named = every if "builtins.getattr" in self.borrowed else every & self.names
                 for name in sorted(named - visited):
                     is_done = False
                     visited.add(name)

@@ -6,12 +6,13 @@ from typing import Any
 
 from pipeline.dice.stream import ROLLS_PER_TRIAL, WORD, Key, faces_per_word, group_faces
 from pipeline.engine.plain.words import Words
-from pipeline.rules import validation
+from pipeline.rules import draws, validation, weights
 from pipeline.rules.cards import deck
 from pipeline.rules.checked_play import CheckedPlay
 from pipeline.rules.diagnostics import Misuse
 from pipeline.rules.identity import PLAIN
 from pipeline.rules.seats import Seated
+from pipeline.rules.throws import MAX_PLAIN_SIDES
 from pipeline.rules.validation import MAX_COUNTED, Roll
 
 MAX_TABLE = 50_000  # ordered throws of a roll whose results are remembered
@@ -55,6 +56,7 @@ class Dealer(CheckedPlay):
         super().__init__(game)
         self._kinds: dict[tuple[Any, ...], _Kind] = {}
         self._made = [0]
+        self._is_whole, self._strategies_draw = game.is_whole, game.strategies_draw
         self._groups: list[Words] = []
         self.rolled = 0  # of this trial
         self.choice_at = 0  # the number of rolls at which the step may choose
@@ -91,15 +93,18 @@ class Dealer(CheckedPlay):
     def draw(self, cards: Any, count: Any = 1) -> tuple[tuple[Any, ...], tuple[Any, ...]]:
         return self._checked(deck, cards, count).draw(self.roll)
 
-    def choose(self, options: Any, player: Any = 1) -> Any:
+    def choose(self, options: Any, player: Any = 1, seeing: Any = ...) -> Any:
         try:
-            if self.rolled != self.choice_at:
+            if self.rolled != self.choice_at and not self._is_whole:
                 raise Misuse(validation.CHOICE_OUT_OF_TURN)
             self.choice_at = -1
             if type(options) not in (list, tuple) or not options or player not in self._deciders:
                 options = validation.options(options, player, self._seats)
             if callable(decider := self._deciders[player]):
-                return options[decider(self.position, options)]
+                seen = self.position if seeing is ... else seeing
+                if self._strategies_draw:
+                    return options[draws.call_with(self, decider, seen, options)]
+                return options[decider(seen, options)]
         except (Misuse, Exception) as error:  # a strategy's own are not for the step to catch
             self._refuse(error)
         return options[self.roll(1, len(options))[0] - 1]
@@ -128,9 +133,8 @@ class Dealer(CheckedPlay):
             self._kinds.clear()
             self._made[0] = 0
         count, sides = roll.dice.count, roll.dice.sides
-        span = sides ** faces_per_word(sides)
         throws = sides**count if count <= faces_per_word(sides) and sides**count <= MAX_TABLE else 0
-        self._kinds[key] = throws, span, WORD % span, Throws(roll, self._made)
+        self._kinds[key] = throws, *_span_and_floor(sides), Throws(roll, self._made)
         return self._kinds[key]
 
     def _sides(self, at: int, count: int, sides: int) -> list[int]:
@@ -149,3 +153,46 @@ class Dealer(CheckedPlay):
                 found.append((word >> 32) + 1)
         del found[count:]
         return found
+
+
+class QuickDealer(Dealer):
+    """Reads a single die or a chance straight from its word, where that needs no retry."""
+
+    def __init__(self, game: Seated) -> None:
+        super().__init__(game)
+        self._dice: dict[int, tuple[int, int]] = {}  # the span and the floor, by the sides
+        self._coins: dict[float, tuple[int, int, int]] = {}  # those, and the least word that misses
+
+    def below(self, limit: Any) -> Any:
+        at = self.rolled
+        try:
+            word, (span, floor) = self._words[at], self._dice[limit]
+            if word * span & _LOW_BITS >= floor:
+                self.rolled = at + 1
+                return word * limit >> 32
+        except KeyError:
+            if limit <= MAX_PLAIN_SIDES:
+                self._dice[limit] = _span_and_floor(limit)
+                return self.below(limit)
+        except IndexError:
+            pass
+        return super().below(limit)
+
+    def chance(self, p: Any) -> Any:
+        at = self.rolled
+        try:
+            word, (span, floor, miss) = self._words[at], self._coins[p]
+            if word * span & _LOW_BITS >= floor:
+                self.rolled = at + 1
+                return word < miss
+        except (LookupError, TypeError):
+            if type(p) is float and len(self._coins) < MAX_KINDS:
+                hits, misses = self._checked(weights.coin, p).values()
+                self._coins[p] = *_span_and_floor(hits + misses), -(-hits * WORD // (hits + misses))
+        return super().chance(p)
+
+
+def _span_and_floor(sides: int) -> tuple[int, int]:
+    """A word is rejected if its product with the span, modulo 2^32, is below the floor."""
+    span = sides ** faces_per_word(sides)
+    return span, WORD % span

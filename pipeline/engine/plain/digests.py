@@ -28,7 +28,9 @@ def digest(game: Seated) -> str:
         seen.append(_outline(position))
         if len(seen) > DIGEST_STEPS:
             raise _Enough
-        return game.rules.step(position, play)
+        result = game.rules.step(position, play)
+        seen.extend([None] * (play.rolled // 10 if game.is_whole else 0))  # as if in short steps
+        return result
 
     for result in itertools.islice(_results(game, step), DIGEST_TRIALS):
         seen.append(_outline(result))

@@ -13,9 +13,9 @@ from typing import Any
 import numpy as np
 
 from pipeline.dice.kernel import FailedTrial, Played
-from pipeline.dice.stream import Key
-from pipeline.engine.plain.dealer import Dealer
-from pipeline.rules import randomness, validation
+from pipeline.dice.stream import ROLLS_PER_TRIAL, Key
+from pipeline.engine.plain.dealer import QuickDealer
+from pipeline.rules import diagnostics, randomness, side_effects, validation
 from pipeline.rules.diagnostics import CAUGHT, Misuse
 from pipeline.rules.interface import End
 from pipeline.rules.seats import Seated
@@ -33,8 +33,10 @@ class PlainPlayer:
 
     def __init__(self, game: Seated, step: Step | None = None) -> None:
         """`step` stands in for the game's own, to watch it."""
-        self.game, self.dealer, self._step = game, Dealer(game), step or game.rules.step
+        self.game, self.dealer, self._step = game, QuickDealer(game), step or game.rules.step
         self._start, self._alarms = game.rules.start, 0
+        self._most_rolls = ROLLS_PER_TRIAL if game.is_whole else MAX_ROLLS_IN_A_STEP
+        self.watch = side_effects.Watch(game.rules) if game.is_whole and not step else None
 
     def play(self, key: Key, first: int, count: int) -> Played:
         """The results of some trials under one key."""
@@ -54,6 +56,8 @@ class PlainPlayer:
                 which.append(place)
             if randomness.state() != generators:
                 self._find_random(range(first, first + count))
+            if self.watch and (change := self.watch.change()):
+                raise FailedTrial(first, str(diagnostics.refusal(*change)))
             if count >= REPEATED_AFTER and not self._repeats(first, next(iter(places))):
                 raise FailedTrial(first, validation.NOT_REPEATABLE)
         names = sorted({name for _, statistics in rows for name in statistics})
@@ -71,7 +75,7 @@ class PlainPlayer:
             dealer.position = position
             dealer.choice_at = before = dealer.rolled
             position = step(position, dealer)
-            if position is None or dealer.rolled - before > MAX_ROLLS_IN_A_STEP:
+            if position is None or dealer.rolled - before > self._most_rolls:
                 raise Misuse("the step returns None, or rolls too often")
             if isinstance(position, End):
                 if dealer.misuse:

@@ -29,8 +29,8 @@ from pipeline.games.definition import (
     Setup,
     dice_for_play,
 )
-from pipeline.games.from_rules import declaration, strategies
-from pipeline.rules import diagnostics, goals, seats, validation
+from pipeline.games.from_rules import declaration, first_trials, functions, strategies
+from pipeline.rules import diagnostics, goals, seats, validation, whole_games
 from pipeline.rules.interface import Rules
 from pipeline.rules.seats import BUILT_IN, RANDOM, Seated, StrategyCall
 from pipeline.rules.trial import Trial
@@ -43,15 +43,20 @@ if TYPE_CHECKING:
     from pipeline.records import Exact, Tally
 
 _NO_NAMED_RULES = "this game's strategies are methods of its class, under @pipeline.strategy"
-# Keys of a command that a parameter would hide.
-_ALSO_TAKEN = ("title", *names.SEAT_KEYS, "table", "trial", *(f"player{n}" for n in range(1, 100)))
+_SEAT_KEYS = (*names.SEAT_KEYS, *(f"player{n}" for n in range(1, 100)))
+_WHOLE = "it is played as one whole game"
 
 
 def define(kind: type[Rules], origin: Origin = Origin.USER, file: str = "") -> Definition:
     """The game as the rest of the program sees it."""
     scripts = strategies.of(kind)
     declaration.check_methods(kind, (strategy.name for strategy in scripts))
-    game = _Game(kind, declaration.parameters(kind), strategies.seats_of(kind, scripts))
+    is_function = issubclass(kind, functions.FunctionRules)
+    declared = vars(kind)["declared"] if is_function else declaration.parameters(kind)
+    if not is_function and (whole_games.is_whole(kind) or (scripts and _uses_random(kind))):
+        kind = functions.with_our_random(kind, _modules(kind))
+        setattr(kind, seats.HAS_OUR_RANDOM, True)
+    game = _Game(kind, declared, strategies.seats_of(kind, scripts))
     game.is_registered = origin is Origin.REGISTERED
     unseated = Description(
         declaration.name_of(kind),
@@ -63,7 +68,7 @@ def define(kind: type[Rules], origin: Origin = Origin.USER, file: str = "") -> D
         origin=origin,
         file=file,
     )
-    game.check_names(unseated, _ALSO_TAKEN)
+    game.check_names(unseated, (*names.COMMAND_KEYS, *(() if is_function else _SEAT_KEYS)))
     parameters = [*game.parameters, *game.seats]
     description = dataclasses.replace(
         unseated,
@@ -90,9 +95,8 @@ def define(kind: type[Rules], origin: Origin = Origin.USER, file: str = "") -> D
 
 def _modules(kind: type[Rules]) -> list[str]:
     """The modules that a game's classes come from, with the others of their packages."""
-    homes = {base.__module__ for base in kind.__mro__ if issubclass(base, Rules)} - {
-        Rules.__module__
-    }
+    homes = {base.__module__ for base in kind.__mro__ if issubclass(base, Rules)}
+    homes -= {Rules.__module__, functions.__name__}
     packages = {name.partition(".")[0] for name in homes} - {"pipeline"}
     return [
         name for name in list(sys.modules) if name in homes or name.partition(".")[0] in packages
@@ -103,10 +107,16 @@ def _needs(kind: type[Rules]) -> Dependencies:
     return Dependencies(kind, modules=_modules(kind))
 
 
+def _uses_random(kind: type[Rules]) -> bool:
+    needs = _needs(kind)
+    return any(name.partition(".")[0] == "random" for name in (*needs.names, *needs.borrowed))
+
+
 class _Game:
     def __init__(self, kind: type[Rules], parameters: Sequence[Any], seats: Sequence[Any]) -> None:
         self.kind, self.parameters, self.seats = kind, parameters, seats
         self.is_registered = False
+        self._outcomes: dict[str, list[str]] = {}  # of a whole game, by its parameters
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _Game, (self.kind, self.parameters, self.seats)  # without the solutions
@@ -166,7 +176,15 @@ class _Game:
         return [name for seat in self.seats if (name := getattr(params, seat.name))]
 
     def open_game(self, params: Params) -> Seated:
-        return goals.unseated(self.kind, self.values(params))
+        def outcomes(game: Seated) -> list[str]:
+            if (key := repr(values)) not in self._outcomes:
+                self._outcomes[key] = first_trials.outcomes(game)
+            return self._outcomes[key]
+
+        values = self.values(params)
+        return goals.unseated(
+            self.kind, values, outcomes if whole_games.is_whole(self.kind) else None
+        )
 
     @functools.cached_property
     def needs(self) -> Dependencies:
@@ -176,6 +194,8 @@ class _Game:
     def explore(self, params: Params, depth: Depth) -> Explore:
         from pipeline.games.from_rules import sizes
 
+        if whole_games.is_whole(self.kind) and not depth.is_patient:
+            raise PastLimit(f"{_WHOLE}; exact=yes explores it all the same.", _WHOLE)
         is_large = self.declared(self.open_game(params), "too_large_to_solve") is True
         return functools.partial(sizes.explore, self.needs, params, depth, is_large)
 
@@ -184,8 +204,8 @@ class _Game:
     ) -> dict[int, PerfectPlay]:
         if not set(players) & set(SOLVED):
             return {}
-        game, explore = self.open_game(params), self.explore(params, depth)
         try:
+            game, explore = self.open_game(params), self.explore(params, depth)
             return self.solutions.of(game, self.values(params), players, explore)
         except PastLimit as error:
             others = (strategy.name for strategy in self.seats[0].strategies)
@@ -206,7 +226,10 @@ class _Game:
         self.check_names(Description(declaration.name_of(self.kind), "", [], game.outcomes, {}))
         # In a notebook, a helper can be mended after its game has been registered.
         needs = _needs(self.kind) if self.is_registered else self.needs
-        steps = Steps(game, digests.digest(game), obstacle=screening.doubt(needs))
+        if isinstance(game.rules, functions.FunctionRules):  # whose file may have run again
+            needs = Dependencies(game.rules.function, modules=_modules(self.kind))
+        obstacle = _WHOLE if game.is_whole else screening.doubt(needs)
+        steps = Steps(game, digests.digest(game), obstacle=obstacle)
         ours = fingerprint.of_source("dice/*.py", "engine/**/*.py", "rules/*.py")
         known_by = fingerprint.of(ours, needs.digest, game.outcomes, steps.digest)
         kernel = steps.kernel(_modules(self.kind), needs.doubt)
