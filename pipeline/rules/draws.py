@@ -9,28 +9,45 @@ import types
 from collections.abc import Callable
 from typing import Any, NoReturn
 
-from pipeline.rules import validation
+from pipeline.rules import validation, weights
 from pipeline.rules.cards import MAX_CARDS
 from pipeline.rules.diagnostics import Misuse
 from pipeline.rules.randomness import USES_RANDOM
 from pipeline.rules.throws import MAX_PLAIN_SIDES
 from pipeline.support import imports
 
+RARE = 1e-6
+
 
 class Draws(abc.ABC):
     """The base of a `play`: what can be made of `roll` alone."""
+
+    is_told = False  # if it is, its method `tell` gets the arguments of each `print`
 
     @abc.abstractmethod
     def roll(self, count: Any = 1, sides: Any = 6, *, faces: Any = None) -> Any: ...
 
     def below(self, limit: Any) -> Any:
         """A whole number from 0 to `limit` - 1. A large one is rolled digit by digit."""
+        if limit < 1:
+            raise ValueError("empty range for a random number")
         if limit <= MAX_PLAIN_SIDES:
             return self.roll(1, limit)[0] - 1
         while True:
             number = self.below(-(-limit // 1000)) * 1000 + self.below(1000)
             if number < limit:
                 return number
+
+    def chance(self, p: Any) -> Any:
+        return self.roll(1, faces=weights.coin(p))[0]
+
+    def happens(self, p: Any) -> Any:
+        """Like `chance`, for any number. One that is too near 0 or 1 for a die takes several."""
+        if not 0 < p < 1:
+            return p >= 1
+        if float(p) < RARE:
+            return self.chance(RARE) and self.happens(p * round(1 / RARE))
+        return not self.happens(1 - p) if float(1 - p) < RARE else self.chance(p)
 
     def fraction(self) -> float:
         """A float between 0 and 1."""
@@ -39,14 +56,13 @@ class Draws(abc.ABC):
 
     def shuffle(self, cards: Any) -> tuple[Any, ...]:
         deck = list(cards) if type(cards) is list else validation.listed(cards, "cards", MAX_CARDS)
-        size, below = len(deck), self.below
-        for place in range(size - 1):
-            other = place + below(size - place)
+        for place, other in enumerate(self.swaps(len(deck))):
             deck[place], deck[other] = deck[other], deck[place]
         return tuple(deck)
 
-    def tell(self, *values: object, **options: Any) -> None:  # noqa: B027
-        """Take the arguments of a `print`. Only a replay shows them."""
+    def swaps(self, size: int) -> list[Any]:
+        """For each place in a deck but the last, the place whose card it gets in a shuffle."""
+        return [place + self.below(size - place) for place in range(size - 1)]
 
 
 class Raising(Draws):
@@ -57,8 +73,6 @@ class Raising(Draws):
 
     def roll(self, *arguments: Any, **options: Any) -> NoReturn:
         raise self._error()
-
-    chance = roll
 
 
 _NO_PLAY = Raising(lambda: Misuse(USES_RANDOM))
@@ -79,7 +93,7 @@ def silent_print(*values: object, **options: Any) -> None:
     play = current.get()
     if play is _NO_PLAY or (options and options.get("file") not in (None, sys.stdout, sys.stderr)):
         builtins.print(*values, **options)
-    else:
+    elif play.is_told:
         play.tell(*values, **options)
 
 

@@ -1,8 +1,8 @@
 """The module `random` as a game sees it. docs/stream.md defines each draw, which is frozen."""
 
+import copy
 import itertools
 import math
-import operator
 import random as real
 import statistics
 from collections.abc import Sequence
@@ -13,12 +13,9 @@ from pipeline.rules.uniform import Uniform
 
 __all__ = real.__all__
 random = Uniform
+Random, SystemRandom = real.Random, real.SystemRandom  # a game that uses these is refused
+getstate, setstate, randbytes = real.getstate, real.setstate, real.randbytes
 _play = current.get
-
-
-def __getattr__(name: str) -> Any:
-    """The rest, such as `Random`, is real. A game that uses it is refused."""
-    return getattr(real, name)
 
 
 def __dir__() -> list[str]:
@@ -30,23 +27,13 @@ def seed(a: object = None, version: int = 2) -> None:
 
 
 def randint(a: Any, b: Any) -> Any:
-    sides = b - a + 1
-    if not isinstance(sides, int):
-        return randrange(a, b + 1)
-    if sides < 1:
-        raise ValueError(f"empty range for randint({a}, {b})")
-    return a + _play().below(sides)
+    return a + _play().below(b - a + 1)
 
 
 def randrange(start: Any, stop: Any = None, step: Any = 1) -> Any:
     if stop is None:
-        start, stop = 0, start
-    sides = -((start - stop) // step)
-    if not isinstance(sides, int):
-        return randrange(*map(operator.index, (start, stop, step)))
-    if sides < 1:
-        raise ValueError(f"empty range for randrange({start}, {stop}, {step})")
-    return start + step * _play().below(sides)
+        return _play().below(start)
+    return start + step * _play().below(-((start - stop) // step))
 
 
 def getrandbits(k: int) -> Any:
@@ -70,8 +57,11 @@ def choices(population: Any, weights: Any = None, *, cum_weights: Any = None, k:
 
 
 def shuffle(x: Any) -> None:
-    for place, card in enumerate(_play().shuffle(list(x))):
-        x[place] = card
+    if type(x) is list:
+        x[:] = _play().shuffle(x)
+    else:
+        for place, card in enumerate(_play().shuffle(copy.copy(x))):
+            x[place] = card
 
 
 def sample(population: Any, k: int, *, counts: Any = None) -> list[Any]:
@@ -95,7 +85,7 @@ def binomialvariate(n: int = 1, p: float = 0.5) -> int:
 
 def uniform(a: float, b: float) -> Any:
     number = Uniform()
-    number.low, number.high = sorted((a, b))
+    number.bounds = min(a, b), max(a, b)
     return number
 
 

@@ -90,6 +90,8 @@ class Step:
 class Trial(draws.Draws):
     """The `play` that a step gets in a real trial."""
 
+    is_told = True
+
     def __init__(self, game: Seated, dice: TrialDice) -> None:
         self._game, self._dice = game, dice
         self._rolls = self._rolls_before = 0  # in all, and before this step
@@ -146,7 +148,7 @@ class Trial(draws.Draws):
         return hand, rest
 
     def below(self, limit: Any) -> Any:
-        if limit > MAX_PLAIN_SIDES:
+        if type(limit) is not int or not 1 <= limit <= MAX_PLAIN_SIDES:
             return super().below(limit)
         (side,) = self._roll(1, limit)
         self.events.append(Rolled((side,), f" on a d{limit}"))
@@ -164,8 +166,9 @@ class Trial(draws.Draws):
 
     def tell(self, *values: object, **options: Any) -> None:
         text, no_dice = io.StringIO(), draws.Raising(LookupError)
+        options["file"] = text
         try:
-            draws.call_with(no_dice, lambda: print(*values, **options | {"file": text}))
+            draws.call_with(no_dice, lambda: print(*values, **options))
         except LookupError:  # no other engine draws a number in order to print it
             text.write("(a random number)")
         self.events += [f"> {printable(line)}" for line in text.getvalue().splitlines()]

@@ -10,54 +10,53 @@ from typing import Any
 from pipeline.rules import weights
 from pipeline.rules.draws import current
 
-RARE = 1e-6  # a smaller chance is made of several in a row, since a die has at most 1e9 sides
-_COMMON = 1 - RARE
+_NEW = (0, 1)
 _play = current.get
 
 
 class Uniform:
-    """A number between `low` and `high`.
+    """A number between two `bounds`.
 
     A comparison is a chance, and narrows the bounds. Any other use draws a float between them.
     """
 
-    low: Any = 0
-    high: Any = 1
+    bounds: tuple[Any, Any] = _NEW
 
     @property  # type: ignore[misc]
     def __class__(self) -> type:
         return float  # for isinstance
 
     def __float__(self) -> float:
-        if self.low != self.high:
-            self.low = self.high = self.low + (self.high - self.low) * _play().fraction()
-        return float(self.low)
+        low, high = self.bounds
+        if low != high:
+            low += (high - low) * _play().fraction()
+            self.bounds = low, low
+        return float(low)
 
     def __lt__(self, bound: Any) -> Any:
-        if type(bound) is float and self.low == 0 and self.high == 1 and RARE <= bound <= _COMMON:
-            is_below = _play().chance(bound)
-        elif type(bound) is Uniform or self.low == self.high:
+        if self.bounds is _NEW and type(bound) is float and 0.0 < bound < 1.0:  # as is usual
+            if _play().happens(bound):
+                self.bounds = 0, bound
+                return True
+            self.bounds = bound, 1
+            return False
+        low, high = self.bounds
+        if type(bound) is Uniform or low == high:
             return float(self) < bound
-        elif self.low < bound < self.high:
-            is_below = _happens(_share(*map(float, (self.low, bound, self.high))))
-        else:
-            return bound >= self.high
-        if is_below:
-            self.high = bound
-        else:
-            self.low = bound
+        if not low < bound < high:
+            return bound >= high
+        is_below = _play().happens(_share(float(low), float(bound), float(high)))
+        self.bounds = (low, bound) if is_below else (bound, high)
         return is_below
 
     def __gt__(self, bound: Any) -> Any:
-        if type(bound) is Uniform or self.low == self.high or bound != bound:
-            return float(self) > bound
-        return not self < bound
+        return not self <= bound
 
     def __le__(self, bound: Any) -> Any:
-        return float(self) <= bound if self.low == self.high else self < bound
+        return float(self) <= bound if self.bounds[0] == self.bounds[1] else self < bound
 
     def __ge__(self, bound: Any) -> Any:
-        return float(self) >= bound if self.low == self.high else self > bound
+        return not self < bound
 
     def __reduce_ex__(self, protocol: Any) -> Any:
         return float, (float(self),)  # so that a copy is the same number
@@ -68,14 +67,6 @@ def _share(*bounds: float) -> Fraction:
     """The chance that a number between the first bound and the last is below the second."""
     low, bound, high = (weights.fraction(abs(x), "a bound") * (-1 if x < 0 else 1) for x in bounds)
     return (bound - low) / (high - low or 1)
-
-
-def _happens(chance: Fraction) -> Any:
-    if chance > 0.5 and 0 < float(1 - chance) < RARE:
-        return not _happens(1 - chance)
-    if 0 < float(chance) < RARE:
-        return _play().chance(RARE) and _happens(chance * round(1 / RARE))
-    return _play().chance(chance)
 
 
 def _as_float(function: Callable[..., Any], is_reflected: bool = False) -> Callable[..., Any]:

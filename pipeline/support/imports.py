@@ -18,13 +18,13 @@ import uuid
 from collections.abc import Callable, Mapping, Sequence
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 from pipeline.support.fingerprint import is_installed
 
 PREFIX, STOPPED_BY = "_pipeline_game_", "__stopped_by__"
 
-Edit = Callable[[ast.Module], Any]
+Edit = Callable[[ast.Module], ast.Module]
 # What a user's code gets in place of the module of that name, whenever that is not None.
 substitutes: dict[str, Callable[[], types.ModuleType | None]] = {}
 
@@ -178,7 +178,7 @@ class _Source(SourceFileLoader):
     def get_code(self, fullname: str) -> types.CodeType:
         source = self.get_data(self.path)
         code = self._edit(ast.parse(source, self.path)) if self._edit else source
-        return cast(types.CodeType, compile(code, self.path, "exec", dont_inherit=True))
+        return compile(code, self.path, "exec", dont_inherit=True)
 
 
 class _Finder:

@@ -1,8 +1,11 @@
 """The `play` that a step gets in a simulation. Usual calls are quick, and others fully checked."""
 
 import bisect
+import functools
 from collections import defaultdict
 from typing import Any
+
+import numpy as np
 
 from pipeline.dice.stream import ROLLS_PER_TRIAL, WORD, Key, faces_per_word, group_faces
 from pipeline.engine.plain.words import Words
@@ -17,6 +20,7 @@ from pipeline.rules.validation import MAX_COUNTED, Roll
 
 MAX_TABLE = 50_000  # ordered throws of a roll whose results are remembered
 MAX_KINDS, MAX_REMEMBERED = 5000, 300_000  # in all: kinds of roll, and throws
+TABLES = 24  # dice and chances that are worked out for a whole block of words
 _LOW_BITS = WORD - 1
 
 
@@ -55,20 +59,21 @@ class Dealer(CheckedPlay):
     def __init__(self, game: Seated) -> None:
         super().__init__(game)
         self._kinds: dict[tuple[Any, ...], _Kind] = {}
-        self._made = [0]
+        self._made, self._first_words = [0], Words((0, 0), 0, 0)
         self._is_whole, self._strategies_draw = game.is_whole, game.strategies_draw
-        self._groups: list[Words] = []
         self.rolled = 0  # of this trial
         self.choice_at = 0  # the number of rolls at which the step may choose
         self.counts: dict[str, int] = {}
 
     def open(self, key: Key, stop: int) -> None:
         """Get ready for some trials before `stop`."""
-        self._key, self._stop, self._groups = key, stop, [Words(key, 0, stop)]
+        width = self._first_words.width
+        self._key, self._stop, self._first_words = key, stop, Words(key, 0, stop, width)
+        self._groups = [self._first_words]
 
     def begin(self, trial: int) -> None:
         """Get ready for a trial."""
-        self._trial, self._words = trial, self._groups[0].of(trial)
+        self._trial, self._words = trial, self._first_words.of(trial)
         self.rolled, self.counts, self.misuse = 0, defaultdict(int), None
 
     def roll(self, count: Any = 1, sides: Any = 6, *, faces: Any = None) -> tuple[Any, ...]:
@@ -84,7 +89,7 @@ class Dealer(CheckedPlay):
         except IndexError:
             if at >= ROLLS_PER_TRIAL:
                 self._refuse(Misuse(validation.TOO_MANY_ROLLS))
-            self._words = self._groups[0].of(self._trial, at)
+            self._words = self._first_words.of(self._trial, at)
             word = self._words[at]
         if throws and word * span & _LOW_BITS >= floor:
             return table[word * throws >> 32]
@@ -156,40 +161,59 @@ class Dealer(CheckedPlay):
 
 
 class QuickDealer(Dealer):
-    """Reads a single die or a chance straight from its word, where that needs no retry."""
+    """Reads the draws of `random` from tables, which NumPy works out for a block of words at once.
 
-    def __init__(self, game: Seated) -> None:
-        super().__init__(game)
-        self._dice: dict[int, tuple[int, int]] = {}  # the span and the floor, by the sides
-        self._coins: dict[float, tuple[int, int, int]] = {}  # those, and the least word that misses
+    A table holds 0 for a word that is rejected.
+    """
 
     def below(self, limit: Any) -> Any:
-        at = self.rolled
+        at, words = self.rolled, self._first_words
         try:
-            word, (span, floor) = self._words[at], self._dice[limit]
-            if word * span & _LOW_BITS >= floor:
+            if at < words.width and (side := words.tables[limit][words.start + at]):
                 self.rolled = at + 1
-                return word * limit >> 32
+                return side - 1
         except KeyError:
-            if limit <= MAX_PLAIN_SIDES:
-                self._dice[limit] = _span_and_floor(limit)
-                return self.below(limit)
-        except IndexError:
-            pass
+            if type(limit) is int and 0 < limit <= MAX_PLAIN_SIDES and len(words.tables) < TABLES:
+                words.tables[limit] = _sides_shown(words.block, limit).data
         return super().below(limit)
 
-    def chance(self, p: Any) -> Any:
-        at = self.rolled
+    def happens(self, p: Any) -> Any:
+        at, words = self.rolled, self._first_words
         try:
-            word, (span, floor, miss) = self._words[at], self._coins[p]
-            if word * span & _LOW_BITS >= floor:
+            if at < words.width and (face := words.tables[p][words.start + at]):
                 self.rolled = at + 1
-                return word < miss
-        except (LookupError, TypeError):
-            if type(p) is float and len(self._coins) < MAX_KINDS:
-                hits, misses = self._checked(weights.coin, p).values()
-                self._coins[p] = *_span_and_floor(hits + misses), -(-hits * WORD // (hits + misses))
-        return super().chance(p)
+                return face == 1
+        except KeyError:
+            if draws.RARE < p < 1 - draws.RARE and len(words.tables) < TABLES:
+                hits, misses = weights.coin(p).values()
+                sides = _sides_shown(words.block, hits + misses)
+                words.tables[p] = (np.sign(sides) + (sides > hits)).data
+        return super().happens(p)
+
+    def swaps(self, size: int) -> Any:
+        at = self.rolled
+        if 10 < size <= len(self._words) - at:
+            words = np.frombuffer(self._words[at : at + size - 1], np.uint32)
+            spans, floors, sides, places = _shuffling_dice(size)
+            if not np.count_nonzero(words * spans < floors):
+                self.rolled = at + size - 1
+                return (words * sides + places >> 32).tolist()
+        return super().swaps(size)
+
+
+def _sides_shown(block: memoryview, sides: int) -> Any:
+    """The side that each word gives a die, or 0 where it is rejected."""
+    words, (span, floor) = np.frombuffer(block, np.uint32), _span_and_floor(sides)
+    shown = (words * np.array([sides], np.int64) >> 32).astype(np.uint32) + 1
+    shown[words * np.uint32(span) < floor] = 0
+    return shown
+
+
+@functools.lru_cache(maxsize=64)
+def _shuffling_dice(size: int) -> tuple[Any, ...]:
+    """For each roll of a shuffle: its span, its floor, its sides, and its place times 2^32."""
+    spans, floors = np.array([_span_and_floor(n) for n in range(size, 1, -1)], np.uint32).T.copy()
+    return spans, floors, np.arange(size, 1, -1), np.arange(size - 1) * WORD
 
 
 def _span_and_floor(sides: int) -> tuple[int, int]:

@@ -9,7 +9,7 @@ import re
 import typing
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, cast
 
 from pipeline.errors import InputError
 from pipeline.games import names
@@ -43,7 +43,9 @@ class FunctionRules(Rules):
         values = {name: arguments.pop(name.lower()) for name in self.constants}
         is_usual = values == self.constants
         self.function = self.__wrapped__ = (
-            self.__wrapped__ if is_usual else _with_constants(type(self), *values.values())
+            self.__wrapped__
+            if is_usual
+            else _with_constants(cast(Any, type(self)), *values.values())
         )
 
     def game(self, play: Any) -> Any:
@@ -95,13 +97,15 @@ def _silenced(game: Any) -> Any:
 
 
 @functools.lru_cache(maxsize=64, typed=True)
-def _with_constants(kind: type[FunctionRules], *values: Any) -> Any:
+def _with_constants(kind: Any, *values: Any) -> Any:
     file, name = kind.source
     constants = dict(zip(kind.constants, values, strict=True))
     return _silenced(scripts.function(Path(file), name, constants))
 
 
-def _class_for(function: Any, path: Path | None, name: str, given: Mapping[str, Any]) -> Any:
+def _class_for(
+    function: Any, path: Path | None, name: str, given: Mapping[str, Any]
+) -> type[Rules]:
     declared = list(_arguments(function))
     taken = _OURS | set(map(word, inspect.signature(function).parameters))
     constants = {name: value for name, value in given.items() if word(name) not in taken}

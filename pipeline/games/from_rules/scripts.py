@@ -110,7 +110,7 @@ def _assignments(tree: ast.Module) -> Iterator[tuple[str, ast.expr]]:
                 yield name, value
 
 
-def _edit(values: Mapping[str, Any], tree: ast.Module) -> ast.AST:
+def _edit(values: Mapping[str, Any], tree: ast.Module) -> ast.Module:
     given = {node: values[name] for name, node in _assignments(tree) if name in values}
 
     class Editor(ast.NodeTransformer):
@@ -119,4 +119,5 @@ def _edit(values: Mapping[str, Any], tree: ast.Module) -> ast.AST:
                 node.type = ast.Name("Exception", ast.Load())
             return ast.Constant(given[node]) if node in given else self.generic_visit(node)
 
-    return ast.fix_missing_locations(Editor().visit(tree))
+    Editor().visit(tree)
+    return ast.fix_missing_locations(tree)
