@@ -85,7 +85,7 @@ class PlainPlayer:
         raise Misuse(validation.TOO_MANY_STEPS)
 
     def _results(self, trials: range) -> Iterable[Result]:
-        """The same as `result` gives. A function's trials take a shorter way, as they can be tiny."""
+        """What `result` gives. A function's trials take a shorter way, since they can be tiny."""
         if not (self.watch and hasattr(rules := self.game.rules, "__wrapped__")):
             return map(self.result, trials)
         dealer, results = self.dealer, list[Result]()
@@ -95,7 +95,7 @@ class PlainPlayer:
             for trial in trials:
                 dealer.begin(trial)
                 if type(returned := function()) is bool:
-                    result = _YES if returned else _NO
+                    result: Result = _YES if returned else _NO
                 else:
                     end = whole_games.end_of(returned)
                     result = end.outcome, *end.statistics.items(), None
