@@ -13,6 +13,7 @@ from pipeline.rules.interface import Rules
 from pipeline.support.wording import listing
 
 RANDOM = "random"
+TAKES_SEEING = "_takes_seeing"  # marks a decider that gets `seeing` as its position
 HAS_OUR_RANDOM = "_has_our_random"  # marks a class whose strategies may draw
 BUILT_IN = {
     OPTIMAL: "perfect play for its goal, against a perfect rival if there is one",
@@ -51,7 +52,7 @@ class Seated:
 
     @property
     def strategies_draw(self) -> bool:
-        """Whether a strategy may call `random`, and so has to be asked through `call_with`."""
+        """Whether a strategy may call `random`, and so has to be asked through `ask`."""
         return hasattr(self.rules, HAS_OUR_RANDOM)
 
 
@@ -62,6 +63,12 @@ def seated(game: Seated, players: Sequence[str], solved: Mapping[int, Decider]) 
         if name not in SOLVED:
             deciders[seat] = RANDOM if name == RANDOM else scripted(game.rules, name)
     return replace(game, deciders=deciders)
+
+
+def ask(play: Any, decider: Decider, position: Any, seeing: Any, options: Sequence[Any]) -> Any:
+    """The place of a decider's choice. A solved player gets the position, whatever it may see."""
+    is_limited = seeing is not ... and hasattr(decider, TAKES_SEEING)
+    return draws.call_with(play, decider, seeing if is_limited else position, options)
 
 
 def needs_a_solution(players: Sequence[str], others: Iterable[str], why: str) -> InputError:
@@ -87,4 +94,5 @@ def scripted(rules: Rules, player: str) -> Decider:
         asked = getattr(draws.current.get().rules, player.method) if is_whole else method
         return validation.chosen(asked(position, given, **arguments), options, method)
 
+    setattr(decide, TAKES_SEEING, True)
     return decide

@@ -1,7 +1,9 @@
 """One trial, played by the user's own `step` on `Die` objects. It knows nothing of the graph."""
 
 import bisect
+import inspect
 import io
+import sys
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -9,10 +11,10 @@ from typing import Any
 
 from pipeline.dice.stream import ROLLS_PER_TRIAL, TrialDice
 from pipeline.rules import diagnostics, draws, randomness, validation, weights
-from pipeline.rules.cards import deck
+from pipeline.rules.cards import deck, warn_if_whole
 from pipeline.rules.diagnostics import CAUGHT, Misuse, shown
 from pipeline.rules.interface import End
-from pipeline.rules.seats import Seated
+from pipeline.rules.seats import Seated, ask
 from pipeline.rules.throws import MAX_PLAIN_SIDES
 from pipeline.support.wording import printable
 
@@ -96,6 +98,7 @@ class Trial(draws.Draws):
         self._game, self._dice = game, dice
         self._rolls = self._rolls_before = 0  # in all, and before this step
         self._position: Any = None
+        self._has_drawn, self._returned_at = False, ""
         self.events: list[Event] = []  # of the step that is being played
         self._counts: Counter[str] = Counter()
         self.statistics: dict[str, int] = {}
@@ -133,7 +136,7 @@ class Trial(draws.Draws):
             where = f"At the position {shown(self._position)}{told}."
             if is_whole:
                 where = f"Before that: {'; '.join(map(str, self.events[-8:])) or 'no rolls'}."
-            raise diagnostics.explained(error, rules.step, [where]) from None
+            raise diagnostics.explained(error, self._returned_at or rules.step, [where]) from None
 
     def roll(self, count: Any = 1, sides: Any = 6, *, faces: Any = None) -> tuple[Any, ...]:
         dice, distinct = validation.roll(validation.roll_key(count, sides, faces))
@@ -143,6 +146,9 @@ class Trial(draws.Draws):
         return throw
 
     def draw(self, cards: Any, count: Any = 1) -> tuple[tuple[Any, ...], tuple[Any, ...]]:
+        if not self._has_drawn:
+            warn_if_whole(deck(cards, count))
+        self._has_drawn = True
         hand, rest = deck(cards, count).draw(lambda *dice: tuple(self._roll(*dice)))
         self.events.append(Drew(hand))
         return hand, rest
@@ -184,8 +190,7 @@ class Trial(draws.Draws):
         offered = validation.options(options, player, len(self._game.goals))
         decider = self._game.deciders[player]
         if callable(decider):
-            seen = self._position if seeing is ... else seeing
-            at = draws.call_with(self, decider, seen, offered)
+            at = ask(self, decider, self._position, seeing, offered)
         else:
             at = self._roll(1, len(offered))[0] - 1
         self.events.append(Chose(player, offered[at]))
@@ -197,7 +202,20 @@ class Trial(draws.Draws):
 
     def _step(self) -> Any:
         self.events, self._counts, self._rolls = [], Counter(), self._rolls_before
-        return self._game.rules.step(self._position, self)
+        step, profiler = self._game.rules.step, sys.getprofile()
+        if not self._game.is_whole:
+            return step(self._position, self)
+
+        def note_return(frame: Any, event: str, value: object) -> None:
+            if event == "return" and frame.f_code is code:
+                self._returned_at = diagnostics.place(code.co_filename, frame.f_lineno)
+
+        code = inspect.unwrap(step).__code__
+        sys.setprofile(note_return)  # so that a wrong result is told with its line
+        try:
+            return step(self._position, self)
+        finally:
+            sys.setprofile(profiler)
 
     def _refuse_random(self, action: Callable[[], object]) -> None:
         """If a generator has moved, repeat the latest action to find the line at fault."""

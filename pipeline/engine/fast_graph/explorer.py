@@ -52,6 +52,11 @@ class _ScriptedDealer(RecordingDealer):
     def draw(self, cards: Any, count: Any = 1) -> NoReturn:
         raise Unlearnable("it draws cards")  # the paths would tell every order of a hand apart
 
+    shuffle = draw
+
+    def fraction(self) -> NoReturn:
+        raise Unlearnable("it draws a float")
+
 
 class FastExplorer:
     """Explores one game."""

@@ -14,7 +14,7 @@ from pipeline.rules.cards import deck
 from pipeline.rules.checked_play import CheckedPlay
 from pipeline.rules.diagnostics import Misuse
 from pipeline.rules.identity import PLAIN
-from pipeline.rules.seats import Seated
+from pipeline.rules.seats import Seated, ask
 from pipeline.rules.throws import MAX_PLAIN_SIDES
 from pipeline.rules.validation import MAX_COUNTED, Roll
 
@@ -60,7 +60,6 @@ class Dealer(CheckedPlay):
         super().__init__(game)
         self._kinds: dict[tuple[Any, ...], _Kind] = {}
         self._made, self._first_words = [0], Words((0, 0), 0, 0)
-        self._is_whole, self._strategies_draw = game.is_whole, game.strategies_draw
         self.rolled = 0  # of this trial
         self.choice_at = 0  # the number of rolls at which the step may choose
         self.counts: dict[str, int] = {}
@@ -106,10 +105,9 @@ class Dealer(CheckedPlay):
             if type(options) not in (list, tuple) or not options or player not in self._deciders:
                 options = validation.options(options, player, self._seats)
             if callable(decider := self._deciders[player]):
-                seen = self.position if seeing is ... else seeing
-                if self._strategies_draw:
-                    return options[draws.call_with(self, decider, seen, options)]
-                return options[decider(seen, options)]
+                if seeing is ... and not self._strategies_draw:
+                    return options[decider(self.position, options)]
+                return options[ask(self, decider, self.position, seeing, options)]
         except (Misuse, Exception) as error:  # a strategy's own are not for the step to catch
             self._refuse(error)
         return options[self.roll(1, len(options))[0] - 1]

@@ -1,6 +1,7 @@
 """What a solved player does, in the user's own positions: a row for each option of each choice."""
 
 import contextlib
+import io
 import sys
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
@@ -14,10 +15,12 @@ from pipeline.engine.solver.perfect_play import PerfectPlay
 from pipeline.errors import PipelineWarning
 from pipeline.markov.dense import Vector
 from pipeline.rules import validation
+from pipeline.rules.diagnostics import shown
 from pipeline.store import columns
 
 Columns = Mapping[str, Any]  # an array for each column
 
+LOOKS_FOR_SEEING = 1000  # if none of so many choices gives `seeing`, the game is taken to give none
 _TAKEN = {*columns.FIXED["choices"], "game"}
 
 
@@ -129,6 +132,30 @@ def options_at(solution: PerfectPlay, positions: Sequence[Any]) -> Iterator[Sequ
         yield options
 
 
+def warn_of_peeking(solution: PerfectPlay, seat: int) -> None:
+    """Warn if a solved seat chooses differently at two positions with the same `seeing`."""
+    explored, game = solution.explored, solution.explored.positions.game
+    (numbers,) = (explored.graph.kind[explored.roots] == GO - seat).nonzero()
+    peek, first = _Peek(len(game.goals)), dict[str, tuple[Any, int]]()
+    for looked, number in enumerate(numbers.tolist()):
+        if looked == LOOKS_FOR_SEEING and not first:
+            return
+        position = explored.positions.listed[number]
+        with contextlib.redirect_stdout(io.StringIO()):
+            options = peek.at(game.rules, position)
+        if peek.seeing is not ...:
+            taken = int(solution.policy.taken[explored.roots[number]])
+            other, there = first.setdefault(repr((peek.seeing, options)), (position, taken))
+            if there != taken:
+                message = (
+                    f"the solved player{seat} uses what that player cannot see: it chooses "
+                    f"{shown(options[there])} at {shown(other)}, and {shown(options[taken])} at "
+                    f"{shown(position)}, which look the same. For fair play, seat a strategy"
+                )
+                warnings.warn(message, PipelineWarning, stacklevel=2)
+                return
+
+
 def text(value: Any) -> str:
     """A position or an option, for a table."""
     return value if isinstance(value, str) else repr(value)
@@ -171,7 +198,8 @@ class _Peek:
             rules.step(position, self)
         return self._options
 
-    def choose(self, options: Any, player: int = 1) -> NoReturn:
+    def choose(self, options: Any, player: int = 1, seeing: Any = ...) -> NoReturn:
+        self.seeing = seeing
         self._options = validation.options(options, player, self._seats)
         raise _Offered
 
@@ -179,4 +207,4 @@ class _Peek:
         """Nothing is counted."""
 
     # These come after the choice, but `play.roll(play.choose(...))` looks one up before it.
-    roll = draw = chance = None
+    roll = draw = shuffle = chance = None

@@ -236,13 +236,15 @@ class _Game:
         return Setup(game.outcomes, (), known_by, kernel, None, game.goals)
 
     def prepare(self, params: Params, depth: Depth) -> Setup:
-        from pipeline.engine.solver import perfect_play
+        from pipeline.engine.solver import choices, perfect_play
 
         game, players = self.open_game(params), self.players(params)
         solved = self.solved(params, players, depth)
+        for seat, solution in solved.items():
+            choices.warn_of_peeking(solution, seat)
         walk = perfect_play.walk_of(game, players, solved, self.explore(params, depth))
         if both := set(walk.totals) & set(walk.counters):
-            raise diagnostics.refusal(self.kind.step, validation.given_and_counted(min(both)))
+            raise diagnostics.refusal(game.rules.step, validation.given_and_counted(min(both)))
         if not walk.outcomes and not walk.statistics:
             raise diagnostics.refusal(self.kind, names.NOTHING_TO_COUNT)
         statistics = dict.fromkeys(walk.statistics, "")

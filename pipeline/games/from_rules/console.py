@@ -12,7 +12,7 @@ from pipeline.engine.solver import choices
 from pipeline.engine.solver.perfect_play import PerfectPlay
 from pipeline.errors import InputError
 from pipeline.rules.interface import End
-from pipeline.rules.seats import Decider, Seated
+from pipeline.rules.seats import TAKES_SEEING, Decider, Seated
 from pipeline.rules.trial import Trial
 from pipeline.support.notation import word
 from pipeline.support.wording import figure, percent, printable
@@ -36,6 +36,8 @@ def play(game: Seated, people: Sequence[int], dice: TrialDice, adviser: Adviser)
 
     if game.is_whole:
         asked = {seat: functools.partial(catch_up, person) for seat, person in asked.items()}
+        for decider in asked.values():
+            setattr(decider, TAKES_SEEING, True)
     trial = Trial(dataclasses.replace(game, deciders={**game.deciders, **asked}), dice)
     if people and game.goals:
         print("Answer with an option's number. Add ? to hear what the best one was worth.")

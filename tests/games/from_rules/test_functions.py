@@ -10,9 +10,10 @@ from typing import Literal, NamedTuple
 import pytest
 
 import pipeline
-from pipeline import End, InputError, Rules, strategy
+from pipeline import End, Rules, strategy
+from pipeline.games.definition import Depth
 from pipeline.support import parcels
-from tests.helpers import cli, python, run_configs, series, write
+from tests.helpers import cli, python, run_configs, solved, write
 
 
 def save(text, name="mine.py"):
@@ -24,9 +25,13 @@ def rows(game, **keys):
     return found.drop(columns=["config", "seed", "trial"])
 
 
-def refusal(text, *words):
+def unsolved(label):
+    return solved(f"{label} exact=no", Depth(to_be_played=True)).setup
+
+
+def refusal(text, trials="trials=3000"):
     save(text)
-    return cli("simulate", "mine.py:play", "trials=3000", "exact=no", *words, status=2).stderr
+    return cli("simulate", "mine.py:play", trials, "exact=no", status=2).stderr
 
 
 BOXES = """
@@ -130,7 +135,6 @@ def test_a_later_stranger_shows_the_annotation():
     said = refusal(
         "def play():\n    word = 'odd' if random.randrange(20_000) == 0 else 'usual'\n    return word",
         "trials=1e6",
-        "seed=0",
     )
     assert "-> Literal['usual', 'odd']" in said
 
@@ -260,12 +264,12 @@ def test_a_config_its_checkpoints_and_its_report():
     save(BOXES)
     write("game: ../mine.py:play\nboxes: [4, 5]\ntrials: 500\nexact: no")
     run_configs()
-    assert set(pipeline.load("statistics")["boxes"]) == {4, 5}
+    assert set(pipeline.load(table="statistics")["boxes"]) == {4, 5}
     cli("report")
     setups = []
     for text in (BOXES, f"{BOXES}    # a comment", BOXES.replace("(1, 4)", "(1, 5)")):
         save(text)
-        setups.append(series("mine.py:play exact=no"))
+        setups.append(unsolved("mine.py:play"))
     assert setups[0].fingerprint == setups[1].fingerprint != setups[2].fingerprint
     assert not setups[0].kernel.doubt
 
@@ -329,10 +333,11 @@ def test_a_person_sees_the_rolls_before_each_choice():
 def test_workers_play_the_same_trials():
     save("import neighbour\nSIDES = 6\ndef play():\n    print(1)\n    return neighbour.face(SIDES)")
     save("def face(n):\n    from random import randint\n    return randint(1, n)", "neighbour.py")
-    kernel = series("mine.py:play sides=9 exact=no").kernel
+    kernel = unsolved("mine.py:play sides=9").kernel
     Path("parcel").write_bytes(parcels.pack(kernel))
     code = """
 import concurrent.futures, pathlib, sys
+from pipeline.games.definition import Depth
 from pipeline.support import parcels
 kernel = parcels.unpack(pathlib.Path("parcel").read_bytes())
 sys.setswitchinterval(1e-5)
