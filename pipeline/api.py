@@ -3,9 +3,9 @@
 All but `report` return a DataFrame.
 
 Keywords mean what they mean in a config: a list, a `range` or text such as "2..6" is a sweep. In
-place of the game's name, a row's whole `experiment` label will do; so will a .py file, a function, or
-a subclass of `Rules`. `where={"dice": 5}` narrows any table; `levels`, `baseline` and `simplify`
-are for the tables `quantiles`, `differences` and `rule`.
+place of the game's name, a row's whole `experiment` label will do; so will a .py file, a function,
+or a subclass of `Rules`. `where={"dice": 5}` narrows any table; `levels`, `baseline` and
+`simplify` are for the tables `quantiles`, `differences` and `rule`.
 """
 
 import os

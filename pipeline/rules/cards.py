@@ -1,11 +1,10 @@
 """The cards of one `play.draw`, and how the dice pick among them."""
 
-import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from pipeline.errors import PipelineWarning
+from pipeline.errors import warn
 from pipeline.rules import validation
 from pipeline.rules.diagnostics import Misuse, is_hashable, shown, users_line
 from pipeline.rules.identity import classes
@@ -78,7 +77,7 @@ def warn_if_whole(first: Deck) -> None:
     if first.count == len(first.cards) and len(first.copies) > 1:
         problem = "play.draw keeps the cards in their order, so drawing them all changes nothing"
         message = f"{users_line()}: {problem}. For a random order, use play.shuffle(cards)"
-        warnings.warn(message, PipelineWarning, stacklevel=2)
+        warn(message)
 
 
 def _deck(listed: Cards, copies: Cards | None, count: Any) -> Deck:

@@ -3,7 +3,6 @@
 import contextlib
 import io
 import sys
-import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, NoReturn
 
@@ -12,7 +11,7 @@ import numpy as np
 from pipeline.engine.graph.arrays import GO, Indices
 from pipeline.engine.solver import fields, policy_iteration
 from pipeline.engine.solver.perfect_play import PerfectPlay
-from pipeline.errors import PipelineWarning
+from pipeline.errors import warn
 from pipeline.markov.dense import Vector
 from pipeline.rules import validation
 from pipeline.rules.diagnostics import shown
@@ -42,9 +41,7 @@ def rows(solved: Mapping[int, PerfectPlay], players: Sequence[str], most: int | 
     }
     if found and (kept := len(table["player"])) < (every := sum(size for *_, size in parts)):
         message = f"the table choices keeps the {kept:,} of {every:,} rows nearest to the start"
-        warnings.warn(
-            f"{message}; `pipeline strategy` gives them all", PipelineWarning, stacklevel=2
-        )
+        warn(f"{message}; `pipeline strategy` gives them all")
     return table
 
 
@@ -152,7 +149,7 @@ def warn_of_peeking(solution: PerfectPlay, seat: int) -> None:
                     f"{shown(options[there])} at {shown(other)}, and {shown(options[taken])} at "
                     f"{shown(position)}, which look the same. For fair play, seat a strategy"
                 )
-                warnings.warn(message, PipelineWarning, stacklevel=2)
+                warn(message)
                 return
 
 

@@ -71,9 +71,7 @@ def test_an_imported_function_has_the_same_trials_as_its_file(monkeypatch):
 
 
 def test_an_annotated_argument_needs_a_value():
-    save(
-        "def play(sides: int, bias: float = 1):\n    return random.randint(1, sides) + int(2 * bias)"
-    )
+    save("def play(sides: int, bias: float = 1):\n    return int(sides + 2 * bias)")
     assert set(rows("mine.py:play", sides=1, bias=1.5)["result"]) == {4}
     assert "sides has no default" in cli("simulate", "mine.py:play", status=2).stderr
 
@@ -133,7 +131,7 @@ def test_outcomes_that_never_come_are_known_from_annotations_and_returns():
 
 def test_a_later_stranger_shows_the_annotation():
     said = refusal(
-        "def play():\n    word = 'odd' if random.randrange(20_000) == 0 else 'usual'\n    return word",
+        "def play():\n    w = 'usual' if random.randrange(20_000) else 'odd'\n    return w",
         "trials=1e6",
     )
     assert "-> Literal['usual', 'odd']" in said
@@ -194,11 +192,11 @@ def play():
 )
 def test_a_driver_is_stopped(driver):
     save(
-        f"print('Welcome')\ndef play():\n    print('hello')\n    return random.random() < 0.5\n{driver}"
+        f"print('Hi')\ndef play():\n    print('hello')\n    return random.random() < 0.5\n{driver}"
     )
     done = cli("simulate", "mine.py:play", "trials=100", "exact=no")
     assert "100 trials" in done.stdout
-    assert not {"Welcome", "hello"} & set(done.output.split())
+    assert not {"Hi", "hello"} & set(done.output.split())
 
 
 def test_without_a_name_the_functions_are_listed():
@@ -218,8 +216,8 @@ def test_without_a_name_the_functions_are_listed():
             "variable DECK",
         ),
         (
-            "LOG = []\ndef play():\n    if not random.randrange(900):\n        LOG.append(1)\n    return 1",
-            5,
+            "LOG = []\ndef play():\n    random.randrange(900) or LOG.append(1)\n    return 1",
+            4,
             "variable LOG",
         ),
         ("class P:\n    n = 0\ndef play():\n    P.n += 1\n    return 1", 5, "variable P"),
@@ -227,9 +225,9 @@ def test_without_a_name_the_functions_are_listed():
         ("def play():\n    return int(input('Guess: '))", 3, "input()"),
         ("import numpy as np\ndef play():\n    return np.random.randint(6)", 4, "np.random"),
         (
-            "import numpy\nRNG = numpy.random.default_rng()\ndef play():\n    return RNG.integers(6)",
+            "import numpy as n\nR = n.random.default_rng()\ndef play():\n    return R.integers(6)",
             5,
-            "RNG",
+            "R is a source",
         ),
         ("def play():\n    return random.Random().randint(1, 6)", 3, "random.Random"),
         ("from secrets import randbelow\ndef play():\n    return randbelow(6)", 4, "randbelow"),
@@ -249,9 +247,7 @@ def test_refusals(text, line, problem):
 
 
 def test_replay_shows_what_is_printed_among_the_rolls():
-    save(
-        "def play():\n    n = random.randint(1, 1)\n    print('got', n)\n    return random.randint(2, 2)"
-    )
+    save("def play():\n    print('got', random.randint(1, 1))\n    return random.randint(2, 2)")
     lines = cli("replay", "mine.py:play").stdout.splitlines()
     assert lines[1:] == ["rolled 1 on a d1", "> got 1", "rolled 1 on a d1", "outcome=none result=2"]
 
