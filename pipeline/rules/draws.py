@@ -7,7 +7,7 @@ import importlib
 import sys
 import types
 from collections.abc import Callable
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TypeVar
 
 from pipeline.rules import validation, weights
 from pipeline.rules.cards import MAX_CARDS
@@ -16,7 +16,8 @@ from pipeline.rules.randomness import USES_RANDOM
 from pipeline.rules.throws import MAX_PLAIN_SIDES
 from pipeline.support import imports
 
-RARE = 1e-6
+RARE = 1e-6  # the least chance that is a single roll
+Result = TypeVar("Result")
 
 
 class Draws(abc.ABC):
@@ -79,7 +80,7 @@ _NO_PLAY = Raising(lambda: Misuse(USES_RANDOM))
 current: contextvars.ContextVar[Any] = contextvars.ContextVar("play", default=_NO_PLAY)
 
 
-def call_with(play: Draws, function: Callable[..., Any], *arguments: Any) -> Any:
+def call_with(play: Draws, function: Callable[..., Result], *arguments: Any) -> Result:
     """Call a function, whose `random` draws from a `play` meanwhile."""
     token = current.set(play)
     try:

@@ -22,7 +22,7 @@ class Watch:
         """Raises `InputError` for what the code shows without being run."""
         self._game = getattr(rules, "__wrapped__", type(rules))
         needs = Dependencies(self._game)
-        self._digest = needs.digest
+        self._digest = needs.in_memory
         self._variables: dict[int, tuple[str, str, object, str]] = {}
         for function in needs.functions:
             for place, name, value in _named(function):
@@ -34,15 +34,15 @@ class Watch:
                     )
                 is_code = isinstance(value, types.FunctionType | types.ModuleType)
                 if not is_code and id(value) not in self._variables:
-                    self._variables[id(value)] = place, name, value, Dependencies(value).digest
+                    self._variables[id(value)] = place, name, value, Dependencies(value).in_memory
 
     def change(self) -> tuple[Any, str] | None:
         """The place and the problem, if a trial has changed one of the values."""
-        if Dependencies(self._game).digest == self._digest:
+        if Dependencies(self._game).in_memory == self._digest:
             return None
         classes_last = sorted(self._variables.values(), key=lambda found: callable(found[2]))
         for place, name, value, digest in classes_last:
-            if Dependencies(value).digest != digest:
+            if Dependencies(value).in_memory != digest:
                 return place, f"a trial changes the module-level variable {name}. {_FRESH}"
         return self._game, f"a trial changes a default argument or an outer variable. {_FRESH}"
 

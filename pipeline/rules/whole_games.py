@@ -11,6 +11,7 @@ import numpy as np
 from pipeline.rules import draws
 from pipeline.rules.diagnostics import Misuse, shown
 from pipeline.rules.interface import End, Rules
+from pipeline.rules.uniform import Uniform
 
 YES_AND_NO = ("yes", "no")
 _YES, _NO = map(End, YES_AND_NO)
@@ -23,13 +24,13 @@ def is_whole(kind: type[Rules]) -> bool:
 
 def step_for(rules: Any, new_rules: Callable[[], Any]) -> Callable[[Any, Any], End]:
     """The step that plays a whole game. Each trial has a `self` of its own, as `play.rules`."""
-    call_with, game = draws.call_with, type(rules).game
+    game = type(rules).game
     function = getattr(rules, "__wrapped__", None)  # which has no `self` that it could change
 
     @functools.wraps(function or game, updated=())
     def step(position: Any, play: Any) -> End:
         play.rules = rules if function else new_rules()
-        return end_of(call_with(play, game, play.rules, play))
+        return draws.call_with(play, lambda: end_of(game(play.rules, play)))
 
     return step
 
@@ -51,7 +52,8 @@ def end_of(returned: Any) -> End:
     end = End()
     for name, value in _parts(returned).items():
         if not isinstance(value, str | enum.Enum):
-            end.statistics[str(name)] = value
+            number: Any = float(value) if type(value) is Uniform else value
+            end.statistics[str(name)] = number
         elif end.outcome is None:
             end.outcome = outcome_of(value)
         else:

@@ -52,6 +52,7 @@ class Dependencies:
         for name, thing in self.borrowed.items():
             if not self.doubt and not _is_pure(name, thing):
                 self.doubt = f"it uses {name.removeprefix('builtins.')}"
+        self.in_memory = self._hash.hexdigest()  # a digest that an edit to a file leaves as it is
         for home in dict.fromkeys(str(f.__module__).partition(".")[0] for f in self.functions):
             self._visit(list(_syntax_trees(home)))
         self.digest = self._hash.hexdigest()[:32]  # comments and line numbers do not count

@@ -234,6 +234,7 @@ def test_without_a_name_the_functions_are_listed():
         ("import os\ndef play():\n    return os.urandom(1)[0]", 4, "os.urandom"),
         ("import time\ndef play():\n    return time.time_ns() % 10**9", 3, "a clock"),
         ("def play():\n    n = random.randint(1, 6)\n    return n / 4", 4, "whole number"),
+        ("def play():\n    return random.random()", 3, "whole number"),
         ("def play():\n    return 'a', 'b'", 3, "only one word"),
         ("def play():\n    random.random()", 3, "returns None"),
         ("def play(n):\n    return n", 2, "no default"),
@@ -268,6 +269,14 @@ def test_a_config_its_checkpoints_and_its_report():
         setups.append(unsolved("mine.py:play"))
     assert setups[0].fingerprint == setups[1].fingerprint != setups[2].fingerprint
     assert not setups[0].kernel.doubt
+
+
+def test_an_edit_to_the_file_during_a_run_is_no_change_by_a_trial():
+    save(BOXES)
+    kernel = unsolved("mine.py:play").kernel
+    before = kernel.play(kernel.data, (1, 2), 0, 50).statistics["face"]
+    save("def play(): return 0")
+    assert list(kernel.play(kernel.data, (1, 2), 0, 50).statistics["face"]) == list(before)
 
 
 class Climb(Rules):
