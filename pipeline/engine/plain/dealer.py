@@ -190,7 +190,9 @@ class QuickDealer(Dealer):
 
     def swaps(self, size: int) -> Any:
         at = self.rolled
-        if 10 < size <= len(self._words) - at:
+        if 10 < size < ROLLS_PER_TRIAL - at:
+            if at + size > len(self._words):
+                self._words = self._first_words.of(self._trial, at + size - 1)
             words = np.frombuffer(self._words[at : at + size - 1], np.uint32)
             spans, floors, sides, places = _shuffling_dice(size)
             if not np.count_nonzero(words * spans < floors):
