@@ -198,6 +198,7 @@ class QuickDealer(Dealer):
             if not np.count_nonzero(words * spans < floors):
                 self.rolled = at + size - 1
                 return (words * sides + places >> 32).tolist()
+            return [place + self.roll(1, size - place)[0] - 1 for place in range(size - 1)]
         return super().swaps(size)
 
 
