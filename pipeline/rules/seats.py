@@ -91,6 +91,7 @@ def scripted(rules: Rules, player: str) -> Decider:
     @functools.wraps(method)
     def decide(position: Any, options: Sequence[Any]) -> int:
         given = list(options) if isinstance(options, list) else options  # it might sort them
+        position = None if hasattr(position, "is_paused") else position  # as in the whole game
         asked = getattr(draws.current.get().rules, player.method) if is_whole else method
         return validation.chosen(asked(position, given, **arguments), options, method)
 

@@ -32,6 +32,7 @@ def step_for(rules: Any, new_rules: Callable[[], Any]) -> Callable[[Any, Any], E
         play.rules = rules if function else new_rules()
         return draws.call_with(play, lambda: end_of(game(play.rules, play)))
 
+    vars(step)["new_rules"] = new_rules
     return step
 
 

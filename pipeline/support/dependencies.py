@@ -39,6 +39,7 @@ class Dependencies:
         """`modules` are the user's own, although they are installed."""
         self.functions: list[types.FunctionType] = []  # the user's own
         self.borrowed: dict[str, Any] = {}  # from libraries, by their full names
+        self.reached: list[Any] = []  # every value that is more than a number or a word
         self.doubt = ""  # why the digest may miss a change, if it may
         self._own_modules, self._hash = modules, hashlib.sha256()
         self._seen: dict[int, tuple[int, object]] = {}
@@ -58,7 +59,7 @@ class Dependencies:
         self.digest = self._hash.hexdigest()[:32]  # comments and line numbers do not count
 
     def _visit(self, thing: Any, in_data: bool = False) -> None:
-        """`in_data` says that it is a part of an array or a table."""
+        """`in_data` says that it is a part of some code, an array or a table."""
         kind = type(thing)
         if kind in _ATOMS:
             self._hash.update(thing if kind is bytes else ascii(thing).encode() + b"\0")
@@ -68,7 +69,10 @@ class Dependencies:
             if kind not in (tuple, frozenset):  # the compiler shares these as it likes
                 self._seen[id(thing)] = len(self._seen), thing
             self._hash.update(f"{kind.__qualname__}(".encode())
-            in_data = in_data or isinstance(thing, _NUMPY_DATA) or _is_table(thing)
+            self.reached += [] if in_data else [thing]
+            in_data = (
+                in_data or isinstance(thing, (types.CodeType, *_NUMPY_DATA)) or _is_table(thing)
+            )
             for part in self._parts(thing, in_data):
                 self._visit(part, in_data)
             self._hash.update(b")")
@@ -90,7 +94,7 @@ class Dependencies:
             return [imports.public_name(name)]
         if kind is types.FunctionType:
             return self._function_parts(thing, in_data)
-        if isinstance(thing, type) and self._is_users(thing.__module__):
+        if self.is_users_class(thing):
             members = [member for member in vars(thing).items() if _is_written(*member)]
             return thing.__qualname__, kind is type or kind, thing.__bases__, members
         if _is_known_by_name(thing):
@@ -159,6 +163,10 @@ class Dependencies:
         if not in_data:
             self.borrowed[name] = thing
         return name
+
+    def is_users_class(self, thing: object) -> bool:
+        """Whether a value is a class of the user's own."""
+        return isinstance(thing, type) and self._is_users(thing.__module__)
 
     def _is_users(self, module: str) -> bool:
         file = getattr(sys.modules.get(module), "__file__", None)

@@ -137,7 +137,9 @@ class FastExplorer:
         if is_new:
             self.learner.learn(root, int(state["at"]), int(state["slot"]), move)
             foreseen = state["moves"] * state["positions"] / (state["position"] + 1)
-            if self.learner.paths > FREE_PATHS + foreseen / MOVES_FOR_A_PATH:
+            if self.learner.paths > FREE_PATHS + foreseen / getattr(
+                self.game.rules, "moves_for_a_path", MOVES_FOR_A_PATH
+            ):
                 raise Unlearnable(self.learner.cause())
         else:
             self.learner.check(int(state["pc"]), move)

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from pipeline.description import BEST_RESPONSE, NO_OUTCOME, OPTIMAL, SOLVED, Description, Origin
 from pipeline.dice.kernel import Kernel
-from pipeline.dice.stream import Key, TrialDice
+from pipeline.dice.stream import TrialDice
 from pipeline.errors import InputError, PastLimit
 from pipeline.games import names
 from pipeline.games.definition import (
@@ -40,11 +40,10 @@ from pipeline.support.dependencies import Dependencies
 if TYPE_CHECKING:
     from pipeline.engine.graph.walk import Walk
     from pipeline.engine.solver.perfect_play import Explore, PerfectPlay, PerfectPlayCache
-    from pipeline.records import Exact, Tally
+    from pipeline.records import Exact
 
 _NO_NAMED_RULES = "this game's strategies are methods of its class, under @pipeline.strategy"
 _SEAT_KEYS = (*names.SEAT_KEYS, *(f"player{n}" for n in range(1, 100)))
-_WHOLE = "it is played as one whole game"
 
 
 def define(kind: type[Rules], origin: Origin = Origin.USER, file: str = "") -> Definition:
@@ -194,8 +193,6 @@ class _Game:
     def explore(self, params: Params, depth: Depth) -> Explore:
         from pipeline.games.from_rules import sizes
 
-        if whole_games.is_whole(self.kind) and not depth.is_patient:
-            raise PastLimit(f"{_WHOLE}; exact=yes explores it all the same.", _WHOLE)
         is_large = self.declared(self.open_game(params), "too_large_to_solve") is True
         return functools.partial(sizes.explore, self.needs, params, depth, is_large)
 
@@ -212,12 +209,14 @@ class _Game:
             raise seats.needs_a_solution(players, others, error.reason) from None
 
     def seated(self, params: Params, players: Sequence[str]) -> Seated:
-        deciders = {
-            seat: solution.decide for seat, solution in self.solved(params, players).items()
-        }
-        return seats.seated(self.open_game(params), players, deciders)
+        game, solved = self.open_game(params), self.solved(params, players)
+        found = seats.seated(game, players, {seat: best.decide for seat, best in solved.items()})
+        for solution in solved.values() if game.is_whole else ():  # it needs the paused position
+            found = dataclasses.replace(found, rules=solution.explored.positions.game.rules)
+        return found
 
     def unexplored(self, params: Params) -> Setup:
+        from pipeline.engine.pausing import paused
         from pipeline.engine.plain import digests
         from pipeline.engine.traces import screening
         from pipeline.games.from_rules.steps import Steps
@@ -228,8 +227,11 @@ class _Game:
         needs = _needs(self.kind) if self.is_registered else self.needs
         if isinstance(game.rules, functions.FunctionRules):  # whose file may have run again
             needs = Dependencies(game.rules.function, modules=_modules(self.kind))
-        obstacle = _WHOLE if game.is_whole else screening.doubt(needs)
-        steps = Steps(game, digests.digest(game), obstacle=obstacle)
+        obstacle = screening.doubt(needs, whole_games.is_whole(self.kind))
+        trees = (
+            paused.PausedRules(game.rules).definitions if game.is_whole and not obstacle else None
+        )
+        steps = Steps(game, digests.digest(game), obstacle=obstacle, definitions=trees)
         ours = fingerprint.of_source("dice/*.py", "engine/**/*.py", "rules/*.py")
         known_by = fingerprint.of(ours, needs.digest, game.outcomes, steps.digest)
         kernel = steps.kernel(_modules(self.kind), needs.doubt)
@@ -252,7 +254,10 @@ class _Game:
             Description(declaration.name_of(self.kind), "", [], walk.outcomes, statistics)
         )
         code = fingerprint.of_source("dice/*.py", "engine/kernel/*.py", "rules/*.py")
-        kernel = Kernel(walk, _play, _tally)
+        is_held = game.is_whole and not solved
+        unchanged = self.seated(params, players) if is_held else None
+        play, tally = (functools.partial(_in_lanes, way, unchanged) for way in ("play", "tally"))
+        kernel = Kernel(walk, play, tally, modules=_modules(self.kind) if is_held else ())
         if not walk.is_playable:
             by_its_step = self.unexplored(params)
             code, kernel = by_its_step.fingerprint, by_its_step.kernel
@@ -309,16 +314,14 @@ def _events(game: Seated, dice: TrialDice) -> Iterator[object]:
     yield Ending(trial.outcome or NO_OUTCOME, trial.statistics, "")
 
 
-def _play(walk: Walk, key: Key, first: int, count: int) -> Sequence[Any]:
+def _in_lanes(way: str, unchanged: Seated | None, walk: Walk, *trials: Any) -> Any:
+    """Play or tally some trials. Those of a paused game are held against the unchanged one."""
     from pipeline.engine.kernel import lanes
+    from pipeline.engine.pausing import checks
 
-    return lanes.play(walk, key, first, count)
-
-
-def _tally(walk: Walk, key: Key, first: int, count: int) -> Tally:
-    from pipeline.engine.kernel import lanes
-
-    return lanes.tally(walk, key, first, count)
+    if unchanged:
+        checks.hold(unchanged, walk.statistics, functools.partial(lanes.play, walk), *trials)
+    return getattr(lanes, way)(walk, *trials)
 
 
 def _solve(walk: Walk, depth: Depth) -> Exact:
