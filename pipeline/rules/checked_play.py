@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, NoReturn, TypeVar
 
-from pipeline.rules import weights
+from pipeline.rules import throws
 from pipeline.rules.diagnostics import Misuse
 from pipeline.rules.draws import Draws
 from pipeline.rules.seats import Seated
@@ -21,7 +21,7 @@ class CheckedPlay(Draws):
         self.misuse: BaseException | None = None  # kept, in case the step swallows it
 
     def chance(self, p: Any) -> Any:
-        return self.roll(1, faces=self._checked(weights.coin, p))[0]
+        return self.roll(1, faces=self._checked(throws.coin, p))[0]
 
     def _checked(self, check: Callable[..., Checked], *arguments: Any) -> Checked:
         try:

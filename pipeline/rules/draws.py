@@ -9,7 +9,7 @@ import types
 from collections.abc import Callable
 from typing import Any, NoReturn, TypeVar
 
-from pipeline.rules import validation, weights
+from pipeline.rules import throws, validation
 from pipeline.rules.cards import MAX_CARDS
 from pipeline.rules.diagnostics import Misuse
 from pipeline.rules.randomness import USES_RANDOM
@@ -40,7 +40,7 @@ class Draws(abc.ABC):
                 return number
 
     def chance(self, p: Any) -> Any:
-        return self.roll(1, faces=weights.coin(p))[0]
+        return self.roll(1, faces=throws.coin(p))[0]
 
     def happens(self, p: Any) -> Any:
         """Like `chance`, for any number. One that is too near 0 or 1 for a die takes several."""

@@ -7,10 +7,10 @@ import sys
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from pipeline.dice.stream import ROLLS_PER_TRIAL, TrialDice
-from pipeline.rules import diagnostics, draws, randomness, validation, weights
+from pipeline.rules import diagnostics, draws, randomness, throws, validation
 from pipeline.rules.cards import deck, warn_if_whole
 from pipeline.rules.diagnostics import CAUGHT, Misuse, shown
 from pipeline.rules.interface import End
@@ -19,50 +19,14 @@ from pipeline.rules.throws import MAX_PLAIN_SIDES
 from pipeline.support.wording import printable
 
 
-@dataclass(frozen=True)
-class Rolled:
-    """A roll."""
+class Event(NamedTuple):
+    """A roll, a draw, a chance or a choice, in words."""
 
-    faces: tuple[Any, ...]
-    die: str = ""  # which is named for a draw of `random`
-
-    def __str__(self) -> str:
-        return f"rolled {', '.join(map(str, self.faces)) or 'no dice'}{self.die}"
-
-
-@dataclass(frozen=True)
-class Drew:
-    """A draw."""
-
-    hand: tuple[Any, ...]
+    text: str
+    chosen: tuple[Any, ...] = ()  # the option, if it is a choice
 
     def __str__(self) -> str:
-        return f"drew {', '.join(map(str, self.hand)) or 'no cards'}"
-
-
-@dataclass(frozen=True)
-class Risked:
-    """A chance."""
-
-    chance: float
-    has_come: bool
-
-    def __str__(self) -> str:
-        return f"a chance of {self.chance:.6g} {'came up' if self.has_come else 'did not come up'}"
-
-
-@dataclass(frozen=True)
-class Chose:
-    """A choice."""
-
-    player: int
-    option: Any
-
-    def __str__(self) -> str:
-        return f"player {self.player} chose {self.option!r}"
-
-
-Event = Rolled | Drew | Risked | Chose | str  # a text tells of a shuffle, a float or a `print`
+        return self.text
 
 
 @dataclass(frozen=True)
@@ -142,7 +106,7 @@ class Trial(draws.Draws):
         dice, distinct = validation.roll(validation.roll_key(count, sides, faces))
         ascending = sorted(self._roll(dice.count, dice.sides))
         throw = tuple(distinct[bisect.bisect_left(dice.bounds, side)] for side in ascending)
-        self.events.append(Rolled(throw))
+        self.events.append(Event(f"rolled {', '.join(map(str, throw)) or 'no dice'}"))
         return throw
 
     def draw(self, cards: Any, count: Any = 1) -> tuple[tuple[Any, ...], tuple[Any, ...]]:
@@ -150,24 +114,24 @@ class Trial(draws.Draws):
             warn_if_whole(deck(cards, count))
         self._has_drawn = True
         hand, rest = deck(cards, count).draw(lambda *dice: tuple(self._roll(*dice)))
-        self.events.append(Drew(hand))
+        self.events.append(Event(f"drew {', '.join(map(str, hand)) or 'no cards'}"))
         return hand, rest
 
     def below(self, limit: Any) -> Any:
         if type(limit) is not int or not 1 <= limit <= MAX_PLAIN_SIDES:
             return super().below(limit)
         (side,) = self._roll(1, limit)
-        self.events.append(Rolled((side,), f" on a d{limit}"))
+        self.events.append(Event(f"rolled {side} on a d{limit}"))
         return side - 1
 
     def fraction(self) -> float:
         number = super().fraction()
-        self.events[-2:] = [f"drew the fraction {number:.6g}"]
+        self.events[-2:] = [Event(f"drew the fraction {number:.6g}")]
         return number
 
     def shuffle(self, cards: Any) -> tuple[Any, ...]:
         before, order = len(self.events), super().shuffle(cards)
-        self.events[before:] = [f"shuffled to {', '.join(map(str, order))}"]
+        self.events[before:] = [Event(f"shuffled to {', '.join(map(str, order))}")]
         return order
 
     def tell(self, *values: object, **options: Any) -> None:
@@ -177,11 +141,12 @@ class Trial(draws.Draws):
             draws.call_with(no_dice, lambda: print(*values, **options))
         except LookupError:  # no other engine draws a number in order to print it
             text.write("(a random number)")
-        self.events += [f"> {printable(line)}" for line in text.getvalue().splitlines()]
+        self.events += [Event(f"> {printable(line)}") for line in text.getvalue().splitlines()]
 
     def chance(self, p: Any) -> bool:
-        (has_come,) = self.roll(faces=weights.coin(p))
-        self.events[-1] = Risked(float(p), has_come)
+        (has_come,) = self.roll(faces=throws.coin(p))
+        result = "came up" if has_come else "did not come up"
+        self.events[-1] = Event(f"a chance of {float(p):.6g} {result}")
         return bool(has_come)
 
     def choose(self, options: Any, player: Any = 1, seeing: Any = ...) -> Any:
@@ -193,7 +158,7 @@ class Trial(draws.Draws):
             at = ask(self, decider, self._position, seeing, offered)
         else:
             at = self._roll(1, len(offered))[0] - 1
-        self.events.append(Chose(player, offered[at]))
+        self.events.append(Event(f"player {player} chose {offered[at]!r}", (offered[at],)))
         return offered[at]
 
     def count(self, name: Any, by: Any = 1) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
-from pipeline.rules import weights
+from pipeline.rules import throws
 from pipeline.rules.draws import current
 
 _NEW = (0, 1)
@@ -65,7 +65,7 @@ class Uniform:
 @functools.lru_cache(maxsize=4096)
 def _share(*bounds: float) -> Fraction:
     """The chance that a number between the first bound and the last is below the second."""
-    low, bound, high = (weights.fraction(abs(x), "a bound") * (-1 if x < 0 else 1) for x in bounds)
+    low, bound, high = (throws.fraction(abs(x), "a bound") * (-1 if x < 0 else 1) for x in bounds)
     return (bound - low) / (high - low or 1)
 
 

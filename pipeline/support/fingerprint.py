@@ -1,14 +1,19 @@
 """Hashes that change when code does, so that nothing stored outlives the code that made it."""
 
+import ast
 import functools
 import hashlib
 import os
+import sys
 import sysconfig
+import warnings
 from pathlib import Path
 
 from pipeline.version import __version__
 
 PACKAGE = Path(__file__).parent.parent
+# Syntax trees differ between versions of Python, so a hash begins with the version that made it.
+PYTHON = f"python{sys.version_info.major}.{sys.version_info.minor}:"
 
 
 def of(*parts: object) -> str:
@@ -34,6 +39,15 @@ def of_source(*patterns: str) -> str:
     return of(*(path.read_text(encoding="utf-8") for path in paths))
 
 
+def of_syntax(path: Path) -> str:
+    """A hash of a file's syntax tree, which comments and layout do not change. Nothing is run."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return PYTHON + of(ast.dump(ast.parse(path.read_bytes())))
+    except (OSError, SyntaxError, ValueError, RecursionError):
+        return ""
+
+
 def of_what_plays() -> tuple[str, str]:
     """The package's version, and a hash of all its code that a worker may run."""
     parts = ("dice", "rules", "engine", "games", "runner")
@@ -42,7 +56,7 @@ def of_what_plays() -> tuple[str, str]:
 
 @functools.cache
 def is_installed(file: str) -> bool:
-    """Whether a file belongs to Python, to a library, or to us."""
+    """Whether a file belongs to Python, to a library, or to this package."""
     path, homes = Path(file), (PACKAGE, Path(os.__file__).parent, sysconfig.get_path("purelib"))
     in_library = not {"site-packages", "dist-packages"}.isdisjoint(path.parts)
     return in_library or any(path.is_relative_to(str(home)) for home in homes)

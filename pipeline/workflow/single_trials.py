@@ -20,7 +20,7 @@ from pipeline.dice.stream import TrialDice
 from pipeline.errors import InputError, warn
 from pipeline.games.definition import Depth, Ending, Events
 from pipeline.rules.interface import End
-from pipeline.rules.trial import Chose, Step
+from pipeline.rules.trial import Step
 from pipeline.runner import Engine
 from pipeline.runner.chunks import Series
 from pipeline.runner.schedule import Job
@@ -99,8 +99,8 @@ def _steps(experiment: Experiment, events: Events, trial: int) -> Iterator[Row]:
 
 def _what_happened(step: Step, so_far: Counter[str]) -> Row:
     """A step's cells. Until `_with_counters`, a counter is marked + and a final statistic =."""
-    choices = [_cell(event.option) for event in step.events if isinstance(event, Chose)]
-    rolls = "; ".join(str(event) for event in step.events if not isinstance(event, Chose))
+    choices = [_cell(option) for event in step.events for option in event.chosen]
+    rolls = "; ".join(str(event) for event in step.events if not event.chosen)
     row: Row = {OURS + "choice": next(iter(choices), None)}
     row[OURS + "rolled"] = rolls.replace("rolled ", "") or None
     row |= {f"+{name}": total for name, total in so_far.items()}
@@ -130,7 +130,7 @@ def _cell(value: Any) -> Any:
 
 
 def _with_counters(rows: pd.DataFrame) -> pd.DataFrame:
-    """Unmark the counters, which are 0 until counted. One named like a field gets statistic_."""
+    """Remove the marks + and =, and fill counters with 0. A taken name gets statistic_."""
     marked = [name for name in rows if name[0] in "+="]
     counters = {name: rows[name].astype("Int64").fillna(0) for name in marked if name[0] == "+"}
     last = list(rows.filter([OURS + "choice", OURS + "rolled", OURS + "event", "outcome"]))

@@ -21,8 +21,8 @@ from pipeline.engine.traces import screening
 from pipeline.engine.traces.shapes import Unlearnable
 from pipeline.games import registry
 from pipeline.markov import sparse
-from pipeline.rules import goals, seats
-from tests.helpers import cli
+from pipeline.rules import seats
+from tests.helpers import cases, cli
 from tests.rules.games import (
     RACE,
     SMALL_ROLLS,
@@ -93,13 +93,13 @@ def taken_over(monkeypatch):
 def test_the_shelf(name, values, players):
     shelved = registry.find(name).make.__self__
     values = {parameter.name: parameter.default for parameter in shelved.parameters} | values
-    assert_same_graph(seats.seated(goals.unseated(shelved.kind, values), players, {}))
+    assert_same_graph(seats.seated(seats.unseated(shelved.kind, values), players, {}))
 
 
-@settings(max_examples=25)
+@settings(max_examples=cases(25))
 @given(st.integers(0, 10**6))
 def test_random_games(seed):
-    assert_same_graph(goals.unseated(random_game(seed, SMALL_ROLLS), {}))
+    assert_same_graph(seats.unseated(random_game(seed, SMALL_ROLLS), {}))
 
 
 def test_counts_that_add_up_alike_and_endings_that_differ_only_in_their_names():
@@ -110,7 +110,7 @@ def test_counts_that_add_up_alike_and_endings_that_differ_only_in_their_names():
             play.count("pips", amount * second)
         return [End(a=0, b=at), End(b=at, a=0), End(b=at), at + 1][min(first + second, 5 - at) - 2]
 
-    assert_same_graph(goals.unseated(game(step), {}))
+    assert_same_graph(seats.unseated(game(step), {}))
 
 
 @pytest.mark.parametrize("table", ["choices", "statistics", "rates"])
@@ -170,11 +170,13 @@ def test_the_sample_alone_catches_a_wrong_graph(monkeypatch):
     monkeypatch.setattr(fast.Learner, "check", lambda *_: None)
     kind = game(lambda at, play: End(x=getattr(face := play.roll()[0], "value", face)))
     with pytest.raises(Unlearnable, match="make another move"):
-        fast.FastExplorer(goals.unseated(kind, {}), growth.WANTED).explore()
+        fast.FastExplorer(seats.unseated(kind, {}), growth.WANTED).explore()
 
 
-def test_the_higher_limit_is_only_for_a_solution_that_is_wanted(taken_over, monkeypatch, tmp_path):
-    monkeypatch.setattr(growth, "MAX_POSITIONS", 1500)
+def test_the_higher_limit_is_only_for_a_solution_that_is_wanted(taken_over, monkeypatch):
+    # An earlier test run may have left a note in the user's cache that this game is too large.
+    monkeypatch.setattr("pipeline.support.solution_cache.lasting", lambda _, solve, fresh: solve())
+    monkeypatch.setattr(growth, "USUAL", growth.USUAL._replace(positions=1500))
     save(source("return position + play.roll()[0] if position < 3000 else End('win')", ZERO))
     said = cli("simulate", "game.py", "trials=5").stderr
     assert re.search(r"not solved: .* over 1,500 positions.*exact=yes", said)

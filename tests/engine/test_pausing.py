@@ -18,7 +18,7 @@ from pipeline.engine.traces import learner
 from pipeline.engine.traces.player import LearntPlayer
 from pipeline.games.definition import Depth
 from pipeline.games.from_rules import sizes
-from tests.helpers import cli, solved
+from tests.helpers import cases, cli, solved
 from tests.rules.games import save
 
 KEY = (2026, 12)
@@ -64,7 +64,7 @@ COMPOUND = [
     "if {} % 2:\n{}\nelse:\n{}",
     "for _ in range({} % 2 + 1):\n{}\nelse:\n{}",
     "for x, pot in enumerate(pots[{} % 2 :]):\n{}\n{}",
-    "for turn in (1, 2):\n    try:\n        if {} % 2: break\n    finally:\n        y += turn\n{}\n{}",
+    "for n in (1, 2):\n    try:\n        if {} % 2: break\n    finally:\n        y += n\n{}\n{}",
 ]
 
 
@@ -136,7 +136,7 @@ def brute_force(text, most=3000):
     return None
 
 
-@settings(max_examples=30)
+@settings(max_examples=cases(100))
 @given(st.integers(0, 10**6))
 def test_random_programs(monkeypatch, seed):
     monkeypatch.setattr(learner, "THINNING", {})
@@ -238,7 +238,7 @@ def test_what_cannot_be_paused_is_simulated_and_named(before, said):
 def test_a_difference_drops_the_paused_form(monkeypatch):
     monkeypatch.setattr(paused.Run, "iterate", lambda self, items: iter([*items][1:]))
     save(
-        "import random\ndef play():\n    for n in (1, 2):\n        random.random() < 0.5\n    return n"
+        "import random\ndef play():\n    for n in (1, 2):\n        random.choice([n])\n    return n"
     )
     assert (
         "plays differently when it is paused" in cli("simulate", "game.py:play", "trials=9").stderr

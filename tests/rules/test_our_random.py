@@ -11,7 +11,7 @@ from scipy import stats
 from pipeline import Rules
 from pipeline.dice.stream import TrialDice, key_for
 from pipeline.engine.plain.dealer import QuickDealer
-from pipeline.rules import draws, goals
+from pipeline.rules import draws, seats
 from pipeline.rules import our_random as random
 from pipeline.rules.trial import Trial
 
@@ -21,7 +21,7 @@ class Whole(Rules):
         return 0
 
 
-GAME = goals.unseated(Whole, {})
+GAME = seats.unseated(Whole, {})
 
 
 def dealt(draw, trials):

@@ -9,7 +9,7 @@ import numpy as np
 
 from pipeline.dice.stream import ROLLS_PER_TRIAL, WORD, Key, faces_per_word, group_faces
 from pipeline.engine.plain.words import Words
-from pipeline.rules import draws, validation, weights
+from pipeline.rules import draws, throws, validation
 from pipeline.rules.cards import deck
 from pipeline.rules.checked_play import CheckedPlay
 from pipeline.rules.diagnostics import Misuse
@@ -183,7 +183,7 @@ class QuickDealer(Dealer):
                 return face == 1
         except KeyError:
             if draws.RARE < p < 1 - draws.RARE and len(words.tables) < TABLES:
-                hits, misses = weights.coin(p).values()
+                hits, misses = throws.coin(p).values()
                 sides = _sides_shown(words.block, hits + misses)
                 words.tables[p] = (np.sign(sides) + (sides > hits)).data
         return super().happens(p)

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from pipeline.description import BEST_RESPONSE, OPTIMAL
-from pipeline.engine.graph import walk
+from pipeline.engine.graph import markov_chain
+from pipeline.engine.graph.arrays import Graph
 from pipeline.engine.graph.explorer import Explored
 from pipeline.engine.solver import policy_iteration
 from pipeline.engine.solver.policy_iteration import Policy
@@ -32,7 +33,7 @@ class PerfectPlay:
     )
 
     def decide(self, position: Any, options: Sequence[Any]) -> int:
-        """The decider of a solved seat."""
+        """The index of the option that perfect play takes at a position."""
         return int(self.policy.taken[self.explored.node_of(position)])
 
 
@@ -70,10 +71,10 @@ def _seated(game: Seated, players: Sequence[str], solved: Mapping[int, PerfectPl
     return seats.seated(game, players, {seat: found.decide for seat, found in solved.items()})
 
 
-def walk_of(
+def chain_of(
     game: Seated, players: Sequence[str], solved: Mapping[int, PerfectPlay], explore: Explore
-) -> walk.Walk:
-    """The walk that these players make."""
+) -> markov_chain.MarkovChain:
+    """The Markov chain that these players make."""
     for solution in solved.values():
         if all(solved.get(seat) is solution for seat in solution.goals):
             graph, taken = solution.explored.graph, solution.policy.taken
@@ -83,8 +84,20 @@ def walk_of(
                     "perfect play never ends: a player who would lose by going on does better to "
                     "stall for ever. Add a rule that ends such a game, or forbid the option",
                 )
-            return walk.walk(graph, taken)
-    return walk.walk(explore(_seated(game, players, solved)).graph)
+            return markov_chain.of(graph, taken)
+    return markov_chain.of(explore(_seated(game, players, solved)).graph)
+
+
+def best_policy(graph: Graph, goals: Mapping[int, str]) -> Policy:
+    """Perfect play on a graph, which a rerun takes from the cache."""
+
+    def identity() -> str:
+        return fingerprint.of(goals, *(getattr(graph, f.name) for f in dataclasses.fields(graph)))
+
+    def solve() -> solution_cache.Arrays:
+        return policy_iteration.solve(graph, goals)._asdict()
+
+    return Policy(**solution_cache.solution(identity, solve))
 
 
 def _solve(explored: Explored) -> PerfectPlay:
@@ -97,18 +110,11 @@ def _solve(explored: Explored) -> PerfectPlay:
         problem = unknown("statistic", name, known) if known else f"nothing counts {name}"
         remedy = "(a goal's statistic is one that End or play.count gives)"
         raise diagnostics.refusal(type(game.rules), f"in goals, {problem} {remedy}")
-
-    def identity() -> str:
-        return fingerprint.of(goals, *(getattr(graph, f.name) for f in dataclasses.fields(graph)))
-
-    def solve() -> solution_cache.Arrays:
-        return policy_iteration.solve(graph, goals)._asdict()
-
     try:
-        return PerfectPlay(explored, goals, Policy(**solution_cache.solution(identity, solve)))
-    except policy_iteration.Boundless as circle:
+        return PerfectPlay(explored, goals, best_policy(graph, goals))
+    except policy_iteration.Boundless as cycle:
         raise explored.refusal(
-            circle.nodes,
+            cycle.nodes,
             f"the best play never ends: going round and round gains without limit for "
             f"{' or '.join(goals.values())}. Limit the rounds, or choose another goal",
         ) from None

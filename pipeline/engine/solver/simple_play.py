@@ -8,14 +8,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 from scipy.sparse import csgraph
 
 from pipeline.engine.graph.arrays import END, GO, Graph, Indices
 from pipeline.engine.solver import choices, fields, policy_iteration
-from pipeline.engine.solver.perfect_play import PerfectPlay
+from pipeline.engine.solver.perfect_play import PerfectPlay, best_policy
+from pipeline.engine.solver.subgraph import Subgraph
 from pipeline.errors import InputError
-from pipeline.markov.sparse import System, without_loops
 from pipeline.rules.throws import Dice
 from pipeline.simplify import search
 from pipeline.simplify.decisions import MAX_DECISIONS, Decisions, Floats, Performance, Row, Rule
@@ -27,7 +26,7 @@ _ANY = "the first option that does not stall the game; none is worth more"
 
 
 def rows_of(solution: PerfectPlay, seat: int, most: int) -> list[Row]:
-    """A solved seat's rows; none if it never chooses. They are found once for all its rivals."""
+    """The rows for a solved seat, or none if it never chooses. They are cached for a sweep."""
     if (seat, most) not in solution.simplified:
         solution.simplified[seat, most] = _rows(solution, seat, most)
     return solution.simplified[seat, most]
@@ -45,7 +44,7 @@ def _rows(solution: PerfectPlay, seat: int, most: int) -> list[Row]:
     if not all(games):  # perfect play would stall against the random rival
         player.graphs.pop()
     perfect = Performance.of([game for game in games if game])
-    found = player.rule(perfect, most) or player.weightiest(perfect, games[0][1])
+    found = player.rule(perfect, most) or player.costliest_decisions(perfect, games[0][1])
     shared = {
         "measure": player.scale.words.removesuffix(" from here"),
         "perfect_worth": perfect.worth,
@@ -78,19 +77,21 @@ class _Seat:
         self.best = solution.policy.taken[self.nodes]
         self.positions = [solution.explored.positions.listed[n] for n in numbers.tolist()]
         edges, self.owner = graph.edges_of(self.nodes)
-        self.place = edges - graph.first[self.nodes][self.owner]  # in its choice
+        self.place = (
+            edges - graph.first[self.nodes][self.owner]
+        )  # each option's index in its choice
         self.cost = choices.worths(solution, seat, self.nodes)[1]
 
     def best_worth_vs_random(self) -> float | None:
         """The worth of the best response to a random rival, if there is one."""
         for graph in self.graphs[1:]:
             with contextlib.suppress(InputError, policy_iteration.Boundless):
-                values = policy_iteration.solve(graph, self.solution.goals).values
+                values = best_policy(graph, self.solution.goals).values
                 return float(self.scale.worth(values[graph.start], self.rewards))
         return None
 
     def play(self, places: Indices) -> Performance | None:
-        """How the seat does with the options at these places; None if a game may never end."""
+        """How the seat does if it takes these options, or None if a game may then never end."""
         games = [game for graph in self.graphs if (game := self.play_on(graph, places))]
         return Performance.of(games) if len(games) == len(self.graphs) else None
 
@@ -98,29 +99,21 @@ class _Seat:
         """The worth of these options against one rival, and the mean visits to each choice."""
         taken = self.solution.policy.taken.copy()
         taken[self.nodes] = places
-        if len(graph.dead_ends(taken)):
-            return None
         reached = csgraph.breadth_first_order(graph.links(taken), graph.start, True, False)
         nodes = reached[graph.kind[reached] != END]
-        edges, owner = graph.edges_of(nodes)
-        chosen = graph.first[nodes] + taken[nodes]
-        is_made = (graph.kind[nodes] >= GO)[owner] | (edges == chosen[owner])
-        edges, owner = edges[is_made], owner[is_made]
-        chance, target = graph.chances(nodes[owner], edges), graph.target[edges]
-        number = np.full(len(graph.kind), -1)
-        number[nodes] = np.arange(len(nodes))
-        ends = number[target] < 0
-        entries = chance[~ends], (number[target[~ends]], owner[~ends])
-        moves = without_loops(sparse.csr_array(entries, (len(nodes),) * 2))
-        leaving = np.bincount(owner[ends], chance[ends], len(nodes)).astype(float)
+        part = Subgraph(graph, nodes, np.full(len(graph.kind), -1, np.int32), self.rewards[1])
+        moves = part.moves(part.first_option + taken[nodes[part.choices]])
+        visits = np.zeros(len(graph.kind))
         try:
-            visits = System(moves, leaving, transposed=True).solve(1.0 * (nodes == graph.start))
+            system, closed = part.system(moves, transposed=True)
+            if closed.any():
+                return None
+            visits[nodes] = system.solve(1.0 * (nodes == graph.start))
         except InputError:  # the game is too long to solve
             return None
-        _, on_the_way = self.rewards
-        reward = on_the_way[graph.gain[edges]] + ends * self.solution.policy.values[target]
-        worth = float(self.scale.worth(visits[owner] @ (chance * reward), self.rewards))
-        return worth, np.append(visits, 0).clip(min=0)[number[self.nodes]]
+        at_end = (part.target == part.size) * self.solution.policy.values[part.node_reached]
+        worth = visits[nodes[part.source[moves]]] @ (part.chance * (part.reward + at_end))[moves]
+        return float(self.scale.worth(worth, self.rewards)), visits[self.nodes].clip(min=0)
 
     def rule(self, perfect: Performance, most: int) -> list[Row]:
         """The row of a rule; or no row, if the options are too varied or no rule ends the game."""
@@ -161,7 +154,7 @@ class _Seat:
             row["variables"] = fields.explained(read, example, rules)
         return [row]
 
-    def weightiest(self, perfect: Performance, visits: Floats) -> list[Row]:
+    def costliest_decisions(self, perfect: Performance, visits: Floats) -> list[Row]:
         """The choices that come up often, are not obvious, and at which any mistake costs much.
 
         `visits` are those against the expected rival alone.

@@ -30,7 +30,7 @@ from pipeline.games.definition import (
     dice_for_play,
 )
 from pipeline.games.from_rules import declaration, first_trials, functions, strategies
-from pipeline.rules import diagnostics, goals, seats, validation, whole_games
+from pipeline.rules import diagnostics, seats, validation, whole_games
 from pipeline.rules.interface import Rules
 from pipeline.rules.seats import BUILT_IN, RANDOM, Seated, StrategyCall
 from pipeline.rules.trial import Trial
@@ -38,7 +38,7 @@ from pipeline.support import fingerprint
 from pipeline.support.dependencies import Dependencies
 
 if TYPE_CHECKING:
-    from pipeline.engine.graph.walk import Walk
+    from pipeline.engine.graph.markov_chain import MarkovChain
     from pipeline.engine.solver.perfect_play import Explore, PerfectPlay, PerfectPlayCache
     from pipeline.records import Exact
 
@@ -181,7 +181,7 @@ class _Game:
             return self._outcomes[key]
 
         values = self.values(params)
-        return goals.unseated(
+        return seats.unseated(
             self.kind, values, outcomes if whole_games.is_whole(self.kind) else None
         )
 
@@ -217,9 +217,8 @@ class _Game:
 
     def unexplored(self, params: Params) -> Setup:
         from pipeline.engine.pausing import paused
-        from pipeline.engine.plain import digests
         from pipeline.engine.traces import screening
-        from pipeline.games.from_rules.steps import Steps
+        from pipeline.games.from_rules.steps import Steps, digest_of
 
         game = self.seated(params, self.players(params))
         self.check_names(Description(declaration.name_of(self.kind), "", [], game.outcomes, {}))
@@ -231,7 +230,7 @@ class _Game:
         trees = (
             paused.PausedRules(game.rules).definitions if game.is_whole and not obstacle else None
         )
-        steps = Steps(game, digests.digest(game), obstacle=obstacle, definitions=trees)
+        steps = Steps(game, digest_of(game), obstacle=obstacle, definitions=trees)
         ours = fingerprint.of_source("dice/*.py", "engine/**/*.py", "rules/*.py")
         known_by = fingerprint.of(ours, needs.digest, game.outcomes, steps.digest)
         kernel = steps.kernel(_modules(self.kind), needs.doubt)
@@ -244,29 +243,29 @@ class _Game:
         solved = self.solved(params, players, depth)
         for seat, solution in solved.items():
             choices.warn_of_peeking(solution, seat)
-        walk = perfect_play.walk_of(game, players, solved, self.explore(params, depth))
-        if both := set(walk.totals) & set(walk.counters):
+        chain = perfect_play.chain_of(game, players, solved, self.explore(params, depth))
+        if both := set(chain.totals) & set(chain.counters):
             raise diagnostics.refusal(game.rules.step, validation.given_and_counted(min(both)))
-        if not walk.outcomes and not walk.statistics:
+        if not chain.outcomes and not chain.statistics:
             raise diagnostics.refusal(self.kind, names.NOTHING_TO_COUNT)
-        statistics = dict.fromkeys(walk.statistics, "")
+        statistics = dict.fromkeys(chain.statistics, "")
         self.check_names(
-            Description(declaration.name_of(self.kind), "", [], walk.outcomes, statistics)
+            Description(declaration.name_of(self.kind), "", [], chain.outcomes, statistics)
         )
         code = fingerprint.of_source("dice/*.py", "engine/kernel/*.py", "rules/*.py")
         is_held = game.is_whole and not solved
         unchanged = self.seated(params, players) if is_held else None
         play, tally = (functools.partial(_in_lanes, way, unchanged) for way in ("play", "tally"))
-        kernel = Kernel(walk, play, tally, modules=_modules(self.kind) if is_held else ())
-        if not walk.is_playable:
+        kernel = Kernel(chain, play, tally, modules=_modules(self.kind) if is_held else ())
+        if not chain.is_playable:
             by_its_step = self.unexplored(params)
             code, kernel = by_its_step.fingerprint, by_its_step.kernel
         return Setup(
-            walk.outcomes,
-            walk.statistics,
-            fingerprint.of(code, walk.fingerprint()),
+            chain.outcomes,
+            chain.statistics,
+            fingerprint.of(code, chain.fingerprint()),
             kernel,
-            functools.partial(_solve, walk),
+            functools.partial(_solve, chain),
             game.goals,
         )
 
@@ -314,17 +313,17 @@ def _events(game: Seated, dice: TrialDice) -> Iterator[object]:
     yield Ending(trial.outcome or NO_OUTCOME, trial.statistics, "")
 
 
-def _in_lanes(way: str, unchanged: Seated | None, walk: Walk, *trials: Any) -> Any:
+def _in_lanes(way: str, unchanged: Seated | None, chain: MarkovChain, *trials: Any) -> Any:
     """Play or tally some trials. Those of a paused game are held against the unchanged one."""
     from pipeline.engine.kernel import lanes
     from pipeline.engine.pausing import checks
 
     if unchanged:
-        checks.hold(unchanged, walk.statistics, functools.partial(lanes.play, walk), *trials)
-    return getattr(lanes, way)(walk, *trials)
+        checks.hold(unchanged, chain.statistics, functools.partial(lanes.play, chain), *trials)
+    return getattr(lanes, way)(chain, *trials)
 
 
-def _solve(walk: Walk, depth: Depth) -> Exact:
-    from pipeline.engine.solver import chain
+def _solve(chain: MarkovChain, depth: Depth) -> Exact:
+    from pipeline.engine.solver import absorption
 
-    return chain.solve(walk, depth.distributions, depth.to_be_played, depth.listed_to)
+    return absorption.solve(chain, depth.distributions, depth.to_be_played, depth.listed_to)
