@@ -5,7 +5,7 @@ All but `report` return a DataFrame.
 Keywords mean what they mean in a config: a list, a `range` or text such as "2..6" is a sweep. In
 place of the game's name, a row's whole `experiment` label will do; so will a .py file, or a
 subclass of `Rules`. `where={"dice": 5}` narrows any table; `levels`, `baseline` and `simplify`
-are for the tables `quantiles`, `differences` and `rule`.
+are for the tables `quantiles`, `differences` and `rule`. `plot` names a file for a figure.
 """
 
 import os
@@ -54,7 +54,8 @@ def exact(game: GameName, *, table: str | None = None, **keys: object) -> pd.Dat
     if table in best_play.TABLES:
         config = empty_seats.with_a_solved_player(config, arguments.from_python(game, keys))
         return _table(*best_play.solved(config, table, options), options)
-    return _table(result_tables.exact(config, wanted, where=options.where), table, options)
+    results = result_tables.exact(config, wanted + options.needs, where=options.where)
+    return _table(results, table, options)
 
 
 def simulate(game: GameName, *, table: str | None = None, **keys: object) -> pd.DataFrame:
@@ -73,7 +74,7 @@ def simulate(game: GameName, *, table: str | None = None, **keys: object) -> pd.
     config, options = _read(game, keys, table)
     if table in single_trials.TABLES:
         return _narrowed(single_trials.rows(config, table), options)
-    return _table(runs.simulate(config, wanted), table, options)
+    return _table(runs.simulate(config, wanted + options.needs), table, options)
 
 
 def check(game: GameName = "", *, table: str = "rates", **keys: object) -> pd.DataFrame:
@@ -196,6 +197,10 @@ def _narrowed(rows: pd.DataFrame, options: ViewOptions) -> pd.DataFrame:
 
 
 def _table(results: Results, table: str | None, options: ViewOptions) -> pd.DataFrame:
+    if options.plot:
+        from pipeline.reporting import plot
+
+        plot.write(results, options.plot)
     if (table := table or views.usual([results])) in views.NAMES:
         return frames.for_users(views.table([results], table, options))
     return _narrowed(results.tables[table], options)

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from pipeline.analysis.quantiles import LEVELS
 from pipeline.errors import InputError, naming, quote
 from pipeline.support import commas, notation
 from pipeline.support.limits import MAX_CONDITIONS, USUAL_CONDITIONS
 
-KEYS = ("levels", "baseline", "where", "simplify")
+KEYS = ("levels", "baseline", "where", "simplify", "plot")
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,12 @@ class ViewOptions:
     baseline: Sequence[str] = ()  # these two hold conditions, as COLUMN=VALUE
     where: Sequence[str] = ()
     conditions: int = USUAL_CONDITIONS  # at most so many, in a rule
+    plot: Path | None = None
+
+    @property
+    def needs(self) -> list[str]:
+        """The further tables that have to be made."""
+        return ["distributions"] if self.plot else []
 
 
 USUAL = ViewOptions()
@@ -30,6 +37,7 @@ def read(
     baseline: object = None,
     where: object = None,
     simplify: object = None,
+    plot: object = None,
 ) -> ViewOptions:
     """Those of a command's options, or of a call's keywords."""
     for name, given, view in (
@@ -39,11 +47,16 @@ def read(
     ):
         if given is not None and table != view:
             raise InputError(f"{name} is for the table {view}; ask for that, or leave it out")
+    if plot is not None and not isinstance(plot, str | Path):
+        raise InputError(f"plot: expected the path of a file, not {quote(repr(plot))}")
+    if plot and table in ("trials", "steps", "policy", "choices", "rule"):
+        raise InputError(f"the table {table} has no figure; leave out plot")
     with naming("levels"):
         found = LEVELS if levels is None else _levels(_text(levels))
     with naming("simplify"):
         most = USUAL_CONDITIONS if simplify is None or simplify is True else _most(_text(simplify))
-    return ViewOptions(found, _conditions(baseline), _conditions(where), most)
+    path = Path(plot).expanduser() if plot else None
+    return ViewOptions(found, _conditions(baseline), _conditions(where), most, path)
 
 
 def _most(text: str) -> int:

@@ -4,11 +4,13 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from pipeline.cli import formulas, reports
 from pipeline.cli.options import Format
 from pipeline.cli.output import show_rows
 from pipeline.cli.streams import show
 from pipeline.cli.tables import Asked, show_results
 from pipeline.config.experiment import Config, Experiment
+from pipeline.config.names import is_roll
 from pipeline.description import Origin
 from pipeline.errors import InputError
 from pipeline.support.wording import listing
@@ -23,9 +25,16 @@ def show_exact(config: Config, asked: Asked, chain: bool) -> None:
     if chain and asked.format is not Format.TABLE:
         raise InputError("--chain prints for a person; leave out --format")
     matrices = [_chain(experiment) for experiment in games] if chain else []
-    results = result_tables.exact(config, asked.wanted, where=asked.options.where)
-    show_results([results], asked)
-    if asked.table is None and asked.format is Format.TABLE:
+    is_plain = asked.table is None and asked.format is Format.TABLE
+    is_one_roll = is_plain and len(games) == 1 and is_roll(games[0].game)
+    wanted = ["distributions"] if is_one_roll else asked.wanted
+    results = result_tables.exact(config, wanted, where=asked.options.where)
+    reports.write_plot(results, asked.options.plot)
+    if is_one_roll and len(results.tables["statistics"]) and not asked.options.where:
+        formulas.show_distribution(results)
+    else:
+        show_results([results], asked)
+    if is_plain:
         _show_notes(games)
         if len(games) == 1 and games[0].game.description.origin is Origin.USER:
             _show_impossible(results.tables["rates"])

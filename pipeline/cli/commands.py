@@ -19,6 +19,7 @@ from pipeline.cli.options import (
     GameName,
     LevelsOption,
     Pairs,
+    PlotOption,
     ResultsFolder,
     SortOption,
     TableOption,
@@ -169,19 +170,21 @@ def exact(
     where: WhereOption = None,
     levels: LevelsOption = None,
     baseline: BaselineOption = None,
+    plot: PlotOption = None,
 ) -> None:
     """Give the exact answer, at once."""
+    options = where, levels, baseline, None, plot
     if table in OF_PLAYERS:
         from pipeline.cli import strategies
 
-        asked = given.asked(table, format, sort, where, levels, baseline, also=OF_PLAYERS)
+        asked = given.asked(table, format, sort, *options, also=OF_PLAYERS)
         strategies.show_strategy(given.keys(game, pairs), asked, seat_all=False)
         return
     config = given.config(game, pairs)
 
     from pipeline.cli import answers
 
-    answers.show_exact(config, given.asked(table, format, sort, where, levels, baseline), chain)
+    answers.show_exact(config, given.asked(table, format, sort, *options), chain)
 
 
 @app.command(
@@ -198,19 +201,20 @@ def simulate(
     where: WhereOption = None,
     levels: LevelsOption = None,
     baseline: BaselineOption = None,
+    plot: PlotOption = None,
 ) -> None:
     """Simulate and compare, without a config and without writing."""
     config = given.config(game, pairs, rows_of=table)
-    from pipeline.cli import tables
+    from pipeline.cli import reports, tables
     from pipeline.workflow import runs, single_trials
 
-    asked = given.asked(table, format, sort, where, levels, baseline, also=OF_TRIALS)
+    asked = given.asked(table, format, sort, where, levels, baseline, None, plot, also=OF_TRIALS)
     if table in single_trials.TABLES:
         tables.show_single_trials(single_trials.rows(config, table, engine), asked)
     else:
-        tables.show_results(
-            [runs.simulate(config, asked.wanted, runs.Options(engine=engine))], asked
-        )
+        results = runs.simulate(config, asked.wanted, runs.Options(engine=engine))
+        reports.write_plot(results, plot)
+        tables.show_results([results], asked)
 
 
 @app.command(
@@ -226,7 +230,7 @@ def check(
         list[str] | None,
         typer.Option(metavar="NAME=HEADING", help='Which column is which: trials="Games played".'),
     ] = None,
-    plot: Annotated[Path | None, typer.Option(help="Draw them in this PNG, SVG or PDF.")] = None,
+    plot: PlotOption = None,
     table: TableOption = None,
     format: FormatOption = Format.TABLE,
 ) -> None:

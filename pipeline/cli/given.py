@@ -55,7 +55,7 @@ def names(configs: list[str] | None) -> list[str]:
 def asked(
     table: View | None, format: Format, sort: str | None, *options: Any, also: Sequence[View] = ()
 ) -> "Asked":
-    """`options` are where, levels, baseline and simplify; `also` the rarer tables that it has."""
+    """`options` are where, levels, baseline, simplify and plot; `also` its rarer tables."""
     from pipeline.analysis import view_options
     from pipeline.cli.tables import Asked
 
@@ -69,7 +69,7 @@ def asked(
             f"the table {table} comes from `pipeline strategy` and `pipeline exact`; a run stores "
             "it for pipeline.load"
         )
-    given = zip(("where", "levels", "baseline", "simplify"), options, strict=False)
+    given = zip(("where", "levels", "baseline", "simplify", "plot"), options, strict=False)
     return Asked(
         table, format, sort, options=view_options.read(table, **{n: v or None for n, v in given})
     )

@@ -72,6 +72,7 @@ EngineOption = Annotated[
 ]
 
 
+PlotOption = Annotated[Path | None, typer.Option(help="Draw a figure in this PNG, SVG or PDF.")]
 WhereOption = Annotated[
     list[str] | None,
     typer.Option(metavar="COLUMN=VALUE", help="Only these rows. It can be repeated."),

@@ -6,6 +6,7 @@ from collections.abc import Collection
 from pathlib import Path
 
 from pipeline.cli.streams import say, show
+from pipeline.store.results import Results
 
 MAX_LINES, WIDTH = 32, 100
 
@@ -13,6 +14,16 @@ MAX_LINES, WIDTH = 32, 100
 def without_backend() -> None:
     """Call this before matplotlib is imported: it uses no backend, but fails on a wrong one."""
     os.environ.pop("MPLBACKEND", None)
+
+
+def write_plot(results: Results, path: Path | None) -> None:
+    """Draw the figure of `--plot`, if that is given."""
+    if path:
+        without_backend()
+        from pipeline.reporting import plot
+
+        plot.write(results, path)
+        say(f"The figure is in {path}.")
 
 
 def write_report(folder: Path, only: Collection[str]) -> None:

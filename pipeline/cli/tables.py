@@ -42,7 +42,7 @@ class Asked:
     @property
     def wanted(self) -> list[str]:
         """The tables that have to be made."""
-        return views.needs(self.table)
+        return views.needs(self.table) + self.options.needs
 
 
 def show_results(configs: Sequence[Results], asked: Asked) -> None:

@@ -6,7 +6,7 @@ import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from pipeline.config import document, grid, names
+from pipeline.config import document, formulas, grid, names
 from pipeline.config.document import MAX_DEPTH, Node
 from pipeline.config.experiment import Config, Experiment, Faults
 from pipeline.config.files import SUFFIXES
@@ -24,6 +24,8 @@ def from_words(game: str, words: Sequence[str]) -> Keys:
     _refuse_options([game, *words])
     keys: Keys = {}
     texts: dict[str, str] = {}
+    while words and formulas.is_formula(game) and formulas.is_formula(words[0]):
+        game, words = f"{game},{words[0]}", words[1:]
     for item in words:
         key, equals, text = item.partition("=")
         if not equals or not key:
@@ -95,13 +97,13 @@ def _with_game(game: str, keys: Keys) -> Keys:
         raise InputError("the game is given twice; to sweep it, put commas between the names")
     if game.lower().endswith(SUFFIXES):
         raise InputError(f"{quote(game)} is a config, which goes to `pipeline run`; name a game")
-    if "=" not in game or os.path.isfile(game):  # noqa: PTH113 (any text may come here)
-        return {"game": Node(game.strip(), key="game")} | keys
+    if "=" not in game or os.path.isfile(game) or formulas.is_formula(game):  # noqa: PTH113
+        return formulas.spelled_out({"game": Node(game.strip(), key="game")} | keys)
     try:
         name, *words = words_of(game)
     except ValueError:
         raise InputError(f"a quote is not closed in {quote(game)}") from None
-    if "=" in name:
+    if "=" in name and not formulas.is_formula(name):
         raise InputError(f"the game comes first, as in: GAME {name[:60]}")
     return overlaid(from_words(name, words), keys)
 

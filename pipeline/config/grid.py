@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from pipeline.config import names, sweep
+from pipeline.config import formulas, names, sweep
 from pipeline.config.document import Node
 from pipeline.config.experiment import Config, Experiment, Faults, Solving
 from pipeline.config.names import Games
@@ -86,7 +86,10 @@ class _Reader:
         grids: list[Grid] = []
         all_games: dict[Definition, None] = {}
         size = 0
-        for entry, place in self.entries():
+        self.top = formulas.spelled_out(self.top, self.found.folder)
+        entries = [(formulas.spelled_out(e, self.found.folder), at) for e, at in self.entries()]
+        self.found.formulas = [k.get("formula") for k in (self.top, *(e for e, _ in entries))]
+        for entry, place in entries:
             games = self.games(entry.get("game") or self.top.get("game"), place)
             all_games |= dict.fromkeys(games)
             self.check_keys(entry, games, ())

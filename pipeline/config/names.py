@@ -5,7 +5,7 @@ import os
 import re
 from pathlib import Path
 
-from pipeline.config import sweep
+from pipeline.config import formulas, sweep
 from pipeline.config.document import Node
 from pipeline.description import Origin
 from pipeline.errors import InputError, quote, unknown
@@ -27,7 +27,8 @@ class Games:
     """The games of one config. Each file is run once."""
 
     def __init__(self, folder: Path) -> None:
-        self._folder = folder  # that a file's path starts from
+        self.folder = folder  # that a file's path starts from
+        self.formulas: list[Node | None] = []  # all in the config, whose words are parameters
         self._by_text: dict[str, Definition] = {}
         self._by_place: dict[tuple[Path, str], Definition] = {}
         self._by_name: dict[str, Definition] = {}
@@ -35,13 +36,13 @@ class Games:
     def named(self, node: Node) -> list[Definition]:
         """The games that the value of `game` stands for."""
         if isinstance(node.value, Definition):
-            return [node.value]
+            return [self._find("roll") if is_roll(node.value) else node.value]
         items = node.value if isinstance(node.value, list) and node.value else [node]
         texts = (text for item in items for text in self._split(sweep.text_of(item)))
         return list(dict.fromkeys(map(self._find, texts)))
 
     def _split(self, text: str) -> list[str]:
-        return [text] if os.path.isfile(self._folder / text) else commas.split(text)  # noqa: PTH113
+        return [text] if os.path.isfile(self.folder / text) else commas.split(text)  # noqa: PTH113
 
     def _find(self, text: str) -> Definition:
         if text not in self._by_text:
@@ -59,8 +60,13 @@ class Games:
 
     def _from_name(self, name: str) -> Definition:
         game = registry.find(name)
-        if (self._folder / f"{name}.py").is_file() and game.description.origin is Origin.PACKAGE:
+        if (self.folder / f"{name}.py").is_file() and game.description.origin is Origin.PACKAGE:
             log.info("This is pipeline's own %s. For the file, write %s.py.", game.name, name)
+        if is_roll(game):
+            from pipeline.games.formulas.game import define
+
+            texts = (text for node in self.formulas for text in formulas.texts(node))
+            return self._by_name.get(game.name) or define(texts)
         return game
 
     def _from_file(self, text: str) -> Definition:
@@ -69,7 +75,7 @@ class Games:
         if not loader.names_a_file(text):
             return registry.find(text)
         given, wanted = loader.split(text)
-        path = Path(os.path.normpath(self._folder / given))
+        path = Path(os.path.normpath(self.folder / given))
         if (path.absolute(), wanted) not in self._by_place:
             kind = loader.load(path, wanted)
             twins = (g for (p, _), g in self._by_place.items() if p == path.absolute())
@@ -79,6 +85,11 @@ class Games:
                 (g for g in twins if g.name == game.name), game
             )
         return self._by_place[path.absolute(), wanted]
+
+
+def is_roll(game: Definition) -> bool:
+    """Whether a game is that of dice notation."""
+    return game.name == "roll" and game.description.origin is Origin.PACKAGE
 
 
 def as_named(path: Path) -> str:

@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 
 from pipeline.analysis import charts
 from pipeline.analysis.charts import Panel
+from pipeline.analysis.measure import Measure
 from pipeline.analysis.study import Study, given, plain
 from pipeline.analysis.sweeps import Sweep
 from pipeline.reporting import style
@@ -39,7 +40,7 @@ def of_sweep(study: Study, sweep: Sweep) -> Drawing:
         entries = {name: look for name, look in zip(names, looks, strict=False) if name}
         entries |= {style.fitted(name, 38): look for name, look in seats.items()}
         entries |= {"exact": {}} if is_solved.any() else {}
-        entries |= style.simulated(study.pooling)
+        entries |= style.simulated(study.pooling) if study.is_played else {}
         for axes, panel in zip(style.led_panels(figure, len(panels)), panels, strict=True):
             entries |= _curves(axes, study, sweep, panel, looks, seats)
             axes.set(xlabel=sweep.x, ylabel=style.fitted(panel.title, 30))
@@ -55,6 +56,11 @@ def of_sweep(study: Study, sweep: Sweep) -> Drawing:
         1.3 + (3.4 if rows == 1 else 2.6 * rows) + 0.1 * (len(sweep.lines) + len(seats)),
         draw,
     )
+
+
+def _among(measure: Measure, labels: pd.Index) -> pd.DataFrame:
+    """The rows to draw. Those of a game that was not played have no points or intervals."""
+    return measure.among(labels).reindex(columns=["value", "exact", "simulated", "low", "high"])
 
 
 def _seat_looks(panels: Sequence[Panel]) -> style.Entries:
@@ -74,7 +80,7 @@ def _curves(
 ) -> style.Entries:
     """Draw one panel, and return what it adds to the legend."""
     x, entries = sweep.points[sweep.x].astype(float), style.Entries()
-    rows = pd.concat([measure.among(x.index) for measure in panel.measures])
+    rows = pd.concat([_among(measure, x.index) for measure in panel.measures])
     is_chance = panel.measures[0].kind == "chance"
     log = is_chance and charts.wants_log(rows["value"])
     if log:
@@ -84,7 +90,7 @@ def _curves(
         entries |= style.NO_HITS if (rows["simulated"] == 0).any() else {}
     for measure in panel.measures:
         for points, of_line in zip(sweep.lines.values(), looks, strict=False):
-            line = measure.among(points.index)
+            line = _among(measure, points.index)
             look = of_line | (seats[measure.name] if len(panel.measures) > 1 else {})
             dashes = look.pop("linestyle", "-")
             axes.plot(x[line.index], line["value"], dashes, color=look["color"], linewidth=1.2)
@@ -120,7 +126,7 @@ def dots(study: Study, names: pd.Series, name: str, title: str) -> Drawing:
 
     def draw(figure: Figure) -> None:
         entries = {style.fitted(seat, 38): look | {"linestyle": ""} for seat, look in seats.items()}
-        entries |= style.simulated(study.pooling)
+        entries |= style.simulated(study.pooling) if study.is_played else {}
         entries |= {} if labels.isin(study.unsolved).all() else {"exact": style.STROKE}
         if is_single:
             grid = list(figure.subplots(len(panels), squeeze=False, height_ratios=heights).ravel())
@@ -152,7 +158,7 @@ def _dots(axes: Axes, panel: Panel, labels: pd.Index, seats: style.Entries) -> s
     """Draw one panel, and return what it adds to the legend."""
     count = len(panel.measures)
     for at, measure in enumerate(panel.measures):
-        rows = measure.among(labels)
+        rows = _among(measure, labels)
         offset = at if len(labels) == 1 else 0.7 * (at - (count - 1) / 2) / count
         y = labels.get_indexer(rows.index) + offset
         look = {"color": INK if seats else BLUE, "marker": "o"}

@@ -164,7 +164,7 @@ def _game(study: Study, distributions: pd.DataFrame) -> dict[str, Any]:
 def drawings(study: Study, distributions: pd.DataFrame, with_game: bool = False) -> list[Drawing]:
     """The figures of a study, the main one first. `with_game` puts the game in their names."""
     found, times = [], Counter[str]()
-    for drawing in filter(None, _drawings(study, distributions)):
+    for drawing in filter(None, in_order(study, distributions)):
         times[drawing.name] += 1
         name = drawing.name + (f"-{times[drawing.name]}" if times[drawing.name] > 1 else "")
         title = drawing.title
@@ -174,9 +174,10 @@ def drawings(study: Study, distributions: pd.DataFrame, with_game: bool = False)
     return found
 
 
-def _drawings(study: Study, distributions: pd.DataFrame) -> Iterator[Drawing | None]:
+def in_order(study: Study, distributions: pd.DataFrame) -> Iterator[Drawing | None]:
+    """The figures of a study, each made only when it is asked for."""
     yield from (of_sweeps := list(_of_sweeps(study)))
-    if convergence := charts.convergence(study):
+    if study.is_played and (convergence := charts.convergence(study)):
         yield from agreement.by_trials(convergence)
     # Without a sweep, the values themselves are the main figure, unless there is next to none.
     is_wanted = not of_sweeps and (

@@ -20,12 +20,15 @@ from matplotlib.axis import Axis
 from matplotlib.figure import Figure, FigureBase
 from matplotlib.lines import Line2D
 
+from pipeline.errors import InputError
+from pipeline.support import files
 from pipeline.support.wording import counted, printable
 
 # Okabe and Ito's palette, which stays distinct under colour blindness, without its yellow.
 PALETTE = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 MARKERS = "osD^PX*"
 BLUE, ORANGE, INK, PALE = PALETTE[0], PALETTE[1], "#222222", "#dddddd"
+SUFFIXES = (".png", ".svg", ".pdf")
 WIDTH = 7.5  # inches
 SMALLEST = 1e-20  # where a log scale of chances ends
 
@@ -63,6 +66,14 @@ class Drawing:
     def save(self, stem: Path, subject: str = "") -> None:
         """Write it as PNG and SVG. No display or backend is involved."""
         self.write(Path(f"{stem}.png"), Path(f"{stem}.svg"), subject=subject)
+
+    def export(self, path: Path, subject: str = "") -> None:
+        """Write it to a file that the user names."""
+        if path.suffix.lower() not in SUFFIXES:
+            raise InputError(f"cannot draw {path}; end its name with {', '.join(SUFFIXES)}")
+        with files.writing(path):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            self.write(path, subject=subject)
 
     def write(self, *paths: Path, subject: str = "") -> None:
         """Write it in the format that each path's ending names."""
