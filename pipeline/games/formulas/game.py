@@ -19,7 +19,7 @@ from pipeline.games.parameters import Named, Parameter, Whole
 from pipeline.support import fingerprint
 
 OUTCOMES, STATISTICS = ("yes", "no"), {"total": "the value of the formula"}
-DICE_AT_ONCE = 2**17  # so that a batch's faces stay in the processor's cache
+DICE_AT_ONCE = 2**19  # so that a batch's faces stay in the processor's cache
 
 
 class Notation(Parameter):
@@ -81,7 +81,8 @@ def _kernel(params: Params, key: Key, first: int, count: int) -> Sequence[Any]:
     from pipeline.dice import vector
 
     def apply(function: Any, left: Any, right: Any) -> Any:
-        return np.int64({max: np.maximum, min: np.minimum}.get(function, function)(left, right))
+        function = {max: np.maximum, min: np.minimum}.get(function, function)
+        return np.int64(function(np.int64(left), np.int64(right)))
 
     roll = functools.partial(vector.faces, key, first, count)
     values = {at: a if type(a) is int else rolling.many(a, roll) for at, a in params._atoms.items()}

@@ -30,11 +30,12 @@ def _throws(pool: Pool, die: Die) -> Iterator[int]:
             return
 
 
-def many(pool: Pool, roll: Callable[[int, int, int], Any]) -> Any:
-    """Its value in each trial. `roll(number, dice, sides)` gives faces by die and trial."""
+def many(pool: Pool, roll: Callable[..., Any]) -> Any:
+    """Its value in each trial. `roll(number, dice, sides, dtype)` gives faces by die and trial."""
+    dtype = np.int16 if max(pool.dice, 1) * pool.throws * len(pool.faces) < 2**15 else np.int64
 
     def throw(number: int) -> Any:
-        faces = roll(number, pool.dice, len(pool.faces) - len(pool.barred))
+        faces = roll(number, pool.dice, len(pool.faces) - len(pool.barred), dtype)
         faces += pool.faces[0] - 1
         return faces + len(pool.barred) * (faces >= pool.barred.start) if pool.barred else faces
 
@@ -47,8 +48,8 @@ def many(pool: Pool, roll: Callable[[int, int, int], Any]) -> Any:
         if pool.throws == 1 or not (goes_on := goes_on & (faces == pool.faces[-1])).any():
             break
     if (dropped := pool.dice - len(pool.kept)) == 1 and pool.successes is None:  # needs no sort
-        return np.sum(totals, 0) - (np.min if pool.kept.start else np.max)(totals, 0)
+        return np.sum(totals, 0, dtype) - (np.min if pool.kept.start else np.max)(totals, 0)
     kept: Any = np.sort(totals, 0)[pool.kept] if dropped else totals
     if pool.successes is not None:
         kept = (kept >= pool.successes.start) & (kept < pool.successes.stop)
-    return kept.sum(0)
+    return kept.sum(0, dtype)

@@ -14,6 +14,7 @@ from pipeline.errors import InputError, PastLimit
 from pipeline.games.definition import FULL, by_the_rules
 from pipeline.games.formulas.game import ROLL
 from pipeline.games.formulas.syntax import Formula
+from tests.helpers import cli
 
 TESTS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 SIGNS = TESTS | {"==": operator.eq, "!=": operator.ne, "max": max, "min": min}
@@ -117,6 +118,14 @@ def test_the_kernel_rolls_the_trials_of_the_rules(formula, first):
     rows = [by_the_rules(events, setup.outcomes, setup.statistics, trial) for trial in trials]
     assert list(zip(*(array.tolist() for array in arrays), strict=True)) == rows
     assert {row[1] if setup.statistics else 1 - row[0] for row in rows} <= set(law)
+
+
+@pytest.mark.parametrize(
+    "text", ["d30000*d30000", "9d9000", "2d16383", "0d99999r1", "3d900!cs>99999", "d1000000r<9"]
+)
+def test_large_values_do_not_overflow(text):
+    words = "simulate", text, "exact=no", "trials=50", "--table=trials", "--format=csv"
+    assert cli(*words).stdout == cli(*words, "--engine=die").stdout
 
 
 @given(formulas())
