@@ -220,3 +220,16 @@ def test_factors_step_in_where_iterating_fails(rounds, monkeypatch):
     for name, value in {"STAGE": 5, "MAX_OPERATIONS": 0, "MAX_REFINEMENTS": rounds}.items():
         monkeypatch.setattr(sparse, name, value)
     assert pipeline.exact(game(ring))["exact_mean"].item() == pytest.approx(expected, rel=1e-11)
+
+
+def test_one_wide_option_does_not_stand_for_all(monkeypatch):
+    monkeypatch.setattr(growth, "USUAL", growth.USUAL._replace(moves=20_000))
+
+    def step(at, play):
+        kept = play.choose(range(10))
+        hand, _ = play.draw(range(20), 1 if kept else 4)
+        return End(top=max(hand))
+
+    # The highest of 4 among 0 to 19 has the mean 4 × 21 / 5 − 1.
+    found = pipeline.exact(game(step, goals=("max top",)))
+    assert found["exact_mean"].item() == pytest.approx(15.8)

@@ -261,7 +261,7 @@ class _Explorer:
 
     def check_limits(self) -> None:
         growth.check_positions(self.listed, len(self.endings), growth.USUAL)
-        rolls = [(asked.at, len(asked.answers)) for asked in self.play.script if asked.kind != GO]
+        rolls = [(asked.at, len(asked.answers)) for asked in self.play.script if asked.kind > GO]
         counts = self.moves, len(self.kind), len(self.target)
         growth.check_moves(self.listed, *counts, rolls, growth.USUAL)
         self.report(growth.progress(len(self.listed), self.moves), None)
