@@ -129,7 +129,7 @@ def _for_so_long(series):
     job, began = schedule.Job(series, [10**13], {}), time.perf_counter()
     with contextlib.closing(Cores(1)) as pool, progress.until(time.monotonic() + SECONDS):
         schedule.play([job], pool, Checkpoints())
-    return (10**13 - job.to_play) / (time.perf_counter() - began), job.engine
+    return (10**13 - job.to_play) / (time.perf_counter() - began), job.latest.engine
 
 
 def against_c() -> None:
