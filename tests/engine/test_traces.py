@@ -380,3 +380,8 @@ def test_a_source_that_is_not_the_functions_is_not_screened(tmp_path):
     path.write_text("def step(n):\n    return abs(n)  # mended")
     linecache.clearcache()
     assert "source of step cannot be found" in screening.doubt(Dependencies(names["step"]))
+
+
+@pytest.mark.parametrize("name", ["blackjack", "cant-stop", "farkle", "risk"])
+def test_type_annotations_do_not_keep_a_game_from_being_learnt(name):
+    assert solved(f"{name} exact=no", Depth(to_be_played=True)).setup.kernel.data.obstacle == ""

@@ -49,6 +49,8 @@ def doubt(needs: Dependencies) -> str:
 
 def _is_safe(name: str, thing: Any) -> bool:
     library, _, member = name.partition(".")
+    if library == "types":
+        return member in ("GenericAlias", "UnionType")  # as in a type annotation
     if library == "builtins":
         is_error = isinstance(thing, type) and issubclass(thing, BaseException)
         return is_error or member in _BUILTINS.split()
