@@ -12,7 +12,6 @@ from hypothesis import HealthCheck, settings
 from pipeline.games import registry
 from pipeline.reporting import style
 from pipeline.support import progress
-from pipeline.workflow import solutions
 from tests.helpers import cases
 
 settings.register_profile(
@@ -47,13 +46,6 @@ def _with_draft_figures(request, monkeypatch):
 
     if not request.node.get_closest_marker("pictures"):
         monkeypatch.setattr(style.Drawing, "save", save)
-
-
-@pytest.fixture(autouse=True)
-def _without_solving_processes(request, monkeypatch):
-    """They would take the cores from other tests, so only their own tests have them."""
-    if not request.path.match("workflow/test_solutions.py"):
-        monkeypatch.setattr(solutions, "ALONE_SECONDS", 3600)
 
 
 @pytest.fixture(autouse=True)

@@ -132,8 +132,6 @@ class Definition:
     rules: str = ""  # in full, where the summary does not say it all
     # For a `Rules` game: a setup that plays the same trials without a graph, and cannot solve.
     unexplored: Callable[[Params], Setup] | None = None
-    # The installed modules to pickle with it for another process; None if it cannot be sent.
-    modules: Sequence[str] | None = ()
     default_trials: int | None = None  # for a game that is too slow for the usual number
     sources: Mapping[Path, str] = field(default_factory=dict)  # a hash of each of a user's files
 

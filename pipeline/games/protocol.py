@@ -107,7 +107,6 @@ class ExtendedGame(Game):
             self.aliases,
             self.key_advice,
             self.rules,
-            modules=() if self.folder else None,
         )
 
     def _events(self, params: Params) -> Events:

@@ -1,14 +1,10 @@
-"""Keeps solutions that were slow to find, as plain arrays, for a rerun to use."""
+"""Keeps the latest solutions that were slow to find in the user's cache, as plain arrays."""
 
 import contextlib
-import contextvars
-import shutil
 import time
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -19,79 +15,22 @@ Arrays = Mapping[str, Any]
 
 WORTH_KEEPING = 0.1  # seconds
 MOST_LASTING = 24
-
-
-@dataclass(frozen=True)
-class Folders:
-    """Where solutions are looked for, and where new ones wait until a run may write."""
-
-    kept: Path | None = None
-    new: Path | None = None
-
-
-_folders = contextvars.ContextVar("folders", default=Folders())  # noqa: B039
-
-
-def folders() -> Folders:
-    """The folders that are in use."""
-    return _folders.get()
-
-
-@contextlib.contextmanager
-def using(chosen: Folders) -> Iterator[None]:
-    """Use these folders within the block. Outside such a block nothing is cached."""
-    token = _folders.set(chosen)
-    try:
-        yield
-    finally:
-        _folders.reset(token)
-
-
-def solution(identity: Callable[[], object], solve: Callable[[], Arrays]) -> Arrays:
-    """What `solve` gives, or gave before for the same identity and the same code."""
-    kept, new = folders().kept, folders().new
-    if not kept and not new:
-        return solve()
-    name = f"{_code()}-{fingerprint.of(identity())}.npz"
-    damage = (OSError, ValueError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)
-    if kept and (kept / name).exists():
-        with (
-            contextlib.suppress(*damage),
-            (kept / name).open("rb") as file,
-            np.load(file) as stored,
-        ):
-            arrays = dict(stored)
-            if len(arrays) == arrays.pop("count", -1) + 1:
-                return arrays
-    began, found = time.monotonic(), solve()
-    if new and found and time.monotonic() - began >= WORTH_KEEPING:
-        with contextlib.suppress(OSError):
-            np.savez(new / name, count=len(found), **found)
-    return found
+_DAMAGE = (OSError, ValueError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)
 
 
 def lasting(identity: object, solve: Callable[[], Arrays], is_fresh: bool = False) -> Arrays:
-    """Like `solution`, but kept in the user's cache, for a solution that every command needs."""
-    folder = files.user_cache("solutions")
-    with using(Folders(None if is_fresh else folder, folder)):
-        found = solution(lambda: identity, solve)
-    with contextlib.suppress(OSError):
-        every = sorted(folder.glob("*.npz"), key=lambda p: p.stat().st_mtime) if folder else []
-        for path in every[:-MOST_LASTING]:
-            path.unlink()
+    """What `solve` gives, or gave before for the same identity and the same code."""
+    if not (folder := files.user_cache("solutions")):
+        return solve()
+    path = folder / f"{fingerprint.of(fingerprint.of_source('**/*.py'), identity)}.npz"
+    with contextlib.suppress(*_DAMAGE), path.open("rb") as file, np.load(file) as stored:
+        if not is_fresh and len(arrays := dict(stored)) == arrays.pop("count", -1) + 1:
+            return arrays
+    began, found = time.monotonic(), solve()
+    if found and time.monotonic() - began >= WORTH_KEEPING:
+        with contextlib.suppress(OSError):
+            np.savez(path, count=len(found), **found)
+            every = sorted(folder.glob("*.npz"), key=lambda kept: kept.stat().st_mtime)
+            for old in every[:-MOST_LASTING]:
+                old.unlink()
     return found
-
-
-def keep(new: Path, kept: Path) -> None:
-    """Move new solutions to `kept`, and delete those of other code. A failure costs only time."""
-    with contextlib.suppress(OSError):
-        for path in new.iterdir():
-            kept.mkdir(exist_ok=True)
-            shutil.move(path, kept / path.name)
-        for path in kept.glob("*.npz"):
-            if not path.name.startswith(_code()):
-                path.unlink()
-
-
-def _code() -> str:
-    return fingerprint.of_source("**/*.py")[:12]

@@ -2,7 +2,6 @@
 
 import contextlib
 import logging
-import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -27,13 +26,12 @@ from pipeline.store import frames, parquet, reader
 from pipeline.store.columns import KEY, Layout
 from pipeline.store.frames import TESTED, Results
 from pipeline.store.writer import Parts, Writer, layouts, widen
-from pipeline.support import files, fingerprint, solution_cache
+from pipeline.support import files, fingerprint
 from pipeline.support.limits import MAX_SIMPLIFIED, USUAL_CONDITIONS
 from pipeline.support.wording import counted
 from pipeline.workflow import result_tables, single_trials
 from pipeline.workflow.solver import SeriesKey, Solved, Solver, solve
 
-SOLUTIONS = Path(files.CACHE, "solutions")
 MAX_CHOICES, MAX_CHOICES_A_CONFIG = 200_000, 2_000_000  # stored rows
 
 Jobs = dict[SeriesKey, Job]
@@ -62,12 +60,8 @@ def run(
 
     What is returned has the tested tables, and any further ones that are `wanted`.
     """
-    with contextlib.ExitStack() as stack:
-        new_solutions = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        plan = _plan(places, out, options, new_solutions)
-        pool = stack.enter_context(contextlib.closing(_pool(options)))
-        workspace = stack.enter_context(files.locked(out, "run"))
-        solution_cache.keep(new_solutions, out / SOLUTIONS)
+    plan = _plan(places, options)
+    with contextlib.closing(_pool(options)) as pool, files.locked(out, "run") as workspace:
         _layouts(plan, out)  # refuses a clash of columns before anything is played
         single_trials.warn_if_too_large([solved for _, solved in plan], out)
         checkpoints = Checkpoints(out / files.CACHE)
@@ -93,7 +87,7 @@ def simulate(config: Config, wanted: Collection[str] = (), options: Options = US
 
 def dry_run(places: Sequence[Path], out: Path, options: Options) -> tuple[pd.DataFrame, int, float]:
     """The experiments with the trials that each has `done`; the trials to play; and the seconds."""
-    plan = _plan(places, out, options, None)
+    plan = _plan(places, options)
     _layouts(plan, out)  # refuses a clash of columns
     single_trials.warn_if_too_large([solved for _, solved in plan], out)
     jobs = _jobs(plan, options, Checkpoints(out / files.CACHE, read_only=True))
@@ -110,26 +104,23 @@ def dry_run(places: Sequence[Path], out: Path, options: Options) -> tuple[pd.Dat
     return listing, sum(job.to_play for job in jobs.values()), seconds
 
 
-def _plan(places: Sequence[Path], out: Path, options: Options, new_solutions: Path | None) -> Plan:
+def _plan(places: Sequence[Path], options: Options) -> Plan:
     faults = Faults()
     configs, solver = read_all(places, faults), Solver(faults, options.workers)
     faults.check()  # at once, since solving can take a while
-    depths = [replace(_depth(config), is_fresh=options.fresh) for config in configs]
-    folders = solution_cache.Folders(None if options.fresh else out / SOLUTIONS, new_solutions)
-    with solution_cache.using(folders):
-        pairs = list(zip(configs, depths, strict=True))
-        solver.solve_ahead((e, depth) for config, depth in pairs for e in config.experiments)
-        plan = [(config, solver.solve(config, depth)) for config, depth in pairs]
+    plan = [(config, solver.solve(config, _depth(config, options.fresh))) for config in configs]
     faults.check()
     return plan
 
 
-def _depth(config: Config) -> Depth:
+def _depth(config: Config, is_fresh: bool) -> Depth:
     """How much to work out for each game of a config whose results will be stored."""
     games = len({experiment.label for experiment in config.experiments})
     rows = min(MAX_CHOICES, MAX_CHOICES_A_CONFIG // games)
     conditions = USUAL_CONDITIONS if games <= MAX_SIMPLIFIED else None
-    return Depth(policies=True, policy_rows=rows, conditions=conditions, to_be_played=True)
+    return Depth(
+        policies=True, policy_rows=rows, conditions=conditions, to_be_played=True, is_fresh=is_fresh
+    )
 
 
 def _pool(options: Options) -> Pool:

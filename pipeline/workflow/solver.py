@@ -2,17 +2,29 @@
 
 import contextlib
 import logging
+import time
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
+import scipy.linalg  # noqa: F401 (so that its BLAS is among those limited to one thread)
+from threadpoolctl import ThreadpoolController
+
 from pipeline.comparison import binomial
-from pipeline.config.experiment import Config, Experiment, Faults, Precision, Solving
+from pipeline.config.experiment import (
+    MAX_FAULTS_SHOWN,
+    Config,
+    Experiment,
+    Faults,
+    Precision,
+    Solving,
+)
 from pipeline.errors import InputError, PastLimit, warn
 from pipeline.games.definition import FULL, Columns, Definition, Depth, Setup
 from pipeline.records import Distribution, Exact, Tally
 from pipeline.runner import Engine, schedule
 from pipeline.runner.chunks import Series
 from pipeline.runner.pool import Cores
+from pipeline.support import progress
 from pipeline.support.wording import listing
 from pipeline.workflow import series, solutions
 from pipeline.workflow.solutions import Answer, Solution, unsolved
@@ -21,7 +33,10 @@ SeriesKey = tuple[str, str, int]  # fingerprint, label and seed
 _Key = tuple[Definition, str, Solving]
 PILOT_SIZES = [1000 * 4**n for n in range(7)]
 ENOUGH_HITS = 100  # of the rarest outcome, for a precision that is a share of its chance
+SILENT_SECONDS = 0.5  # a sweep that is solved sooner shows no progress
 
+# The matrices are small, and a sum must not depend on how many threads have shared it.
+_blas = ThreadpoolController()
 log = logging.getLogger(__name__)
 
 
@@ -63,15 +78,22 @@ class Solver:
         self._told: set[Definition] = set()
 
     def solve_ahead(self, wanted: Iterable[tuple[Experiment, Depth]]) -> None:
-        """Solve many games at once, which can use all cores."""
-        tasks: dict[_Key, solutions.Task] = {}
+        """Solve some games, until more are refused than can be shown."""
+        tasks: dict[_Key, tuple[Experiment, Depth]] = {}
         for experiment, depth in wanted:
             if experiment.solving is not Solving.NO and _key(experiment) not in self._solutions:
+                tasks.setdefault(_key(experiment), (experiment, depth))
+        refused, due = 0, time.monotonic() + SILENT_SECONDS
+        with _blas.limit(limits=1), progress.announced("Solving") as report:
+            for done, (key, (experiment, depth)) in enumerate(tasks.items(), 1):
                 is_patient = depth.is_patient or experiment.solving is Solving.YES
                 asked = replace(depth, is_patient=is_patient, workers=self._workers)
-                tasks.setdefault(_key(experiment), (experiment.game, experiment.params, asked))
-        answers = solutions.solve_all(list(tasks.values()), self._workers)
-        self._solutions |= zip(tasks, answers, strict=False)
+                self._solutions[key] = solutions.solve(experiment.game, experiment.params, asked)
+                refused += type(self._solutions[key]) is InputError
+                if refused > MAX_FAULTS_SHOWN:
+                    break
+                if len(tasks) > 1 and time.monotonic() > due:
+                    report(f"Solved {done:,} of {len(tasks):,} games", done / len(tasks))
 
     def solve(self, config: Config, depth: Depth) -> list[Solved]:
         """A config's experiments, each once. Those that are refused go into `faults`."""

@@ -21,7 +21,6 @@ import pytest
 from pipeline.analysis import contents
 from pipeline.games import registry
 from pipeline.reporting import style
-from pipeline.workflow import solutions
 from tests.helpers import cli, run_configs, write
 from tests.reporting import chromium
 from tests.rules.games import RACE, save
@@ -185,7 +184,6 @@ def report(tmp_path_factory):
     with (
         contextlib.chdir(folder),
         mock.patch.object(style.Drawing, "save", blank),
-        mock.patch.object(solutions, "ALONE_SECONDS", 3600),
         mock.patch.dict(registry.GAMES),
     ):
         save(RACE, "configs/my game.py")

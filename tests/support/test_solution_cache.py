@@ -1,71 +1,46 @@
-"""Solutions are kept for a rerun, as plain data."""
+"""Slow solutions are kept in the user's cache, as plain data."""
 
-from pathlib import Path
-
+import numpy as np
 import pytest
 
-from pipeline.engine.solver import absorption, policy_iteration
-from pipeline.games.two_bust import chain, optimal, simple_play
-from pipeline.support import solution_cache
-from tests.helpers import cli, snapshot, write
-from tests.rules.games import RACE, save
-
-KEPT = Path("results/.cache/solutions")
-EVERY = 8  # of two games: the policy, the chain, and each seat's best response to a random rival
+from pipeline.support import fingerprint, solution_cache
 
 
 @pytest.fixture
-def solves(monkeypatch):
-    """Runs a command, and returns how often a solver was called."""
-    calls = []
-    for module, name in (
-        (chain, "solve"),
-        (optimal, "_solve"),
-        (absorption, "solve"),
-        (policy_iteration, "solve"),
-    ):
-        real = getattr(module, name)
-        monkeypatch.setattr(module, name, lambda *a, real=real: calls.append(1) or real(*a))
+def solves(monkeypatch, tmp_path):
+    """Asks for a solution, and returns whether it had to be found."""
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
     monkeypatch.setattr(solution_cache, "WORTH_KEEPING", 0)
-    save(RACE, "configs/race.py")
-    write("game: [pig, race.py]\nplayers: optimal\nwin_above: 15\ntrials: 99")
 
-    def run(*words):
-        calls.clear()
-        optimal._solution.cache_clear()
-        simple_play.rows_of.cache_clear()
-        cli(*words, *["--workers", 1] * (words[0] == "run"), "--format", "csv")
-        return len(calls)
+    def ask(identity="game", is_fresh=False):
+        calls = []
 
-    return run
+        def solve():
+            calls.append(identity)
+            return {"a": np.arange(3), "b": np.ones(2)}
+
+        found = solution_cache.lasting(identity, solve, is_fresh)
+        assert {name: list(array) for name, array in found.items()} == {"a": [0, 1, 2], "b": [1, 1]}
+        return bool(calls)
+
+    return ask
 
 
-def test_a_rerun_solves_nothing_but_compare_and_fresh_do(solves):
-    assert solves("run") == EVERY
-    before = snapshot()
-    assert solves("run") == 0
-    assert snapshot() == before
-    assert solves("compare") == 2
-    assert solves("run", "--fresh") == EVERY
-    save(RACE.replace("face == 1", "face == 2"), "configs/race.py")
-    assert solves("run") == EVERY // 2
+def test_only_the_same_question_is_answered_from_the_cache(solves):
+    assert [solves(), solves(), solves("other"), solves(is_fresh=True)] == [True, False, True, True]
 
 
 @pytest.mark.parametrize(
     "damage", [lambda b: b"", lambda b: b[:-30], lambda b: b.replace(b"  \n", b" \n\n")]
 )
-def test_a_damaged_solution_is_found_again(solves, damage):
-    solves("run")
-    before = snapshot()
-    for path in KEPT.iterdir():
-        path.write_bytes(damage(path.read_bytes()))
-    assert solves("run") == EVERY
-    assert snapshot() == before
-    assert solves("run") == 0
+def test_a_damaged_solution_is_found_again(solves, damage, tmp_path):
+    solves()
+    (path,) = tmp_path.rglob("*.npz")
+    path.write_bytes(damage(path.read_bytes()))
+    assert [solves(), solves()] == [True, False]
 
 
-def test_those_of_other_code_are_not_used_or_kept(solves, monkeypatch):
-    solves("run")
-    monkeypatch.setattr(solution_cache, "_code", lambda: "later")
-    assert solves("run") == EVERY
-    assert {path.name.partition("-")[0] for path in KEPT.iterdir()} == {"later"}
+def test_those_of_other_code_are_not_used(solves, monkeypatch):
+    solves()
+    monkeypatch.setattr(fingerprint, "of_source", lambda pattern: "later")
+    assert solves()

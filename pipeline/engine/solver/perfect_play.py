@@ -8,14 +8,12 @@ from typing import Any
 
 from pipeline.description import BEST_RESPONSE, OPTIMAL
 from pipeline.engine.graph import markov_chain
-from pipeline.engine.graph.arrays import Graph
 from pipeline.engine.graph.explorer import Explored
 from pipeline.engine.solver import policy_iteration
 from pipeline.engine.solver.policy_iteration import Policy
 from pipeline.errors import unknown
 from pipeline.rules import diagnostics, seats
 from pipeline.rules.seats import Seated
-from pipeline.support import fingerprint, solution_cache
 
 Explore = Callable[[Seated], Explored]
 
@@ -88,18 +86,6 @@ def chain_of(
     return markov_chain.of(explore(_seated(game, players, solved)).graph)
 
 
-def best_policy(graph: Graph, goals: Mapping[int, str]) -> Policy:
-    """Perfect play on a graph, which a rerun takes from the cache."""
-
-    def identity() -> str:
-        return fingerprint.of(goals, *(getattr(graph, f.name) for f in dataclasses.fields(graph)))
-
-    def solve() -> solution_cache.Arrays:
-        return policy_iteration.solve(graph, goals)._asdict()
-
-    return Policy(**solution_cache.solution(identity, solve))
-
-
 def _solve(explored: Explored) -> PerfectPlay:
     game, graph = explored.positions.game, explored.graph
     goals = {seat: goal for seat, goal in enumerate(game.goals, 1) if seat not in game.deciders}
@@ -111,7 +97,7 @@ def _solve(explored: Explored) -> PerfectPlay:
         remedy = "(a goal's statistic is one that End or play.count gives)"
         raise diagnostics.refusal(type(game.rules), f"in goals, {problem} {remedy}")
     try:
-        return PerfectPlay(explored, goals, best_policy(graph, goals))
+        return PerfectPlay(explored, goals, policy_iteration.solve(graph, goals))
     except policy_iteration.Boundless as cycle:
         raise explored.refusal(
             cycle.nodes,

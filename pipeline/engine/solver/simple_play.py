@@ -12,7 +12,7 @@ from scipy.sparse import csgraph
 
 from pipeline.engine.graph.arrays import END, GO, Graph, Indices
 from pipeline.engine.solver import choices, fields, policy_iteration
-from pipeline.engine.solver.perfect_play import PerfectPlay, best_policy
+from pipeline.engine.solver.perfect_play import PerfectPlay
 from pipeline.engine.solver.subgraph import Subgraph
 from pipeline.errors import InputError
 from pipeline.rules.throws import Dice
@@ -86,7 +86,7 @@ class _Seat:
         """The worth of the best response to a random rival, if there is one."""
         for graph in self.graphs[1:]:
             with contextlib.suppress(InputError, policy_iteration.Boundless):
-                values = best_policy(graph, self.solution.goals).values
+                values = policy_iteration.solve(graph, self.solution.goals).values
                 return float(self.scale.worth(values[graph.start], self.rewards))
         return None
 

@@ -83,7 +83,6 @@ def define(kind: type[Rules], origin: Origin = Origin.USER, file: str = "") -> D
         key_advice=declaration.constants(kind) | {"strategies": _NO_NAMED_RULES},
         rules=inspect.cleandoc(kind.__doc__ or ""),
         unexplored=game.unexplored,
-        modules=_modules(kind),
         default_trials=declaration.default_trials(kind, game.parameters),
     )
 
@@ -107,9 +106,6 @@ class _Game:
     def __init__(self, kind: type[Rules], parameters: Sequence[Any], seats: Sequence[Any]) -> None:
         self.kind, self.parameters, self.seats = kind, parameters, seats
         self.is_registered = False
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _Game, (self.kind, self.parameters, self.seats)  # without the solutions
 
     @functools.cached_property
     def solutions(self) -> PerfectPlayCache:

@@ -18,7 +18,7 @@ Values are indexed `[seat, opponent, own score]`, with seats 0 and 1.
 """
 
 import functools
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -28,7 +28,6 @@ from pipeline.games.two_bust.params import BaseParams
 from pipeline.games.two_bust.policy import ALWAYS_ROLL, Choices, Policy
 from pipeline.games.two_bust.turns import Array
 from pipeline.markov.dense import fixed_point
-from pipeline.support import solution_cache
 from pipeline.support.jit import jit, step
 
 # Some choices are exact ties, which rounding would settle differently on each machine.
@@ -69,11 +68,7 @@ class Values(NamedTuple):
 
 def perfect_play(params: BaseParams, given: Given = None) -> tuple[Policy, Policy]:
     """The best strategy for each seat; or, with one seat's policy `given`, the best response."""
-    kept = _solution(params, given)
-    first, second = (
-        Policy(tuple(kept[f"shape{n}"].tolist()), kept[f"cells{n}"].tobytes()) for n in (0, 1)
-    )
-    return first, second
+    return _solve(params, given)[0]
 
 
 def lead_of_rolling(params: BaseParams, given: Given, seat: int) -> Array:
@@ -82,7 +77,7 @@ def lead_of_rolling(params: BaseParams, given: Given, seat: int) -> Array:
     Where the second seat has a last reply, it has rows for the scores above the mark too.
     """
     problem, size = _problem(params, given), params.win_above + 1
-    passing, prize = 1 - _solution(params, given)["start"][1 - seat].T, problem.prize[seat]
+    passing, prize = 1 - _solve(params, given)[1][1 - seat].T, problem.prize[seat]
     if seat == 1 and params.equal_turns:
         prize = np.vstack([prize, _overtakes(turns.one_roll(params)).T])
         passing = np.vstack([passing, np.zeros((len(prize) - size, size))])
@@ -97,12 +92,9 @@ def lead_of_rolling(params: BaseParams, given: Given, seat: int) -> Array:
 
 
 @functools.lru_cache(maxsize=64)
-def _solution(params: BaseParams, given: Given) -> solution_cache.Arrays:
+def _solve(params: BaseParams, given: Given) -> tuple[tuple[Policy, Policy], Array]:
+    """Both policies, and the values at the start of a turn."""
     turns.refuse_hopeless(params)
-    return solution_cache.solution(lambda: (params, given), lambda: _solve(params, given))
-
-
-def _solve(params: BaseParams, given: Given) -> solution_cache.Arrays:
     problem, size = _problem(params, given), params.win_above + 1
     rolls_on = np.ones((2, size, size if problem.busts_stay else 1, size), bool)
     start, choice, risk = np.zeros((3, 2, size, size))
@@ -112,11 +104,7 @@ def _solve(params: BaseParams, given: Given) -> solution_cache.Arrays:
         sweep(problem, solution, np.zeros((2, size)), True)
     else:
         _iterate_policies(problem, solution)
-    arrays: dict[str, Any] = {"start": start.copy()}
-    for seat, policy in enumerate(map(_policy, rolls_on)):
-        arrays[f"shape{seat}"] = np.array(policy.shape)
-        arrays[f"cells{seat}"] = np.frombuffer(policy.packed, np.uint8)
-    return arrays
+    return (_policy(rolls_on[0]), _policy(rolls_on[1])), start.copy()
 
 
 def _overtakes(roll: turns.Roll) -> Array:

@@ -2,7 +2,6 @@
 
 import contextlib
 import functools
-import json
 from collections.abc import Sequence
 
 import numpy as np
@@ -16,7 +15,6 @@ from pipeline.games.two_bust.policy import Policy, tabulate
 from pipeline.simplify import search
 from pipeline.simplify.conditions import Field
 from pipeline.simplify.decisions import Decisions, Floats, Performance, Row, Rule
-from pipeline.support import solution_cache
 
 OPTIONS = ("roll", "pass")
 MEANINGS = {
@@ -35,15 +33,6 @@ def rule_table(params: Params, seat: int, depth: Depth) -> list[Row]:
 @functools.lru_cache(maxsize=16)
 def rows_of(params: BaseParams, given: Given, seat: int, most: int) -> list[Row]:
     """The row of a seat, counted from 0. Its rival is the `given` one, or else can be anybody."""
-
-    def find() -> solution_cache.Arrays:
-        return {"rows": np.array(json.dumps(_rows(params, given, seat, most)))}
-
-    kept = solution_cache.solution(lambda: ("rule", params, given, seat, most), find)
-    return list(json.loads(kept["rows"].item()))
-
-
-def _rows(params: BaseParams, given: Given, seat: int, most: int) -> list[Row]:
     lead = optimal.lead_of_rolling(params, given, seat)
     at = opponent, score, banked = _choices(params, len(lead))
     seen = {"turn_total": score - banked, "score": score, "opponent": opponent, "banked": banked}
