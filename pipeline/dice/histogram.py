@@ -12,49 +12,24 @@ FEW_VALUES, MANY_VALUES = 16, 2**16
 COPIES = 8
 
 
-class Counting:
-    """Counts the values of many arrays.
+def histogram(values: Lanes) -> Histogram:
+    """How often each value occurs in an array.
 
-    >>> counting = Counting()
-    >>> counting.add(np.array([2, 0, 2], np.uint8))
-    >>> counting.histogram()
+    >>> histogram(np.array([2, 0, 2], np.uint8))
     Counter({2: 2, 0: 1})
     """
-
-    def __init__(self) -> None:
-        self._counters = np.zeros((0, COPIES), np.int64)  # [value, copy]
-        self._others = Histogram()  # for arrays with negative or large values
-
-    def add(self, values: Lanes) -> None:
-        """Count the values of another array."""
-        size = int(values.max()) + 1
-        if size > MANY_VALUES or (values.dtype.kind != "u" and values.min() < 0):
-            distinct, counts = np.unique(values, return_counts=True)
-            self._others.update(dict(zip(distinct.tolist(), counts.tolist(), strict=True)))
-            return
-        if size > len(self._counters):
-            counted, self._counters = self._counters, np.zeros((size, COPIES), np.int64)
-            self._counters[: len(counted)] = counted
-        if values.dtype.kind != "u" or not values.flags.c_contiguous:
-            self._counters[:size, 0] += np.bincount(values)
-        elif size * values.itemsize <= FEW_VALUES:
-            count_each(self._counters[:size], values.astype(u8, copy=False))
-        else:
-            count_in_turn(self._counters, values)
-
-    def histogram(self) -> Histogram:
-        """How often each value has occurred."""
-        every = self._counters.sum(axis=1)
-        (seen,) = every.nonzero()
-        counts = Histogram(dict(zip(seen.tolist(), every[seen].tolist(), strict=True)))
-        return counts + self._others if self._others else counts
-
-
-def histogram(values: Lanes) -> Histogram:
-    """How often each value occurs in an array."""
-    counting = Counting()
-    counting.add(values)
-    return counting.histogram()
+    low, high = 0 if values.dtype.kind == "u" else int(values.min()), int(values.max())
+    if high - low >= MANY_VALUES:
+        distinct, counts = np.unique(values, return_counts=True)
+        return Histogram(dict(zip(distinct.tolist(), counts.tolist(), strict=True)))
+    counters = np.zeros((high - low + 1, COPIES), np.int64)  # [value, copy]
+    values = np.subtract(values, low, dtype=np.int64) if low else values
+    if len(counters) <= FEW_VALUES:
+        count_each(counters, np.ascontiguousarray(values, u8))
+    else:
+        count_in_turn(counters, np.ascontiguousarray(values, u16))
+    (seen,) = (counts := counters.sum(axis=1)).nonzero()
+    return Histogram({low + at: int(counts[at]) for at in seen.tolist()})
 
 
 @jit

@@ -11,7 +11,6 @@ from pipeline.dice.stream import Key
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-    from pipeline.records import Tally
 
 BATCH = 2**19  # trials at a time: Python's overhead is small, and the results fit the CPU cache
 
@@ -38,16 +37,14 @@ class Retracted(Exception):
 
 @dataclass(frozen=True, eq=False)
 class Kernel:
-    """Functions that play many trials, with the data that they read. It can be sent to a worker.
+    """A function that plays many trials, with the data that it reads. It can be sent to a worker.
 
-    `play` and `tally` both take (data, key, first trial under that key, count).
+    `play` takes (data, key, first trial under that key, count).
     """
 
     data: Any
     # Returns an array of the outcomes' numbers, and then one for each statistic; or those by name.
     play: Callable[[Any, Key, int, int], Sequence[NDArray[Any]] | Played]
-    # Optional: a quicker way to what counting those arrays would give.
-    tally: Callable[[Any, Key, int, int], Tally] | None = None
     in_python: bool = False  # then it holds the GIL, and takes a process for each core
     modules: Sequence[str] = ()  # installed modules that are pickled with it, for a worker
     plainer: Kernel | None = None  # gives the same trials, and takes no shortcut

@@ -7,7 +7,7 @@ import pytest
 
 import pipeline
 from pipeline import End, InputError
-from pipeline.engine.kernel import lanes
+from pipeline.engine import kernel
 from pipeline.engine.solver import counters
 from tests.engine.helpers import playable
 from tests.helpers import cli
@@ -98,9 +98,8 @@ def test_a_total_of_2_to_the_64_is_not_taken_for_0():
         dataclasses.replace(block, gains=block.gains.astype("u8") << 12) for block in chain.blocks
     ]
     chain = dataclasses.replace(chain, blocks=blocks)
-    for play in (lanes.tally, lanes.play):
-        with pytest.raises(InputError, match=BEYOND):
-            play(chain, (1, 2), 0, 200)
+    with pytest.raises(InputError, match=BEYOND):
+        kernel.play(chain, (1, 2), 0, 200)
 
 
 @pytest.mark.parametrize(

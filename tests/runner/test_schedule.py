@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import pipeline
-from pipeline.dice.histogram import Counting
+from pipeline.dice.histogram import histogram
 from pipeline.runner import chunks, schedule
 from tests.helpers import cli, run_configs, snapshot, write
 
@@ -38,13 +38,6 @@ def played(monkeypatch):
     return run
 
 
-def histogram(*arrays):
-    counting = Counting()
-    for values in arrays:
-        counting.add(values)
-    return counting.histogram()
-
-
 @given(
     st.sampled_from([np.uint8, np.uint16, np.uint32, np.int64]),
     st.integers(1, 250),
@@ -57,7 +50,7 @@ def test_histograms_equal_numpys(dtype, top, size):
 
 def test_histograms_of_negative_and_of_huge_values():
     for values in ([-3, 0, -3], [10**15, 0]):
-        assert histogram(np.array([0, 7]), np.array(values)) == Counter([0, 7, *values])
+        assert histogram(np.array([0, 7, *values])) == Counter([0, 7, *values])
 
 
 @pytest.mark.parametrize(

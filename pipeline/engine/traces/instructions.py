@@ -3,6 +3,9 @@
 A slot holds the place of an instruction, or 0 where no step has gone yet.
 """
 
+from pipeline.dice.stream import WORD, faces_per_word
+from pipeline.rules.throws import Dice
+
 ADD, SUBTRACT, MULTIPLY, DIVIDE, MODULO, AND, OR, XOR = range(8)  # to, a, b
 LESS, EQUAL = 8, 9  # a, b, next if not, next if so
 SWITCH = 10  # a, lowest (a register), size, next if outside, and next for each value
@@ -25,3 +28,10 @@ GIVE_UP = 13  # this trial is for Python
 MAX_INPUT = 2**48  # in a position; the trial of a larger number is for Python
 MAX_TERM = 2**62
 INPUTS, TEMPORARIES, REGISTERS = 512, 8192, 2**17  # where each part ends; the last has constants
+
+
+def roll(to: int, dice: Dice, kind: int) -> list[int]:
+    """The instruction that rolls some dice into the registers from `to` on."""
+    per_word, faces = faces_per_word(dice.sides), len(dice.weights)
+    span, bounds = dice.sides**per_word, dice.bounds if faces < dice.sides else []
+    return [ROLL, to, dice.count, dice.sides, per_word, span, WORD % span, faces, kind, *bounds]

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from pipeline.dice.stream import WORD, faces_per_word
 from pipeline.engine.traces import instructions as ops
 from pipeline.engine.traces.shapes import Shape, Unlearnable
 from pipeline.engine.traces.trace import CONSTANT, DIE, INPUT, Event, Terms, Trace
@@ -95,7 +94,7 @@ class Tree:
         op, a, b, _ = event
         if op == ops.ROLL:
             dice = [self._temporary(self.terms[DIE, a, at]) for at in range(b.count)]
-            return self._write(op, dice[0] if dice else 0, *self._roll_operands(b)), 0, 0
+            return self._write(*ops.roll(dice[0] if dice else 0, b, self._kind(b))), 0, 0
         if op != ops.SWITCH:
             place = self._write(op, self._register(a), self._register(b), 0, 0)
             return place, place + 3, 0
@@ -104,14 +103,10 @@ class Tree:
         place = self._write(op, self._register(a), self._constant(lowest), size, *[0] * (size + 1))
         return place, place + 4, lowest - 1
 
-    def _roll_operands(self, dice: Dice) -> list[int]:
-        per_word, faces = faces_per_word(dice.sides), len(dice.weights)
-        span, bounds = dice.sides**per_word, dice.bounds if faces < dice.sides else []
+    def _kind(self, dice: Dice) -> int:
         if isinstance(dice, OpenChoice):
-            kind = ops.CHOICE + dice.seat
-        else:
-            kind = self.dice.setdefault(dice, len(self.dice))
-        return [dice.count, dice.sides, per_word, span, WORD % span, faces, kind, *bounds]
+            return ops.CHOICE + dice.seat
+        return self.dice.setdefault(dice, len(self.dice))
 
     def _write_finish(self, trace: Trace, finish: Finish) -> None:
         def register(number: Any) -> int:

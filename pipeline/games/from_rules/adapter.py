@@ -40,7 +40,7 @@ from pipeline.support.dependencies import Dependencies
 if TYPE_CHECKING:
     from pipeline.engine.graph.markov_chain import MarkovChain
     from pipeline.engine.solver.perfect_play import Explore, PerfectPlay, PerfectPlayCache
-    from pipeline.records import Exact, Tally
+    from pipeline.records import Exact
 
 _NO_NAMED_RULES = "this game's strategies are methods of its class, under @pipeline.strategy"
 # Keys of a command that a parameter would hide.
@@ -221,8 +221,8 @@ class _Game:
         self.check_names(
             Description(declaration.name_of(self.kind), "", [], chain.outcomes, statistics)
         )
-        code = fingerprint.of_source("dice/*.py", "engine/kernel/*.py", "rules/*.py")
-        kernel = Kernel(chain, _play, _tally)
+        code = fingerprint.of_source("dice/*.py", "engine/**/*.py", "rules/*.py")
+        kernel = Kernel(chain, _play)
         if not chain.is_playable:
             by_its_step = self.unexplored(params)
             code, kernel = by_its_step.fingerprint, by_its_step.kernel
@@ -280,15 +280,9 @@ def _events(game: Seated, dice: TrialDice) -> Iterator[object]:
 
 
 def _play(chain: MarkovChain, key: Key, first: int, count: int) -> Sequence[Any]:
-    from pipeline.engine.kernel import lanes
+    from pipeline.engine import kernel
 
-    return lanes.play(chain, key, first, count)
-
-
-def _tally(chain: MarkovChain, key: Key, first: int, count: int) -> Tally:
-    from pipeline.engine.kernel import lanes
-
-    return lanes.tally(chain, key, first, count)
+    return kernel.play(chain, key, first, count)
 
 
 def _solve(chain: MarkovChain, depth: Depth) -> Exact:

@@ -50,7 +50,7 @@ class Steps:
         """The kernel, which takes these installed modules with it."""
         plain = Steps(self.game, self.digest, may_learn=False)
         plainer = plain.kernel(modules, doubt) if self.may_learn else None
-        return Kernel(self, Steps.play, None, True, modules, plainer, doubt=doubt)
+        return Kernel(self, Steps.play, True, modules, plainer, doubt=doubt)
 
     def play(self, key: Key, first: int, count: int) -> Played:
         """The results of some trials."""

@@ -1,1 +1,0 @@
-"""Plays a game's graph in compiled vector lanes."""
