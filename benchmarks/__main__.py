@@ -8,7 +8,7 @@ from pathlib import Path
 from llvmlite import binding
 from loky import cpu_count
 
-from benchmarks import commands, kernels, large_games, own_games, score_card, solvers
+from benchmarks import commands, functions, kernels, large_games, own_games, score_card, solvers
 
 PARTS = {
     "peers": kernels.against_peers,
@@ -22,6 +22,7 @@ PARTS = {
     "graphs": own_games.commands,
     "explorer": own_games.against_python,
     "plain": large_games.plain,
+    "functions": functions.measure,
     "learnt": large_games.learnt,
     "snakes": large_games.against_c,
     "first": large_games.first_answers,

@@ -168,6 +168,15 @@ def ending(
     return {n: whole(v, f"the statistic {n}", -MAX_STATISTIC, MAX_STATISTIC) for n, v in values}
 
 
+def found_outcome(outcome: Any, found: Sequence[str]) -> None:
+    """Check an outcome of a game that does not list its outcomes."""
+    if isinstance(outcome, str) and outcome not in found:
+        raise Misuse(
+            f"the outcome {outcome!r} is in no `return` statement, and none of the first trials "
+            f"gave it; list all outcomes in an annotation: -> Literal{[*found, outcome]}"
+        )
+
+
 def given_and_counted(name: str) -> str:
     """What is wrong with a statistic that is both."""
     return f"{name} is given both to End and to play.count; use two names"

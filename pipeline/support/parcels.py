@@ -14,7 +14,7 @@ import sys
 import threading
 import types
 import uuid
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import cloudpickle
@@ -28,8 +28,8 @@ _CACHED_FUNCTION = type(functools.cache(len))
 _registering = threading.Lock()
 
 
-def pack(thing: object, also: Collection[str] = ()) -> bytes:
-    """Pickle a thing. `also` names installed modules that go by value too."""
+def pack(thing: object, also: Collection[str] = (), left_out: Collection[int] = ()) -> bytes:
+    """Pickle a thing, but for some ids. `also` names installed modules that go by value too."""
     modules = {
         name: module
         for name, module in sys.modules.copy().items()
@@ -45,6 +45,8 @@ def pack(thing: object, also: Collection[str] = ()) -> bytes:
             for name in ours:
                 cloudpickle.register_pickle_by_value(modules[name])
             pickler = _Pickler(file, modules)
+            if left_out:
+                pickler.persistent_id = lambda part: id(part) if id(part) in left_out else None
             pickler.dump(thing)
             while pickler.later:
                 pickler.dump(pickler.later.pop())
@@ -57,9 +59,29 @@ def pack(thing: object, also: Collection[str] = ()) -> bytes:
 @functools.lru_cache(maxsize=4)
 def unpack(parcel: bytes) -> Any:
     """What was packed: the same object each time, so that what is worked out from it is kept."""
+    return _load(parcel, _Unpickler)
+
+
+def copy(thing: object, also: Collection[str], substitutes: Mapping[int, object]) -> Any:
+    """A copy of a thing and of the user's code in it, with substitutes for some parts, by id."""
+
+    class Copier(_Unpickler):
+        def persistent_load(self, key: int) -> object:
+            return substitutes[key]
+
+        def find_class(self, module: str, name: str) -> Any:
+            found = super().find_class(module, name)
+            if name.startswith("_make_skeleton_"):  # given its id, cloudpickle reuses a class
+                return lambda *parts: found(*parts[:-2], None, parts[-1])
+            return found
+
+    return _load(pack(thing, also, substitutes), Copier)
+
+
+def _load(parcel: bytes, kind: "type[_Unpickler]") -> Any:
     imports.install()
     file = io.BytesIO(parcel)
-    unpickler = _Unpickler(file, *pickle.load(file))
+    unpickler = kind(file, *pickle.load(file))
     thing = unpickler.load()
     while file.tell() < len(parcel):
         unpickler.load()

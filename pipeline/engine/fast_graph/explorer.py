@@ -52,6 +52,11 @@ class _ScriptedDealer(RecordingDealer):
     def draw(self, cards: Any, count: Any = 1) -> NoReturn:
         raise Unlearnable("it draws cards")  # the paths would tell every order of a hand apart
 
+    shuffle = draw
+
+    def fraction(self) -> NoReturn:
+        raise Unlearnable("it draws a float")
+
 
 class FastExplorer:
     """Explores one game with the compiled kernel."""
@@ -132,7 +137,9 @@ class FastExplorer:
         if is_new:
             self.learner.learn(root, int(state["at"]), int(state["slot"]), move)
             foreseen = state["moves"] * state["positions"] / (state["position"] + 1)
-            if self.learner.paths > FREE_PATHS + foreseen / MOVES_FOR_A_PATH:
+            if self.learner.paths > FREE_PATHS + foreseen / getattr(
+                self.game.rules, "moves_for_a_path", MOVES_FOR_A_PATH
+            ):
                 raise Unlearnable(self.learner.cause())
         else:
             self.learner.check(int(state["pc"]), move)

@@ -1,21 +1,26 @@
 """Enumerates the branches of one step, by playing it again for every answer `play` could give."""
 
+import math
 import warnings
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, NoReturn
 
 from pipeline.engine.graph.arrays import GO
 from pipeline.engine.graph.hands import Hands
 from pipeline.errors import PipelineWarning
 from pipeline.rules import diagnostics, validation
-from pipeline.rules.cards import deck
+from pipeline.rules.cards import deck, warn_if_whole
 from pipeline.rules.checked_play import CheckedPlay
 from pipeline.rules.diagnostics import Misuse, TooLarge, shown
-from pipeline.rules.seats import Seated
+from pipeline.rules.seats import Seated, ask
 from pipeline.rules.throws import MAX_FACES_LISTED, MAX_THROWS, Dice
 from pipeline.rules.validation import NOT_REPEATABLE
 
 MAX_THROWS_KEPT = 3_000_000
+_SEES_THE_ORDER = (
+    "a solved player cannot choose after a shuffle, since it would see the order of the cards; "
+    "take each card with play.draw when it is needed, or seat a strategy"
+)
 _CARDS = object()  # stands for the sides of a draw
 
 
@@ -42,7 +47,7 @@ class ScriptedPlay(CheckedPlay):
     def __init__(self, game: Seated, is_wanted: bool = True) -> None:
         """If a solution `is_wanted`, and not merely tried, a draw may have more hands."""
         super().__init__(game)
-        self._is_wanted = is_wanted
+        self._is_wanted, self._has_shuffled = is_wanted, False
         self.kinds: dict[Dice, int] = {}  # the number of each kind
         self._throws: dict[tuple[Any, ...], tuple[int, list[Any]]] = {}
         self._throws_kept = 0
@@ -87,11 +92,36 @@ class ScriptedPlay(CheckedPlay):
             self._join(Question(0, hands, count, _CARDS))
         return ScriptedPlay.roll(self, count, _CARDS)
 
-    def choose(self, options: Any, player: Any = 1) -> Any:
+    def shuffle(self, cards: Any) -> tuple[Any, ...]:
+        self._has_shuffled = True
+        return super().shuffle(cards)
+
+    def swaps(self, size: int) -> list[Any]:
+        if math.factorial(min(size, 20)) > MAX_THROWS:
+            reason = (
+                f"{diagnostics.users_line()} shuffles {size:,} cards, which have too many orders"
+            )
+            self._refuse(TooLarge(f"{reason} to list (play.draw has no order)", "Use play.draw."))
+        return super().swaps(size)
+
+    def fraction(self) -> NoReturn:
+        reason = f"{diagnostics.users_line()} uses a random number as a float"
+        self._refuse(TooLarge(reason, "Only compare it, as in random.random() < 0.3."))
+
+    def choose(self, options: Any, player: Any = 1, seeing: Any = ...) -> Any:
         if self._depth:
             self._refuse(Misuse(validation.CHOICE_OUT_OF_TURN))
+        if self._strategies_draw and callable(decider := self._deciders.get(player)):
+            # Its rolls are the step's own, so it is asked for each series of answers.
+            offered = self._checked(validation.options, options, player, self._seats)
+            had_shuffled, at = (
+                self._has_shuffled,
+                ask(self, decider, self.position, seeing, offered),
+            )
+            self._has_shuffled = had_shuffled
+            return offered[at]
         if not self.script or not (type(options) in (list, tuple) or self.script[0].is_fixed):
-            options = self._offer(options, player)
+            options = self._offer(options, player, seeing)
         elif type(options) not in (list, tuple):  # listing them for each option would be quadratic
             options = self.script[0].answers
         question, self._depth = self.script[0], 1
@@ -123,7 +153,7 @@ class ScriptedPlay(CheckedPlay):
                 words.append(f"{'chose' if question.sides is None else 'rolled'} {shown(answer)}")
         return ", ".join([*words[:8], "..."] if len(words) > 8 else words)
 
-    def _offer(self, options: Any, player: Any) -> Sequence[Any]:
+    def _offer(self, options: Any, player: Any, seeing: Any) -> Sequence[Any]:
         """List the options. A new choice joins the script: open, or decided, or as a roll."""
         try:
             offered = validation.options(options, player, self._seats)
@@ -132,9 +162,11 @@ class ScriptedPlay(CheckedPlay):
                 question.is_fixed = diagnostics.is_hashable(tuple(offered))
                 if callable(decider := self._deciders.get(player)):
                     question.kind = GO
-                    question.at = question.last = decider(self.position, offered)
+                    question.at = question.last = ask(self, decider, self.position, seeing, offered)
                 elif decider:
                     question.kind = self._dice_for((1, len(offered)))[0]
+                elif self._has_shuffled:
+                    raise Misuse(_SEES_THE_ORDER)
                 self._join(question)
         except (Misuse, Exception) as error:  # a strategy's own are not for the step to catch
             self._refuse(error)
@@ -190,7 +222,14 @@ class WatchfulPlay(ScriptedPlay):
         throw.play = self
         return throw
 
+    def draw(self, cards: Any, count: Any = 1) -> Any:
+        if not self._has_drawn:
+            warn_if_whole(self._checked(deck, cards, count))
+        self._has_drawn = True
+        return super().draw(cards, count)
+
     compared_at: str | None = None
+    _has_drawn = False
 
     def warn(self) -> None:
         """Say so, if that has happened."""

@@ -1,21 +1,26 @@
 """The `play` that a step gets in a simulation. Usual calls are quick, and others fully checked."""
 
 import bisect
+import functools
 from collections import defaultdict
 from typing import Any
 
+import numpy as np
+
 from pipeline.dice.stream import ROLLS_PER_TRIAL, WORD, Key, faces_per_word, group_faces
 from pipeline.engine.plain.words import Words
-from pipeline.rules import validation
+from pipeline.rules import draws, throws, validation
 from pipeline.rules.cards import deck
 from pipeline.rules.checked_play import CheckedPlay
 from pipeline.rules.diagnostics import Misuse
 from pipeline.rules.identity import PLAIN
-from pipeline.rules.seats import Seated
+from pipeline.rules.seats import Seated, ask
+from pipeline.rules.throws import MAX_PLAIN_SIDES
 from pipeline.rules.validation import MAX_COUNTED, Roll
 
 MAX_TABLE = 50_000  # ordered throws of a roll whose results are remembered
 MAX_KINDS, MAX_REMEMBERED = 5000, 300_000  # in all: kinds of roll, and throws
+TABLES = 24  # dice and chances that are worked out for a whole block of words
 _LOW_BITS = WORD - 1
 
 
@@ -54,19 +59,20 @@ class Dealer(CheckedPlay):
     def __init__(self, game: Seated) -> None:
         super().__init__(game)
         self._kinds: dict[tuple[Any, ...], _Kind] = {}
-        self._made = [0]
-        self._groups: list[Words] = []
+        self._made, self._first_words = [0], Words((0, 0), 0, 0)
         self.rolled = 0  # of this trial
         self.choice_at = 0  # the number of rolls at which the step may choose
         self.counts: dict[str, int] = {}
 
     def open(self, key: Key, stop: int) -> None:
         """Get ready for some trials before `stop`."""
-        self._key, self._stop, self._groups = key, stop, [Words(key, 0, stop)]
+        width = self._first_words.width
+        self._key, self._stop, self._first_words = key, stop, Words(key, 0, stop, width)
+        self._groups = [self._first_words]
 
     def begin(self, trial: int) -> None:
         """Get ready for a trial."""
-        self._trial, self._words = trial, self._groups[0].of(trial)
+        self._trial, self._words = trial, self._first_words.of(trial)
         self.rolled, self.counts, self.misuse = 0, defaultdict(int), None
 
     def roll(self, count: Any = 1, sides: Any = 6, *, faces: Any = None) -> tuple[Any, ...]:
@@ -82,7 +88,7 @@ class Dealer(CheckedPlay):
         except IndexError:
             if at >= ROLLS_PER_TRIAL:
                 self._refuse(Misuse(validation.TOO_MANY_ROLLS))
-            self._words = self._groups[0].of(self._trial, at)
+            self._words = self._first_words.of(self._trial, at)
             word = self._words[at]
         if throws and word * span & _LOW_BITS >= floor:
             return table[word * throws >> 32]
@@ -91,15 +97,17 @@ class Dealer(CheckedPlay):
     def draw(self, cards: Any, count: Any = 1) -> tuple[tuple[Any, ...], tuple[Any, ...]]:
         return self._checked(deck, cards, count).draw(self.roll)
 
-    def choose(self, options: Any, player: Any = 1) -> Any:
+    def choose(self, options: Any, player: Any = 1, seeing: Any = ...) -> Any:
         try:
-            if self.rolled != self.choice_at:
+            if self.rolled != self.choice_at and not self._is_whole:
                 raise Misuse(validation.CHOICE_OUT_OF_TURN)
             self.choice_at = -1
             if type(options) not in (list, tuple) or not options or player not in self._deciders:
                 options = validation.options(options, player, self._seats)
             if callable(decider := self._deciders[player]):
-                return options[decider(self.position, options)]
+                if seeing is ... and not self._strategies_draw:
+                    return options[decider(self.position, options)]
+                return options[ask(self, decider, self.position, seeing, options)]
         except (Misuse, Exception) as error:  # a strategy's own are not for the step to catch
             self._refuse(error)
         return options[self.roll(1, len(options))[0] - 1]
@@ -128,9 +136,8 @@ class Dealer(CheckedPlay):
             self._kinds.clear()
             self._made[0] = 0
         count, sides = roll.dice.count, roll.dice.sides
-        span = sides ** faces_per_word(sides)
         throws = sides**count if count <= faces_per_word(sides) and sides**count <= MAX_TABLE else 0
-        self._kinds[key] = throws, span, WORD % span, Throws(roll, self._made)
+        self._kinds[key] = throws, *_span_and_floor(sides), Throws(roll, self._made)
         return self._kinds[key]
 
     def _sides(self, at: int, count: int, sides: int) -> list[int]:
@@ -149,3 +156,68 @@ class Dealer(CheckedPlay):
                 found.append((word >> 32) + 1)
         del found[count:]
         return found
+
+
+class QuickDealer(Dealer):
+    """Reads the draws of `random` from tables, which NumPy works out for a block of words at once.
+
+    A table holds 0 for a word that is rejected.
+    """
+
+    def below(self, limit: Any) -> Any:
+        at, words = self.rolled, self._first_words
+        try:
+            if at < words.width and (side := words.tables[limit][words.start + at]):
+                self.rolled = at + 1
+                return side - 1
+        except KeyError:
+            if type(limit) is int and 0 < limit <= MAX_PLAIN_SIDES and len(words.tables) < TABLES:
+                words.tables[limit] = _sides_shown(words.block, limit).data
+        return super().below(limit)
+
+    def happens(self, p: Any) -> Any:
+        at, words = self.rolled, self._first_words
+        try:
+            if at < words.width and (face := words.tables[p][words.start + at]):
+                self.rolled = at + 1
+                return face == 1
+        except KeyError:
+            if draws.RARE < p < 1 - draws.RARE and len(words.tables) < TABLES:
+                hits, misses = throws.coin(p).values()
+                sides = _sides_shown(words.block, hits + misses)
+                words.tables[p] = (np.sign(sides) + (sides > hits)).data
+        return super().happens(p)
+
+    def swaps(self, size: int) -> Any:
+        at = self.rolled
+        if 10 < size < ROLLS_PER_TRIAL - at:
+            if at + size > len(self._words):
+                self._words = self._first_words.of(self._trial, at + size - 1)
+            words = np.frombuffer(self._words[at : at + size - 1], np.uint32)
+            spans, floors, sides, places = _shuffling_dice(size)
+            if not np.count_nonzero(words * spans < floors):
+                self.rolled = at + size - 1
+                return (words * sides + places >> 32).tolist()
+            return [place + self.roll(1, size - place)[0] - 1 for place in range(size - 1)]
+        return super().swaps(size)
+
+
+def _sides_shown(block: memoryview, sides: int) -> Any:
+    """The side that each word gives a die, or 0 where it is rejected."""
+    words, (span, floor) = np.frombuffer(block, np.uint32), _span_and_floor(sides)
+    shown = (words * np.array([sides], np.int64) >> 32).astype(np.uint32) + 1
+    shown[words * np.uint32(span) < floor] = 0
+    return shown
+
+
+@functools.lru_cache(maxsize=64)
+def _shuffling_dice(size: int) -> tuple[Any, ...]:
+    """For each roll of a shuffle: its span, its floor, its sides, and its place times 2^32."""
+    spans, floors = np.array([_span_and_floor(n) for n in range(size, 1, -1)], np.uint32).T.copy()
+    return spans, floors, np.arange(size, 1, -1), np.arange(size - 1) * WORD
+
+
+def _span_and_floor(sides: int) -> tuple[int, int]:
+    """A word is rejected if its product with the span, modulo 2^32, is below the floor."""
+    span = sides ** faces_per_word(sides)
+    return span, WORD % span

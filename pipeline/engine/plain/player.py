@@ -6,16 +6,17 @@ again to say why.
 
 import contextlib
 import functools
+import itertools
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
 
 from pipeline.dice.kernel import FailedTrial, Played
-from pipeline.dice.stream import Key
-from pipeline.engine.plain.dealer import Dealer
-from pipeline.rules import randomness, validation
+from pipeline.dice.stream import ROLLS_PER_TRIAL, Key
+from pipeline.engine.plain.dealer import QuickDealer
+from pipeline.rules import diagnostics, draws, randomness, side_effects, validation, whole_games
 from pipeline.rules.diagnostics import CAUGHT, Misuse
 from pipeline.rules.interface import End
 from pipeline.rules.seats import Seated
@@ -25,6 +26,7 @@ Step = Callable[[Any, Any], Any]
 # A trial's outcome; then each statistic of its End; None; and each counter, as (name, value).
 Result = tuple[Any, ...]
 
+_YES, _NO = ((outcome, None) for outcome in whole_games.YES_AND_NO)
 REPEATED_AFTER = 40  # trials: from so many on, the first is played again as a check
 
 
@@ -33,8 +35,10 @@ class PlainPlayer:
 
     def __init__(self, game: Seated, step: Step | None = None) -> None:
         """`step` stands in for the game's own, to watch it."""
-        self.game, self.dealer, self._step = game, Dealer(game), step or game.rules.step
+        self.game, self.dealer, self._step = game, QuickDealer(game), step or game.rules.step
         self._start, self._alarms = game.rules.start, 0
+        self._most_rolls = ROLLS_PER_TRIAL if game.is_whole else MAX_ROLLS_IN_A_STEP
+        self.watch = side_effects.Watch(game.rules) if game.is_whole and not step else None
 
     def play(self, key: Key, first: int, count: int) -> Played:
         """The results of some trials under one key."""
@@ -43,22 +47,23 @@ class PlainPlayer:
         which, generators = [], randomness.state()
         with contextlib.redirect_stdout(sys.stderr):
             self.dealer.open(key, first + count)
-            for trial in range(first, first + count):
-                try:
-                    result = self.result(trial)
+            try:
+                for result in self._results(range(first, first + count)):
                     if (place := places.get(result)) is None:
                         place = places[result] = len(rows)
                         rows.append(self.understood(result))
-                except CAUGHT as error:
-                    raise self._failure(trial, error) from None
-                which.append(place)
+                    which.append(place)
+            except CAUGHT as error:
+                raise self._failure(first + len(which), error) from None
             if randomness.state() != generators:
                 self._find_random(range(first, first + count))
+            if self.watch and (change := self.watch.change()):
+                raise FailedTrial(first, str(diagnostics.refusal(*change)))
             if count >= REPEATED_AFTER and not self._repeats(first, next(iter(places))):
                 raise FailedTrial(first, validation.NOT_REPEATABLE)
         names = sorted({name for _, statistics in rows for name in statistics})
         if len(names) > validation.MAX_STATISTICS:
-            raise FailedTrial(trial, validation.too_many_statistics(names))
+            raise FailedTrial(first + count - 1, validation.too_many_statistics(names))
         at = np.array(which)
         values = {n: np.array([row.get(n, 0) for _, row in rows], np.int64)[at] for n in names}
         return Played(np.array([outcome for outcome, _ in rows])[at], values)
@@ -71,13 +76,36 @@ class PlainPlayer:
             dealer.position = position
             dealer.choice_at = before = dealer.rolled
             position = step(position, dealer)
-            if position is None or dealer.rolled - before > MAX_ROLLS_IN_A_STEP:
+            if position is None or dealer.rolled - before > self._most_rolls:
                 raise Misuse("the step returns None, or rolls too often")
             if isinstance(position, End):
                 if dealer.misuse:
                     raise dealer.misuse
                 return position.outcome, *position.statistics.items(), None, *dealer.counts.items()
         raise Misuse(validation.TOO_MANY_STEPS)
+
+    def _results(self, trials: range) -> Iterable[Result]:
+        """What `result` gives. A function's trials take a shorter way, since they can be tiny."""
+        if not (self.watch and hasattr(rules := self.game.rules, "__wrapped__")):
+            return map(self.result, trials)
+        dealer, results = self.dealer, list[Result]()
+        function = functools.partial(rules.function, **rules.arguments)  # type: ignore[attr-defined]
+
+        def play() -> None:
+            for trial in trials:
+                dealer.begin(trial)
+                if type(returned := function()) is bool:
+                    result: Result = _YES if returned else _NO
+                else:
+                    end = whole_games.end_of(returned)
+                    result = end.outcome, *end.statistics.items(), None
+                if dealer.misuse:
+                    return
+                results.append(result)
+
+        with contextlib.suppress(*CAUGHT):  # `result` then meets it again
+            draws.call_with(dealer, play)
+        return itertools.chain(results, map(self.result, trials[len(results) :]))
 
     def understood(self, result: Result) -> tuple[int, dict[str, int]]:
         """A result that has been checked, as the outcome's number and the statistics."""

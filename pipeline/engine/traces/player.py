@@ -33,19 +33,21 @@ Result = tuple[int, dict[str, int]]  # a trial's outcome and statistics
 class LearntPlayer:
     """Plays one game, which it learns from batch to batch. It is for one thread."""
 
-    def __init__(self, game: Seated) -> None:
-        """Raises `Unlearnable`, as `play` may."""
+    def __init__(self, game: Seated, unchanged: Seated | None = None) -> None:
+        """`unchanged` is the whole game, if `game` is its paused form. Raises `Unlearnable`."""
         self.game, self.learner = game, Learner(game)
         self._places = np.zeros(1, kernel.PLACE)
         self.place = self._places[0]
-        self._plain, self._recorder = PlainPlayer(game, self._noting), RecordingDealer(game)
+        self._noter, self._recorder = PlainPlayer(game, self._noting), RecordingDealer(game)
+        self._plain = PlainPlayer(unchanged) if unchanged else self._noter
+        self._noted: tuple[Key, int] | None = None  # the trial that `_positions` are of
         self._replayed: dict[int, Result] = {}  # by their place in the batch
-        self._positions: list[Any] = []  # of the latest of those
+        self._positions: list[Any] = []
         self._trials = self._for_python = 0
 
     def play(self, key: Key, first: int, count: int) -> Played:
         """The results of some trials."""
-        self._key, self._first, self._replayed = key, first, {}
+        self._key, self._first, self._replayed, self._noted = key, first, {}, None
         self._recorder.open(key, first + count)
         began = time.perf_counter()
         with contextlib.redirect_stdout(io.StringIO()):
@@ -121,6 +123,9 @@ class LearntPlayer:
         self._replay(
             trial
         )  # which comes first, so that a cache gets numbers and not symbolic numbers
+        if self._plain is not self._noter and self._noted != (self._key, self._first + trial):
+            self._noted, self._positions = (self._key, self._first + trial), []
+            self._noter.play(*self._noted, 1)
         if steps > len(self._positions):
             raise Mismatch("a trial that was replayed in Python went another way")
         if move := self._move_from(self._positions[steps - 1]):

@@ -31,8 +31,11 @@ _CATCHABLE = ("ZeroDivisionError", "IndexError", "KeyError", "StopIteration", "V
 _CONSTRUCTORS = ("__init__", "__post_init__", "__new__")
 
 
-def doubt(needs: Dependencies) -> str:
-    """Why a game may not be traced, with the line at fault; or nothing, if it may."""
+def doubt(needs: Dependencies, is_whole: bool = False) -> str:
+    """Why a game may not be traced, with the line at fault; or nothing, if it may.
+
+    A whole game may change its objects and use `is`, since pausing it sees to those.
+    """
     unknown = {
         id(thing): name.removeprefix("builtins.")
         for name, thing in needs.borrowed.items()
@@ -42,7 +45,7 @@ def doubt(needs: Dependencies) -> str:
         if not (definitions := syntax.definitions(function)):
             return f"the source of {function.__name__} cannot be found"
         for definition in definitions:
-            for line, problem in _doubts(definition, function, unknown):
+            for line, problem in _doubts(definition, function, unknown, is_whole):
                 return f"{diagnostics.place(function.__code__.co_filename, line)} {problem}"
     return needs.doubt or next((f"it uses {name}" for name in unknown.values()), "")
 
@@ -58,7 +61,10 @@ def _is_safe(name: str, thing: Any) -> bool:
 
 
 def _doubts(
-    definition: syntax.Definition, function: types.FunctionType, unknown: dict[int, str]
+    definition: syntax.Definition,
+    function: types.FunctionType,
+    unknown: dict[int, str],
+    is_whole: bool,
 ) -> Iterator[tuple[int, str]]:
     is_constructor = function.__name__ in _CONSTRUCTORS
     for node in ast.walk(definition):
@@ -73,12 +79,14 @@ def _doubts(
                 kinds = getattr(caught, "elts", [caught or ast.Name("")])
                 if not set(map(ast.unparse, kinds)) <= set(_CATCHABLE):
                     yield node.lineno, "catches errors that tracing itself can cause"
-            case ast.Compare(left, operators, rights):
+            case ast.Compare(left, operators, rights) if not is_whole or len(operators) > 1:
                 for operator, *sides in zip(operators, [left, *rights], rights, strict=False):
                     is_identity = isinstance(operator, ast.Is | ast.IsNot)
                     if is_identity and not any(_is_singleton(side, function) for side in sides):
                         yield node.lineno, "compares with `is`"
-            case ast.Attribute(_, name, ast.Store() | ast.Del()) if not is_constructor:
+            case ast.Attribute(_, name, ast.Store() | ast.Del()) if not (
+                is_constructor or is_whole
+            ):
                 yield node.lineno, f"changes {name}"
             case ast.Attribute(_, name) if name.startswith("__") and name.endswith("__"):
                 if not (is_constructor and name in (*_CONSTRUCTORS, "__setattr__")):

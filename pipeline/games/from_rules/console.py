@@ -1,6 +1,7 @@
 """Plays any `Rules` game at the terminal, with a person or a strategy in each seat."""
 
 import dataclasses
+import functools
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -11,7 +12,7 @@ from pipeline.engine.solver import choices
 from pipeline.engine.solver.perfect_play import PerfectPlay
 from pipeline.errors import InputError
 from pipeline.rules.interface import End
-from pipeline.rules.seats import Seated
+from pipeline.rules.seats import TAKES_SEEING, Decider, Seated
 from pipeline.rules.trial import Trial
 from pipeline.support.notation import word
 from pipeline.support.wording import figure, percent, printable
@@ -23,16 +24,29 @@ Adviser = Callable[[int], PerfectPlay]
 def play(game: Seated, people: Sequence[int], dice: TrialDice, adviser: Adviser) -> None:
     """Play one game, until it ends or the input does."""
     coach = _Coach(adviser)
-    asked = {seat: _Person(seat, coach).decide for seat in people}
+    asked: dict[int, Decider] = {seat: _Person(seat, coach).decide for seat in people}
+    told = 0  # of the events of a whole game
+
+    def catch_up(person: Decider, position: Any, options: Sequence[Any]) -> int:
+        nonlocal told
+        for event in trial.events[told:]:
+            _say(f"  {event}")
+        told, coach.shown = len(trial.events), position is None
+        return person(position, options)
+
+    if game.is_whole:
+        asked = {seat: functools.partial(catch_up, person) for seat, person in asked.items()}
+        for decider in asked.values():
+            setattr(decider, TAKES_SEEING, True)
     trial = Trial(dataclasses.replace(game, deciders={**game.deciders, **asked}), dice)
     if people and game.goals:
         print("Answer with an option's number. Add ? to hear what the best one was worth.")
     try:
         for step in trial.steps():
-            if step.number == 1:
+            if step.number == 1 and not game.is_whole:
                 coach.show(step.position)
-            if step.told:
-                _say(f"  {'; '.join(step.told)}")
+            if step.told[told:]:
+                _say(f"  {'; '.join(step.told[told:])}")
             if not isinstance(step.result, End):
                 coach.shown = False
                 coach.show(step.result)

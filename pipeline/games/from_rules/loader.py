@@ -7,8 +7,8 @@ import types
 from pathlib import Path
 
 from pipeline.errors import InputError, unknown
-from pipeline.games.from_rules import declaration
-from pipeline.rules import diagnostics
+from pipeline.games.from_rules import declaration, functions, scripts
+from pipeline.rules import diagnostics, whole_games
 from pipeline.rules.diagnostics import CAUGHT
 from pipeline.rules.interface import Rules
 from pipeline.support import imports
@@ -32,7 +32,12 @@ def split(text: str) -> tuple[Path, str]:
 
 
 def load(path: Path, wanted: str) -> type[Rules]:
-    """The class with that name in a file, or with no name the file's only game."""
+    """The class or function with that name in a file, or with no name the file's only class."""
+    defined = scripts.functions(path)
+    if named := [name for name in defined if word(name) == word(wanted)]:
+        return functions.from_file(path, wanted if wanted in named else named[0])
+    if defined and not scripts.may_have_rules(path):
+        raise _name_a_function(path, wanted, defined)  # without running its driver
     module = _run(path)
     classes = {
         name: member
@@ -48,8 +53,12 @@ def load(path: Path, wanted: str) -> type[Rules]:
     local = {
         n: kind for n, kind in classes.items() if kind.__module__ == module.__name__
     } or classes
-    whole = {n: k for n, k in local.items() if k.step is not Rules.step and not n.startswith("_")}
-    games = whole or local
+    playable = {
+        n: k for n, k in local.items() if k.step is not Rules.step or whole_games.is_whole(k)
+    }
+    games = {n: kind for n, kind in playable.items() if not n.startswith("_")} or local
+    if not games and defined:
+        raise _name_a_function(path, wanted, defined)
     if not games:
         raise InputError(
             f"{path} has no game; write one as class MyGame(Rules), after "
@@ -59,6 +68,15 @@ def load(path: Path, wanted: str) -> type[Rules]:
         example = f"{path}:{list(games)[-1]}"
         raise InputError(f"{path} has the games {listing(list(games))}; name one, as in {example}")
     return next(iter(games.values()))
+
+
+def _name_a_function(path: Path, wanted: str, defined: list[str]) -> InputError:
+    if wanted:
+        return InputError(f"{path}: {unknown('function', wanted, defined)}")
+    return InputError(
+        f"{path} has no game written as a class; name the function that plays one game, as in "
+        f"{path}:{defined[-1]}. Its functions are {listing(defined)}"
+    )
 
 
 def _run(path: Path) -> types.ModuleType:

@@ -4,13 +4,14 @@ import functools
 
 from pipeline.engine.graph import explorer, forecast, growth
 from pipeline.engine.graph.explorer import Explored
-from pipeline.errors import PastLimit
+from pipeline.errors import InputError, PastLimit
 from pipeline.games.definition import Depth
 from pipeline.rules.diagnostics import TooLarge
 from pipeline.rules.seats import Seated
 from pipeline.support import solution_cache
 from pipeline.support.dependencies import Dependencies
 
+PAUSED_BUDGET = 1_500_000  # what exact=auto spends on a whole game; see `paused`
 _REMEDY = "(exact=yes tries all the same)"
 
 
@@ -18,6 +19,8 @@ def explore(
     needs: Dependencies, params: object, depth: Depth, is_large: bool, game: Seated
 ) -> Explored:
     """The graph of a game, whose code has these needs."""
+    if game.is_whole:
+        return _explore_paused(needs, params, depth, is_large, game)
     # Under exact=auto a simulation can do without a solution, unless a player needs one.
     is_wanted = depth.is_patient or not depth.to_be_played or _has_solved_seat(game)
     take_over = functools.partial(_take_over, needs, is_wanted, depth.is_patient)
@@ -42,6 +45,20 @@ def explore(
     return found[0]
 
 
+def _explore_paused(
+    needs: Dependencies, params: object, depth: Depth, is_large: bool, game: Seated
+) -> Explored:
+    """Whatever goes wrong with the paused form only costs the solution."""
+    from pipeline.engine.pausing import checks
+
+    try:
+        return explore(needs, params, depth, is_large, checks.paused(game, True))
+    except PastLimit:
+        raise
+    except InputError as error:
+        raise PastLimit(str(error), str(error).partition("\n")[0]) from None
+
+
 def _has_solved_seat(game: Seated) -> bool:
     return len(game.deciders) < len(game.goals) or _is_against_a_solution(game)
 
@@ -55,9 +72,12 @@ def _take_over(
     needs: Dependencies, is_wanted: bool, is_patient: bool, game: Seated
 ) -> Explored | None:
     """Explore from the learnt paths. Failing that, refuse a game that is plainly too large."""
+    from pipeline.engine.pausing.paused import PausedRules
     from pipeline.engine.traces import screening
 
-    if not screening.doubt(needs) and not _is_against_a_solution(game):
+    if (is_paused := isinstance(game.rules, PausedRules)) and not is_wanted:
+        game.rules.budget = PAUSED_BUDGET
+    if not screening.doubt(needs, is_paused) and not _is_against_a_solution(game):
         from pipeline.engine.fast_graph.explorer import FastExplorer
         from pipeline.engine.traces.shapes import Unlearnable
 
