@@ -3,9 +3,10 @@
 import dataclasses
 import functools
 import importlib
+import inspect
 import pkgutil
 from pathlib import Path
-from typing import cast
+from typing import Any, cast
 
 from pipeline.description import Description, Origin
 from pipeline.errors import InputError, quote, unknown
@@ -53,7 +54,7 @@ def of_class(kind: object, origin: Origin = Origin.USER, file: str = "") -> Defi
     """The game that a `Rules` class or a function describes."""
     from pipeline.games.from_rules import adapter, functions
 
-    if functions.is_function(kind):
+    if not isinstance(kind, type) and inspect.isfunction(inspect.unwrap(cast(Any, kind))):
         kind = functions.from_memory(kind)
     if isinstance(kind, Rules):
         raise InputError(f"give the class {type(kind).__name__} itself, without brackets")

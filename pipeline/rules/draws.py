@@ -57,13 +57,14 @@ class Draws(abc.ABC):
 
     def shuffle(self, cards: Any) -> tuple[Any, ...]:
         deck = list(cards) if type(cards) is list else validation.listed(cards, "cards", MAX_CARDS)
-        for place, other in enumerate(self.swaps(len(deck))):
+        for place, side in enumerate(self.swaps(len(deck))):
+            other = place + side - 1
             deck[place], deck[other] = deck[other], deck[place]
         return tuple(deck)
 
     def swaps(self, size: int) -> list[Any]:
-        """For each place in a deck but the last, the place whose card it gets in a shuffle."""
-        return [place + self.below(size - place) for place in range(size - 1)]
+        """The rolls of a shuffle. Each picks, from 1 on, among the cards that have no place yet."""
+        return [self.below(sides) + 1 for sides in range(size, 1, -1)]
 
 
 class Raising(Draws):

@@ -5,21 +5,17 @@ import itertools
 import math
 import random as real
 import statistics
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from pipeline.rules.draws import current
 from pipeline.rules.uniform import Uniform
 
-__all__ = real.__all__
+__all__, __dir__ = real.__all__, real.__all__.copy
 random = Uniform
 Random, SystemRandom = real.Random, real.SystemRandom  # a game that uses these is refused
 getstate, setstate, randbytes = real.getstate, real.setstate, real.randbytes
-_play = current.get
-
-
-def __dir__() -> list[str]:
-    return __all__
+_play, _normal = current.get, statistics.NormalDist().inv_cdf
 
 
 def seed(a: object = None, version: int = 2) -> None:
@@ -89,50 +85,31 @@ def uniform(a: float, b: float) -> Any:
     return number
 
 
-def triangular(low: float = 0.0, high: float = 1.0, mode: float | None = None) -> float:
-    u, peak = _play().fraction(), 0.5 if mode is None else (mode - low) / (high - low or 1)
+def _continuous(quantile: Callable[..., float]) -> Callable[..., float]:
+    """The draw that takes a distribution's quantile at a random fraction."""
+    return lambda *parameters, **named: quantile(_play().fraction(), *parameters, **named)
+
+
+def _ppf(family: str, u: float, *parameters: float) -> float:
+    import scipy.stats
+
+    if math.isnan(value := getattr(scipy.stats, family).ppf(u, *parameters)):
+        raise ValueError(f"the {family} distribution needs parameters above 0")
+    return float(value)
+
+
+def _triangular(u: float, low: float = 0.0, high: float = 1.0, mode: float | None = None) -> float:
+    peak = 0.5 if mode is None else (mode - low) / (high - low or 1)
     share = math.sqrt(u * peak) if u < peak else 1 - math.sqrt((1 - u) * (1 - peak))
     return low + (high - low) * share
 
 
-def normalvariate(mu: float = 0.0, sigma: float = 1.0) -> float:
-    return mu + sigma * statistics.NormalDist().inv_cdf(_play().fraction())
-
-
-gauss = normalvariate
-
-
-def lognormvariate(mu: float, sigma: float) -> float:
-    return math.exp(normalvariate(mu, sigma))
-
-
-def expovariate(lambd: float = 1.0) -> float:
-    return -math.log1p(-_play().fraction()) / lambd
-
-
-def paretovariate(alpha: float) -> float:
-    return math.exp(expovariate(alpha))
-
-
-def weibullvariate(alpha: float, beta: float) -> float:
-    return alpha * math.pow(expovariate(), 1 / beta)
-
-
-def gammavariate(alpha: float, beta: float) -> float:
-    return _quantile("gamma", alpha, 0, beta)
-
-
-def betavariate(alpha: float, beta: float) -> float:
-    return _quantile("beta", alpha, beta)
-
-
-def vonmisesvariate(mu: float, kappa: float) -> float:
-    return _quantile("vonmises", kappa, mu) % math.tau
-
-
-def _quantile(family: str, *parameters: float) -> float:
-    import scipy.stats
-
-    if math.isnan(value := getattr(scipy.stats, family).ppf(_play().fraction(), *parameters)):
-        raise ValueError(f"the {family} distribution needs parameters above 0")
-    return float(value)
+triangular = _continuous(_triangular)
+gauss = normalvariate = _continuous(lambda u, mu=0.0, sigma=1.0: mu + sigma * _normal(u))
+lognormvariate = _continuous(lambda u, mu, sigma: math.exp(mu + sigma * _normal(u)))
+expovariate = _continuous(lambda u, lambd=1.0: -math.log1p(-u) / lambd)
+paretovariate = _continuous(lambda u, alpha: (1 - u) ** (-1 / alpha))
+weibullvariate = _continuous(lambda u, alpha, beta: alpha * (-math.log1p(-u)) ** (1 / beta))
+gammavariate = _continuous(lambda u, alpha, beta: _ppf("gamma", u, alpha, 0, beta))
+betavariate = _continuous(lambda u, alpha, beta: _ppf("beta", u, alpha, beta))
+vonmisesvariate = _continuous(lambda u, mu, kappa: _ppf("vonmises", u, kappa, mu) % math.tau)

@@ -1,6 +1,7 @@
 """One trial, played by the user's own `step` on `Die` objects. It knows nothing of the graph."""
 
 import bisect
+import contextvars
 import inspect
 import io
 import sys
@@ -15,7 +16,6 @@ from pipeline.rules.cards import deck, warn_if_whole
 from pipeline.rules.diagnostics import CAUGHT, Misuse, shown
 from pipeline.rules.interface import End
 from pipeline.rules.seats import Seated, ask
-from pipeline.rules.throws import MAX_PLAIN_SIDES
 from pipeline.support.wording import printable
 
 
@@ -106,7 +106,8 @@ class Trial(draws.Draws):
         dice, distinct = validation.roll(validation.roll_key(count, sides, faces))
         ascending = sorted(self._roll(dice.count, dice.sides))
         throw = tuple(distinct[bisect.bisect_left(dice.bounds, side)] for side in ascending)
-        self.events.append(Event(f"rolled {', '.join(map(str, throw)) or 'no dice'}"))
+        die = f" on a d{sides}" if self._game.is_whole and count == 1 and faces is None else ""
+        self.events.append(Event(f"rolled {', '.join(map(str, throw)) or 'no dice'}{die}"))
         return throw
 
     def draw(self, cards: Any, count: Any = 1) -> tuple[tuple[Any, ...], tuple[Any, ...]]:
@@ -116,13 +117,6 @@ class Trial(draws.Draws):
         hand, rest = deck(cards, count).draw(lambda *dice: tuple(self._roll(*dice)))
         self.events.append(Event(f"drew {', '.join(map(str, hand)) or 'no cards'}"))
         return hand, rest
-
-    def below(self, limit: Any) -> Any:
-        if type(limit) is not int or not 1 <= limit <= MAX_PLAIN_SIDES:
-            return super().below(limit)
-        (side,) = self._roll(1, limit)
-        self.events.append(Event(f"rolled {side} on a d{limit}"))
-        return side - 1
 
     def fraction(self) -> float:
         number = super().fraction()
@@ -135,11 +129,10 @@ class Trial(draws.Draws):
         return order
 
     def tell(self, *values: object, **options: Any) -> None:
-        text, no_dice = io.StringIO(), draws.Raising(LookupError)
-        options["file"] = text
+        options["file"] = text = io.StringIO()
         try:
-            draws.call_with(no_dice, lambda: print(*values, **options))
-        except LookupError:  # no other engine draws a number in order to print it
+            contextvars.Context().run(print, *values, **options)
+        except Misuse:  # that context has no dice, since no other engine draws a number to print it
             text.write("(a random number)")
         self.events += [Event(f"> {printable(line)}") for line in text.getvalue().splitlines()]
 

@@ -27,7 +27,7 @@ _PURE_FUNCTIONS = """abs all any ascii bin callable chr divmod format getattr ha
     issubclass iter len max min next oct ord pow print repr round setattr sorted sum"""
 _PURE_NUMPY = "arange array asarray dtype empty eye full linspace ndarray ones zeros"
 _ATOMS = (type(None), bool, int, float, complex, str, bytes, type(...), type(NotImplemented))
-_NUMPY_DATA = (np.ndarray, np.generic, np.dtype)
+_DATA = (types.CodeType, np.ndarray, np.generic, np.dtype)
 _METHODS = (types.FunctionType, staticmethod, classmethod, property)
 
 
@@ -70,9 +70,7 @@ class Dependencies:
                 self._seen[id(thing)] = len(self._seen), thing
             self._hash.update(f"{kind.__qualname__}(".encode())
             self.reached += [] if in_data else [thing]
-            in_data = (
-                in_data or isinstance(thing, (types.CodeType, *_NUMPY_DATA)) or _is_table(thing)
-            )
+            in_data = in_data or isinstance(thing, _DATA) or _is_table(thing)
             for part in self._parts(thing, in_data):
                 self._visit(part, in_data)
             self._hash.update(b")")

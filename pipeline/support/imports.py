@@ -5,7 +5,6 @@ Each run makes a private package whose path is the file's folder. Inside that pa
 edit is always seen, and a neighbour called code.py hides the standard library from nobody else.
 """
 
-import ast
 import builtins
 import functools
 import importlib
@@ -22,35 +21,28 @@ from typing import Any
 
 from pipeline.support.fingerprint import is_installed
 
-PREFIX, STOPPED_BY = "_pipeline_game_", "__stopped_by__"
+PREFIX = "_pipeline_game_"
 
-Edit = Callable[[ast.Module], ast.Module]
-# What a user's code gets in place of the module of that name, whenever that is not None.
+# Each gives the module that a user's code imports in place of the one with its name, or None.
 substitutes: dict[str, Callable[[], types.ModuleType | None]] = {}
 
 _paths_before: dict[str, list[str]] = {}  # `sys.path`, for each package whose file is being run
 _aliases: set[str] = set()  # the private modules that `sys.modules` has under their plain names
 
 
-class Enough(BaseException):
-    """Ends the run of a file early. Its module keeps what it has so far."""
-
-
-def run(path: Path, edit: Edit | None = None) -> types.ModuleType:
+def run(path: Path, execute: Callable[[types.ModuleType], None] | None = None) -> types.ModuleType:
     """The module that a file makes. Folders that it adds to `sys.path` become its own too."""
     install()
     importlib.invalidate_caches()
     package = types.ModuleType(PREFIX + uuid.uuid4().hex)
     package.__path__, package.__file__ = [str(path.parent)], str(path)
     name = f"{package.__name__}.__game__"
-    spec = importlib.util.spec_from_file_location(name, path, loader=_Source(name, str(path), edit))
+    spec = importlib.util.spec_from_file_location(name, path, loader=_Source(name, str(path)))
     assert spec and spec.loader
     module = sys.modules[name] = importlib.util.module_from_spec(spec)
     sys.modules[package.__name__], _paths_before[package.__name__] = package, sys.path.copy()
     try:
-        spec.loader.exec_module(module)
-    except Enough as reason:
-        vars(module)[STOPPED_BY] = str(reason)
+        (execute or spec.loader.exec_module)(module)
     finally:
         _adopt_new_paths(package)
         sys.path[:] = _paths_before.pop(package.__name__)
@@ -92,10 +84,8 @@ def _import(
     fromlist: Sequence[str] | None = (),
     level: int = 0,
 ) -> Any:
-    is_substituted = (
-        name in substitutes and not level and _is_users((globals or {}).get("__file__"))
-    )
-    if is_substituted and (substitute := substitutes[name]()):
+    substitute = name in substitutes and not level and substitutes[name]()
+    if substitute and not is_installed(str((globals or {}).get("__file__"))):
         return substitute
     importer = globals.get("__name__") if globals and not level else None
     # `pickle` imports by name, for whoever has called it, and then looks into `sys.modules`.
@@ -114,11 +104,6 @@ def _import(
         return module if fromlist else sys.modules[f"{package}.{top}"]
     module = usual(name, globals, locals, fromlist, level)
     return _Importlib(package) if module is importlib else module
-
-
-@functools.cache
-def _is_users(file: str | None) -> bool:
-    return not (file and is_installed(file))
 
 
 def _is_own(package: str, top: str) -> bool:
@@ -171,14 +156,8 @@ class _Importlib(types.ModuleType):
 class _Source(SourceFileLoader):
     """Never uses cached bytecode, which misses an edit that keeps the size within one second."""
 
-    def __init__(self, name: str, path: str, edit: Edit | None = None) -> None:
-        super().__init__(name, path)
-        self._edit = edit
-
     def get_code(self, fullname: str) -> types.CodeType:
-        source = self.get_data(self.path)
-        code = self._edit(ast.parse(source, self.path)) if self._edit else source
-        return compile(code, self.path, "exec", dont_inherit=True)
+        return compile(self.get_data(self.path), self.path, "exec", dont_inherit=True)
 
 
 class _Finder:

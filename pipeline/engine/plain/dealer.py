@@ -2,12 +2,11 @@
 
 import bisect
 import functools
-from collections import defaultdict
 from typing import Any
 
 import numpy as np
 
-from pipeline.dice.stream import ROLLS_PER_TRIAL, WORD, Key, faces_per_word, group_faces
+from pipeline.dice.stream import ROLLS_PER_TRIAL, WORD, Key, faces_per_word, group_faces, unpack
 from pipeline.engine.plain.words import Words
 from pipeline.rules import draws, throws, validation
 from pipeline.rules.cards import deck
@@ -59,21 +58,20 @@ class Dealer(CheckedPlay):
     def __init__(self, game: Seated) -> None:
         super().__init__(game)
         self._kinds: dict[tuple[Any, ...], _Kind] = {}
-        self._made, self._first_words = [0], Words((0, 0), 0, 0)
+        self._made = [0]
         self.rolled = 0  # of this trial
         self.choice_at = 0  # the number of rolls at which the step may choose
         self.counts: dict[str, int] = {}
 
     def open(self, key: Key, stop: int) -> None:
         """Get ready for some trials before `stop`."""
-        width = self._first_words.width
-        self._key, self._stop, self._first_words = key, stop, Words(key, 0, stop, width)
+        self._key, self._stop, self._first_words = key, stop, Words(key, 0, stop)
         self._groups = [self._first_words]
 
     def begin(self, trial: int) -> None:
         """Get ready for a trial."""
         self._trial, self._words = trial, self._first_words.of(trial)
-        self.rolled, self.counts, self.misuse = 0, defaultdict(int), None
+        self.rolled, self.counts, self.misuse = 0, {}, None
 
     def roll(self, count: Any = 1, sides: Any = 6, *, faces: Any = None) -> tuple[Any, ...]:
         try:
@@ -115,7 +113,7 @@ class Dealer(CheckedPlay):
     def count(self, name: Any, by: Any = 1) -> None:
         if type(by) is not int or type(name) is not str or not -MAX_COUNTED <= by <= MAX_COUNTED:
             by = self._checked(validation.counted, name, by)
-        self.counts[name] += by
+        self.counts[name] = self.counts.get(name, 0) + by
 
     def _kind(self, count: Any, sides: Any, faces: Any) -> _Kind:
         try:
@@ -142,79 +140,65 @@ class Dealer(CheckedPlay):
 
     def _sides(self, at: int, count: int, sides: int) -> list[int]:
         """The sides that the dice of a roll show, die by die."""
-        per_word, found = faces_per_word(sides), list[int]()
-        span, groups = sides**per_word, self._groups
+        per_word, found, groups = faces_per_word(sides), list[int](), self._groups
         for group in range(-(-count // per_word)):
             if group == len(groups):
                 groups.append(Words(self._key, group, self._stop))
-            word = groups[group].of(self._trial, at)[at]
-            if word * span & _LOW_BITS < WORD % span:
-                found += group_faces(self._key, self._trial, at, group, sides)
-                continue
-            for _ in range(per_word):
-                word = (word & _LOW_BITS) * sides
-                found.append((word >> 32) + 1)
-        del found[count:]
-        return found
+            faces = unpack(groups[group].of(self._trial, at)[at], sides, per_word)
+            found += faces or group_faces(self._key, self._trial, at, group, sides)
+        return found[:count]
 
 
 class QuickDealer(Dealer):
     """Reads the draws of `random` from tables, which NumPy works out for a block of words at once.
 
-    A table holds 0 for a word that is rejected.
+    A table holds 0 for a word that is rejected. Such a draw, like any unusual one, is a `roll`.
     """
 
     def below(self, limit: Any) -> Any:
         at, words = self.rolled, self._first_words
         try:
-            if at < words.width and (side := words.tables[limit][words.start + at]):
+            if at < words.width and (side := words.dice[limit][words.start + at]):
                 self.rolled = at + 1
                 return side - 1
         except KeyError:
-            if type(limit) is int and 0 < limit <= MAX_PLAIN_SIDES and len(words.tables) < TABLES:
-                words.tables[limit] = _sides_shown(words.block, limit).data
+            if type(limit) is int and 0 < limit <= MAX_PLAIN_SIDES and len(words.dice) < TABLES:
+                words.dice[limit] = _sides_shown(words.block, limit).data
         return super().below(limit)
 
     def happens(self, p: Any) -> Any:
         at, words = self.rolled, self._first_words
         try:
-            if at < words.width and (face := words.tables[p][words.start + at]):
+            if at < words.width and (face := words.coins[p][words.start + at]):
                 self.rolled = at + 1
                 return face == 1
         except KeyError:
-            if draws.RARE < p < 1 - draws.RARE and len(words.tables) < TABLES:
+            if draws.RARE < p < 1 - draws.RARE and len(words.coins) < TABLES:
                 hits, misses = throws.coin(p).values()
                 sides = _sides_shown(words.block, hits + misses)
-                words.tables[p] = (np.sign(sides) + (sides > hits)).data
+                words.coins[p] = (np.sign(sides) + (sides > hits)).data
         return super().happens(p)
 
     def swaps(self, size: int) -> Any:
-        at = self.rolled
-        if 10 < size < ROLLS_PER_TRIAL - at:
-            if at + size > len(self._words):
-                self._words = self._first_words.of(self._trial, at + size - 1)
-            words = np.frombuffer(self._words[at : at + size - 1], np.uint32)
-            spans, floors, sides, places = _shuffling_dice(size)
-            if not np.count_nonzero(words * spans < floors):
-                self.rolled = at + size - 1
-                return (words * sides + places >> 32).tolist()
-            return [place + self.roll(1, size - place)[0] - 1 for place in range(size - 1)]
-        return super().swaps(size)
+        end = self.rolled + size - 1
+        if 10 < size and end < ROLLS_PER_TRIAL:
+            words = self._first_words.of(self._trial, end)[self.rolled : end]
+            if all(sides := _sides_shown(words, size, size - 1).tolist()):
+                self.rolled = end
+                return sides
+        return [self.roll(1, sides)[0] for sides in range(size, 1, -1)]
 
 
-def _sides_shown(block: memoryview, sides: int) -> Any:
-    """The side that each word gives a die, or 0 where it is rejected."""
-    words, (span, floor) = np.frombuffer(block, np.uint32), _span_and_floor(sides)
-    shown = (words * np.array([sides], np.int64) >> 32).astype(np.uint32) + 1
-    shown[words * np.uint32(span) < floor] = 0
-    return shown
+def _sides_shown(block: memoryview, sides: int, dice: int = 1) -> Any:
+    """The side that each word gives a die, or 0. Of several `dice`, each has one side fewer."""
+    words, (sizes, spans, floors) = np.frombuffer(block, np.uint32), _dice(sides, dice)
+    return ((words * sizes >> 32) + 1) * (words * spans >= floors)
 
 
-@functools.lru_cache(maxsize=64)
-def _shuffling_dice(size: int) -> tuple[Any, ...]:
-    """For each roll of a shuffle: its span, its floor, its sides, and its place times 2^32."""
-    spans, floors = np.array([_span_and_floor(n) for n in range(size, 1, -1)], np.uint32).T.copy()
-    return spans, floors, np.arange(size, 1, -1), np.arange(size - 1) * WORD
+@functools.lru_cache(maxsize=256)
+def _dice(sides: int, count: int) -> tuple[Any, ...]:
+    sizes = range(sides, sides - count, -1)
+    return np.array(sizes, np.int64), *np.array([*map(_span_and_floor, sizes)], np.uint32).T.copy()
 
 
 def _span_and_floor(sides: int) -> tuple[int, int]:

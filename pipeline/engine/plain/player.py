@@ -5,10 +5,10 @@ again to say why.
 """
 
 import contextlib
+import contextvars
 import functools
-import itertools
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -39,6 +39,8 @@ class PlainPlayer:
         self._start, self._alarms = game.rules.start, 0
         self._most_rolls = ROLLS_PER_TRIAL if game.is_whole else MAX_ROLLS_IN_A_STEP
         self.watch = side_effects.Watch(game.rules) if game.is_whole and not step else None
+        if self.watch and hasattr(game.rules, "function"):
+            self.result = _of_function(game.rules, self.dealer)  # type: ignore[method-assign]
 
     def play(self, key: Key, first: int, count: int) -> Played:
         """The results of some trials under one key."""
@@ -48,7 +50,7 @@ class PlainPlayer:
         with contextlib.redirect_stdout(sys.stderr):
             self.dealer.open(key, first + count)
             try:
-                for result in self._results(range(first, first + count)):
+                for result in map(self.result, range(first, first + count)):
                     if (place := places.get(result)) is None:
                         place = places[result] = len(rows)
                         rows.append(self.understood(result))
@@ -84,29 +86,6 @@ class PlainPlayer:
                 return position.outcome, *position.statistics.items(), None, *dealer.counts.items()
         raise Misuse(validation.TOO_MANY_STEPS)
 
-    def _results(self, trials: range) -> Iterable[Result]:
-        """What `result` gives. A function's trials take a shorter way, since they can be tiny."""
-        if not (self.watch and hasattr(rules := self.game.rules, "__wrapped__")):
-            return map(self.result, trials)
-        dealer, results = self.dealer, list[Result]()
-        function = functools.partial(rules.function, **rules.arguments)  # type: ignore[attr-defined]
-
-        def play() -> None:
-            for trial in trials:
-                dealer.begin(trial)
-                if type(returned := function()) is bool:
-                    result: Result = _YES if returned else _NO
-                else:
-                    end = whole_games.end_of(returned)
-                    result = end.outcome, *end.statistics.items(), None
-                if dealer.misuse:
-                    return
-                results.append(result)
-
-        with contextlib.suppress(*CAUGHT):  # `result` then meets it again
-            draws.call_with(dealer, play)
-        return itertools.chain(results, map(self.result, trials[len(results) :]))
-
     def understood(self, result: Result) -> tuple[int, dict[str, int]]:
         """A result that has been checked, as the outcome's number and the statistics."""
         outcome, apart = result[0], result.index(None, 1)
@@ -140,3 +119,21 @@ class PlainPlayer:
         problem = str(error) if isinstance(error, Misuse) else f"{type(error).__name__}: {error}"
         is_endless = problem in (validation.TOO_MANY_ROLLS, validation.TOO_MANY_STEPS)
         return FailedTrial(trial, problem, is_endless)
+
+
+def _of_function(rules: Any, dealer: QuickDealer) -> Callable[..., Result]:
+    """A shorter way to the `result` of a plain function, whose trials can be tiny."""
+    context = draws.call_with(dealer, contextvars.copy_context)
+    call = functools.partial(context.run, rules.function, **rules.arguments)
+
+    def result(trial: int) -> Result:
+        dealer.begin(trial)
+        returned = call()
+        if dealer.misuse:
+            raise dealer.misuse
+        if type(returned) is bool:
+            return _YES if returned else _NO
+        end = whole_games.end_of(returned)
+        return end.outcome, *end.statistics.items(), None
+
+    return result

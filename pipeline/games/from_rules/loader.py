@@ -1,5 +1,6 @@
 """Runs a user's Python file, and finds the game in it."""
 
+import ast
 import contextlib
 import re
 import sys
@@ -8,7 +9,7 @@ from pathlib import Path
 
 from pipeline.errors import InputError, unknown
 from pipeline.games.from_rules import declaration, functions, scripts
-from pipeline.rules import diagnostics, whole_games
+from pipeline.rules import diagnostics
 from pipeline.rules.diagnostics import CAUGHT
 from pipeline.rules.interface import Rules
 from pipeline.support import imports
@@ -33,12 +34,12 @@ def split(text: str) -> tuple[Path, str]:
 
 def load(path: Path, wanted: str) -> type[Rules]:
     """The class or function with that name in a file, or with no name the file's only class."""
-    defined = scripts.functions(path)
+    tree = scripts.tree_of(path)
+    defined = [node.name for node in tree.body if isinstance(node, ast.FunctionDef)]
     if named := [name for name in defined if word(name) == word(wanted)]:
         return functions.from_file(path, wanted if wanted in named else named[0])
-    if defined and not scripts.may_have_rules(path):
-        raise _name_a_function(path, wanted, defined)  # without running its driver
-    module = _run(path)
+    # A script that cannot have a class of rules is not run, since its driver might never end.
+    module = _run(path) if not defined or _imports_libraries(tree) else types.ModuleType("")
     classes = {
         name: member
         for name, member in vars(module).items()
@@ -48,17 +49,18 @@ def load(path: Path, wanted: str) -> type[Rules]:
         for name, kind in classes.items():
             if word(wanted) in (word(name), word(declaration.name_of(kind))):
                 return kind
-        if classes:
-            raise InputError(f"{path}: {unknown('class', wanted, classes)}")
+        if what := "class" if classes else "function" if defined else "":
+            raise InputError(f"{path}: {unknown(what, wanted, classes or defined)}")
     local = {
         n: kind for n, kind in classes.items() if kind.__module__ == module.__name__
     } or classes
-    playable = {
-        n: k for n, k in local.items() if k.step is not Rules.step or whole_games.is_whole(k)
-    }
-    games = {n: kind for n, kind in playable.items() if not n.startswith("_")} or local
+    playable = [n for n, k in local.items() if k.step is not Rules.step or hasattr(k, "game")]
+    games = {name: local[name] for name in playable if not name.startswith("_")} or local
     if not games and defined:
-        raise _name_a_function(path, wanted, defined)
+        raise InputError(
+            f"{path} has no game written as a class; name the function that plays one game, as in "
+            f"{path}:{defined[-1]}. Its functions are {listing(defined)}"
+        )
     if not games:
         raise InputError(
             f"{path} has no game; write one as class MyGame(Rules), after "
@@ -70,13 +72,11 @@ def load(path: Path, wanted: str) -> type[Rules]:
     return next(iter(games.values()))
 
 
-def _name_a_function(path: Path, wanted: str, defined: list[str]) -> InputError:
-    if wanted:
-        return InputError(f"{path}: {unknown('function', wanted, defined)}")
-    return InputError(
-        f"{path} has no game written as a class; name the function that plays one game, as in "
-        f"{path}:{defined[-1]}. Its functions are {listing(defined)}"
-    )
+def _imports_libraries(tree: ast.Module) -> bool:
+    """Whether a file imports anything but the standard library."""
+    nodes = [node for node in ast.walk(tree) if isinstance(node, ast.Import | ast.ImportFrom)]
+    homes = (getattr(node, "module", None) or alias.name for node in nodes for alias in node.names)
+    return any(home.partition(".")[0] not in sys.stdlib_module_names for home in homes)
 
 
 def _run(path: Path) -> types.ModuleType:
