@@ -76,8 +76,7 @@ def warn_if_whole(first: Deck) -> None:
     """Warn if a game's first draw takes all its cards, as somebody who means to shuffle would."""
     if first.count == len(first.cards) and len(first.copies) > 1:
         problem = "play.draw keeps the cards in their order, so drawing them all changes nothing"
-        message = f"{users_line()}: {problem}. For a random order, use play.shuffle(cards)"
-        warn(message)
+        warn(f"{users_line()}: {problem}. For a random order, use play.shuffle(cards)")
 
 
 def _deck(listed: Cards, copies: Cards | None, count: Any) -> Deck:

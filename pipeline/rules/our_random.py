@@ -11,10 +11,9 @@ from typing import Any
 from pipeline.rules.draws import current
 from pipeline.rules.uniform import Uniform
 
-__all__, __dir__ = real.__all__, real.__all__.copy
-random = Uniform
-Random, SystemRandom = real.Random, real.SystemRandom  # a game that uses these is refused
-getstate, setstate, randbytes = real.getstate, real.setstate, real.randbytes
+# What is not defined below is the real module's, and a game that uses it is refused.
+globals().update({name: vars(real)[name] for name in real.__all__})
+__all__, __dir__, random = real.__all__, real.__all__.copy, Uniform
 _play, _normal = current.get, statistics.NormalDist().inv_cdf
 
 
@@ -30,10 +29,6 @@ def randrange(start: Any, stop: Any = None, step: Any = 1) -> Any:
     if stop is None:
         return _play().below(start)
     return start + step * _play().below(-((start - stop) // step))
-
-
-def getrandbits(k: int) -> Any:
-    return randrange(1 << k)
 
 
 def choice(seq: Sequence[Any]) -> Any:
@@ -75,16 +70,6 @@ def sample(population: Any, k: int, *, counts: Any = None) -> list[Any]:
     return hand
 
 
-def binomialvariate(n: int = 1, p: float = 0.5) -> int:
-    return sum(random() < p for _ in range(n))
-
-
-def uniform(a: float, b: float) -> Any:
-    number = Uniform()
-    number.bounds = min(a, b), max(a, b)
-    return number
-
-
 def _continuous(quantile: Callable[..., float]) -> Callable[..., float]:
     """The draw that takes a distribution's quantile at a random fraction."""
     return lambda *parameters, **named: quantile(_play().fraction(), *parameters, **named)
@@ -94,17 +79,17 @@ def _ppf(family: str, u: float, *parameters: float) -> float:
     import scipy.stats
 
     if math.isnan(value := getattr(scipy.stats, family).ppf(u, *parameters)):
-        raise ValueError(f"the {family} distribution needs parameters above 0")
+        raise ValueError(f"the {family} distribution cannot have these parameters")
     return float(value)
 
 
 def _triangular(u: float, low: float = 0.0, high: float = 1.0, mode: float | None = None) -> float:
     peak = 0.5 if mode is None else (mode - low) / (high - low or 1)
-    share = math.sqrt(u * peak) if u < peak else 1 - math.sqrt((1 - u) * (1 - peak))
-    return low + (high - low) * share
+    return low + (high - low) * _ppf("triang", u, peak)
 
 
 triangular = _continuous(_triangular)
+uniform = _continuous(lambda u, a, b: a + (b - a) * u)
 gauss = normalvariate = _continuous(lambda u, mu=0.0, sigma=1.0: mu + sigma * _normal(u))
 lognormvariate = _continuous(lambda u, mu, sigma: math.exp(mu + sigma * _normal(u)))
 expovariate = _continuous(lambda u, lambd=1.0: -math.log1p(-u) / lambd)

@@ -7,11 +7,13 @@ import types
 from collections.abc import Iterator
 from typing import Any
 
+from pipeline.errors import InputError
 from pipeline.rules import diagnostics
 from pipeline.support import syntax
 from pipeline.support.dependencies import Dependencies
 
 _CHANCE = re.compile(r"(numpy\.random|secrets|uuid|random)\b|(posix|nt)\.(urandom|getrandom)$")
+_NOT_OURS = "is a source of chance that cannot be replayed; use functions such as random.randint"
 _FRESH = "Each trial must start afresh: make it a local variable, or change a copy"
 
 
@@ -20,58 +22,47 @@ class Watch:
 
     def __init__(self, rules: Any) -> None:
         """Raises `InputError` for what the code shows without being run."""
-        self._game = getattr(rules, "__wrapped__", type(rules))
-        needs = Dependencies(self._game)
-        self._digest = needs.in_memory
-        self._variables: dict[int, tuple[str, str, object, str]] = {}
-        for function in needs.functions:
-            for place, name, value in _named(function):
-                if _is_chance(value):
-                    raise diagnostics.refusal(
-                        place,
-                        f"{name} is a source of chance that cannot be replayed; use the functions "
-                        "of the module random, as in random.randint(1, 6)",
-                    )
-                is_code = isinstance(value, types.FunctionType | types.ModuleType)
-                if not is_code and id(value) not in self._variables:
-                    self._variables[id(value)] = place, name, value, Dependencies(value).in_memory
+        game, found = getattr(rules, "__wrapped__", type(rules)), dict[int, tuple[Any, str, Any]]()
+        for place, name, value in _globals_read(game):
+            if _is_chance(value):
+                raise diagnostics.refusal(place, f"{name} {_NOT_OURS}")
+            if not isinstance(value, types.FunctionType | types.ModuleType):
+                found.setdefault(id(value), (place, f"the module-level variable {name}", value))
+        watched = sorted(found.values(), key=lambda one: callable(one[2]))  # classes come last
+        watched.append((game, "a default argument or an outer variable", game))
+        self._watched = [(*one, Dependencies(one[2]).in_memory) for one in watched]
 
-    def change(self) -> tuple[Any, str] | None:
-        """The place and the problem, if a trial has changed one of the values."""
-        if Dependencies(self._game).in_memory == self._digest:
-            return None
-        classes_last = sorted(self._variables.values(), key=lambda found: callable(found[2]))
-        for place, name, value, digest in classes_last:
+    def refusal(self) -> InputError | None:
+        """The error, if a trial has changed one of the values."""
+        for place, what, value, digest in self._watched:
             if Dependencies(value).in_memory != digest:
-                return place, f"a trial changes the module-level variable {name}. {_FRESH}"
-        return self._game, f"a trial changes a default argument or an outer variable. {_FRESH}"
+                return diagnostics.refusal(place, f"a trial changes {what}. {_FRESH}")
+        return None
 
 
-def _named(function: types.FunctionType) -> Iterator[tuple[str, str, object]]:
-    """The place, the name and the value of each global, or member of a module, that is read."""
-    for code in syntax.codes(function.__code__):
-        name, value = "", None
-        for step in dis.get_instructions(code):
-            if step.opname == "LOAD_GLOBAL":
-                name, value = step.argval, function.__globals__.get(step.argval)
-            elif step.opname in ("LOAD_ATTR", "LOAD_METHOD") and type(value) is types.ModuleType:
-                name, value = f"{name}.{step.argval}", getattr(value, step.argval, None)
-            elif step.opname not in ("STORE_GLOBAL", "DELETE_GLOBAL"):
-                value = None
-                continue
-            place = diagnostics.place(code.co_filename, step.positions and step.positions.lineno)
-            if not step.opname.startswith("LOAD"):
-                problem = f"a trial changes the module-level variable {step.argval}. {_FRESH}"
-                raise diagnostics.refusal(place, problem)
-            yield place, name, value
+def _globals_read(game: Any) -> Iterator[tuple[str, str, object]]:
+    """The place, the name and the value of each global, or member of a module. None may be set."""
+    for function in Dependencies(game).functions:
+        for code in syntax.codes(function.__code__):
+            name, value = "", None
+            for step in dis.get_instructions(code):
+                if step.opname.endswith("_GLOBAL"):
+                    name, value = step.argval, function.__globals__.get(step.argval)
+                elif step.opname.endswith(("_ATTR", "_METHOD")) and type(value) is types.ModuleType:
+                    name, value = f"{name}.{step.argval}", getattr(value, step.argval, None)
+                else:
+                    value = None
+                    continue
+                place = diagnostics.place(code.co_filename, step.positions and step.positions[0])
+                if not step.opname.startswith("LOAD"):
+                    problem = f"a trial changes the module-level variable {name}. {_FRESH}"
+                    raise diagnostics.refusal(place, problem)
+                yield place, name, value
 
 
 def _is_chance(value: Any) -> bool:
     owner = getattr(value, "__self__", value)
     if isinstance(owner, types.ModuleType):
         return bool(_CHANCE.match(f"{owner.__name__}.{value.__name__}"))
-    return isinstance(owner, random.Random) or bool(_CHANCE.match(str(_home(owner))))
-
-
-def _home(value: Any) -> object:
-    return (value if isinstance(value, type | types.FunctionType) else type(value)).__module__
+    kind = owner if isinstance(owner, type | types.FunctionType) else type(owner)
+    return isinstance(owner, random.Random) or bool(_CHANCE.match(str(kind.__module__)))

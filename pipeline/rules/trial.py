@@ -82,9 +82,8 @@ class Trial(draws.Draws):
                 self._refuse_random(self._step)
                 counted.update(self._counts)
                 if isinstance(result, End):
-                    if is_whole and not rules.outcomes:
-                        validation.found_outcome(result.outcome, self._game.outcomes)
-                    self.statistics = validation.ending(result, self._game.outcomes, counted)
+                    known, are_found = self._game.outcomes, is_whole and not rules.outcomes
+                    self.statistics = validation.ending(result, known, counted, are_found)
                     self.outcome = result.outcome
                 else:
                     validation.position(result)
@@ -118,11 +117,6 @@ class Trial(draws.Draws):
         self.events.append(Event(f"drew {', '.join(map(str, hand)) or 'no cards'}"))
         return hand, rest
 
-    def fraction(self) -> float:
-        number = super().fraction()
-        self.events[-2:] = [Event(f"drew the fraction {number:.6g}")]
-        return number
-
     def shuffle(self, cards: Any) -> tuple[Any, ...]:
         before, order = len(self.events), super().shuffle(cards)
         self.events[before:] = [Event(f"shuffled to {', '.join(map(str, order))}")]
@@ -131,7 +125,7 @@ class Trial(draws.Draws):
     def tell(self, *values: object, **options: Any) -> None:
         options["file"] = text = io.StringIO()
         try:
-            contextvars.Context().run(print, *values, **options)
+            contextvars.Context().run(lambda: print(*values, **options))
         except Misuse:  # that context has no dice, since no other engine draws a number to print it
             text.write("(a random number)")
         self.events += [Event(f"> {printable(line)}") for line in text.getvalue().splitlines()]

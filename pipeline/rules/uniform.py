@@ -65,7 +65,7 @@ class Uniform:
 @functools.lru_cache(maxsize=4096)
 def _share(*bounds: float) -> Fraction:
     """The chance that a number between the first bound and the last is below the second."""
-    low, bound, high = (throws.fraction(abs(x), "a bound") * (-1 if x < 0 else 1) for x in bounds)
+    low, bound, high = (throws.fraction(x, "a bound") for x in bounds)
     return (bound - low) / (high - low or 1)
 
 

@@ -105,7 +105,9 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
             left = [name for name, value in names.items() if not self._can_send(value)]
             return _module, (thing.__name__, left), {n: names[n] for n in names if n not in left}
         if isinstance(thing, enum.EnumMeta) and thing.__module__ in self._homes:
-            self.later += map(_Attributes, thing.__members__.values())  # cloudpickle drops them
+            self.later += thing.__members__.values()  # whose attributes cloudpickle would drop
+        if isinstance(thing, enum.Enum) and thing.__module__ in self._homes:
+            return type(thing), (thing.value,), vars(thing)
         if isinstance(thing, types.CodeType):  # cloudpickle would drop the file's name
             return marshal.loads, (marshal.dumps(thing),)
         if isinstance(thing, functools.cached_property):
@@ -133,20 +135,6 @@ class _Probe(_Pickler):
 
     def reducer_override(self, thing: Any) -> Any:
         return (str, ()) if isinstance(thing, types.ModuleType) else super().reducer_override(thing)
-
-
-class _Attributes:
-    """Unpickling it gives an object the attributes that it has here."""
-
-    def __init__(self, thing: object) -> None:
-        self.thing = thing
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _set_attributes, (self.thing, vars(self.thing))
-
-
-def _set_attributes(thing: object, attributes: dict[str, Any]) -> None:
-    vars(thing).update(attributes)
 
 
 class Unsent(BaseException):

@@ -57,7 +57,6 @@ DISCRETE = {
     "uniform": (lambda: random.uniform(-1, 3) < 0, {True: 1, False: 3}),
     "two": (lambda: random.random() > random.random(), {True: 1, False: 1}),
     "rare": (lambda: 1e-12 < random.random() < 1 - 1e-12, {True: 1}),
-    "binomial": (lambda: random.binomialvariate(2), {0: 1, 1: 2, 2: 1}),
 }
 
 
@@ -68,7 +67,7 @@ def after_a_comparison():
 
 CONTINUOUS = {
     "random": (after_a_comparison, stats.uniform()),
-    "uniform": (lambda: random.uniform(2, 5) + 0, stats.uniform(2, 3)),
+    "uniform": (lambda: random.uniform(2, 5), stats.uniform(2, 3)),
     "triangular": (lambda: random.triangular(1, 5, 2), stats.triang(0.25, 1, 4)),
     "gauss": (lambda: random.gauss(1, 2), stats.norm(1, 2)),
     "lognormal": (lambda: random.lognormvariate(1, 2), stats.lognorm(2, scale=math.e)),

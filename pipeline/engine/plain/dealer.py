@@ -181,7 +181,7 @@ class QuickDealer(Dealer):
 
     def swaps(self, size: int) -> Any:
         end = self.rolled + size - 1
-        if 10 < size and end < ROLLS_PER_TRIAL:
+        if size > 10 and end < ROLLS_PER_TRIAL:
             words = self._first_words.of(self._trial, end)[self.rolled : end]
             if all(sides := _sides_shown(words, size, size - 1).tolist()):
                 self.rolled = end

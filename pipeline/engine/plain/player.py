@@ -9,24 +9,24 @@ import contextvars
 import functools
 import sys
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from pipeline.dice.kernel import FailedTrial, Played
 from pipeline.dice.stream import ROLLS_PER_TRIAL, Key
 from pipeline.engine.plain.dealer import QuickDealer
-from pipeline.rules import diagnostics, draws, randomness, side_effects, validation, whole_games
+from pipeline.rules import draws, randomness, side_effects, validation
 from pipeline.rules.diagnostics import CAUGHT, Misuse
 from pipeline.rules.interface import End
 from pipeline.rules.seats import Seated
 from pipeline.rules.validation import MAX_ROLLS_IN_A_STEP, MAX_STEPS
+from pipeline.rules.whole_games import end_of
 
 Step = Callable[[Any, Any], Any]
 # A trial's outcome; then each statistic of its End; None; and each counter, as (name, value).
 Result = tuple[Any, ...]
 
-_YES, _NO = ((outcome, None) for outcome in whole_games.YES_AND_NO)
 REPEATED_AFTER = 40  # trials: from so many on, the first is played again as a check
 
 
@@ -39,8 +39,10 @@ class PlainPlayer:
         self._start, self._alarms = game.rules.start, 0
         self._most_rolls = ROLLS_PER_TRIAL if game.is_whole else MAX_ROLLS_IN_A_STEP
         self.watch = side_effects.Watch(game.rules) if game.is_whole and not step else None
-        if self.watch and hasattr(game.rules, "function"):
-            self.result = _of_function(game.rules, self.dealer)  # type: ignore[method-assign]
+        self._call: Any = None  # a plain function takes a shorter way, since its trials can be tiny
+        if self.watch and hasattr(rules := cast(Any, game.rules), "__wrapped__"):
+            run: Any = draws.call_with(self.dealer, contextvars.copy_context).run
+            self._call = functools.partial(run, rules.function, **rules.arguments)
 
     def play(self, key: Key, first: int, count: int) -> Played:
         """The results of some trials under one key."""
@@ -49,31 +51,40 @@ class PlainPlayer:
         which, generators = [], randomness.state()
         with contextlib.redirect_stdout(sys.stderr):
             self.dealer.open(key, first + count)
-            try:
-                for result in map(self.result, range(first, first + count)):
+            for trial in range(first, first + count):
+                try:
+                    result = self.result(trial)
                     if (place := places.get(result)) is None:
                         place = places[result] = len(rows)
                         rows.append(self.understood(result))
-                    which.append(place)
-            except CAUGHT as error:
-                raise self._failure(first + len(which), error) from None
+                except CAUGHT as error:
+                    raise self._failure(trial, error) from None
+                which.append(place)
             if randomness.state() != generators:
                 self._find_random(range(first, first + count))
-            if self.watch and (change := self.watch.change()):
-                raise FailedTrial(first, str(diagnostics.refusal(*change)))
+            if self.watch and (refusal := self.watch.refusal()):
+                raise FailedTrial(first, str(refusal))
             if count >= REPEATED_AFTER and not self._repeats(first, next(iter(places))):
                 raise FailedTrial(first, validation.NOT_REPEATABLE)
         names = sorted({name for _, statistics in rows for name in statistics})
         if len(names) > validation.MAX_STATISTICS:
-            raise FailedTrial(first + count - 1, validation.too_many_statistics(names))
+            raise FailedTrial(trial, validation.too_many_statistics(names))
         at = np.array(which)
         values = {n: np.array([row.get(n, 0) for _, row in rows], np.int64)[at] for n in names}
         return Played(np.array([outcome for outcome, _ in rows])[at], values)
 
     def result(self, trial: int) -> Result:
         """Play one trial. Nearly all time goes here."""
+        (dealer := self.dealer).begin(trial)
+        end = end_of(self._call()) if self._call else self._last_step()
+        if dealer.misuse:
+            raise dealer.misuse
+        if end.statistics or dealer.counts:
+            return end.outcome, *end.statistics.items(), None, *dealer.counts.items()
+        return end.outcome, None
+
+    def _last_step(self) -> End:
         dealer, step, position = self.dealer, self._step, self._start()
-        dealer.begin(trial)
         for _ in range(MAX_STEPS):
             dealer.position = position
             dealer.choice_at = before = dealer.rolled
@@ -81,9 +92,7 @@ class PlainPlayer:
             if position is None or dealer.rolled - before > self._most_rolls:
                 raise Misuse("the step returns None, or rolls too often")
             if isinstance(position, End):
-                if dealer.misuse:
-                    raise dealer.misuse
-                return position.outcome, *position.statistics.items(), None, *dealer.counts.items()
+                return position
         raise Misuse(validation.TOO_MANY_STEPS)
 
     def understood(self, result: Result) -> tuple[int, dict[str, int]]:
@@ -119,21 +128,3 @@ class PlainPlayer:
         problem = str(error) if isinstance(error, Misuse) else f"{type(error).__name__}: {error}"
         is_endless = problem in (validation.TOO_MANY_ROLLS, validation.TOO_MANY_STEPS)
         return FailedTrial(trial, problem, is_endless)
-
-
-def _of_function(rules: Any, dealer: QuickDealer) -> Callable[..., Result]:
-    """A shorter way to the `result` of a plain function, whose trials can be tiny."""
-    context = draws.call_with(dealer, contextvars.copy_context)
-    call = functools.partial(context.run, rules.function, **rules.arguments)
-
-    def result(trial: int) -> Result:
-        dealer.begin(trial)
-        returned = call()
-        if dealer.misuse:
-            raise dealer.misuse
-        if type(returned) is bool:
-            return _YES if returned else _NO
-        end = whole_games.end_of(returned)
-        return end.outcome, *end.statistics.items(), None
-
-    return result

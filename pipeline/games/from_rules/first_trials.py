@@ -31,8 +31,8 @@ def outcomes(game: Seated) -> list[str]:
     player = PlainPlayer(dataclasses.replace(game, deciders=seats))
     player.dealer.open(key_for(0, "sample", 0), TRIALS_PER_KEY)
     results = _sample(player, *SAMPLE)
-    if player.watch and (change := player.watch.change()):
-        raise diagnostics.refusal(*change)
+    if player.watch and (refusal := player.watch.refusal()):
+        raise refusal
     if _sample(player, *SAMPLE) != results:
         raise diagnostics.refusal(
             function,
