@@ -34,10 +34,14 @@ class Watch:
 
     def refusal(self) -> InputError | None:
         """The error, if a trial has changed one of the values."""
-        for place, what, value, digest in self._watched:
-            if Dependencies(value).in_memory != digest:
-                return diagnostics.refusal(place, f"a trial changes {what}. {_FRESH}")
-        return None
+        if not _has_changed(*self._watched[-1]):  # the game itself, which reaches all the others
+            return None
+        place, what, *_ = next(one for one in self._watched if _has_changed(*one))
+        return diagnostics.refusal(place, f"a trial changes {what}. {_FRESH}")
+
+
+def _has_changed(place: Any, what: str, value: object, digest: str) -> bool:
+    return Dependencies(value).in_memory != digest
 
 
 def _globals_read(game: Any) -> Iterator[tuple[str, str, object]]:

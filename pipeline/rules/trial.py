@@ -154,20 +154,22 @@ class Trial(draws.Draws):
 
     def _step(self) -> Any:
         self.events, self._counts, self._rolls = [], Counter(), self._rolls_before
-        step, profiler = self._game.rules.step, sys.getprofile()
+        step, tracer = self._game.rules.step, sys.gettrace()
         if not self._game.is_whole:
             return step(self._position, self)
 
-        def note_return(frame: Any, event: str, value: object) -> None:
-            if event == "return" and frame.f_code is code:
-                self._returned_at = diagnostics.place(code.co_filename, frame.f_lineno)
+        def note_return(frame: Any, event: str, value: object) -> Any:
+            """So that a wrong result of a whole game is told with its line."""
+            if event == "return":
+                self._returned_at = diagnostics.place(frame.f_code.co_filename, frame.f_lineno)
+            return note_return if frame.f_code is code else None
 
         code = inspect.unwrap(step).__code__
-        sys.setprofile(note_return)  # so that a wrong result is told with its line
+        sys.settrace(note_return)
         try:
             return step(self._position, self)
         finally:
-            sys.setprofile(profiler)
+            sys.settrace(tracer)
 
     def _refuse_random(self, action: Callable[[], object]) -> None:
         """If a generator has moved, repeat the latest action to find the line at fault."""

@@ -58,8 +58,8 @@ def load(path: Path, wanted: str) -> type[Rules]:
     games = {name: local[name] for name in playable if not name.startswith("_")} or local
     if not games and defined:
         raise InputError(
-            f"{path} has no game written as a class; name the function that plays one game, as in "
-            f"{path}:{defined[-1]}. Its functions are {listing(defined)}"
+            f"{path} defines {listing(defined)}; name the function that plays one game, as in "
+            f"{path}:{defined[-1]}"
         )
     if not games:
         raise InputError(
