@@ -68,13 +68,13 @@ def unseated(
             randomness.refuse_use_by(lambda: _new(kind, values))
         rules = _new(kind, values)
         outcomes, goals = _words(rules.outcomes, "outcomes"), _words(rules.goals, "goals")
-        if whole_games.is_whole(kind):
-            vars(rules)["step"] = whole_games.step_for(rules, functools.partial(_new, kind, values))
-        if find_outcomes:
-            outcomes = find_outcomes(Seated(rules, outcomes, goals, {}))
-        return Seated(rules, outcomes, [_goal(goal, outcomes) for goal in goals], {})
     except CAUGHT as error:
         raise diagnostics.explained(error, kind) from None
+    if whole_games.is_whole(kind):
+        vars(rules)["step"] = whole_games.step_for(rules, functools.partial(_new, kind, values))
+    if find_outcomes:
+        outcomes = find_outcomes(Seated(rules, outcomes, goals, {}))
+    return Seated(rules, outcomes, [_goal(kind, goal, outcomes) for goal in goals], {})
 
 
 def _new(kind: type[Rules], values: Mapping[str, Any]) -> Rules:
@@ -97,11 +97,12 @@ def _words(given: Any, what: str) -> list[str]:
     return sorted(map(str, words)) if isinstance(given, set | frozenset) else list(map(str, words))
 
 
-def _goal(text: str, outcomes: list[str]) -> str:
+def _goal(kind: type[Rules], text: str, outcomes: list[str]) -> str:
     if not (goal := Goal.parse(text, outcomes)).is_outcome or text in outcomes:
         return str(goal)
     problem = unknown("goal", text, outcomes) if outcomes else f"unknown goal {text!r}"
-    raise Misuse(f'{problem} (a goal is an outcome, or "max NAME" or "min NAME" of a statistic)')
+    remedy = 'a goal is an outcome, or "max NAME" or "min NAME" of a statistic'
+    raise diagnostics.refusal(kind, f"{problem} ({remedy})")
 
 
 def seated(game: Seated, players: Sequence[str], solved: Mapping[int, Decider]) -> Seated:

@@ -63,7 +63,7 @@ def function(path: Path, name: str, values: Mapping[str, Any]) -> Any:
     """A function of a file, which has run until it first drew a number or asked for input."""
 
     def execute(module: types.ModuleType) -> None:
-        tree = ast.parse(path.read_bytes(), str(path))
+        tree = ast.parse(path.read_bytes(), file := str(module.__file__))
         for node in ast.walk(tree):
             if _is_set(node) and node.id in values:
                 node.id = "__replaced__"
@@ -71,8 +71,8 @@ def function(path: Path, name: str, values: Mapping[str, Any]) -> Any:
                 node.type = ast.copy_location(ast.Name("Exception", ast.Load()), node)
         vars(module).update(values)
         try:
-            exec(compile(tree, str(path), "exec", dont_inherit=True), vars(module))
-        except _Driver as stop:
+            exec(compile(tree, file, "exec", dont_inherit=True), vars(module))
+        except (_Driver, SystemExit) as stop:
             if name not in vars(module):
                 raise diagnostics.Misuse(
                     f"the file is run until it first draws a number or asks for input, and {name} "
@@ -80,10 +80,10 @@ def function(path: Path, name: str, values: Mapping[str, Any]) -> Any:
                 ).with_traceback(stop.__traceback__) from None
 
     stop_a_driver()
-    path, stdin = path.resolve(), types.SimpleNamespace(readline=_stop, read=_stop)
+    stdin, unseen = types.SimpleNamespace(readline=_stop, read=_stop), io.StringIO()
     try:
-        with mock.patch.multiple(sys, stdin=stdin, stdout=io.StringIO(), argv=[str(path)]):
-            return getattr(draws.call_with(_LOADING, imports.run, path, execute), name)
+        with mock.patch.multiple(sys, stdin=stdin, stdout=unseen, stderr=unseen, argv=[str(path)]):
+            return getattr(draws.call_with(_LOADING, imports.run, path.resolve(), execute), name)
     except CAUGHT as error:
         raise diagnostics.explained(error, str(path)) from None
 

@@ -1,5 +1,6 @@
 """A plain function, or a class with `def game`, is a game."""
 
+import cProfile
 import dataclasses
 import enum
 import random
@@ -13,7 +14,8 @@ import pipeline
 from pipeline import End, Rules, strategy
 from pipeline.games.definition import Depth
 from pipeline.support import parcels
-from tests.helpers import cli, python, run_configs, solved, write
+from tests.helpers import ROOT, cli, python, run_configs, solved, write
+from tests.manual import blocks
 
 
 def save(text, name="mine.py"):
@@ -56,6 +58,19 @@ def test_arguments_and_constants_are_parameters():
     listed = cli("games", "mine.py:play").stdout
     assert all(text in listed for text in ("goal=3", "bonus=0.5", "loud=false"))
     assert not any(text in listed for text in ("trials=", "tags", "goal=1", "seed="))
+
+
+def test_what_is_a_constant():
+    save("A: int = 3\nB, C = 2, -1.5\nD = A * 2\nE = 1\nE += 1\ndef play(): return A, B, D")
+    found = rows("mine.py:play", a=4, b=9, c=0.5, trials=1)
+    assert list(found.iloc[0])[2:] == [4, 9, 8]
+    for derived in ("d=1", "e=1"):
+        cli("simulate", "mine.py:play", derived, status=2)
+
+
+def test_a_replay_leaves_a_profiler_in_place():
+    save("def play():\n    return random.randint(1, 1)")
+    assert "result=1" in cProfile.Profile().runcall(cli, "replay", "mine.py:play").stdout
 
 
 def test_an_imported_function_has_the_same_trials_as_its_file(monkeypatch):
@@ -188,6 +203,8 @@ def play():
         "while True:\n    try:\n        n = int(input('How many? '))\n    except:\n        pass",
         "import sys\nn = int(sys.argv[1]) if sys.argv[1:] else 10**12\nwhile n: play()",
         "import pipeline\nprint(pipeline.simulate(play))",
+        "import pipeline\nprint(pipeline.simulate('mine.py:play'))",
+        "import argparse\np = argparse.ArgumentParser()\np.add_argument('n')\np.parse_args()",
     ],
 )
 def test_a_driver_is_stopped(driver):
@@ -245,6 +262,7 @@ def test_without_a_name_the_functions_are_listed():
 def test_refusals(text, line, problem):
     said = refusal(text)
     assert f"mine.py:{line}: " in said and problem in said, said
+    assert said.count("mine.py:") - said.count("mine.py:play") == 1
 
 
 def test_replay_shows_what_is_printed_among_the_rolls():
@@ -318,6 +336,12 @@ def test_a_class_with_a_game():
     assert list(found["outcome"]) == list(steps["outcome"].dropna())
     assert set(found["outcome"]) == {"first", "second"}
     assert found["throws"].max() > 5
+
+
+def test_the_manuals_blackjack_plays_the_hands_of_the_shelf():
+    save(blocks(ROOT / "docs/functions.md", "python")[-1])
+    ours, shelved = (rows(game, player1="fixed", trials=500) for game in ("mine.py", "blackjack"))
+    assert ours[["outcome", "gain"]].values.tolist() == shelved[["outcome", "gain"]].values.tolist()
 
 
 def test_a_person_sees_the_rolls_before_each_choice():
