@@ -181,11 +181,12 @@ class QuickDealer(Dealer):
 
     def swaps(self, size: int) -> Any:
         end = self.rolled + size - 1
-        if size > 10 and end < ROLLS_PER_TRIAL:
-            words = self._first_words.of(self._trial, end)[self.rolled : end]
-            if all(sides := _sides_shown(words, size, size - 1).tolist()):
-                self.rolled = end
-                return sides
+        if not 10 < size <= MAX_PLAIN_SIDES or end >= ROLLS_PER_TRIAL:
+            return super().swaps(size)
+        words = self._first_words.of(self._trial, end)[self.rolled : end]
+        if all(sides := _sides_shown(words, size, size - 1).tolist()):
+            self.rolled = end
+            return sides
         return [self.roll(1, sides)[0] for sides in range(size, 1, -1)]
 
 

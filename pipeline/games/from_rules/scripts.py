@@ -80,9 +80,9 @@ def function(path: Path, name: str, values: Mapping[str, Any]) -> Any:
                 ).with_traceback(stop.__traceback__) from None
 
     stop_a_driver()
-    stdin, unseen = types.SimpleNamespace(readline=_stop, read=_stop), io.StringIO()
+    stdin = types.SimpleNamespace(readline=_stop, read=_stop)
     try:
-        with mock.patch.multiple(sys, stdin=stdin, stdout=unseen, stderr=unseen, argv=[str(path)]):
+        with mock.patch.multiple(sys, stdin=stdin, stdout=io.StringIO(), argv=[str(path)]):
             return getattr(draws.call_with(_LOADING, imports.run, path.resolve(), execute), name)
     except CAUGHT as error:
         raise diagnostics.explained(error, str(path)) from None
