@@ -45,6 +45,7 @@ class Seated:
     outcomes: Sequence[str]
     goals: Sequence[str]
     deciders: Mapping[int, Decider | str]
+    unchanged: Rules | None = None  # the whole game, if `rules` is its paused form
 
     @property
     def is_whole(self) -> bool:

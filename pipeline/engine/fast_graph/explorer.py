@@ -33,6 +33,7 @@ from pipeline.support import progress
 
 MOVES_BETWEEN_LOOKS = 2**19  # between checks of the limits, and reports of progress
 FREE_PATHS, MOVES_FOR_A_PATH = 200, 50  # each path beyond the free ones must save so many moves
+PAUSED_MOVES_FOR_A_PATH = 3  # which are slow in Python
 SAMPLED_MOVES, SAMPLED_SHARE = 5000, 0.001  # so many are checked, and this share on top
 
 
@@ -137,9 +138,8 @@ class FastExplorer:
         if is_new:
             self.learner.learn(root, int(state["at"]), int(state["slot"]), move)
             foreseen = state["moves"] * state["positions"] / (state["position"] + 1)
-            if self.learner.paths > FREE_PATHS + foreseen / getattr(
-                self.game.rules, "moves_for_a_path", MOVES_FOR_A_PATH
-            ):
+            price = PAUSED_MOVES_FOR_A_PATH if self.game.unchanged else MOVES_FOR_A_PATH
+            if self.learner.paths > FREE_PATHS + foreseen / price:
                 raise Unlearnable(self.learner.cause())
         else:
             self.learner.check(int(state["pc"]), move)

@@ -9,7 +9,7 @@ from pipeline.engine.graph.arrays import GO
 from pipeline.engine.graph.hands import Hands
 from pipeline.errors import PipelineWarning
 from pipeline.rules import diagnostics, validation
-from pipeline.rules.cards import deck, warn_if_whole
+from pipeline.rules.cards import MAX_CARDS, deck, warn_if_whole
 from pipeline.rules.checked_play import CheckedPlay
 from pipeline.rules.diagnostics import Misuse, TooLarge, shown
 from pipeline.rules.seats import Seated, ask
@@ -17,6 +17,7 @@ from pipeline.rules.throws import MAX_FACES_LISTED, MAX_THROWS, Dice
 from pipeline.rules.validation import NOT_REPEATABLE
 
 MAX_THROWS_KEPT = 3_000_000
+MAX_WAYS = 10**9  # in which the draws of a paused game's step can fall
 _SEES_THE_ORDER = (
     "a solved player cannot choose after a shuffle, since it would see the order of the cards; "
     "take each card with play.draw when it is needed, or seat a strategy"
@@ -93,20 +94,18 @@ class ScriptedPlay(CheckedPlay):
         return ScriptedPlay.roll(self, count, _CARDS)
 
     def shuffle(self, cards: Any) -> tuple[Any, ...]:
-        self._has_shuffled = True
+        cards, self._has_shuffled = (
+            self._checked(validation.listed, cards, "cards", MAX_CARDS),
+            True,
+        )
+        if math.factorial(min(len(cards), 20)) > MAX_THROWS:
+            reason = f"a shuffle of {len(cards):,} cards has too many orders (play.draw has none)"
+            self._refuse(TooLarge(reason, ""))
         return super().shuffle(cards)
 
-    def swaps(self, size: int) -> list[Any]:
-        if math.factorial(min(size, 20)) > MAX_THROWS:
-            reason = (
-                f"{diagnostics.users_line()} shuffles {size:,} cards, which have too many orders"
-            )
-            self._refuse(TooLarge(f"{reason} to list (play.draw has no order)", "Use play.draw."))
-        return super().swaps(size)
-
     def fraction(self) -> NoReturn:
-        reason = f"{diagnostics.users_line()} uses a random number as a float"
-        self._refuse(TooLarge(reason, "Only compare it, as in random.random() < 0.3."))
+        remedy = "Only compare it, as in random.random() < 0.3."
+        self._refuse(TooLarge("a random number is used as a float", remedy))
 
     def choose(self, options: Any, player: Any = 1, seeing: Any = ...) -> Any:
         if self._depth:
@@ -114,10 +113,8 @@ class ScriptedPlay(CheckedPlay):
         if self._strategies_draw and callable(decider := self._deciders.get(player)):
             # Its rolls are the step's own, so it is asked for each series of answers.
             offered = self._checked(validation.options, options, player, self._seats)
-            had_shuffled, at = (
-                self._has_shuffled,
-                ask(self, decider, self.position, seeing, offered),
-            )
+            had_shuffled = self._has_shuffled  # its own shuffles do not count
+            at = ask(self, decider, self.position, seeing, offered)
             self._has_shuffled = had_shuffled
             return offered[at]
         if not self.script or not (type(options) in (list, tuple) or self.script[0].is_fixed):
@@ -185,6 +182,8 @@ class ScriptedPlay(CheckedPlay):
 
     def _join(self, question: Question) -> None:
         self.script.append(question)
+        if self.game.unchanged and math.prod(asked.last + 1 for asked in self.script) > MAX_WAYS:
+            self._refuse(TooLarge("too many draws come between two pauses", "Use a `for` loop."))
 
     def _dice_for(self, key: tuple[Any, ...]) -> tuple[int, list[Any]]:
         if key not in self._throws:

@@ -7,16 +7,19 @@ has had from the start, such as a constant of its module, is only named.
 import copy
 import enum
 import functools
+import gc
 import pkgutil
 from collections import Counter, defaultdict, deque
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable
 from fractions import Fraction
 from typing import Any, cast
 
 from pipeline.engine.traces.shapes import has_one_order
 from pipeline.engine.traces.symbolic import SymbolicInt
+from pipeline.rules import our_random
 from pipeline.rules.diagnostics import Misuse
 from pipeline.rules.uniform import Uniform
+from pipeline.support.dependencies import Dependencies
 
 _UNCHANGING = (type(None), str, bytes, range, type, enum.Enum, Fraction)
 _ITERATORS = [iter([]), iter(()), iter(""), iter("é"), iter({}), reversed([]), reversed(())]
@@ -41,10 +44,9 @@ class Counting:
 
 
 class Named(str):
-    """A value that was there from the start, or came earlier: its kind, its number and its text."""
+    """The number of a shared value; or, after "...", of one that came earlier in the position."""
 
-    def __repr__(self) -> str:
-        return self.split(" ", 2)[2]
+    __repr__ = str.__str__
 
 
 class FrozenList(tuple[Any, ...]):
@@ -70,39 +72,51 @@ class FrozenObject(tuple[Any, ...]):
         return f"{kind}({', '.join(repr(part) for part in (state or arguments, *items) if part)})"
 
 
+class Shared:
+    """What a game has had from the start, and the classes that may be frozen."""
+
+    def __init__(self, needs: Dependencies) -> None:
+        self.values = [*needs.reached, our_random]
+        self.numbers = {id(value): number for number, value in enumerate(self.values)}
+        self.classes = _REDUCIBLE | {Counting, *filter(needs.is_users_class, needs.reached)}
+        self.has_pop = "pop" in needs.names  # a set remembers where its last `pop` was
+        self._changeable = [value for value in needs.reached if type(value).__hash__ is None]
+        self._contents = gc.get_referents(*self._changeable)
+
+    def is_unchanged(self) -> bool:
+        """Whether its lists, dicts and sets still hold what they did."""
+        return gc.get_referents(*self._changeable) == self._contents
+
+
 class Freezer:
     """Freezes the values of one position."""
 
-    def __init__(self, shared: dict[int, int], classes: Collection[type], rules: object) -> None:
-        """`shared` numbers what was there from the start, by `id`. `classes` are the user's."""
-        self._classes = classes
-        self._shared, self._seen = shared, {id(rules): (0, rules)}
-        self.size = 0
-        self.odd_numbers: list[str] = []  # which tell True and 1.0 from 1
+    def __init__(self, shared: Shared, *made: object) -> None:
+        """`made` are the objects that each step makes for itself."""
+        self._shared, self._seen = shared, {id(v): (number, v) for number, v in enumerate(made)}
+        self.size, self.odd_numbers = 0, list[object]()  # which tell True and 1.0 from 1
 
     def frozen(self, value: Any) -> Any:
         """A value as a part of the position."""
         kind, self.size = type(value), self.size + 1
         if kind is bool or kind is float:
-            self.odd_numbers.append(f"{self.size} {kind.__name__}")
+            self.odd_numbers.append((self.size, kind))
         if kind in (int, SymbolicInt, bool, float) or issubclass(kind, _UNCHANGING):
             return value
-        if id(value) in self._shared:
-            return Named(f"shared {self._shared[id(value)]} {getattr(value, '__name__', '...')}")
         if kind is tuple or (issubclass(kind, tuple) and hasattr(kind, "_fields")):
             return tuple.__new__(kind, self._all(value))
+        if number := self._shared.numbers.get(id(value)):
+            return Named(f"{getattr(value, '__name__', kind.__name__)} #{number}")
         if id(value) in self._seen:
-            return Named(f"again {self._seen[id(value)][0]} ...")
+            return Named(f"... #{self._seen[id(value)][0]}")
         self._seen[id(value)] = len(self._seen), value
         if kind is list:
             return FrozenList(self._all(value))
         if kind is dict:
             return FrozenDict(self._all(part for item in value.items() for part in item))
-        if not (
-            kind in _REDUCIBLE or kind is Counting or kind in self._classes or has_one_order(value)
-        ):
-            what = "set whose order can vary" if kind in (set, frozenset) else kind.__name__
-            raise Unpausable(f"a {what} is kept over the pause")
+        if kind not in self._shared.classes and (self._shared.has_pop or not has_one_order(value)):
+            is_set = kind in (set, frozenset)
+            raise Unpausable(f"a {'set whose order can vary' if is_set else kind.__name__}")
         # A `Uniform` that is pickled is drawn.
         reduced: Any = (Uniform, (), vars(value)) if kind is Uniform else value.__reduce_ex__(4)
         maker, arguments, state, items, pairs = (*reduced, None, None, None)[:5]
@@ -113,12 +127,11 @@ class Freezer:
         return [self.frozen(value) for value in values]
 
 
-def thawed(frozen: Any, shared: Sequence[object], made: list[Any]) -> Any:
+def thawed(frozen: Any, shared: Shared, made: list[Any]) -> Any:
     """The value that was frozen. `made` gathers the new objects, for their aliases."""
     kind = type(frozen)
     if kind is Named:
-        where, number, _ = frozen.split(" ", 2)
-        return (shared if where == "shared" else made)[int(number)]
+        return (made if frozen.startswith("...") else shared.values)[int(frozen.split("#")[-1])]
     if not issubclass(kind, tuple):
         return frozen
     parts = (thawed(part, shared, made) for part in frozen)

@@ -1,276 +1,224 @@
-"""Rewrites a function as numbered blocks, so that it can stop and later go on at one of them.
+"""Rewrites functions so that they can stop at numbered points, and later go on from one.
 
-It stops after a round of a loop in which dice were rolled, and before a choice. What is not
-rewritten, such as a `try` or a comprehension, runs straight through. The names that the rewriting
-adds begin with `_p`; `_p` itself is the running step, a `paused.Run`.
+A point is the head of a loop, a choice, or a call. To go on, a function is called again with its
+saved variables, and skips all that comes before the point. Points are numbered from the last to the
+first, so a piece of code runs if `_p.at` is at least the number of the points after it. `_p` is the
+running step, a `paused.Run`. What gets no points, such as a `try`, runs straight through.
 """
 
 import ast
 import copy
-import itertools
+import inspect
 import types
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from pipeline.engine.traces import screening
+from pipeline.rules import diagnostics
+from pipeline.support import syntax
 
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
-_LEFT_TO_RIGHT = (ast.BinOp, ast.UnaryOp, ast.Call, ast.Tuple, ast.List, ast.Subscript)
-Loop = tuple[int, int]  # the blocks to which `continue` and `break` go
+_LEFT_TO_RIGHT = (ast.BinOp, ast.UnaryOp, ast.Tuple, ast.List, ast.Subscript, ast.Attribute)
+Live = frozenset[str]  # the variables that may be read before they are set again
+Exits = tuple[Live, Live]  # those after a loop's `continue`, and after its `break`
 
 
-def resumables(
-    definitions: Mapping[types.FunctionType, ast.FunctionDef],
-) -> dict[types.FunctionType, "Resumable"]:
-    """The functions that loop, choose or use `is`, and those that call them, all rewritten."""
-    names, chosen = {"choose"}, dict[types.FunctionType, ast.FunctionDef]()
-    while len(chosen) < len(more := {f: d for f, d in definitions.items() if _pauses(d, names)}):
-        chosen, names = more, names | {definition.name for definition in more.values()}
-    return {
-        f: Resumable(f, definition, names, n) for n, (f, definition) in enumerate(chosen.items())
-    }
+class Point(NamedTuple):
+    """A place at which a function can stop."""
+
+    function: types.FunctionType
+    place: str
+    live: Live
 
 
-def _pauses(definition: ast.FunctionDef, names: Collection[str]) -> bool:
-    nodes = list(ast.walk(definition))
-    if any(isinstance(node, ast.Yield | ast.YieldFrom) for node in nodes):
-        return False
-    has_loop = any(isinstance(node, ast.For | ast.While | ast.Is | ast.IsNot) for node in nodes)
-    return has_loop or _calls(definition, names)
+class Rewriter(ast.NodeTransformer):
+    """Goes through a function backwards to find its points; `visit` then adds the skipping."""
+
+    def __init__(self, trees: Mapping[types.FunctionType, ast.AST]) -> None:
+        nodes = [(function, node) for function, tree in trees.items() for node in ast.walk(tree)]
+        attributes = (node for _, node in nodes if isinstance(node, ast.Attribute))
+        self.assigned = {node.attr for node in attributes if not isinstance(node.ctx, ast.Load)}
+        self.with_is = {f.__code__ for f, node in nodes if screening.compares_identity(node, f)}
+        self.points: list[Point] = []
+        self.rewritten = {
+            f: self._rewritten(f, tree)
+            for f, tree in trees.items()
+            if type(tree) is ast.FunctionDef
+            and not (f.__closure__ or inspect.isgeneratorfunction(f))
+        }
+
+    def _rewritten(self, function: types.FunctionType, tree: Any) -> types.FunctionType:
+        """A function of the running step and the saved variables, which does what this one does."""
+        self._function, code, tree = function, function.__code__, copy.deepcopy(tree)
+        self._wrappers: list[tuple[ast.AST, str]] = []  # code round a node, which is `_0` in it
+        self._through(_Lowering().visit(tree).body, Live(), (Live(), Live()))
+        ours = {name for name in _reads([self.visit(tree)]) if name.startswith("_p_")}
+        names = sorted({*code.co_varnames, *code.co_cellvars, *ours})
+        restoring = "".join(f"  if {n!r} in _saved: {n} = _saved[{n!r}]\n" for n in names)
+        owner = f"_.{code.co_qualname}".replace("<locals>", "_").split(".")[-2]  # mangles __names
+        text = f"class {owner}:\n def {tree.name}(_p, _saved):\n{restoring}  _0"
+        module = ast.fix_missing_locations(ast.Module(_code(text, tree, tree.body), []))
+        _, _, inner, *_ = syntax.codes(compile(module, code.co_filename, "exec"))
+        return types.FunctionType(inner, function.__globals__)
+
+    def visit(self, node: ast.AST) -> Any:
+        new = self.generic_visit(node)
+        for text in [text for wrapped, text in self._wrappers if wrapped is node]:
+            code = _code(text, node, new)
+            new = code if isinstance(node, ast.stmt) else code[0].value
+        return new
+
+    def _through(self, code: Any, after: Live, exits: Exits) -> Live:
+        """Find the points of a node or of some statements. Returns what is live before them."""
+        live = after
+        match code:
+            case list():
+                for statement in reversed(code):
+                    live = self._skipped(statement, "if _p.at >= {}: _0", live, exits)
+            case ast.If(test, body, orelse) | ast.IfExp(test, body, orelse):
+                otherwise = self._through(orelse, after, exits)
+                text = f"_0 if _p.at >= {{}} else _p.at >= {len(self.points)}"
+                live = otherwise | self._through(body, after, exits)
+                live = self._skipped(test, text, live, exits)
+            case ast.BoolOp(operator, values):
+                text = f"_0 if _p.at >= {{}} else {isinstance(operator, ast.And)}"
+                for value in reversed(values):
+                    live = self._skipped(value, text, live | after, exits)
+            case ast.While():
+                live = self._loop(code, after, exits)
+            case ast.Break() | ast.Continue():
+                live = exits[isinstance(code, ast.Break)]
+            case ast.Return(value) | ast.Expr(value):
+                live = self._through(
+                    value or [], after if type(code) is ast.Expr else Live(), exits
+                )
+            case ast.Assign() | ast.AnnAssign(value=ast.expr()) | ast.NamedExpr():
+                targets = code.targets if isinstance(code, ast.Assign) else [code.target]
+                live = self._through(code.value, after - _names(targets) | _reads(targets), exits)
+            case ast.AugAssign(ast.Name(name), _, value):
+                live = self._through(value, after | {name}, exits)
+            case ast.Call() if not _unpacks(code):
+                live = self._call(code, after, exits)
+            case ast.Compare(left, _, [right]):
+                live = self._operands([left, right], after, exits)
+            case _ if isinstance(code, _LEFT_TO_RIGHT) and not _unpacks(code):
+                parts = [part for part in ast.iter_child_nodes(code) if isinstance(part, ast.expr)]
+                live = self._operands(parts, after, exits)
+            case _:
+                jumps = any(isinstance(node, ast.Break | ast.Continue) for node in ast.walk(code))
+                live = after.union(_reads([code]), *(exits if jumps else ()))
+        return live
+
+    def _skipped(self, node: ast.AST, text: str, after: Live, exits: Exits) -> Live:
+        """Go through a node, and wrap it in a text that gets the number of the points after it."""
+        text, live = text.format(len(self.points)), self._through(node, after, exits)
+        self._wrappers.append((node, text))
+        return live
+
+    def _loop(self, loop: ast.While, after: Live, exits: Exits) -> Live:
+        """A loop stops at its head if something has been drawn since it began."""
+        otherwise, head = self._through(loop.orelse, after, exits), Live()
+        otherwise = Live() if ast.unparse(loop.test) == "True" else otherwise
+        later, wrappers = len(self.points), len(self._wrappers)
+        for _ in range(2):  # the first time only finds what is live at its head
+            del self.points[later:], self._wrappers[wrappers:]
+            inside = self._through(loop.body, head, (head, after))
+            text = f"_0 if _p.at >= {len(self.points)} else _p.at >= {later}"
+            head = self._through(loop.test, inside | otherwise, exits)
+        point = self._point(loop, head)
+        self._wrappers.append((loop.test, f"_p.pause({point}, _p.draws > _draws{point}) and _0"))
+        self._wrappers += (loop.test, text), (loop, f"_draws{point} = _p.draws; _0")
+        return head
+
+    def _call(self, call: ast.Call, after: Live, exits: Exits) -> Live:
+        """A method cannot be frozen, so its object is kept in its place."""
+        point, name = self._point(call, after), getattr(call.func, "attr", None)
+        owner = call.func if name in self.assigned or not name else vars(call.func)["value"]
+        live = self._operands([owner, *call.args, *(k.value for k in call.keywords)], after, exits)
+        self._wrappers.append((call.func, f"_p.callee({point}, _0)"))
+        self._wrappers.append((call, f"_p.resume() if _p.at == {point} else _0"))
+        if name == "choose":
+            self._wrappers.append((call, f"_p.pause({self._point(call, live)}, True) and _0"))
+        return live
+
+    def _operands(self, operands: Sequence[ast.expr], live: Live, exits: Exits) -> Live:
+        """Each operand that comes before a point is kept in a variable."""
+        later, taken = len(self.points), sum(name.startswith("_p_kept") for name in live)
+        names = [f"_p_kept{taken + at}" for at in range(len(operands))]
+        for at, name in reversed(list(enumerate(names))):
+            text = f"({name} := _0) if _p.at >= {{}} else {name}"
+            text = text if len(self.points) > later else "_0"
+            live = self._skipped(operands[at], text, live.union(names[:at]) - {name}, exits)
+        return live
+
+    def _point(self, node: ast.expr | ast.stmt, live: Live) -> int:
+        place = diagnostics.place(self._function.__code__.co_filename, node.lineno)
+        self.points.append(Point(self._function, place, live))
+        return len(self.points) - 1
 
 
-def _calls(tree: ast.AST, names: Collection[str]) -> bool:
-    return any(_callee(node) in names for node in ast.walk(tree))
+class _Lowering(ast.NodeTransformer):
+    """Writes `for` with `while`, takes `a.b += c` apart, and has the running step answer `is`."""
 
-
-def _callee(node: Any) -> str:
-    is_call = isinstance(node, ast.Call)
-    return getattr(node.func, "id", getattr(node.func, "attr", "")) if is_call else ""
-
-
-class Resumable:
-    """A rewritten function. `resume(run, block, variables)` goes on from a block."""
-
-    def __init__(self, function: Any, tree: ast.FunctionDef, pausing: Collection[str], number: int):
-        self.function, self._pausing, self._number = function, pausing, number
-        self._blocks: list[list[ast.stmt]] = [[]]
-        self._at, self._line, self._temporaries = 0, tree.lineno, itertools.count()
-        self._marks: list[str] = []  # of the loops: the number of rolls as the round began
-        self._statements(_Identities().visit(copy.deepcopy(tree)).body, None)
-        self._add("return None")
-        self.live = self._live_variables()
-        self._blocks, blocks = [[]], self._blocks
-        self._at, self._line = 0, tree.lineno
-        for name in sorted(set().union(*self.live)):
-            self._add(f"if {name!r} in _p_saved: {name} = _p_saved[{name!r}]")
-        self._add(" = ".join([*self._marks, "_p_zero", "0"]))
-        (loop := self._add("while True: pass")).body = []
-        for block, statements in enumerate(blocks):
-            loop.body.append(self._parsed(f"if _p_at == {block}: pass"))
-            loop.body[-1].body += statements
-        outer = self._parsed(f"def {tree.name}(_p, _p_at, _p_saved): pass")
-        outer.body = self._blocks[0]
-        module = ast.fix_missing_locations(ast.Module([outer], []))
-        code = compile(module, function.__code__.co_filename, "exec")
-        inner = next(c for c in code.co_consts if isinstance(c, types.CodeType))
-        self.resume = types.FunctionType(inner, function.__globals__)
-
-    def _parsed(self, text: str) -> Any:
-        (statement,) = ast.parse(text).body
-        for node in ast.walk(statement):
-            vars(node).update(lineno=self._line, end_lineno=self._line)
-            vars(node).update(col_offset=0, end_col_offset=0)
-        return statement
-
-    def _add(self, text: str, *nodes: ast.AST) -> Any:
-        """Add a statement to the present block. Each {} in it stands for a node."""
-        filled = text.format(*(f"({ast.unparse(node)})" for node in nodes)) if nodes else text
-        self._blocks[self._at].append(statement := self._parsed(filled))
-        return statement
-
-    def _new_blocks(self, count: int) -> range:
-        self._blocks += ([] for _ in range(count))
-        return range(len(self._blocks) - count, len(self._blocks))
-
-    def _jump(self, target: int, then: int, unless: ast.expr | None = None) -> None:
-        """Go to a block, and write into another from here on."""
-        self._add(f"if not {{}}: _p_at = {target}; continue", unless or ast.Constant(False))
-        self._at = self._at if unless else then
-
-    def _suspension(self, block: int, into: str = "") -> str:
-        """The call that stops the function. `into` is to get the result of a stopped call."""
-        return f"_p.suspend({self._number}, {block}, {self._line}, {into!r}, locals())"
-
-    def _temporary(self, value: ast.expr) -> ast.Name:
-        name = ast.Name(f"_p{next(self._temporaries)}", ast.Load())
-        self._add(f"{name.id} = {{}}", value)
-        return name
-
-    def _statements(self, statements: Sequence[ast.stmt], loop: Loop | None) -> None:
-        for statement in statements:
-            self._line = statement.lineno
-            match statement:
-                case ast.If(test, body, orelse):
-                    otherwise, after = self._new_blocks(2)
-                    self._jump(otherwise, self._at, unless=self._hoisted(test))
-                    self._statements(body, loop)
-                    self._jump(after, otherwise)
-                    self._statements(orelse, loop)
-                    self._jump(after, after)
-                case ast.While() | ast.For():
-                    self._loop(statement, loop)
-                case ast.AugAssign(target, op, value) if _calls(value, self._pausing):
-                    self._hoist_parts(target, len(list(ast.iter_child_nodes(target))))
-                    before = self._temporary(target)  # which Python reads before the call
-                    change = ast.AugAssign(before, op, self._hoisted(value))
-                    self._add(ast.unparse(change))
-                    self._add("{} = {}", target, before)
-                case ast.Assign() | ast.AnnAssign() | ast.Expr() | ast.Return() if statement.value:
-                    statement.value = self._hoisted(statement.value)
-                    self._blocks[self._at].append(statement)
-                case _:
-                    self._blocks[self._at].append(self._with_jumps(statement, loop))
-
-    def _loop(self, loop: ast.While | ast.For, outer: Loop | None) -> None:
-        head, again, otherwise, after = self._new_blocks(4)
-        self._marks.append(mark := f"_p_mark{head}")
-        if isinstance(loop, ast.For):
-            items = self._temporary(self._hoisted(loop.iter))
-            self._add(f"{items.id} = _p.iterate({items.id})")
-        self._jump(head, head)
-        self._add(f"{mark} = _p.rolls")
-        if isinstance(loop, ast.For):
-            item = self._temporary(self._parsed(f"next({items.id}, _p)").value)
-            self._jump(otherwise, head, unless=self._parsed(f"{item.id} is not _p").value)
-            self._add("{} = {}", loop.target, item)
-        else:
-            self._jump(otherwise, head, unless=self._hoisted(loop.test))
-        self._statements(loop.body, (again, after))
-        self._jump(again, again)
-        self._line = loop.lineno
-        self._add(f"if _p.rolls > {mark}: return {self._suspension(head)}")
-        self._jump(head, otherwise)
-        self._statements(loop.orelse, outer)
-        self._jump(after, after)
-
-    def _with_jumps(self, node: Any, loop: Loop | None) -> Any:
-        """A statement whose `break` and `continue` go to the blocks of the loop round it."""
-        if loop and isinstance(node, ast.Break | ast.Continue):
-            return self._parsed(
-                f"if not False: _p_at = {loop[isinstance(node, ast.Break)]}; continue"
-            )
-        fields = ["orelse"] if isinstance(node, ast.For | ast.While) else node._fields
-        for name in fields if not isinstance(node, ast.expr | ast.FunctionDef) else ():
-            if isinstance(parts := getattr(node, name), list):
-                parts[:] = [
-                    self._with_jumps(p, loop) if isinstance(p, ast.AST) else p for p in parts
-                ]
-        return node
-
-    def _hoisted(self, node: Any) -> Any:
-        """An expression whose calls that may pause have been made beforehand, in Python's order."""
-        if not _calls(node, self._pausing):
-            return node
-        if isinstance(node, ast.BoolOp | ast.IfExp):
-            return self._branching(node)
-        is_simple = isinstance(node, ast.Compare) and len(node.ops) == 1
-        if is_simple or isinstance(node, (*_LEFT_TO_RIGHT, ast.Attribute, ast.keyword)):
-            parts = ast.iter_child_nodes(node)
-            pausing = [at for at, part in enumerate(parts) if _calls(part, self._pausing)]
-            self._hoist_parts(node, max(pausing, default=-1))
-        if _callee(node) not in self._pausing:
-            return node
-        (after,) = self._new_blocks(1)
-        if _callee(node) == "choose":
-            self._add(f"if True: return {self._suspension(after)}")
-            self._jump(after, after)
-            return self._temporary(node)
-        call = ast.Call(self._parsed("_p.call").value, [node.func, *node.args], node.keywords)
-        name = (result := self._temporary(call)).id
-        self._add(f"if _p.frames: return {self._suspension(after, name)}")
-        self._jump(after, after)
-        return result
-
-    def _hoist_parts(self, node: Any, last: int) -> None:
-        """Hoist a node's parts up to the one at `last`, and keep the values of those before it."""
-        new = {}
-        for at, part in enumerate(list(ast.iter_child_nodes(node))[: last + 1]):
-            new[part] = self._hoisted(part)
-            is_wrapper = isinstance(part, ast.keyword | ast.Starred)
-            if at < last and (is_wrapper or part is getattr(node, "func", None)):
-                self._hoist_parts(part, 1)  # a bound method cannot be frozen, but its object can
-            elif at < last and isinstance(part, ast.expr):
-                is_fixed = isinstance(new[part], ast.Name | ast.Constant | ast.Slice)
-                new[part] = new[part] if is_fixed else self._temporary(new[part])
-        for name, value in ast.iter_fields(node):
-            if isinstance(value, list):
-                value[:] = [new.get(part, part) for part in value]
-            elif isinstance(value, ast.AST):
-                setattr(node, name, new.get(value, value))
-
-    def _branching(self, node: ast.BoolOp | ast.IfExp) -> ast.Name:
-        """Work out `and`, `or` or `if` within an expression by statements."""
-        result = self._temporary(ast.Constant(None))
-
-        def assigned(value: ast.expr) -> list[ast.stmt]:
-            return [self._parsed(f"{result.id} = ({ast.unparse(value)})")]
-
-        if isinstance(node, ast.IfExp):
-            steps: list[ast.stmt] = [ast.If(node.test, assigned(node.body), assigned(node.orelse))]
-        else:
-            go_on = result if isinstance(node.op, ast.And) else ast.UnaryOp(ast.Not(), result)
-            later = (ast.If(go_on, assigned(value), []) for value in node.values[1:])
-            steps = [*assigned(node.values[0]), *later]
-        self._statements([ast.copy_location(step, node) for step in steps], None)
-        return result
-
-    def _live_variables(self) -> list[set[str]]:
-        """For each block, the local variables that may be read before they are set again."""
-        code, live = self.function.__code__, [set[str]() for _ in self._blocks]
-        local = {*code.co_varnames, *code.co_cellvars}
-        local |= {f"_p{n}" for n in range(next(self._temporaries))}
-        facts = [[_facts(statement) for statement in block] for block in self._blocks]
-        while True:
-            before = list(live)
-            for block, statements in enumerate(facts):
-                names = set[str]()
-                for read, written, targets, is_last in reversed(statements):
-                    names = (set() if is_last else names - written) | read
-                    names = names.union(*(live[target] for target in targets))
-                live[block] = names & local
-            if live == before:
-                return live
-
-
-def _facts(statement: ast.stmt) -> tuple[set[str], set[str], list[int], bool]:
-    """What a statement may read, what it surely sets, where it may jump, and if it surely does."""
-    nodes: list[Any] = list(ast.walk(statement))
-    jumps = (n for n in nodes if isinstance(n, ast.Assign) and ast.unparse(n.targets[0]) == "_p_at")
-    targets = (n for target in getattr(statement, "targets", ()) for n in ast.walk(target))
-    written = {n.id for n in targets if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
-    is_sure = isinstance(statement, ast.If) and ast.unparse(statement.test) == "not False"
-    is_last = is_sure or isinstance(statement, ast.Return | ast.Raise)
-    return set(_read(statement)), written, [ast.literal_eval(jump.value) for jump in jumps], is_last
-
-
-def _read(node: ast.AST) -> Iterator[str]:
-    if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Store):
-        yield node.id
-    if isinstance(node, ast.AugAssign) and isinstance(node.target, ast.Name):
-        yield node.target.id
-    names = {name for part in ast.iter_child_nodes(node) for name in _read(part)}
-    if isinstance(node, _COMPREHENSIONS):  # whose variables are its own
-        bound = (part for clause in node.generators for part in ast.walk(clause.target))
-        names -= {getattr(part, "id", "") for part in bound}
-        yield from _read(node.generators[0].iter)
-    yield from names
-
-
-class _Identities(ast.NodeTransformer):
-    """Has the running step answer each `is`, since a pause keeps only some identities."""
-
-    def visit_Compare(self, node: ast.Compare) -> ast.expr:
+    def visit_For(self, node: ast.For) -> Any:
         self.generic_visit(node)
-        sides, (operator, *others) = [node.left, *node.comparators], node.ops
-        if others or not isinstance(operator, ast.Is | ast.IsNot):
+        items = f"_p_items{node.lineno}"
+        text = f"{items} = _p.iterate(_0)\nwhile _p.advance({items}): _1 = _p.item; _2\nelse: _3"
+        return _code(text, node, node.iter, node.target, node.body, node.orelse)
+
+    def visit_AugAssign(self, node: ast.AugAssign) -> Any:
+        self.generic_visit(node)
+        if isinstance(target := node.target, ast.Name):
             return node
-        call = ast.Call(ast.Attribute(ast.Name("_p", ast.Load()), "same", ast.Load()), sides, [])
-        return call if isinstance(operator, ast.Is) else ast.UnaryOp(ast.Not(), call)
+        part = f"_p_owner.{target.attr}" if type(target) is ast.Attribute else "_p_owner[_p_key]"
+        node.target = ast.Name("_p_old", ast.Store())
+        text = f"_p_owner = _0; _p_key = _1; _p_old = {part}; _2; {part} = _p_old"
+        return _code(text, node, target.value, getattr(target, "slice", ast.Constant(0)), node)
+
+    def visit_Compare(self, node: ast.Compare) -> Any:
+        self.generic_visit(node)
+        if len(node.ops) > 1 or not isinstance(node.ops[0], ast.Is | ast.IsNot):
+            return node
+        text = f"_p.same(_0, _1) == {isinstance(node.ops[0], ast.Is)}"
+        return _code(text, node, node.left, *node.comparators)[0].value
+
+
+def _code(text: str, origin: ast.AST, *parts: Any) -> Any:
+    """Statements at the line of `origin`, with nodes or statements in place of _0, _1 and so on."""
+    holes = {f"_{at}": part for at, part in enumerate(parts)}
+
+    class Filling(ast.NodeTransformer):
+        def visit(self, node: ast.AST) -> Any:
+            if isinstance(node, ast.Name) and node.id in holes:
+                return holes[node.id]
+            new = ast.copy_location(self.generic_visit(node), origin)
+            return (
+                new.value if type(new) is ast.Expr and not isinstance(new.value, ast.expr) else new
+            )
+
+    return Filling().visit(ast.parse(text)).body
+
+
+def _unpacks(node: ast.AST) -> bool:
+    parts = ast.iter_child_nodes(node)
+    return any(isinstance(part, ast.Starred) or not getattr(part, "arg", True) for part in parts)
+
+
+def _names(nodes: Iterable[ast.AST]) -> Live:
+    return Live(part.id for node in nodes for part in ast.walk(node) if type(part) is ast.Name)
+
+
+def _reads(nodes: Iterable[ast.AST]) -> Live:
+    """The names that some nodes may read."""
+    names = set[str]()
+    for node in nodes:
+        inner = _reads(ast.iter_child_nodes(node))
+        if isinstance(node, _COMPREHENSIONS):  # whose variables are its own
+            inner -= _names(clause.target for clause in node.generators)
+            inner |= _reads([node.generators[0].iter])
+        elif isinstance(node, ast.AugAssign):
+            inner |= _names([node.target])
+        elif isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Store):
+            inner |= {node.id}
+        names |= inner
+    return Live(names)

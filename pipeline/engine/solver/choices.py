@@ -168,7 +168,7 @@ def _fields(positions: Sequence[Any]) -> dict[str, Any]:
     kinds = dict.fromkeys(map(type, positions))
     names = dict.fromkeys(name for kind in kinds for name in names_of(kind))
     found = {}
-    for name in names:
+    for name in (name for name in names if not name[1:].isdigit() or name[0] != "_"):
         cells = [getattr(position, name, None) for position in positions]
         types = set(map(type, cells))
         if types in ({int}, {bool}, {float}):
@@ -190,6 +190,8 @@ class _Offered(BaseException):
 
 class _Peek:
     """A `play` that only finds out a step's options."""
+
+    is_told = False
 
     def choose(self, options: Any, player: int = 1, seeing: Any = ...) -> NoReturn:
         raise _Offered(options, player, seeing)

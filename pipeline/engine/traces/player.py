@@ -8,6 +8,7 @@
 """
 
 import contextlib
+import dataclasses
 import io
 import time
 from typing import Any
@@ -33,21 +34,21 @@ Result = tuple[int, dict[str, int]]  # a trial's outcome and statistics
 class LearntPlayer:
     """Plays one game, which it learns from batch to batch. It is for one thread."""
 
-    def __init__(self, game: Seated, unchanged: Seated | None = None) -> None:
-        """`unchanged` is the whole game, if `game` is its paused form. Raises `Unlearnable`."""
+    def __init__(self, game: Seated) -> None:
+        """Raises `Unlearnable`, as `play` may."""
         self.game, self.learner = game, Learner(game)
         self._places = np.zeros(1, kernel.PLACE)
         self.place = self._places[0]
-        self._noter, self._recorder = PlainPlayer(game, self._noting), RecordingDealer(game)
-        self._plain = PlainPlayer(unchanged) if unchanged else self._noter
-        self._noted: tuple[Key, int] | None = None  # the trial that `_positions` are of
+        whole = game.unchanged and dataclasses.replace(game, rules=game.unchanged, unchanged=None)
+        self._plain = PlainPlayer(whole) if whole else PlainPlayer(game, self._noting)
+        self._recorder = RecordingDealer(game)
         self._replayed: dict[int, Result] = {}  # by their place in the batch
-        self._positions: list[Any] = []
+        self._positions: list[Any] = []  # of the latest of those
         self._trials = self._for_python = 0
 
     def play(self, key: Key, first: int, count: int) -> Played:
         """The results of some trials."""
-        self._key, self._first, self._replayed, self._noted = key, first, {}, None
+        self._key, self._first, self._replayed = key, first, {}
         self._recorder.open(key, first + count)
         began = time.perf_counter()
         with contextlib.redirect_stdout(io.StringIO()):
@@ -120,15 +121,14 @@ class LearntPlayer:
     def _learn(self) -> bool:
         """Add the path that the kernel has missed, unless its step goes wrong."""
         trial, root, _, steps, at, slot, played = self.place.item()
-        self._replay(
-            trial
-        )  # which comes first, so that a cache gets numbers and not symbolic numbers
-        if self._plain is not self._noter and self._noted != (self._key, self._first + trial):
-            self._noted, self._positions = (self._key, self._first + trial), []
-            self._noter.play(*self._noted, 1)
-        if steps > len(self._positions):
+        self._replay(trial)  # first, so that a cache gets numbers and not symbolic numbers
+        if self.game.unchanged:  # which has no positions
+            position = self.learner.position(root, self.learner.tree.registers)
+        elif steps > len(self._positions):
             raise Mismatch("a trial that was replayed in Python went another way")
-        if move := self._move_from(self._positions[steps - 1]):
+        else:
+            position = self._positions[steps - 1]
+        if move := self._move_from(position):
             self.learner.learn(root, at, slot, move)
             self.learner.give_up_if_endless(played)
         return bool(move)

@@ -61,10 +61,7 @@ def _is_safe(name: str, thing: Any) -> bool:
 
 
 def _doubts(
-    definition: syntax.Definition,
-    function: types.FunctionType,
-    unknown: dict[int, str],
-    is_whole: bool,
+    definition: ast.AST, function: types.FunctionType, unknown: dict[int, str], is_whole: bool
 ) -> Iterator[tuple[int, str]]:
     is_constructor = function.__name__ in _CONSTRUCTORS
     for node in ast.walk(definition):
@@ -79,20 +76,28 @@ def _doubts(
                 kinds = getattr(caught, "elts", [caught or ast.Name("")])
                 if not set(map(ast.unparse, kinds)) <= set(_CATCHABLE):
                     yield node.lineno, "catches errors that tracing itself can cause"
-            case ast.Compare(left, operators, rights) if not is_whole or len(operators) > 1:
-                for operator, *sides in zip(operators, [left, *rights], rights, strict=False):
-                    is_identity = isinstance(operator, ast.Is | ast.IsNot)
-                    if is_identity and not any(_is_singleton(side, function) for side in sides):
-                        yield node.lineno, "compares with `is`"
-            case ast.Attribute(_, name, ast.Store() | ast.Del()) if not (
-                is_constructor or is_whole
-            ):
-                yield node.lineno, f"changes {name}"
+            case ast.Compare(_, operators) if compares_identity(node, function):
+                if not is_whole or len(operators) > 1:
+                    yield node.lineno, "compares with `is`"
+            case ast.Attribute(owner, name, ast.Store() | ast.Del()) if not is_constructor:
+                if not is_whole or _value(owner, function) is not owner:
+                    yield node.lineno, f"changes {name}"
             case ast.Attribute(_, name) if name.startswith("__") and name.endswith("__"):
                 if not (is_constructor and name in (*_CONSTRUCTORS, "__setattr__")):
                     yield node.lineno, f"uses {name}"
             case ast.Name() | ast.Attribute() if id(_value(node, function)) in unknown:
                 yield node.lineno, f"uses {unknown[id(_value(node, function))]}"
+
+
+def compares_identity(node: ast.AST, function: types.FunctionType) -> bool:
+    """Whether a node uses `is` in a way that could tell a rebuilt position from the real one."""
+    return isinstance(node, ast.Compare) and any(
+        isinstance(operator, ast.Is | ast.IsNot)
+        and not any(_is_singleton(s, function) for s in sides)
+        for operator, *sides in zip(
+            node.ops, [node.left, *node.comparators], node.comparators, strict=False
+        )
+    )
 
 
 def _is_singleton(node: ast.expr, function: types.FunctionType) -> bool:

@@ -14,6 +14,8 @@ from typing import TYPE_CHECKING, Any
 from pipeline.description import BEST_RESPONSE, NO_OUTCOME, OPTIMAL, SOLVED, Description, Origin
 from pipeline.dice.kernel import Kernel
 from pipeline.dice.stream import TrialDice
+from pipeline.engine.pausing import checks
+from pipeline.engine.pausing.paused import PausedRules
 from pipeline.errors import InputError, PastLimit
 from pipeline.games import names
 from pipeline.games.definition import (
@@ -211,12 +213,11 @@ class _Game:
     def seated(self, params: Params, players: Sequence[str]) -> Seated:
         game, solved = self.open_game(params), self.solved(params, players)
         found = seats.seated(game, players, {seat: best.decide for seat, best in solved.items()})
-        for solution in solved.values() if game.is_whole else ():  # it needs the paused position
-            found = dataclasses.replace(found, rules=solution.explored.positions.game.rules)
+        if game.is_whole and solved:  # whose choices go by the paused position
+            return dataclasses.replace(found, rules=PausedRules(game.rules))
         return found
 
     def unexplored(self, params: Params) -> Setup:
-        from pipeline.engine.pausing import paused
         from pipeline.engine.traces import screening
         from pipeline.games.from_rules.steps import Steps, digest_of
 
@@ -227,10 +228,8 @@ class _Game:
         if isinstance(game.rules, functions.FunctionRules):  # whose file may have run again
             needs = Dependencies(game.rules.function, modules=_modules(self.kind))
         obstacle = screening.doubt(needs, whole_games.is_whole(self.kind))
-        trees = (
-            paused.PausedRules(game.rules).definitions if game.is_whole and not obstacle else None
-        )
-        steps = Steps(game, digest_of(game), obstacle=obstacle, definitions=trees)
+        paused = PausedRules(game.rules) if game.is_whole and not obstacle else None
+        steps = Steps(game, digest_of(game), obstacle=obstacle, paused=paused)
         ours = fingerprint.of_source("dice/*.py", "engine/**/*.py", "rules/*.py")
         known_by = fingerprint.of(ours, needs.digest, game.outcomes, steps.digest)
         kernel = steps.kernel(_modules(self.kind), needs.doubt)
@@ -303,8 +302,10 @@ class _Game:
             return self.solved(params, assumed)[seat]
 
         computers = [RANDOM if n in people else p for n, p in enumerate(players, 1)]
-        dice = dice_for_play(seed)
-        console.play(self.seated(params, computers), people, dice, adviser)
+        game = self.seated(params, computers)
+        with contextlib.suppress(PastLimit):  # advice needs positions
+            game = checks.paused(game, PausedRules(game.rules)) if game.is_whole else game
+        console.play(game, people, dice_for_play(seed), adviser)
 
 
 def _events(game: Seated, dice: TrialDice) -> Iterator[object]:
@@ -316,7 +317,6 @@ def _events(game: Seated, dice: TrialDice) -> Iterator[object]:
 def _in_lanes(way: str, unchanged: Seated | None, chain: MarkovChain, *trials: Any) -> Any:
     """Play or tally some trials. Those of a paused game are held against the unchanged one."""
     from pipeline.engine.kernel import lanes
-    from pipeline.engine.pausing import checks
 
     if unchanged:
         checks.hold(unchanged, chain.statistics, functools.partial(lanes.play, chain), *trials)

@@ -1,9 +1,14 @@
 """Chooses how to explore a game, and remembers one that is too large."""
 
 import functools
+import math
+import re
 
 from pipeline.engine.graph import explorer, forecast, growth
 from pipeline.engine.graph.explorer import Explored
+from pipeline.engine.pausing import checks
+from pipeline.engine.pausing.paused import PausedRules
+from pipeline.engine.traces import screening
 from pipeline.errors import InputError, PastLimit
 from pipeline.games.definition import Depth
 from pipeline.rules.diagnostics import TooLarge
@@ -19,13 +24,12 @@ def explore(
     needs: Dependencies, params: object, depth: Depth, is_large: bool, game: Seated
 ) -> Explored:
     """The graph of a game, whose code has these needs."""
-    if game.is_whole:
-        return _explore_paused(needs, params, depth, is_large, game)
     # Under exact=auto a simulation can do without a solution, unless a player needs one.
     is_wanted = depth.is_patient or not depth.to_be_played or _has_solved_seat(game)
     take_over = functools.partial(_take_over, needs, is_wanted, depth.is_patient)
+    way = _explore_paused if game.is_whole else explorer.explore
     if depth.is_patient:
-        return explorer.explore(game, is_wanted, take_over)
+        return way(game, is_wanted, take_over)
     if is_large:
         reason = "the game says that it is too large to solve"
         raise PastLimit(f"{reason} {_REMEDY}.", f"{reason} {_REMEDY}")
@@ -33,7 +37,7 @@ def explore(
 
     def refusal() -> solution_cache.Arrays:
         try:
-            found.append(explorer.explore(game, is_wanted, take_over))
+            found.append(way(game, is_wanted, take_over))
         except PastLimit as error:
             return {"message": str(error), "reason": error.reason}
         return {}
@@ -45,18 +49,17 @@ def explore(
     return found[0]
 
 
-def _explore_paused(
-    needs: Dependencies, params: object, depth: Depth, is_large: bool, game: Seated
-) -> Explored:
+def _explore_paused(game: Seated, is_wanted: bool, take_over: explorer.TakeOver) -> Explored:
     """Whatever goes wrong with the paused form only costs the solution."""
-    from pipeline.engine.pausing import checks
-
+    rules = PausedRules(game.rules)
     try:
-        return explore(needs, params, depth, is_large, checks.paused(game, True))
-    except PastLimit:
-        raise
+        game = checks.paused(game, rules)
+        rules.budget = math.inf if is_wanted else PAUSED_BUDGET
+        return explorer.explore(game, is_wanted, take_over)
     except InputError as error:
-        raise PastLimit(str(error), str(error).partition("\n")[0]) from None
+        unpaused = f"{rules.doubt}, so the game cannot be paused. " if rules.doubt else ""
+        message = f"{unpaused}{error}"
+        raise PastLimit(message, re.split(r"\. |\n", message)[0]) from None
 
 
 def _has_solved_seat(game: Seated) -> bool:
@@ -72,12 +75,7 @@ def _take_over(
     needs: Dependencies, is_wanted: bool, is_patient: bool, game: Seated
 ) -> Explored | None:
     """Explore from the learnt paths. Failing that, refuse a game that is plainly too large."""
-    from pipeline.engine.pausing.paused import PausedRules
-    from pipeline.engine.traces import screening
-
-    if (is_paused := isinstance(game.rules, PausedRules)) and not is_wanted:
-        game.rules.budget = PAUSED_BUDGET
-    if not screening.doubt(needs, is_paused) and not _is_against_a_solution(game):
+    if not screening.doubt(needs, bool(game.unchanged)) and not _is_against_a_solution(game):
         from pipeline.engine.fast_graph.explorer import FastExplorer
         from pipeline.engine.traces.shapes import Unlearnable
 

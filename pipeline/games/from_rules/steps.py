@@ -18,6 +18,8 @@ from typing import TYPE_CHECKING, Any
 
 from pipeline.dice.kernel import FailedTrial, Kernel, Played, Retracted
 from pipeline.dice.stream import TRIALS_PER_KEY, Key, key_for
+from pipeline.engine.pausing import checks
+from pipeline.engine.pausing.paused import PausedRules
 from pipeline.engine.plain.player import PlainPlayer, Step
 from pipeline.errors import OutsideError, PastLimit
 from pipeline.rules.diagnostics import CAUGHT
@@ -40,19 +42,12 @@ class Steps:
     digest: str  # of how its first trials go
     may_learn: bool = True
     obstacle: str = ""  # what screening has found in the way of learning it
-    definitions: object = None  # the syntax trees of a whole game, by which it is paused
+    paused: PausedRules | None = None  # the form in which a whole game is learnt
     is_on_worker: bool = False  # then the run is known to be a long one
     _of_thread: threading.local = field(default_factory=threading.local, init=False)
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Steps, (
-            self.game,
-            self.digest,
-            self.may_learn,
-            self.obstacle,
-            self.definitions,
-            True,
-        )
+        return Steps, (self.game, self.digest, self.may_learn, self.obstacle, self.paused, True)
 
     def kernel(self, modules: Sequence[str], doubt: str) -> Kernel:
         """The kernel, which takes these installed modules with it."""
@@ -82,8 +77,7 @@ class _Engines:
     """
 
     def __init__(self, steps: Steps, wait: float) -> None:
-        self._steps = steps
-        self._plain = PlainPlayer(steps.game)
+        self._plain, self._paused = PlainPlayer(steps.game), steps.paused
         self._wait = wait  # the seconds of plain play before learning
         self._learner: LearntPlayer | None = None
         self._seconds_learning, self._why_plain = 0.0, steps.obstacle
@@ -96,22 +90,17 @@ class _Engines:
         because = f", because {self._why_plain}" if self._why_plain else ""
         return played._replace(engine=f"in plain Python{because}")
 
-    def _new_learner(self) -> LearntPlayer:
-        from pipeline.engine.pausing import checks
-        from pipeline.engine.traces.player import LearntPlayer
-
-        if not (game := self._steps.game).is_whole:
-            return LearntPlayer(game)
-        return LearntPlayer(checks.paused(game, False, self._steps.definitions), game)
-
     def _traced(self, key: Key, first: int, count: int) -> Played | None:
         from pipeline.engine.traces.learner import NotPaying
+        from pipeline.engine.traces.player import LearntPlayer
         from pipeline.engine.traces.shapes import Unlearnable
         from pipeline.engine.traces.tracer import Mismatch
 
         began = time.perf_counter()
         try:
-            self._learner = self._learner or self._new_learner()
+            if not self._learner:
+                game, paused = self._plain.game, self._paused
+                self._learner = LearntPlayer(checks.paused(game, paused) if paused else game)
             return self._learner.play(key, first, count)
         except FailedTrial:
             raise
