@@ -1,23 +1,26 @@
 """The paused form of a whole game plays the trials of the unchanged one, and can be solved."""
 
+import itertools
+import linecache
 import logging
 import random
+import re
 import textwrap
 from collections import defaultdict
 from fractions import Fraction
+from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 import pipeline
 from pipeline import InputError
-from pipeline.engine.pausing import checks, paused
+from pipeline.engine.pausing import paused
 from pipeline.engine.plain.player import PlainPlayer
 from pipeline.engine.traces import learner
 from pipeline.engine.traces.player import LearntPlayer
+from pipeline.engine.traces.tracer import Mismatch
 from pipeline.games.definition import Depth
-from pipeline.games.from_rules import sizes
+from pipeline.support import parcels
 from tests.helpers import cases, cli, solved
 from tests.rules.games import save
 
@@ -48,6 +51,11 @@ def climb(row, start=0):
             return -1
     return start
 
+def down(depth):
+    while depth and random.randrange(2):
+        return depth + down(depth - 1)
+    return 0
+
 def play():
     x, y, row, pot = 0, 1, [1], Pot(0)
     same, pots, table = row, [pot, pot], TABLE
@@ -58,13 +66,17 @@ NUMBERS = [
     *("pot.fill(2)", "(pot.n + pots[0].fill(1))", "climb(same, start=pot.fill(1))"),
     *("(x and climb([]))", "(pot.fill(1) or y)", "(climb(row) if x % 2 else row[-1])"),
     *("max(len(row), climb(row))", "sum(climb([]) for _ in 'a')", "(random.random() < 0.25)"),
+    *("(0 < climb(row) < len(row))", "(y := y + climb([]))", "[len(row), climb(row)][x % 2]"),
+    *("climb(*[row])", "down(2)", "(row and pot.fill(1) and len(row))", "(pot is pots[0])"),
 ]
 SIMPLE = ["x = {}", "y += {}", "pot.n += {}", "row[0] -= {}", "x, y = y, {}", "row = [{}]"]
+SIMPLE += ["pot = Pot({})", "pots[x % 2].n *= {}", "x = y = {}", "same.append({})"]
 COMPOUND = [
     "if {} % 2:\n{}\nelse:\n{}",
     "for _ in range({} % 2 + 1):\n{}\nelse:\n{}",
+    "k{3} = 0\nwhile (k{3} := k{3} + 1) < 3 and {0} % 3:\n{1}\nelse:\n{2}",
     "for x, pot in enumerate(pots[{} % 2 :]):\n{}\n{}",
-    "for n in (1, 2):\n    try:\n        if {} % 2: break\n    finally:\n        y += n\n{}\n{}",
+    "for n in 1, 2:\n    try:\n        if {} % 2: break\n    except KeyError:\n        pass\n{}\n{}",
 ]
 
 
@@ -75,9 +87,10 @@ def program(pick, depth=2, in_loop=False):
         number = pick.choice(NUMBERS)
         if depth and pick.random() < 0.5:
             form = pick.choice(COMPOUND)
-            is_loop = in_loop or form.startswith("for")
+            is_loop = in_loop or not form.startswith("if")
             bodies = program(pick, depth - 1, is_loop), program(pick, 0, in_loop)
-            lines.append(form.format(number, *(textwrap.indent(body, "    ") for body in bodies)))
+            indented = (textwrap.indent(body, "    ") for body in bodies)
+            lines.append(form.format(number, *indented, depth))
         elif pick.random() < 0.25:
             leave = pick.choice(["break", "continue", "return 7"] if in_loop else ["return 7"])
             lines.append(f"if {number} % 3 == 1:\n    {leave}")
@@ -99,7 +112,7 @@ def rows(played):
     return played.outcomes.tolist(), {n: values.tolist() for n, values in played.statistics.items()}
 
 
-def brute_force(text, most=3000):
+def brute_force(text, most=1000):
     """The chance of each result, by running the text on every series of answers; or None."""
     chances, waiting = defaultdict(Fraction), [((), Fraction(1))]
 
@@ -136,20 +149,26 @@ def brute_force(text, most=3000):
     return None
 
 
-@settings(max_examples=cases(100))
-@given(st.integers(0, 10**6))
+@pytest.mark.parametrize("seed", range(cases(200)))
 def test_random_programs(monkeypatch, seed):
     monkeypatch.setattr(learner, "THINNING", {})
-    monkeypatch.setattr(checks, "SAMPLED_TRIALS", 0)
+    monkeypatch.setattr(paused, "SAMPLED_TRIALS", 0)  # which would drop a wrong form
     game = whole(text := generated(seed))
-    expected, ours = rows(PlainPlayer(game).play(KEY, 0, 39)), checks.paused(game, False)
+    expected = rows(PlainPlayer(game).play(KEY, 0, 39))
+    ours = paused.PausedRules(game.rules).seated(game)
+    assert not ours.rules.doubt
     assert rows(PlainPlayer(ours).play(KEY, 0, 39)) == expected, text
-    assert rows(LearntPlayer(ours, game).play(KEY, 0, 39)) == expected, text
-    if chances := brute_force(text):
-        table = pipeline.exact("game.py:play", table="distributions")
-        assert dict(zip(table["value"], table["exact"], strict=True)) == pytest.approx(chances), (
-            text
-        )
+    assert rows(LearntPlayer(ours).play(KEY, 0, 39)) == expected, text
+
+
+@pytest.mark.parametrize("seed", range(cases(150)))
+def test_random_programs_against_brute_force(monkeypatch, seed):
+    monkeypatch.setattr(paused, "SAMPLED_TRIALS", 0)
+    monkeypatch.setattr("pipeline.engine.graph.explorer.MOVES_BETWEEN_LOOKS", [4000, 5][seed % 2])
+    texts = map(generated, itertools.count(1000 * seed))
+    text, chances = next((t, c) for t in texts if len(c := brute_force(t) or ()) > 1)
+    table = pipeline.exact(f"{save(text)}:play", table="distributions")
+    assert dict(zip(table["value"], table["exact"], strict=True)) == pytest.approx(chances), text
 
 
 ALIKE = """
@@ -220,44 +239,147 @@ def test_strategy_shows_the_local_variables():
     assert table.loc[0, ["points", "scores", "seat", "option"]].tolist() == [2, "[0, 0]", 0, "roll"]
 
 
+def test_a_person_plays_and_gets_advice():
+    said = cli("play", save(PIG), "player2=steady", "seed=1", input="hold?\n" * 40).stdout
+    assert re.search(r"At Position\(at='game.py:12', points=\d, scores=\[0, \d\], seat=0\)", said)
+    assert "yours is worth" in said
+    assert "The game is over" in said
+
+
+def test_a_game_that_cannot_be_paused_tells_its_rolls_before_each_choice():
+    text = PIG.replace("        while True:", "        type(seat)\n        while True:")
+    said = cli("play", save(text), "player2=steady", "seed=1", input="hold?\n" * 40).stdout
+    assert re.search(r"rolled [2-6]\n  1. roll", said)
+    assert "Nobody knows the best choice" in said
+
+
+BLUFF = """
+from pipeline import Rules
+
+class Call(Rules):
+    outcomes = goals = ("rolling", "calling")
+
+    def game(self, play):
+        face = DEAL
+        claim = play.choose([3, 4], 1, seeing=face)
+        is_doubted = play.choose([False, True], 2, seeing=claim)
+        return self.outcomes[is_doubted == (face < claim)]
+"""
+
+
+def test_a_solved_player_who_sees_the_rivals_die_is_pointed_out():
+    with pytest.warns(pipeline.PipelineWarning, match="player2 uses what that player cannot see"):
+        found = pipeline.exact(save(BLUFF.replace("DEAL", "play.roll()[0]")))
+    assert found["exact"].tolist() == [0, 1]
+    with pytest.raises(InputError, match=r"after a shuffle.*play\.draw"):
+        pipeline.exact(save(BLUFF.replace("DEAL", "play.shuffle([2, 3, 4])[0]")))
+
+
+def test_attributes_of_self_are_part_of_the_position(monkeypatch):
+    monkeypatch.setattr("pipeline.engine.graph.explorer.MOVES_BETWEEN_LOOKS", 5)
+    text = """
+        from pipeline import Rules
+
+        class Walk(Rules):
+            top: int = 5
+
+            def __init__(self):
+                self.__at, self.path = 0, []
+
+            def move(self, play):
+                self.__at += 1 if play.chance(0.5) else -1
+
+            def game(self, play):
+                while -2 < self.__at < self.top:
+                    self.move(play)
+                return self.__at > 0
+    """
+    assert pipeline.exact(save(textwrap.dedent(text)))["exact"][0] == pytest.approx(2 / 7)
+
+
+def looping(before, inside="pass"):
+    head = "import random, collections\nSEEN = []\ndef alike(a, b): return a is b\ndef play():\n"
+    loop = f"    while random.randint(1, 6) < 6:\n        {inside}\n"
+    return save(f"{head}    {before}\n{loop}    SEEN.clear()\n    return bool(held)") + ":play"
+
+
+@pytest.mark.parametrize(
+    ("before", "inside", "chance"),
+    [
+        ("held = set()", "held ^= {3}", "5/11"),
+        ("held = collections.deque(maxlen=2)", "held.append(0)", "5/6"),
+        ("held = collections.defaultdict(int)", "held['a'] *= 2", "5/6"),
+        ("held = collections.Counter()", "held['a'] = 1", "5/6"),
+        ("held = 0; u = random.random()", "held = u < 0.5", "5/12"),
+        (
+            "held = 0; items = zip('ab', reversed([1, 0]))",
+            "_, held = next(items, (0, 0))",
+            "25/216",
+        ),
+        ("held = 0; flag = 1", "held, flag = str(flag) == 'True', True", "25/36"),
+        ("import random; held = []", "held[:] = [held]", "5/6"),
+    ],
+)
+def test_what_may_be_kept_over_a_pause(before, inside, chance):
+    assert pipeline.exact(looping(before, inside))["exact_fraction"][0] == chance
+
+
 @pytest.mark.parametrize(
     ("before", "said"),
     [
-        ("held = {'a', 'b'}", "a set whose order can vary is kept over the pause at game.py:5"),
-        ("held = lambda: 1", "a function is kept over the pause at game.py:5"),
-        ("held = [*range(30)]; random.shuffle(held)", "game.py:3: too many draws"),
-        ("held = tuple([1]); held = held is tuple([2])", "game.py:3: `is` compares"),
+        ("held = {'a', 'b'}", "a set whose order can vary is kept over the pause at game.py:6"),
+        ("held = {1, 2, 3}; held.pop()", "a set whose order can vary is kept"),
+        ("held = lambda: 1", "a function is kept over the pause at game.py:6"),
+        ("held = [*range(30)]; random.shuffle(held)", "game.py:5: a shuffle of 30 cards"),
+        ("held = sum(random.randint(1, 6) for _ in range(20))", "game.py:5: too many draws"),
+        ("held = random.random() * 2", "game.py:5: a random number is used as a float"),
+        ("held = tuple([1]); held = held is tuple([2])", "game.py:5: `is` compares"),
+        ("held = alike(1, 2)", "game.py:3 compares with `is`, so it cannot be paused"),
+        ("held = 1; SEEN.append(1)", "changes a module-level value"),
     ],
 )
 def test_what_cannot_be_paused_is_simulated_and_named(before, said):
-    loop = "    n = 0\n    while random.randint(1, 6) < 6:\n        n += 1\n"
-    save(f"import random\ndef play():\n    {before}\n{loop}    return n + bool(held)")
-    assert said in cli("simulate", "game.py:play", "trials=20").stderr
+    assert said in cli("simulate", looping(before), "trials=20").stderr
 
 
 def test_a_difference_drops_the_paused_form(monkeypatch):
     monkeypatch.setattr(paused.Run, "iterate", lambda self, items: iter([*items][1:]))
     save(
-        "import random\ndef play():\n    for n in (1, 2):\n        random.choice([n])\n    return n"
+        "import random\ndef play():\n    for n in (1, 9):\n        return n + random.randint(1, 2)"
     )
-    assert (
-        "plays differently when it is paused" in cli("simulate", "game.py:play", "trials=9").stderr
-    )
-    monkeypatch.setattr(checks, "SAMPLED_TRIALS", 0)
+    said = cli("simulate", "game.py:play", "trials=9").stderr
+    assert "plays differently when it is paused" in said
+    monkeypatch.setattr(paused, "SAMPLED_TRIALS", 0)  # and then the later checks find it
+    game = whole(Path("game.py").read_text())
+    with pytest.raises(Mismatch):
+        LearntPlayer(paused.PausedRules(game.rules).seated(game)).play(KEY, 0, 9)
+
+
+def test_the_trials_are_those_of_the_unchanged_function_even_if_the_solution_is_wrong(monkeypatch):
+    monkeypatch.setattr(paused.Run, "iterate", lambda self, items: iter([*items][1:]))
+    monkeypatch.setattr(paused, "SAMPLED_TRIALS", 0)
     save(
-        "import random\ndef play():\n    for n in (1, 2):\n        return n + random.randint(1, 2)"
+        "import random\ndef play():\n    for n in (1, 9):\n        return n + random.randint(1, 2)"
     )
-    with pytest.raises(InputError, match="plays differently when it is paused; use exact=no"):
-        pipeline.simulate("game.py:play", trials=9)
+    assert pipeline.simulate("game.py:play", trials=100)["verdict"].item() == "inconsistent"
+
+
+def test_a_worker_learns_a_function_whose_source_it_lacks():
+    game = whole(generated(1))
+    parcel = parcels.pack((game, paused.PausedRules(game.rules)))
+    Path("game.py").unlink()
+    linecache.clearcache()
+    sent, rules = parcels.unpack(parcel)
+    assert not rules.doubt
+    expected = rows(PlainPlayer(game).play(KEY, 0, 39))
+    assert rows(LearntPlayer(rules.seated(sent)).play(KEY, 0, 39)) == expected
 
 
 def test_auto_has_a_budget_and_exact_has_none(monkeypatch, caplog):
-    monkeypatch.setattr(sizes, "PAUSED_BUDGET", 100)
-    monkeypatch.setattr("pipeline.engine.graph.explorer.ALONE_SECONDS", -1)
-    monkeypatch.setattr("pipeline.engine.graph.explorer.MOVES_BETWEEN_LOOKS", 20)
+    monkeypatch.setattr(paused, "BUDGET", 1000)
     loop = "    n = 0\n    while n < 50:\n        n += random.randint(1, 6)\n    return n"
     save(f"import random\ndef play():\n{loop}")
     with caplog.at_level(logging.INFO):
         assert pipeline.simulate("game.py:play", trials=9)["verdict"].item() == "unsolved"
-    assert "at game.py:4 the game has too many positions" in caplog.text
+    assert "exploring from game.py:4 on would take too long" in caplog.text
     assert pipeline.exact("game.py:play")["exact_mean"].item() == pytest.approx(50 + 5 / 3, 1e-6)

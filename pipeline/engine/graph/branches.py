@@ -1,13 +1,12 @@
 """Enumerates the branches of one step, by playing it again for every answer `play` could give."""
 
 import math
-import warnings
 from collections.abc import Iterator, Sequence
 from typing import Any, NoReturn
 
 from pipeline.engine.graph.arrays import GO
 from pipeline.engine.graph.hands import Hands
-from pipeline.errors import PipelineWarning
+from pipeline.errors import warn
 from pipeline.rules import diagnostics, validation
 from pipeline.rules.cards import MAX_CARDS, deck, warn_if_whole
 from pipeline.rules.checked_play import CheckedPlay
@@ -48,7 +47,7 @@ class ScriptedPlay(CheckedPlay):
     def __init__(self, game: Seated, is_wanted: bool = True) -> None:
         """If a solution `is_wanted`, and not merely tried, a draw may have more hands."""
         super().__init__(game)
-        self._is_wanted, self._has_shuffled = is_wanted, False
+        self._is_wanted, self._has_shuffled, self._has_drawn = is_wanted, False, False
         self.kinds: dict[Dice, int] = {}  # the number of each kind
         self._throws: dict[tuple[Any, ...], tuple[int, list[Any]]] = {}
         self._throws_kept = 0
@@ -89,18 +88,19 @@ class ScriptedPlay(CheckedPlay):
     def draw(self, cards: Any, count: Any = 1) -> Any:
         if self._depth == len(self.script):
             self._checked(_check_length, len(self.script))
+            if not self._has_drawn:
+                warn_if_whole(self._checked(deck, cards, count))
+            self._has_drawn = True
             hands = self._checked(Hands, self._checked(deck, cards, count), self._is_wanted)
             self._join(Question(0, hands, count, _CARDS))
         return ScriptedPlay.roll(self, count, _CARDS)
 
     def shuffle(self, cards: Any) -> tuple[Any, ...]:
-        cards, self._has_shuffled = (
-            self._checked(validation.listed, cards, "cards", MAX_CARDS),
-            True,
-        )
+        self._has_shuffled = True
+        cards = self._checked(validation.listed, cards, "cards", MAX_CARDS)
         if math.factorial(min(len(cards), 20)) > MAX_THROWS:
-            reason = f"a shuffle of {len(cards):,} cards has too many orders (play.draw has none)"
-            self._refuse(TooLarge(reason, ""))
+            reason = f"a shuffle of {len(cards):,} cards has more orders than can be listed"
+            self._refuse(TooLarge(f"{reason} (play.draw has none)", "Draw cards as you need them."))
         return super().shuffle(cards)
 
     def fraction(self) -> NoReturn:
@@ -221,21 +221,13 @@ class WatchfulPlay(ScriptedPlay):
         throw.play = self
         return throw
 
-    def draw(self, cards: Any, count: Any = 1) -> Any:
-        if not self._has_drawn:
-            warn_if_whole(self._checked(deck, cards, count))
-        self._has_drawn = True
-        return super().draw(cards, count)
-
     compared_at: str | None = None
-    _has_drawn = False
 
     def warn(self) -> None:
         """Say so, if that has happened."""
         if self.compared_at:
             problem = "a throw is compared with a number, which it never equals"
-            message = f"{self.compared_at}: {problem}. {diagnostics.TUPLE_HINT}"
-            warnings.warn(message, PipelineWarning, stacklevel=2)
+            warn(f"{self.compared_at}: {problem}. {diagnostics.TUPLE_HINT}")
 
 
 class _Throw(tuple[Any, ...]):

@@ -1,32 +1,34 @@
 """A whole game as rules with a `step`, which thaws it, runs it to its next pause and freezes it."""
 
-import collections
-import contextlib
+import dataclasses
 import enum
 import functools
 import inspect
+import linecache
 import math
 import numbers
-import sys
 import types
-from collections.abc import Sequence
+from collections import namedtuple
 from typing import Any, cast
 
-from pipeline.engine.pausing import freezing
-from pipeline.engine.pausing.freezing import Unpausable
-from pipeline.engine.pausing.rewriting import Rewriter
+from pipeline.dice.stream import TRIALS_PER_KEY, key_for
+from pipeline.engine.pausing.freezing import Counting, Freezer
+from pipeline.engine.pausing.rewriting import Rewriter, assigned
+from pipeline.engine.plain.player import PlainPlayer
 from pipeline.engine.traces import screening
+from pipeline.errors import PastLimit
 from pipeline.rules import diagnostics, draws, whole_games
-from pipeline.rules.diagnostics import TooLarge
+from pipeline.rules.diagnostics import CAUGHT, Misuse, TooLarge
 from pipeline.rules.interface import Rules
-from pipeline.support import syntax
+from pipeline.rules.seats import RANDOM, Seated
 from pipeline.support.dependencies import Dependencies
 
-STEP_COST, DRAW_COST = 20, 5  # of a budget, beside one for each value that is frozen
+SAMPLED_TRIALS, SAMPLED_ROLLS = 100, 5000  # whichever comes first
+# What exact=auto may spend, and the costs. Each number or object that is frozen costs 1.
+BUDGET, STEP_COST, DRAW_COST = 1_500_000, 20, 5
 _KINDS: dict[object, Any] = {}  # the classes of positions, by their layout
 _REMADE, _KEPT = (numbers.Number, str, bytes, range, tuple), (bool, enum.Enum)  # by a pause
 _signature = functools.lru_cache(maxsize=256)(inspect.signature)
-Frame = tuple[int, dict[str, Any]]  # the point at which a function has stopped, and its variables
 
 
 class _Stop(BaseException):
@@ -36,60 +38,58 @@ class _Stop(BaseException):
 class Run:
     """One step of the rewritten functions. It is their `play` too, so that it can count draws."""
 
-    def __init__(self, rewriter: Rewriter, shared: freezing.Shared, play: Any) -> None:
-        self._rewriter, self._shared, self._play = rewriter, shared, play
-        self.at: Any = (
-            math.inf
-        )  # the point to skip to, or that at which a function has just stopped
-        self.frames: list[Frame] = []  # innermost first
-        self.draws, self.fault = 0, ""
+    def __init__(self, rewriter: Rewriter, freezer: Freezer, play: Any) -> None:
+        self._rewriter, self._freezer, self._play = rewriter, freezer, play
+        self.at: Any = math.inf  # the point to skip to, or the one that has just stopped
+        self.frames: list[tuple[int, dict[str, Any]]] = []  # points and variables, innermost first
+        self.draws, self.has_changed = 0, False
 
     def __getattr__(self, name: str) -> Any:
         self.draws += name not in ("count", "is_told", "tell")
         return getattr(self._play, name)
 
     def pause(self, point: int, is_due: bool) -> bool:
-        """Stop here if that is due, or go on from here."""
+        """Go on from here, or stop if that is due. A changed module gets time to be put back."""
         if self.at == point:
             self.at = math.inf
         elif self.at == math.inf and is_due:
-            if self._shared.is_unchanged():
+            if not self._freezer.shared_has_changed():
                 self.at = point
                 raise _Stop
-            # It runs on, so that the game can put the value back.
-            self.fault = f"a module-level value has changed at {self._rewriter.points[point].place}"
+            self.has_changed = True
         return True
 
     def callee(self, point: int, function: Any) -> Any:
         """What to call in place of a function: its rewritten form, if it has one."""
-        owner = (function.__self__,) if type(function) is types.MethodType else ()
-        plain = function.__func__ if owner else function
-        if type(plain) is not types.FunctionType or plain not in self._rewriter.rewritten:
-            return function
-
-        def call(*arguments: Any, **options: Any) -> Any:
-            bound = _signature(plain).bind(*owner, *arguments, **options)
-            bound.apply_defaults()
-            return self._enter(point, plain, bound.arguments)
-
-        return call
+        if type(function) is types.MethodType:
+            return functools.partial(self.callee(point, function.__func__), function.__self__)
+        if type(function) is types.FunctionType and function in self._rewriter.rewritten:
+            return functools.partial(self._call, point, function)
+        return function
 
     def resume(self) -> Any:
         """Go on with the outermost function that still waits."""
         caller, (self.at, variables) = self.at, self.frames.pop()
-        return self._enter(caller, self._rewriter.points[self.at].function, variables)
+        return self._enter(caller, self._rewriter.points[self.at][0], variables)
 
-    def _enter(self, caller: float, function: Any, variables: dict[str, Any]) -> Any:
+    def _call(self, caller: int, function: Any, /, *arguments: Any, **options: Any) -> Any:
+        bound = _signature(function).bind(*arguments, **options)
+        bound.apply_defaults()
+        return self._enter(caller, function, bound.arguments)
+
+    def _enter(self, caller: int, function: Any, variables: dict[str, Any]) -> Any:
         try:
             return self._rewriter.rewritten[function](self, variables)
         except _Stop as stop:
-            self.frames.append((self.at, cast(Any, stop.__traceback__).tb_next.tb_frame.f_locals))
+            variables = cast(Any, stop.__traceback__).tb_next.tb_frame.f_locals
+            live = sorted(self._rewriter.points[self.at][2] & variables.keys())
+            self.frames.append((self.at, {name: variables[name] for name in live}))
             self.at = caller
             raise
 
     def iterate(self, items: Any) -> Any:
         """What a `for` loop goes through."""
-        return freezing.Counting(items) if type(items) is range else iter(items)
+        return Counting(items) if type(items) is range else iter(items)
 
     def advance(self, items: Any) -> bool:
         """Take a loop's next `item`, if there is one."""
@@ -99,13 +99,8 @@ class Run:
     def same(self, left: Any, right: Any) -> bool:
         """`left is right`, unless a pause could have changed that."""
         if all(isinstance(side, _REMADE) and not isinstance(side, _KEPT) for side in (left, right)):
-            raise Unpausable("`is` compares numbers, words or tuples")
+            raise Misuse("`is` compares numbers, words or tuples")
         return left is right
-
-    def watch(self, frame: types.FrameType, event: str, value: object) -> None:
-        """As a profiler, note a function that runs straight through and so cannot call `same`."""
-        if event == "call" and frame.f_code in self._rewriter.with_is:
-            self.fault = f"{diagnostics.users_line()} uses `is`, and cannot be paused"
 
 
 class PausedRules(Rules):
@@ -113,83 +108,101 @@ class PausedRules(Rules):
 
     _has_our_random = True
 
-    def __init__(self, whole: Any, trees: Sequence[Any] = (), kinds: Any = _KINDS) -> None:
-        """A worker may have no source, so it gets the syntax `trees` of the game's functions."""
+    def __init__(self, whole: Any, sources: Any = (), kinds: Any = _KINDS) -> None:
+        """The last two are for a worker, which lacks the source of a notebook."""
+        linecache.cache.update(sources)
         self.whole, self._kinds, self.budget = whole, kinds, math.inf
         self._function = getattr(whole, "function", None)
-        self._self = {} if self._function else vars(whole.step.new_rules())
-        needs = Dependencies(self._function or type(whole), self._self, modules=[whole.__module__])
-        self.doubt = "" if trees else screening.doubt(needs, is_whole=True)
-        self._trees = trees or [syntax.definitions(f)[0] for f in needs.functions if not self.doubt]
-        self.rewriter = Rewriter(dict(zip(needs.functions, self._trees, strict=False)))
-        self._shared = freezing.Shared(needs)
+        members = {} if self._function else vars(whole.step.new_rules())
+        needs = Dependencies(self._function or type(whole), members, modules=[whole.__module__])
+        self.doubt = screening.doubt(needs, self._function or type(whole).game)
+        self._functions, self._freezer = [] if self.doubt else needs.functions, Freezer(needs)
+        simple = {name for name, value in members.items() if isinstance(value, int | float | str)}
+        self._fixed = {name: members[name] for name in simple - assigned(needs.functions)}
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return PausedRules, (self.whole, self._trees, self._kinds)
+        files = {function.__code__.co_filename for function in self._functions}
+        sources = {file: (0, None, linecache.getlines(file), file) for file in files}
+        return PausedRules, (self.whole, sources, self._kinds)
+
+    def seated(self, game: Seated, is_limited: bool = False) -> Seated:
+        """The whole game with these rules, once they have played some trials alike."""
+        scripts = {n: d for n, d in game.deciders.items() if not hasattr(d, "__self__")}
+        seats = dict.fromkeys(range(1, len(game.goals) + 1), RANDOM) | scripts
+        forms = [dataclasses.replace(game, rules=r, deciders=seats) for r in (self.whole, self)]
+        unchanged, ours = players = [PlainPlayer(form, form.rules.step) for form in forms]
+        for player in players:
+            player.dealer.open(key_for(0, "sample", 0), TRIALS_PER_KEY)
+        self.budget, rolls = BUDGET, 0
+        try:
+            for trial in range(SAMPLED_TRIALS):
+                expected = unchanged.result(trial), unchanged.dealer.rolled
+                if (rolls := rolls + expected[1]) > SAMPLED_ROLLS:
+                    break
+                if (ours.result(trial), ours.dealer.rolled) != expected:
+                    raise Misuse("the game plays differently when it is paused")
+        except CAUGHT as error:
+            reason = str(diagnostics.explained(error, self.whole.step)).partition("\n")[0]
+            raise PastLimit(reason, reason) from None
+        self.budget = self.budget if is_limited else math.inf
+        return dataclasses.replace(game, rules=self, unchanged=self.whole)
+
+    @functools.cached_property
+    def _rewriter(self) -> Rewriter:
+        return Rewriter(self._functions)
 
     @property
     def step(self) -> Any:
         """The step, by which messages find the game's own line."""
-        step = functools.partial(self._step)
-        vars(step)["__wrapped__"] = self.whole.step
-        return step
+        return functools.wraps(self.whole.step, (), ())(functools.partial(self._step))
 
     def _step(self, position: Any, play: Any) -> Any:
-        run, profiler = Run(self.rewriter, self._shared, play), sys.getprofile()
+        if self.budget < 0:
+            where = f" from {position.at} on" if position else ""
+            raise TooLarge(f"exploring{where} would take too long", "Make the game smaller.")
+        run: Any = Run(self._rewriter, self._freezer, play)
         play.rules = rules = object.__new__(type(self.whole))
-        sys.setprofile(run.watch if self.rewriter.with_is else profiler)
         try:
-            with contextlib.suppress(_Stop):
-                returned = draws.call_with(cast(Any, run), self._go_on, position, run, rules)
-        finally:
-            sys.setprofile(profiler)
-        if run.fault:
-            raise Unpausable(run.fault)
+            result = whole_games.end_of(draws.call_with(run, self._go_on, position, run, rules))
+        except _Stop:
+            result = self._frozen(run, rules)
+        if run.has_changed:
+            raise Misuse("the game changes a module-level value for a while")
         self.budget -= STEP_COST + DRAW_COST * run.draws
-        return self._frozen(run, rules) if run.frames else whole_games.end_of(returned)
+        return result
 
     def _go_on(self, position: Any, run: Run, rules: Any) -> Any:
-        if self.budget < 0:
-            loop = f" from the loop at {position.at}" if position else ""
-            raise TooLarge(f"it would take too long to explore{loop}", "")
         if position is None and self._function:
             return run.callee(0, self._function)(**self.whole.arguments)
         if position is None:
             vars(rules).update(vars(self.whole.step.new_rules()))
-            return run.callee(0, type(rules).game)(rules, run)
+            return run.callee(0, rules.game)(run)
         made = [rules, run]
-        values = (freezing.thawed(value, self._shared, made) for value in position[1:])
+        values = (self._freezer.thawed(value, made) for value in position[1:])
         for point, *names in position.layout:
-            variables = {name: next(values) if at is None else made[at] for name, at in names}
-            run.frames.append((point, variables))
-        vars(rules).update(self._self | run.frames.pop()[1])
+            run.frames += [
+                (point, {n: next(values) if at is None else made[at] for n, at in names})
+            ]
+        vars(rules).update(self._fixed | run.frames.pop()[1])
         return run.resume()
 
     def _frozen(self, run: Run, rules: Any) -> Any:
-        """A NamedTuple of the line, the live variables and the attributes of `self`.
+        """A NamedTuple of the line, the live variables, and what may change in `self`.
 
-        Its class has the rest: for each function, its point and the names of its variables.
+        Its class has the layout: each function's point, and the names of its variables.
         """
-        points, own = self.rewriter.points, {id(rules): 0, id(run): 1}
-        frames = [
-            (at, {n: v[n] for n in sorted(points[at].live & v.keys())}) for at, v in run.frames
-        ]
-        frames.append((0, {n: v for n, v in vars(rules).items() if self._may_change(n, v)}))
+        frames = [*run.frames, (0, {n: v for n, v in vars(rules).items() if n not in self._fixed})]
+        own, place = {id(rules): 0, id(run): 1}, self._rewriter.points[frames[0][0]][1]
         layout = tuple((at, *((n, own.get(id(v[n]))) for n in v)) for at, v in frames)
         named = [(n, value) for _, v in frames for n, value in v.items() if id(value) not in own]
-        freezer, place = freezing.Freezer(self._shared, rules, run), points[frames[0][0]].place
+        seen, odd = {key: (number,) for key, number in own.items()}, list[object]()
         try:
-            values = [freezer.frozen(value) for _, value in named]
-        except Unpausable as error:
-            raise Unpausable(f"{error} is kept over the pause at {place}") from None
-        self.budget -= freezer.size
-        if (key := (layout, *freezer.odd_numbers)) not in self._kinds:
-            kind: Any = collections.namedtuple(
-                "Position", ["at", *(n for n, _ in named)], rename=True
-            )
+            values = [self._freezer.frozen(value, seen, odd) for _, value in named]
+        except Misuse as error:
+            raise Misuse(f"{error} is kept over the pause at {place}") from None
+        self.budget -= len(odd) + len(seen)
+        if (key := (layout, *odd)) not in self._kinds:
+            kind = cast(Any, namedtuple)("Position", ["at", *(n for n, _ in named)], rename=True)
             kind.layout, kind.is_paused = layout, True
             self._kinds.setdefault(key, kind)
         return self._kinds[key](place, *values)
-
-    def _may_change(self, name: str, value: object) -> bool:
-        return name in self.rewriter.assigned or not isinstance(value, int | float | str | None)

@@ -8,48 +8,40 @@ running step, a `paused.Run`. What gets no points, such as a `try`, runs straigh
 
 import ast
 import copy
-import inspect
+import dis
 import types
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Sequence
+from typing import Any
 
-from pipeline.engine.traces import screening
+from pipeline.engine.traces.screening import can_pause
 from pipeline.rules import diagnostics
 from pipeline.support import syntax
 
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
-_LEFT_TO_RIGHT = (ast.BinOp, ast.UnaryOp, ast.Tuple, ast.List, ast.Subscript, ast.Attribute)
+_LEFT_TO_RIGHT = (ast.BinOp, ast.UnaryOp, ast.Compare, ast.Tuple, ast.List, ast.Subscript)
 Live = frozenset[str]  # the variables that may be read before they are set again
 Exits = tuple[Live, Live]  # those after a loop's `continue`, and after its `break`
 
 
-class Point(NamedTuple):
-    """A place at which a function can stop."""
-
-    function: types.FunctionType
-    place: str
-    live: Live
+def assigned(functions: Iterable[types.FunctionType]) -> set[str]:
+    """The attributes that some functions set or delete."""
+    codes = (code for function in functions for code in syntax.codes(function.__code__))
+    steps = (step for code in codes for step in dis.get_instructions(code))
+    return {step.argval for step in steps if step.opname in ("STORE_ATTR", "DELETE_ATTR")}
 
 
 class Rewriter(ast.NodeTransformer):
     """Goes through a function backwards to find its points; `visit` then adds the skipping."""
 
-    def __init__(self, trees: Mapping[types.FunctionType, ast.AST]) -> None:
-        nodes = [(function, node) for function, tree in trees.items() for node in ast.walk(tree)]
-        attributes = (node for _, node in nodes if isinstance(node, ast.Attribute))
-        self.assigned = {node.attr for node in attributes if not isinstance(node.ctx, ast.Load)}
-        self.with_is = {f.__code__ for f, node in nodes if screening.compares_identity(node, f)}
-        self.points: list[Point] = []
-        self.rewritten = {
-            f: self._rewritten(f, tree)
-            for f, tree in trees.items()
-            if type(tree) is ast.FunctionDef
-            and not (f.__closure__ or inspect.isgeneratorfunction(f))
-        }
+    def __init__(self, functions: Sequence[types.FunctionType]) -> None:
+        self._assigned = assigned(functions)
+        self.points: list[tuple[types.FunctionType, str, Live]] = []  # each with its file and line
+        self.rewritten = {f: self._rewritten(f) for f in functions if can_pause(f)}
 
-    def _rewritten(self, function: types.FunctionType, tree: Any) -> types.FunctionType:
+    def _rewritten(self, function: types.FunctionType) -> types.FunctionType:
         """A function of the running step and the saved variables, which does what this one does."""
-        self._function, code, tree = function, function.__code__, copy.deepcopy(tree)
+        self._function, code = function, function.__code__
+        tree: Any = copy.deepcopy(syntax.definitions(function)[0])
         self._wrappers: list[tuple[ast.AST, str]] = []  # code round a node, which is `_0` in it
         self._through(_Lowering().visit(tree).body, Live(), (Live(), Live()))
         ours = {name for name in _reads([self.visit(tree)]) if name.startswith("_p_")}
@@ -89,19 +81,16 @@ class Rewriter(ast.NodeTransformer):
             case ast.Break() | ast.Continue():
                 live = exits[isinstance(code, ast.Break)]
             case ast.Return(value) | ast.Expr(value):
-                live = self._through(
-                    value or [], after if type(code) is ast.Expr else Live(), exits
-                )
+                after = after if isinstance(code, ast.Expr) else Live()
+                live = self._through(value or [], after, exits)
             case ast.Assign() | ast.AnnAssign(value=ast.expr()) | ast.NamedExpr():
                 targets = code.targets if isinstance(code, ast.Assign) else [code.target]
                 live = self._through(code.value, after - _names(targets) | _reads(targets), exits)
             case ast.AugAssign(ast.Name(name), _, value):
                 live = self._through(value, after | {name}, exits)
-            case ast.Call() if not _unpacks(code):
+            case ast.Call() if not _is_irregular(code):
                 live = self._call(code, after, exits)
-            case ast.Compare(left, _, [right]):
-                live = self._operands([left, right], after, exits)
-            case _ if isinstance(code, _LEFT_TO_RIGHT) and not _unpacks(code):
+            case _ if isinstance(code, _LEFT_TO_RIGHT) and not _is_irregular(code):
                 parts = [part for part in ast.iter_child_nodes(code) if isinstance(part, ast.expr)]
                 live = self._operands(parts, after, exits)
             case _:
@@ -133,7 +122,7 @@ class Rewriter(ast.NodeTransformer):
     def _call(self, call: ast.Call, after: Live, exits: Exits) -> Live:
         """A method cannot be frozen, so its object is kept in its place."""
         point, name = self._point(call, after), getattr(call.func, "attr", None)
-        owner = call.func if name in self.assigned or not name else vars(call.func)["value"]
+        owner = call.func if name in self._assigned or not name else vars(call.func)["value"]
         live = self._operands([owner, *call.args, *(k.value for k in call.keywords)], after, exits)
         self._wrappers.append((call.func, f"_p.callee({point}, _0)"))
         self._wrappers.append((call, f"_p.resume() if _p.at == {point} else _0"))
@@ -153,7 +142,7 @@ class Rewriter(ast.NodeTransformer):
 
     def _point(self, node: ast.expr | ast.stmt, live: Live) -> int:
         place = diagnostics.place(self._function.__code__.co_filename, node.lineno)
-        self.points.append(Point(self._function, place, live))
+        self.points.append((self._function, place, live))
         return len(self.points) - 1
 
 
@@ -192,16 +181,17 @@ def _code(text: str, origin: ast.AST, *parts: Any) -> Any:
             if isinstance(node, ast.Name) and node.id in holes:
                 return holes[node.id]
             new = ast.copy_location(self.generic_visit(node), origin)
-            return (
-                new.value if type(new) is ast.Expr and not isinstance(new.value, ast.expr) else new
-            )
+            is_filled = isinstance(new, ast.Expr) and not isinstance(new.value, ast.expr)
+            return vars(new)["value"] if is_filled else new
 
     return Filling().visit(ast.parse(text)).body
 
 
-def _unpacks(node: ast.AST) -> bool:
+def _is_irregular(node: ast.AST) -> bool:
+    """Whether an expression unpacks with * or **, or chains comparisons."""
     parts = ast.iter_child_nodes(node)
-    return any(isinstance(part, ast.Starred) or not getattr(part, "arg", True) for part in parts)
+    unpacks = (isinstance(part, ast.Starred) or not getattr(part, "arg", True) for part in parts)
+    return any(unpacks) or len(getattr(node, "ops", ())) > 1
 
 
 def _names(nodes: Iterable[ast.AST]) -> Live:

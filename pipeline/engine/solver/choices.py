@@ -121,12 +121,10 @@ def _rows(seat: int, strategy: str, solution: PerfectPlay, numbers: Indices) -> 
 
 def options_at(solution: PerfectPlay, positions: Sequence[Any]) -> Iterator[Sequence[Any]]:
     """The options at each position. The graph has only their indices, so the step is asked."""
-    game = solution.explored.positions.game
-    return (_offered(game, position)[0] for position in positions)
+    return (_offered(solution.explored.positions.game, position)[0] for position in positions)
 
 
 def _offered(game: Any, position: Any) -> tuple[Sequence[Any], Any]:
-    """The options of the choice at a position, and its `seeing`."""
     try:
         with contextlib.redirect_stdout(io.StringIO()):
             game.rules.step(position, _Peek())
@@ -137,25 +135,17 @@ def _offered(game: Any, position: Any) -> tuple[Sequence[Any], Any]:
 
 def warn_of_peeking(solution: PerfectPlay, seat: int) -> None:
     """Warn if a solved seat chooses differently at two positions with the same `seeing`."""
-    explored, game = solution.explored, solution.explored.positions.game
-    (numbers,) = (explored.graph.kind[explored.roots] == GO - seat).nonzero()
-    first: dict[str, tuple[Any, int]] = {}
-    for looked, number in enumerate(numbers.tolist()):
+    explored, first = solution.explored, dict[str, str]()
+    for looked, at in enumerate(np.flatnonzero(explored.graph.kind[explored.roots] == GO - seat)):
         if looked == LOOKS_FOR_SEEING and not first:
             return
-        position = explored.positions.listed[number]
-        options, seeing = _offered(game, position)
-        if seeing is not ...:
-            taken = int(solution.policy.taken[explored.roots[number]])
-            other, there = first.setdefault(repr((seeing, options)), (position, taken))
-            if there != taken:
-                message = (
-                    f"the solved player{seat} uses what that player cannot see: it chooses "
-                    f"{shown(options[there])} at {shown(other)}, and {shown(options[taken])} at "
-                    f"{shown(position)}, which look the same. For fair play, seat a strategy"
-                )
-                warn(message)
-                return
+        options, seeing = _offered(explored.positions.game, explored.positions.listed[int(at)])
+        chosen = shown(options[solution.policy.taken[explored.roots[at]]])
+        other = chosen if seeing is ... else first.setdefault(repr((seeing, options)), chosen)
+        if other != chosen:
+            problem = f"seeing {shown(seeing)}, it chooses now {other} and now {chosen}"
+            warn(f"the solved player{seat} uses what that player cannot see: {problem}")
+            return
 
 
 def text(value: Any) -> str:
@@ -168,7 +158,7 @@ def _fields(positions: Sequence[Any]) -> dict[str, Any]:
     kinds = dict.fromkeys(map(type, positions))
     names = dict.fromkeys(name for kind in kinds for name in names_of(kind))
     found = {}
-    for name in (name for name in names if not name[1:].isdigit() or name[0] != "_"):
+    for name in (name for name in names if not name.strip("_").isdigit()):  # which has no name
         cells = [getattr(position, name, None) for position in positions]
         types = set(map(type, cells))
         if types in ({int}, {bool}, {float}):
@@ -191,8 +181,6 @@ class _Offered(BaseException):
 class _Peek:
     """A `play` that only finds out a step's options."""
 
-    is_told = False
-
     def choose(self, options: Any, player: int = 1, seeing: Any = ...) -> NoReturn:
         raise _Offered(options, player, seeing)
 
@@ -200,4 +188,4 @@ class _Peek:
         """Nothing is counted."""
 
     # These come after the choice, but `play.roll(play.choose(...))` looks one up before it.
-    roll = draw = shuffle = chance = None
+    roll = draw = shuffle = chance = is_told = None

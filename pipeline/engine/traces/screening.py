@@ -8,6 +8,7 @@ all of its syntax, and all that it borrows, is known to be unable to tell.
 import ast
 import builtins
 import enum
+import inspect
 import types
 from collections.abc import Iterator
 from typing import Any
@@ -31,10 +32,11 @@ _CATCHABLE = ("ZeroDivisionError", "IndexError", "KeyError", "StopIteration", "V
 _CONSTRUCTORS = ("__init__", "__post_init__", "__new__")
 
 
-def doubt(needs: Dependencies, is_whole: bool = False) -> str:
+def doubt(needs: Dependencies, main: Any = None) -> str:
     """Why a game may not be traced, with the line at fault; or nothing, if it may.
 
-    A whole game may change its objects and use `is`, since pausing it sees to those.
+    A whole game, which starts in `main`, is paused first. So it may change its objects; and `is`
+    is checked as `main` runs, if nothing else calls that.
     """
     unknown = {
         id(thing): name.removeprefix("builtins.")
@@ -45,7 +47,8 @@ def doubt(needs: Dependencies, is_whole: bool = False) -> str:
         if not (definitions := syntax.definitions(function)):
             return f"the source of {function.__name__} cannot be found"
         for definition in definitions:
-            for line, problem in _doubts(definition, function, unknown, is_whole):
+            has_is = function is main and can_pause(main) and main.__name__ not in needs.names
+            for line, problem in _doubts(definition, function, unknown, bool(main), has_is):
                 return f"{diagnostics.place(function.__code__.co_filename, line)} {problem}"
     return needs.doubt or next((f"it uses {name}" for name in unknown.values()), "")
 
@@ -60,8 +63,14 @@ def _is_safe(name: str, thing: Any) -> bool:
     return member in _OPERATORS.split() if library == "operator" else library in _LIBRARIES.split()
 
 
+def can_pause(function: types.FunctionType) -> bool:
+    """Whether a function is no closure, lambda or generator."""
+    is_plain = not function.__closure__ and function.__code__.co_name != "<lambda>"
+    return is_plain and not inspect.isgeneratorfunction(function)
+
+
 def _doubts(
-    definition: ast.AST, function: types.FunctionType, unknown: dict[int, str], is_whole: bool
+    definition: ast.AST, function: Any, unknown: dict[int, str], is_whole: bool, has_is: bool
 ) -> Iterator[tuple[int, str]]:
     is_constructor = function.__name__ in _CONSTRUCTORS
     for node in ast.walk(definition):
@@ -76,28 +85,19 @@ def _doubts(
                 kinds = getattr(caught, "elts", [caught or ast.Name("")])
                 if not set(map(ast.unparse, kinds)) <= set(_CATCHABLE):
                     yield node.lineno, "catches errors that tracing itself can cause"
-            case ast.Compare(_, operators) if compares_identity(node, function):
-                if not is_whole or len(operators) > 1:
-                    yield node.lineno, "compares with `is`"
+            case ast.Compare(left, operators, rights) if not has_is or len(operators) > 1:
+                for operator, *sides in zip(operators, [left, *rights], rights, strict=False):
+                    is_identity = isinstance(operator, ast.Is | ast.IsNot)
+                    if is_identity and not any(_is_singleton(side, function) for side in sides):
+                        yield node.lineno, "compares with `is`"
             case ast.Attribute(owner, name, ast.Store() | ast.Del()) if not is_constructor:
-                if not is_whole or _value(owner, function) is not owner:
+                if not is_whole or _value(owner, function) is not owner:  # which is global
                     yield node.lineno, f"changes {name}"
             case ast.Attribute(_, name) if name.startswith("__") and name.endswith("__"):
                 if not (is_constructor and name in (*_CONSTRUCTORS, "__setattr__")):
                     yield node.lineno, f"uses {name}"
             case ast.Name() | ast.Attribute() if id(_value(node, function)) in unknown:
                 yield node.lineno, f"uses {unknown[id(_value(node, function))]}"
-
-
-def compares_identity(node: ast.AST, function: types.FunctionType) -> bool:
-    """Whether a node uses `is` in a way that could tell a rebuilt position from the real one."""
-    return isinstance(node, ast.Compare) and any(
-        isinstance(operator, ast.Is | ast.IsNot)
-        and not any(_is_singleton(s, function) for s in sides)
-        for operator, *sides in zip(
-            node.ops, [node.left, *node.comparators], node.comparators, strict=False
-        )
-    )
 
 
 def _is_singleton(node: ast.expr, function: types.FunctionType) -> bool:

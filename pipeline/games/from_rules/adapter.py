@@ -13,8 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from pipeline.description import BEST_RESPONSE, NO_OUTCOME, OPTIMAL, SOLVED, Description, Origin
 from pipeline.dice.kernel import Kernel
-from pipeline.dice.stream import TrialDice
-from pipeline.engine.pausing import checks
+from pipeline.dice.stream import Key, TrialDice
 from pipeline.engine.pausing.paused import PausedRules
 from pipeline.errors import InputError, PastLimit
 from pipeline.games import names
@@ -42,7 +41,7 @@ from pipeline.support.dependencies import Dependencies
 if TYPE_CHECKING:
     from pipeline.engine.graph.markov_chain import MarkovChain
     from pipeline.engine.solver.perfect_play import Explore, PerfectPlay, PerfectPlayCache
-    from pipeline.records import Exact
+    from pipeline.records import Exact, Tally
 
 _NO_NAMED_RULES = "this game's strategies are methods of its class, under @pipeline.strategy"
 _SEAT_KEYS = (*names.SEAT_KEYS, *(f"player{n}" for n in range(1, 100)))
@@ -227,8 +226,9 @@ class _Game:
         needs = _needs(self.kind) if self.is_registered else self.needs
         if isinstance(game.rules, functions.FunctionRules):  # whose file may have run again
             needs = Dependencies(game.rules.function, modules=_modules(self.kind))
-        obstacle = screening.doubt(needs, whole_games.is_whole(self.kind))
-        paused = PausedRules(game.rules) if game.is_whole and not obstacle else None
+        paused = PausedRules(game.rules) if game.is_whole else None
+        rules = paused or game.rules
+        obstacle = rules.doubt if isinstance(rules, PausedRules) else screening.doubt(needs)
         steps = Steps(game, digest_of(game), obstacle=obstacle, paused=paused)
         ours = fingerprint.of_source("dice/*.py", "engine/**/*.py", "rules/*.py")
         known_by = fingerprint.of(ours, needs.digest, game.outcomes, steps.digest)
@@ -252,11 +252,9 @@ class _Game:
             Description(declaration.name_of(self.kind), "", [], chain.outcomes, statistics)
         )
         code = fingerprint.of_source("dice/*.py", "engine/kernel/*.py", "rules/*.py")
-        is_held = game.is_whole and not solved
-        unchanged = self.seated(params, players) if is_held else None
-        play, tally = (functools.partial(_in_lanes, way, unchanged) for way in ("play", "tally"))
-        kernel = Kernel(chain, play, tally, modules=_modules(self.kind) if is_held else ())
-        if not chain.is_playable:
+        kernel = Kernel(chain, _play, _tally)
+        # A whole game is played unchanged, so that its trials test the solution of its paused form.
+        if not chain.is_playable or (game.is_whole and not solved):
             by_its_step = self.unexplored(params)
             code, kernel = by_its_step.fingerprint, by_its_step.kernel
         return Setup(
@@ -304,7 +302,7 @@ class _Game:
         computers = [RANDOM if n in people else p for n, p in enumerate(players, 1)]
         game = self.seated(params, computers)
         with contextlib.suppress(PastLimit):  # advice needs positions
-            game = checks.paused(game, PausedRules(game.rules)) if game.is_whole else game
+            game = PausedRules(game.rules).seated(game) if game.is_whole else game
         console.play(game, people, dice_for_play(seed), adviser)
 
 
@@ -314,13 +312,16 @@ def _events(game: Seated, dice: TrialDice) -> Iterator[object]:
     yield Ending(trial.outcome or NO_OUTCOME, trial.statistics, "")
 
 
-def _in_lanes(way: str, unchanged: Seated | None, chain: MarkovChain, *trials: Any) -> Any:
-    """Play or tally some trials. Those of a paused game are held against the unchanged one."""
+def _play(chain: MarkovChain, key: Key, first: int, count: int) -> Sequence[Any]:
     from pipeline.engine.kernel import lanes
 
-    if unchanged:
-        checks.hold(unchanged, chain.statistics, functools.partial(lanes.play, chain), *trials)
-    return getattr(lanes, way)(chain, *trials)
+    return lanes.play(chain, key, first, count)
+
+
+def _tally(chain: MarkovChain, key: Key, first: int, count: int) -> Tally:
+    from pipeline.engine.kernel import lanes
+
+    return lanes.tally(chain, key, first, count)
 
 
 def _solve(chain: MarkovChain, depth: Depth) -> Exact:

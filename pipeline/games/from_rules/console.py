@@ -1,7 +1,6 @@
 """Plays any `Rules` game at the terminal, with a person or a strategy in each seat."""
 
 import dataclasses
-import functools
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -12,7 +11,7 @@ from pipeline.engine.solver import choices
 from pipeline.engine.solver.perfect_play import PerfectPlay
 from pipeline.errors import InputError
 from pipeline.rules.interface import End
-from pipeline.rules.seats import TAKES_SEEING, Decider, Seated
+from pipeline.rules.seats import Seated
 from pipeline.rules.trial import Trial
 from pipeline.support.notation import word
 from pipeline.support.wording import figure, percent, printable
@@ -23,32 +22,18 @@ Adviser = Callable[[int], PerfectPlay]
 
 def play(game: Seated, people: Sequence[int], dice: TrialDice, adviser: Adviser) -> None:
     """Play one game, until it ends or the input does."""
-    coach = _Coach(adviser)
-    asked: dict[int, Decider] = {seat: _Person(seat, coach).decide for seat in people}
-    told = 0  # of the events of a whole game
-
-    def catch_up(person: Decider, position: Any, options: Sequence[Any]) -> int:
-        nonlocal told
-        for event in trial.events[told:]:
-            _say(f"  {event}")
-        told, coach.shown = len(trial.events), position is None
-        return person(position, options)
-
-    if game.is_whole:
-        asked = {seat: functools.partial(catch_up, person) for seat, person in asked.items()}
-        for decider in asked.values():
-            setattr(decider, TAKES_SEEING, True)
+    coach = _Coach(adviser, shown=game.is_whole)
+    asked = {seat: _Person(seat, coach, lambda: trial.events).decide for seat in people}
     trial = Trial(dataclasses.replace(game, deciders={**game.deciders, **asked}), dice)
     if people and game.goals:
         print("Answer with an option's number. Add ? to hear what the best one was worth.")
     try:
         for step in trial.steps():
-            if step.number == 1 and not game.is_whole:
+            if step.number == 1:
                 coach.show(step.position)
-            if step.told[told:]:
-                _say(f"  {'; '.join(step.told[told:])}")
+            coach.tell(step.told)
             if not isinstance(step.result, End):
-                coach.shown = False
+                coach.shown, coach.told = False, 0
                 coach.show(step.result)
     except EOFError:
         print("\nThe input has ended, and the game with it.")
@@ -65,6 +50,12 @@ def _say(text: str) -> None:
 class _Coach:
     adviser: Adviser
     shown: bool = False
+    told: int = 0  # of the events of the step
+
+    def tell(self, events: Sequence[object]) -> None:
+        if news := events[self.told :]:
+            _say(f"  {'; '.join(map(str, news))}")
+        self.told = len(events)
 
     def show(self, position: Any) -> None:
         if not self.shown:
@@ -93,8 +84,10 @@ class _Coach:
 class _Person:
     seat: int
     coach: _Coach
+    events: Callable[[], Sequence[object]]  # a whole game has some before a choice
 
     def decide(self, position: Any, options: Sequence[Any]) -> int:
+        self.coach.tell(self.events())
         self.coach.show(position)
         texts = list(map(choices.text, options))
         _say("\n".join(f"  {number}. {text}" for number, text in enumerate(texts, 1)))

@@ -1,12 +1,10 @@
 """Chooses how to explore a game, and remembers one that is too large."""
 
 import functools
-import math
 import re
 
 from pipeline.engine.graph import explorer, forecast, growth
 from pipeline.engine.graph.explorer import Explored
-from pipeline.engine.pausing import checks
 from pipeline.engine.pausing.paused import PausedRules
 from pipeline.engine.traces import screening
 from pipeline.errors import InputError, PastLimit
@@ -16,7 +14,6 @@ from pipeline.rules.seats import Seated
 from pipeline.support import solution_cache
 from pipeline.support.dependencies import Dependencies
 
-PAUSED_BUDGET = 1_500_000  # what exact=auto spends on a whole game; see `paused`
 _REMEDY = "(exact=yes tries all the same)"
 
 
@@ -53,12 +50,9 @@ def _explore_paused(game: Seated, is_wanted: bool, take_over: explorer.TakeOver)
     """Whatever goes wrong with the paused form only costs the solution."""
     rules = PausedRules(game.rules)
     try:
-        game = checks.paused(game, rules)
-        rules.budget = math.inf if is_wanted else PAUSED_BUDGET
-        return explorer.explore(game, is_wanted, take_over)
+        return explorer.explore(rules.seated(game, not is_wanted), is_wanted, take_over)
     except InputError as error:
-        unpaused = f"{rules.doubt}, so the game cannot be paused. " if rules.doubt else ""
-        message = f"{unpaused}{error}"
+        message = f"{rules.doubt}, so it cannot be paused. {error}" if rules.doubt else str(error)
         raise PastLimit(message, re.split(r"\. |\n", message)[0]) from None
 
 
@@ -75,7 +69,8 @@ def _take_over(
     needs: Dependencies, is_wanted: bool, is_patient: bool, game: Seated
 ) -> Explored | None:
     """Explore from the learnt paths. Failing that, refuse a game that is plainly too large."""
-    if not screening.doubt(needs, bool(game.unchanged)) and not _is_against_a_solution(game):
+    doubt = game.rules.doubt if isinstance(game.rules, PausedRules) else screening.doubt(needs)
+    if not doubt and not _is_against_a_solution(game):
         from pipeline.engine.fast_graph.explorer import FastExplorer
         from pipeline.engine.traces.shapes import Unlearnable
 

@@ -18,7 +18,6 @@ from typing import TYPE_CHECKING, Any
 
 from pipeline.dice.kernel import FailedTrial, Kernel, Played, Retracted
 from pipeline.dice.stream import TRIALS_PER_KEY, Key, key_for
-from pipeline.engine.pausing import checks
 from pipeline.engine.pausing.paused import PausedRules
 from pipeline.engine.plain.player import PlainPlayer, Step
 from pipeline.errors import OutsideError, PastLimit
@@ -100,7 +99,7 @@ class _Engines:
         try:
             if not self._learner:
                 game, paused = self._plain.game, self._paused
-                self._learner = LearntPlayer(checks.paused(game, paused) if paused else game)
+                self._learner = LearntPlayer(paused.seated(game) if paused else game)
             return self._learner.play(key, first, count)
         except FailedTrial:
             raise
