@@ -1,15 +1,14 @@
 """Enumerates the branches of one step, by playing it again for every answer `play` could give."""
 
 import math
-import warnings
 from collections.abc import Iterator, Sequence
 from typing import Any, NoReturn
 
 from pipeline.engine.graph.arrays import GO
 from pipeline.engine.graph.hands import Hands
-from pipeline.errors import PipelineWarning
+from pipeline.errors import warn
 from pipeline.rules import diagnostics, validation
-from pipeline.rules.cards import deck, warn_if_whole
+from pipeline.rules.cards import MAX_CARDS, deck, warn_if_whole
 from pipeline.rules.checked_play import CheckedPlay
 from pipeline.rules.diagnostics import Misuse, TooLarge, shown
 from pipeline.rules.seats import Seated, ask
@@ -17,6 +16,7 @@ from pipeline.rules.throws import MAX_FACES_LISTED, MAX_THROWS, Dice
 from pipeline.rules.validation import NOT_REPEATABLE
 
 MAX_THROWS_KEPT = 3_000_000
+MAX_WAYS = 10**9  # in which the draws of a paused game's step can fall
 _SEES_THE_ORDER = (
     "a solved player cannot choose after a shuffle, since it would see the order of the cards; "
     "take each card with play.draw when it is needed, or seat a strategy"
@@ -47,7 +47,7 @@ class ScriptedPlay(CheckedPlay):
     def __init__(self, game: Seated, is_wanted: bool = True) -> None:
         """If a solution `is_wanted`, and not merely tried, a draw may have more hands."""
         super().__init__(game)
-        self._is_wanted, self._has_shuffled = is_wanted, False
+        self._is_wanted, self._has_shuffled, self._has_drawn = is_wanted, False, False
         self.kinds: dict[Dice, int] = {}  # the number of each kind
         self._throws: dict[tuple[Any, ...], tuple[int, list[Any]]] = {}
         self._throws_kept = 0
@@ -88,25 +88,24 @@ class ScriptedPlay(CheckedPlay):
     def draw(self, cards: Any, count: Any = 1) -> Any:
         if self._depth == len(self.script):
             self._checked(_check_length, len(self.script))
+            if not self._has_drawn:
+                warn_if_whole(self._checked(deck, cards, count))
+            self._has_drawn = True
             hands = self._checked(Hands, self._checked(deck, cards, count), self._is_wanted)
             self._join(Question(0, hands, count, _CARDS))
         return ScriptedPlay.roll(self, count, _CARDS)
 
     def shuffle(self, cards: Any) -> tuple[Any, ...]:
         self._has_shuffled = True
+        cards = self._checked(validation.listed, cards, "cards", MAX_CARDS)
+        if math.factorial(min(len(cards), 20)) > MAX_THROWS:
+            reason = f"a shuffle of {len(cards):,} cards has more orders than can be listed"
+            self._refuse(TooLarge(f"{reason} (play.draw has none)", "Draw cards as you need them."))
         return super().shuffle(cards)
 
-    def swaps(self, size: int) -> list[Any]:
-        if math.factorial(min(size, 20)) > MAX_THROWS:
-            reason = (
-                f"{diagnostics.users_line()} shuffles {size:,} cards, which have too many orders"
-            )
-            self._refuse(TooLarge(f"{reason} to list (play.draw has no order)", "Use play.draw."))
-        return super().swaps(size)
-
     def fraction(self) -> NoReturn:
-        reason = f"{diagnostics.users_line()} uses a random number as a float"
-        self._refuse(TooLarge(reason, "Only compare it, as in random.random() < 0.3."))
+        remedy = "Only compare it, as in random.random() < 0.3."
+        self._refuse(TooLarge("a random number is used as a float", remedy))
 
     def choose(self, options: Any, player: Any = 1, seeing: Any = ...) -> Any:
         if self._depth:
@@ -114,10 +113,8 @@ class ScriptedPlay(CheckedPlay):
         if self._strategies_draw and callable(decider := self._deciders.get(player)):
             # Its rolls are the step's own, so it is asked for each series of answers.
             offered = self._checked(validation.options, options, player, self._seats)
-            had_shuffled, at = (
-                self._has_shuffled,
-                ask(self, decider, self.position, seeing, offered),
-            )
+            had_shuffled = self._has_shuffled  # its own shuffles do not count
+            at = ask(self, decider, self.position, seeing, offered)
             self._has_shuffled = had_shuffled
             return offered[at]
         if not self.script or not (type(options) in (list, tuple) or self.script[0].is_fixed):
@@ -185,6 +182,8 @@ class ScriptedPlay(CheckedPlay):
 
     def _join(self, question: Question) -> None:
         self.script.append(question)
+        if self.game.unchanged and math.prod(asked.last + 1 for asked in self.script) > MAX_WAYS:
+            self._refuse(TooLarge("too many draws come between two pauses", "Use a `for` loop."))
 
     def _dice_for(self, key: tuple[Any, ...]) -> tuple[int, list[Any]]:
         if key not in self._throws:
@@ -222,21 +221,13 @@ class WatchfulPlay(ScriptedPlay):
         throw.play = self
         return throw
 
-    def draw(self, cards: Any, count: Any = 1) -> Any:
-        if not self._has_drawn:
-            warn_if_whole(self._checked(deck, cards, count))
-        self._has_drawn = True
-        return super().draw(cards, count)
-
     compared_at: str | None = None
-    _has_drawn = False
 
     def warn(self) -> None:
         """Say so, if that has happened."""
         if self.compared_at:
             problem = "a throw is compared with a number, which it never equals"
-            message = f"{self.compared_at}: {problem}. {diagnostics.TUPLE_HINT}"
-            warnings.warn(message, PipelineWarning, stacklevel=2)
+            warn(f"{self.compared_at}: {problem}. {diagnostics.TUPLE_HINT}")
 
 
 class _Throw(tuple[Any, ...]):

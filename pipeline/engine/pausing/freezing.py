@@ -1,30 +1,22 @@
-"""Turns objects that can change into a position, which is made of tuples, and back.
-
-Whole numbers stay as they are, so that they can be traced. Aliases are kept. A value that the game
-has had from the start, such as a constant of its module, is only named.
-"""
+"""Turns objects that can change into tuples, and back, with their aliases kept."""
 
 import copy
 import enum
-import functools
-import pkgutil
+import gc
 from collections import Counter, defaultdict, deque
-from collections.abc import Collection, Iterable, Sequence
 from fractions import Fraction
-from typing import Any, cast
+from typing import Any
 
-from pipeline.engine.traces.shapes import has_one_order
+from pipeline.engine.traces.shapes import has_one_order, real
 from pipeline.engine.traces.symbolic import SymbolicInt
+from pipeline.rules import our_random
 from pipeline.rules.diagnostics import Misuse
 from pipeline.rules.uniform import Uniform
+from pipeline.support.dependencies import Dependencies
 
 _UNCHANGING = (type(None), str, bytes, range, type, enum.Enum, Fraction)
 _ITERATORS = [iter([]), iter(()), iter(""), iter("é"), iter({}), reversed([]), reversed(())]
-_REDUCIBLE = {*map(type, _ITERATORS), enumerate, zip, Uniform, Counter, defaultdict, deque}
-
-
-class Unpausable(Misuse):
-    """A game's state at a pause cannot be a position."""
+_PICKLED = {*map(type, _ITERATORS), enumerate, zip, defaultdict, deque}
 
 
 class Counting:
@@ -41,101 +33,71 @@ class Counting:
 
 
 class Named(str):
-    """A value that was there from the start, or came earlier: its kind, its number and its text."""
+    """The number of a shared value; or, after "...", of one that came earlier in the position."""
+
+
+class Frozen(tuple[Any, ...]):
+    """An object's class, and then its items, or its attributes, or what `pickle` makes of it."""
 
     def __repr__(self) -> str:
-        return self.split(" ", 2)[2]
-
-
-class FrozenList(tuple[Any, ...]):
-    """The items of a list."""
-
-    def __repr__(self) -> str:
-        return repr(list(self))
-
-
-class FrozenDict(tuple[Any, ...]):
-    """The keys and values of a dict, by turns."""
-
-    def __repr__(self) -> str:
-        return f"{{{', '.join(map('{!r}: {!r}'.format, self[::2], self[1::2]))}}}"
-
-
-class FrozenObject(tuple[Any, ...]):
-    """Any other object, taken apart as for pickling: a maker's name, its arguments and so on."""
-
-    def __repr__(self) -> str:
-        maker, arguments, state, *items = self
-        kind = arguments[0].__name__ if "__newobj__" in maker else maker.partition(":")[2]
-        return f"{kind}({', '.join(repr(part) for part in (state or arguments, *items) if part)})"
+        return repr(list(self[1:])) if self[0] is list else f"{self[0].__name__}{self[1:]}"
 
 
 class Freezer:
-    """Freezes the values of one position."""
+    """Freezes one game's values. What the game has had from the start is shared, and only named."""
 
-    def __init__(self, shared: dict[int, int], classes: Collection[type], rules: object) -> None:
-        """`shared` numbers what was there from the start, by `id`. `classes` are the user's."""
-        self._classes = classes
-        self._shared, self._seen = shared, {id(rules): (0, rules)}
-        self.size = 0
-        self.odd_numbers: list[str] = []  # which tell True and 1.0 from 1
+    def __init__(self, needs: Dependencies) -> None:
+        self._shared = [None, iter, reversed, our_random, *needs.reached]
+        self._numbers = {id(value): number for number, value in enumerate(self._shared)}
+        self._classes = {Counting, Uniform, *filter(needs.is_users_class, needs.reached)}
+        self._has_pop = "pop" in needs.names  # a set remembers where its latest `pop` was
+        self._changeable = [value for value in needs.reached if type(value).__hash__ is None]
+        self._contents = gc.get_referents(*self._changeable)
 
-    def frozen(self, value: Any) -> Any:
-        """A value as a part of the position."""
-        kind, self.size = type(value), self.size + 1
-        if kind is bool or kind is float:
-            self.odd_numbers.append(f"{self.size} {kind.__name__}")
-        if kind in (int, SymbolicInt, bool, float) or issubclass(kind, _UNCHANGING):
+    def shared_has_changed(self) -> bool:
+        """Whether a shared list, dict or set holds something else than at the start."""
+        return gc.get_referents(*self._changeable) != self._contents
+
+    def frozen(self, value: Any, seen: dict[int, Any], odd: list[object]) -> Any:
+        """`seen` gathers the objects by `id`. `odd` gathers what tells True and 1.0 from 1."""
+        if (kind := type(value)) in (int, SymbolicInt, bool, float):
+            odd.append(kind if kind in (bool, float) else None)
             return value
-        if id(value) in self._shared:
-            return Named(f"shared {self._shared[id(value)]} {getattr(value, '__name__', '...')}")
+        if issubclass(kind, _UNCHANGING):
+            return value
         if kind is tuple or (issubclass(kind, tuple) and hasattr(kind, "_fields")):
-            return tuple.__new__(kind, self._all(value))
-        if id(value) in self._seen:
-            return Named(f"again {self._seen[id(value)][0]} ...")
-        self._seen[id(value)] = len(self._seen), value
-        if kind is list:
-            return FrozenList(self._all(value))
-        if kind is dict:
-            return FrozenDict(self._all(part for item in value.items() for part in item))
-        if not (
-            kind in _REDUCIBLE or kind is Counting or kind in self._classes or has_one_order(value)
-        ):
-            what = "set whose order can vary" if kind in (set, frozenset) else kind.__name__
-            raise Unpausable(f"a {what} is kept over the pause")
-        # A `Uniform` that is pickled is drawn.
-        reduced: Any = (Uniform, (), vars(value)) if kind is Uniform else value.__reduce_ex__(4)
-        maker, arguments, state, items, pairs = (*reduced, None, None, None)[:5]
-        parts = self._all([arguments, state, tuple(items or ()), tuple(pairs or ())])
-        return FrozenObject((f"{maker.__module__}:{maker.__qualname__}", *parts))
+            return tuple.__new__(kind, [self.frozen(part, seen, odd) for part in value])
+        if number := self._numbers.get(id(value)):
+            return Named(f"{getattr(value, '__name__', kind.__name__)} #{number}")
+        if id(value) in seen:
+            return Named(f"... #{seen[id(value)][0]}")
+        seen[id(value)] = len(seen), value
+        if kind is list or (kind is set and has_one_order(value) and not self._has_pop):
+            parts: Any = value
+        elif kind in (dict, Counter) or (kind in self._classes and hasattr(value, "__dict__")):
+            parts = (value if kind in (dict, Counter) else vars(value)).items()
+        elif kind in _PICKLED:
+            parts = value.__reduce__()  # a maker, its arguments, a state, items and pairs
+            parts = *parts[:3], *(tuple(part or ()) for part in parts[3:])
+        else:
+            raise Misuse(f"a {'set whose order can vary' if kind is set else kind.__name__}")
+        return Frozen([kind, *[self.frozen(part, seen, odd) for part in parts]])
 
-    def _all(self, values: Iterable[Any]) -> list[Any]:
-        return [self.frozen(value) for value in values]
-
-
-def thawed(frozen: Any, shared: Sequence[object], made: list[Any]) -> Any:
-    """The value that was frozen. `made` gathers the new objects, for their aliases."""
-    kind = type(frozen)
-    if kind is Named:
-        where, number, _ = frozen.split(" ", 2)
-        return (shared if where == "shared" else made)[int(number)]
-    if not issubclass(kind, tuple):
-        return frozen
-    parts = (thawed(part, shared, made) for part in frozen)
-    if kind not in (FrozenList, FrozenDict, FrozenObject):
-        return tuple.__new__(kind, parts)
-    made.append(value := cast(Any, [] if kind is FrozenList else {}))
-    if kind is FrozenList:
-        value += parts
-    elif kind is FrozenDict:
-        value.update(zip(parts, parts, strict=True))
-    else:
-        place = len(made) - 1
-        value = made[place] = _maker(next(parts))(*next(parts))
-        state, items, pairs = parts
-        state = int(state) if isinstance(state, int) else state  # an iterator's place
-        copy._reconstruct(None, None, lambda: value, (), state, items, pairs)  # type: ignore[attr-defined]
-    return value
-
-
-_maker = functools.cache(pkgutil.resolve_name)
+    def thawed(self, frozen: Any, made: list[Any]) -> Any:
+        """The value that was frozen. `made` gathers the new objects, for their aliases."""
+        if type(frozen) is Named:
+            return (made if frozen.startswith("...") else self._shared)[int(frozen.split("#")[-1])]
+        if not issubclass(type(frozen), tuple):
+            return frozen
+        parts = (self.thawed(part, made) for part in frozen)
+        if type(frozen) is not Frozen:
+            return tuple.__new__(type(frozen), parts)
+        kind, place = next(parts), len(made)
+        made.append(value := object.__new__(kind) if kind in self._classes else None)
+        if kind in _PICKLED:
+            value = made[place] = next(parts)(*next(parts))
+            return copy._reconstruct(None, None, lambda: value, (), real(next(parts, None)), *parts)  # type: ignore[attr-defined]
+        value = made[place] = kind() if value is None else value
+        fill = list.extend if kind is list else set.update if kind is set else dict.update
+        fill(vars(value) if kind in self._classes else value, parts)
+        return value

@@ -13,7 +13,8 @@ from typing import TYPE_CHECKING, Any
 
 from pipeline.description import BEST_RESPONSE, NO_OUTCOME, OPTIMAL, SOLVED, Description, Origin
 from pipeline.dice.kernel import Kernel
-from pipeline.dice.stream import TrialDice
+from pipeline.dice.stream import Key, TrialDice
+from pipeline.engine.pausing.paused import PausedRules
 from pipeline.errors import InputError, PastLimit
 from pipeline.games import names
 from pipeline.games.definition import (
@@ -207,12 +208,11 @@ class _Game:
     def seated(self, params: Params, players: Sequence[str]) -> Seated:
         game, solved = self.open_game(params), self.solved(params, players)
         found = seats.seated(game, players, {seat: best.decide for seat, best in solved.items()})
-        for solution in solved.values() if game.is_whole else ():  # it needs the paused position
-            found = dataclasses.replace(found, rules=solution.explored.positions.game.rules)
+        if game.is_whole and solved:  # whose choices go by the paused position
+            return dataclasses.replace(found, rules=PausedRules(game.rules))
         return found
 
     def unexplored(self, params: Params) -> Setup:
-        from pipeline.engine.pausing import paused
         from pipeline.engine.traces import screening
         from pipeline.games.from_rules.steps import Steps, digest_of
 
@@ -222,11 +222,10 @@ class _Game:
         needs = _needs(self.kind) if self.is_registered else self.needs
         if isinstance(game.rules, functions.FunctionRules):  # whose file may have run again
             needs = Dependencies(game.rules.function, modules=_modules(self.kind))
-        obstacle = screening.doubt(needs, whole_games.is_whole(self.kind))
-        trees = (
-            paused.PausedRules(game.rules).definitions if game.is_whole and not obstacle else None
-        )
-        steps = Steps(game, digest_of(game), obstacle=obstacle, definitions=trees)
+        paused = PausedRules(game.rules) if game.is_whole else None
+        rules = paused or game.rules
+        obstacle = rules.doubt if isinstance(rules, PausedRules) else screening.doubt(needs)
+        steps = Steps(game, digest_of(game), obstacle=obstacle, paused=paused)
         ours = fingerprint.of_source("dice/*.py", "engine/**/*.py", "rules/*.py")
         known_by = fingerprint.of(ours, needs.digest, game.outcomes, steps.digest)
         kernel = steps.kernel(_modules(self.kind), needs.doubt)
@@ -250,7 +249,8 @@ class _Game:
         )
         code = fingerprint.of_source("dice/*.py", "engine/**/*.py", "rules/*.py")
         kernel = Kernel(chain, _play)
-        if not chain.is_playable:
+        # A whole game is played unchanged, so that its trials test the solution of its paused form.
+        if not chain.is_playable or (game.is_whole and not solved):
             by_its_step = self.unexplored(params)
             code, kernel = by_its_step.fingerprint, by_its_step.kernel
         return Setup(
@@ -296,8 +296,10 @@ class _Game:
             return self.solved(params, assumed)[seat]
 
         computers = [RANDOM if n in people else p for n, p in enumerate(players, 1)]
-        dice = dice_for_play(seed)
-        console.play(self.seated(params, computers), people, dice, adviser)
+        game = self.seated(params, computers)
+        with contextlib.suppress(PastLimit):  # advice needs positions
+            game = PausedRules(game.rules).seated(game) if game.is_whole else game
+        console.play(game, people, dice_for_play(seed), adviser)
 
 
 def _events(game: Seated, dice: TrialDice) -> Iterator[object]:
