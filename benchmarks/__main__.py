@@ -8,7 +8,7 @@ from pathlib import Path
 from llvmlite import binding
 from loky import cpu_count
 
-from benchmarks import commands, kernels, large_games, own_games, score_card, solvers
+from benchmarks import commands, formulas, kernels, large_games, own_games, score_card, solvers
 
 PARTS = {
     "peers": kernels.against_peers,
@@ -18,6 +18,7 @@ PARTS = {
     "icepool": solvers.against_icepool,
     "corners": solvers.corners,
     "bulk": solvers.in_bulk,
+    "formulas": formulas.measure,
     "card": score_card.measure,
     "graphs": own_games.commands,
     "explorer": own_games.against_python,

@@ -5,7 +5,7 @@ All but `report` return a DataFrame.
 Keywords mean what they mean in a config: a list, a `range` or text such as "2..6" is a sweep. In
 place of the game's name, a row's whole `experiment` label will do; so will a .py file, or a
 subclass of `Rules`. `where={"dice": 5}` narrows any table; `levels`, `baseline` and `simplify`
-are for the tables `quantiles`, `differences` and `rule`.
+are for the tables `quantiles`, `differences` and `rule`. `plot` names a file for a figure.
 """
 
 import os
@@ -26,6 +26,7 @@ from pipeline.games import registry
 from pipeline.rules.interface import Rules
 from pipeline.store import columns, frames, reader
 from pipeline.store.frames import TESTED, Results
+from pipeline.support import files
 from pipeline.support.limits import MAX_WORKERS
 from pipeline.support.notation import word
 from pipeline.workflow import best_play, result_tables
@@ -50,11 +51,12 @@ def exact(game: GameName, *, table: str | None = None, **keys: object) -> pd.Dat
     if table == "choices" and (adviser := best_play.adviser_of(given)):
         options = view_options.read(table, **{name: keys.get(name) for name in view_options.KEYS})
         return best_play.advice(given, adviser, options).reset_index(drop=True)
-    config, options = _read(given, keys, table)
+    config, options, plot = _read(given, keys, table)
     if table in best_play.TABLES:
         results, name = best_play.solved(config, given, table, options)
         return _narrowed(results.tables[name], options)
-    return _table([result_tables.exact(config, wanted, where=options.where)], table, options)
+    wanted += ["distributions"] if plot else []
+    return _table([result_tables.exact(config, wanted, where=options.where)], table, options, plot)
 
 
 def simulate(game: GameName, *, table: str | None = None, **keys: object) -> pd.DataFrame:
@@ -70,10 +72,11 @@ def simulate(game: GameName, *, table: str | None = None, **keys: object) -> pd.
     from pipeline.workflow import runs, single_trials
 
     wanted = _wanted(table, (*_PLAYED, *single_trials.TABLES))
-    config, options = _read(arguments.from_python(game, keys), keys, table)
+    config, options, plot = _read(arguments.from_python(game, keys), keys, table)
     if table in single_trials.TABLES:
         return _narrowed(single_trials.rows(config, table), options)
-    return _table([runs.simulate(config, wanted)], table, options)
+    wanted += ["distributions"] if plot else []
+    return _table([runs.simulate(config, wanted)], table, options, plot)
 
 
 def check(game: GameName = "", *, table: str = "rates", **keys: object) -> pd.DataFrame:
@@ -104,11 +107,12 @@ def check(game: GameName = "", *, table: str = "rates", **keys: object) -> pd.Da
             raise InputError('columns: give data, and a dict such as {"trials": "Games played"}')
         if isinstance(given, dict):
             headings = {str(name): str(heading) for name, heading in given.items()}
+    path = _figure(plot)
     checked = checks.check(arguments.from_python(game, keys), data, headings)
-    if plot is not None:
+    if path:
         from pipeline.checking import plots
 
-        plots.write(checked, _path(plot))
+        plots.write(checked, path)
     return checked.table
 
 
@@ -182,19 +186,31 @@ def report(results: Place = "results") -> Path:
     return page.write(_path(results)).path
 
 
-def _read(given: Keys, keys: dict[str, object], table: str | None) -> tuple[Config, ViewOptions]:
-    """A call's config and view options. A keyword that names a parameter is not an option."""
+def _read(
+    given: Keys, keys: dict[str, object], table: str | None
+) -> tuple[Config, ViewOptions, Path | None]:
+    """A call's config, view options and plot. A keyword that names a parameter is no option."""
     config = arguments.read(given, view_options.KEYS, table)
     theirs = {word(p.name) for e in config.experiments for p in e.game.parameters}
     ours = {name: keys.get(name) for name in view_options.KEYS if name not in theirs}
-    return config, view_options.read(table, **ours)
+    return config, view_options.read(table, **ours), _figure(ours.get("plot"))
+
+
+def _figure(plot: object) -> Path | None:
+    return None if plot is None else files.for_figure(_path(plot))
 
 
 def _narrowed(rows: pd.DataFrame, options: ViewOptions) -> pd.DataFrame:
     return frames.for_users(conditions.narrowed(rows, options.where).reset_index(drop=True))
 
 
-def _table(configs: Sequence[Results], table: str | None, options: ViewOptions) -> pd.DataFrame:
+def _table(
+    configs: Sequence[Results], table: str | None, options: ViewOptions, plot: Path | None = None
+) -> pd.DataFrame:
+    if plot:
+        from pipeline.reporting import page
+
+        page.plot(configs[0], plot)
     return frames.for_users(views.table(configs, table or views.usual(configs), options))
 
 

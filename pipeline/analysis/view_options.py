@@ -1,4 +1,4 @@
-"""Reads the options of a table or a view: `levels`, `baseline`, `where` and `simplify`."""
+"""Reads the options of a table or a view: `levels`, `baseline`, `where`, `simplify`, `plot`."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ from pipeline.errors import InputError, naming, quote
 from pipeline.support import commas, notation
 from pipeline.support.limits import MAX_CONDITIONS, USUAL_CONDITIONS
 
-KEYS = ("levels", "baseline", "where", "simplify")
+KEYS = ("levels", "baseline", "where", "simplify", "plot")
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,7 @@ def read(
     baseline: object = None,
     where: object = None,
     simplify: object = None,
+    plot: object = None,
 ) -> ViewOptions:
     """Check the options that a command or a function was given for a table."""
     for name, given, view in (
@@ -39,6 +40,8 @@ def read(
     ):
         if given is not None and table != view:
             raise InputError(f"{name} is for the table {view}; ask for that, or leave it out")
+    if plot and table in ("trials", "steps", "policy", "choices", "rule"):
+        raise InputError(f"the table {table} has no figure; leave out plot")
     with naming("levels"):
         found = LEVELS if levels is None else _levels(_text(levels))
     with naming("simplify"):

@@ -18,12 +18,9 @@ from pipeline.checking.claims import Counted, Rate
 from pipeline.comparison import means
 from pipeline.comparison.tables import lined_up
 from pipeline.comparison.verdicts import INCONSISTENT
-from pipeline.errors import InputError
 from pipeline.reporting import details, style
 from pipeline.reporting.style import BLUE, INK, ORANGE, Drawing
-from pipeline.support import files
 
-SUFFIXES = (".png", ".svg", ".pdf")
 MAX_PANELS, MAX_NAMED = 6, 12
 OUR_OWN = "our own simulation"
 SHADES = ("#ececec", "#d0d0d0")
@@ -91,8 +88,6 @@ def histograms(checked: Checked) -> Iterator[tuple[str, str, str, Bars]]:
 
 def write(checked: Checked, path: Path) -> None:
     """Draw a check in a file, whose ending gives the format."""
-    if path.suffix.lower() not in SUFFIXES:
-        raise InputError(f"cannot draw {path}; end its name with {', '.join(SUFFIXES)}")
     panels: list[Callable[[Axes], style.Entries]] = [
         *(functools.partial(_histogram, *found) for found in histograms(checked)),
         *(functools.partial(_funnel, funnel, checked.alpha) for funnel in funnels(checked)),
@@ -111,9 +106,7 @@ def write(checked: Checked, path: Path) -> None:
     unsolved = {bool(test.simulated) for test in checked.tests if test}
     kinds = {False: "the exact ones", True: OUR_OWN}
     beside = " or ".join(kinds[kind] for kind in sorted(unsolved))
-    with files.writing(path):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        Drawing("check", f"Simulated results beside {beside}{some}", "", height, draw).write(path)
+    Drawing("check", f"Simulated results beside {beside}{some}", "", height, draw).write(path)
 
 
 def _histogram(title: str, statistic: str, against: str, drawn: Bars, axes: Axes) -> style.Entries:

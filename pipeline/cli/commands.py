@@ -3,9 +3,11 @@
 import functools
 import inspect
 import itertools
+import os
 import re
 import textwrap
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -36,6 +38,7 @@ WorkersOption = Annotated[
 
 class _Commands(TyperGroup):
     def invoke(self, ctx: Any) -> Any:
+        os.environ.pop("MPLBACKEND", None)  # we draw with no backend, but a wrong one would fail
         with process.reporting():
             return super().invoke(ctx)
         return None
@@ -172,8 +175,6 @@ def compare(
 @_command(epilog="pipeline report results")
 def report(results: options.ResultsFolder = RESULTS, config: options.ConfigOption = None) -> None:
     """Draw the results as one page, RESULTS/report/index.html, and say what was found."""
-    process.ignore_matplotlib_backend()
-
     from pipeline.reporting import page
 
     written, lines = page.write(results, _config_names(config)), list[str]()
@@ -212,8 +213,10 @@ def exact(
     chain: Annotated[
         bool, typer.Option("--chain", help="Also print the transition matrix, if it is small.")
     ] = False,
+    plot: options.PlotOption = None,
 ) -> None:
     """Give the exact answer, at once."""
+    asked = replace(asked, plot=plot)
     if asked.table in OF_PLAYERS:
         from pipeline.cli import strategies
 
@@ -234,9 +237,10 @@ def simulate(
     game: GameName,
     pairs: Pairs = None,
     engine: options.EngineOption = Engine.VECTOR,
+    plot: options.PlotOption = None,
 ) -> None:
     """Simulate and compare, without a config and without writing."""
-    config = _config(game, pairs, asked.table)
+    config, asked = _config(game, pairs, asked.table), replace(asked, plot=plot)
 
     from pipeline.cli import tables
     from pipeline.workflow import runs, single_trials
@@ -260,7 +264,7 @@ def check(
         list[str] | None,
         typer.Option(metavar="NAME=HEADING", help='Which column is which: trials="Games played".'),
     ] = None,
-    plot: Annotated[Path | None, typer.Option(help="Draw them in this PNG, SVG or PDF.")] = None,
+    plot: options.PlotOption = None,
     table: options.TableOption = None,
     format: options.FormatOption = Format.TABLE,
 ) -> None:

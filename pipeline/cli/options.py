@@ -11,6 +11,7 @@ import typer
 
 from pipeline.errors import InputError
 from pipeline.runner import Engine
+from pipeline.support.files import for_figure
 
 if TYPE_CHECKING:
     from pipeline.analysis.view_options import ViewOptions
@@ -47,7 +48,7 @@ class Format(enum.StrEnum):
 
 
 GameName = Annotated[
-    str, typer.Argument(metavar="GAME", help="One from `pipeline games`, a .py file, or a label.")
+    str, typer.Argument(metavar="GAME", help="A game's name, a .py file, a label, or dice: 4d6kh3")
 ]
 Pairs = Annotated[
     list[str] | None,
@@ -75,6 +76,9 @@ ConfigOption = Annotated[
 EngineOption = Annotated[
     Engine, typer.Option(help="`die` plays the same trials by the rules themselves, slowly.")
 ]
+PlotOption = Annotated[
+    Path | None, typer.Option(callback=for_figure, help="Draw a figure in this PNG, SVG or PDF.")
+]
 WhereOption = Annotated[
     list[str] | None,
     typer.Option(metavar="COLUMN=VALUE", help="Only these rows. It can be repeated."),
@@ -100,6 +104,8 @@ class Asked:
     baseline: BaselineOption = None
     _: KW_ONLY
     simplify: str | None = None
+    plot: Path | None = None
+    as_bars: bool = False  # print the one distribution in place of the usual tables
     most_rows: int | None = None  # to print of a table that was not asked for by name
 
     def check(self, also: Sequence[View] = ()) -> "ViewOptions":
@@ -129,4 +135,4 @@ class Asked:
         """The tables that have to be made."""
         from pipeline.analysis import views
 
-        return views.needs(self.table)
+        return views.needs(self.table) + (["distributions"] if self.plot or self.as_bars else [])

@@ -48,11 +48,6 @@ def prepare() -> None:
     streams.prepare()
 
 
-def ignore_matplotlib_backend() -> None:
-    """Call this before importing matplotlib. We use no backend, but a wrong one would fail."""
-    os.environ.pop("MPLBACKEND", None)
-
-
 @contextlib.contextmanager
 def last_resort() -> Iterator[None]:
     """Give faults another status than 1, which Python and Typer would use for all of them."""

@@ -29,8 +29,6 @@ def show_check(checked: Checked, plot: Path | None, format: Format) -> None:
     else:
         _show_many(checked)
     if plot:
-        process.ignore_matplotlib_backend()
-
         from pipeline.checking import plots
 
         plots.write(checked, plot)

@@ -24,6 +24,8 @@ def from_words(game: str, words: Sequence[str]) -> Keys:
     _refuse_options([game, *words])
     keys: Keys = {}
     texts: dict[str, str] = {}
+    while words and names.is_formula(game) and names.is_formula(words[0]):
+        game, words = f"{game},{words[0]}", words[1:]
     for item in words:
         key, equals, text = item.partition("=")
         if not equals or not key:
@@ -101,13 +103,13 @@ def _with_game(game: str, keys: Keys) -> Keys:
         raise InputError("the game is given twice; to sweep it, put commas between the names")
     if game.lower().endswith(SUFFIXES):
         raise InputError(f"{quote(game)} is a config, which goes to `pipeline run`; name a game")
-    if "=" not in game or os.path.isfile(game):  # noqa: PTH113 (any text may come here)
+    if "=" not in game or os.path.isfile(game) or names.is_formula(game):  # noqa: PTH113 (any text may come here)
         return {"game": Node(game.strip(), key="game")} | keys
     try:
         name, *words = words_of(game)
     except ValueError:
         raise InputError(f"a quote is not closed in {quote(game)}") from None
-    if "=" in name:
+    if "=" in name and not names.is_formula(name):
         raise InputError(f"the game comes first, as in: GAME {name[:60]}")
     return overlaid(from_words(name, words), keys)
 

@@ -85,8 +85,9 @@ class _Reader:
     def grids(self, also: Sequence[str]) -> list[Grid]:
         grids: list[Grid] = []
         all_games: dict[Definition, None] = {}
-        size = 0
-        for entry, place in self.entries():
+        size, entries = 0, list(self.entries())
+        self.found.formulas = [self.found.formulas_in(self.top | entry) for entry, _ in entries]
+        for entry, place in entries:
             games = self.games(entry.get("game") or self.top.get("game"), place)
             all_games |= dict.fromkeys(games)
             self.check_keys(entry, games, ())
@@ -137,6 +138,8 @@ class _Reader:
 
     def grid(self, game: Definition, entry: Keys, place: str) -> Grid:
         keys = self.top | entry
+        if names.is_roll(game) and (formulas := self.found.formulas_in(keys)):
+            keys["formula"] = formulas
         by_precision = "precision" in entry or ("precision" in keys and "trials" not in entry)
         # `players` fills the seats that are not named at its own level or in the entry.
         named_seats = entry if "players" in entry else keys

@@ -62,11 +62,11 @@ def _texts(node: Node, parameter: Parameter) -> Iterator[str]:
     elif not node.value:
         raise InputError(NO_VALUE)
     else:
-        for item in _rejoined(node.value, parameter):
+        for item in rejoined(node.value, parameter):
             yield from _texts(item, parameter)
 
 
-def _rejoined(items: list[Node], parameter: Parameter) -> list[Node]:
+def rejoined(items: list[Node], parameter: Parameter) -> list[Node]:
     """Put back the commas of `[0,5]` and `[steady(a=1, b=2)]`, for the parameter to judge."""
     found = items[:1]
     for item in items[1:]:

@@ -194,14 +194,16 @@ def whole_vectors(n: int) -> int:
     return (n + 63) // 64 * 64
 
 
-def faces(key: Key, first: int, count: int, roll: int, dice: int, sides: int) -> Lanes:
+def faces(
+    key: Key, first: int, count: int, roll: int, dice: int, sides: int, dtype: DTypeLike = np.int64
+) -> Lanes:
     """The faces of one roll in many trials, indexed `[die, trial]`, for a kernel in plain NumPy."""
     check_dice(dice, sides)
     if not 0 <= roll < ROLLS_PER_TRIAL:
         raise InputError(
             f"a trial has no roll {roll:,}; they count from 0 to {ROLLS_PER_TRIAL - 1:,}"
         )
-    table, (trial, pair) = np.empty((dice, count), np.int64), rows(2, u32)
+    table, (trial, pair) = np.empty((dice, count), dtype), rows(2, u32)
     pair[:] = roll // 2 << PAIR_SHIFT
     _deal_all(table, first, roll % 2, word_rows(dice, sides), trial, pair, source(key, sides))
     return table

@@ -23,7 +23,10 @@ BUILT_IN = (YAHTZEE, TWO_BUST, PIG)
 GAMES: dict[str, Definition] = {game.name: game for game in BUILT_IN}
 # Hand-written games that stand on the shelf, by the module and the name of their `Definition`. Like
 # the others there, they are loaded when asked for, give way to a user's game, and claim no column.
-BY_HAND = {"yahtzee-card": "pipeline.games.yahtzee_card.game:YAHTZEE_CARD"}
+BY_HAND = {
+    "yahtzee-card": "pipeline.games.yahtzee_card.game:YAHTZEE_CARD",
+    "roll": "pipeline.games.formulas.game:ROLL",
+}
 
 
 def register(game: Game | type[Rules]) -> None:

@@ -15,6 +15,7 @@ from pipeline.reporting import style
 from pipeline.reporting.style import BLUE, INK, MARKERS, PALETTE, Drawing
 
 MAX_PANELS, MAX_ROWS = 24, 60
+DRAWN = ["value", "exact", "simulated", "low", "high"]  # an unplayed game has only the first two
 DASHES = ("-", "--", "-.", ":")
 
 
@@ -39,7 +40,7 @@ def of_sweep(study: Study, sweep: Sweep) -> Drawing:
         entries = {name: look for name, look in zip(names, looks, strict=False) if name}
         entries |= {style.fitted(name, 38): look for name, look in seats.items()}
         entries |= {"exact": {}} if is_solved.any() else {}
-        entries |= style.simulated(study.pooling)
+        entries |= style.simulated(study.pooling) if study.is_played else {}
         for axes, panel in zip(style.two_columns(figure, len(panels)), panels, strict=True):
             entries |= _curves(axes, study, sweep, panel, looks, seats)
             axes.set(xlabel=sweep.x, ylabel=style.fitted(panel.title, 30))
@@ -74,7 +75,7 @@ def _curves(
 ) -> style.Entries:
     """Draw one panel, and return what it adds to the legend."""
     x, entries = sweep.points[sweep.x].astype(float), style.Entries()
-    rows = pd.concat([measure.among(x.index) for measure in panel.measures])
+    rows = pd.concat([measure.among(x.index).reindex(columns=DRAWN) for measure in panel.measures])
     is_chance = panel.measures[0].kind == "chance"
     log = is_chance and charts.wants_log(rows["value"])
     if log:
@@ -84,7 +85,7 @@ def _curves(
         entries |= style.NO_HITS if (rows["simulated"] == 0).any() else {}
     for measure in panel.measures:
         for points, of_line in zip(sweep.lines.values(), looks, strict=False):
-            line = measure.among(points.index)
+            line = measure.among(points.index).reindex(columns=DRAWN)
             look = of_line | (seats[measure.name] if len(panel.measures) > 1 else {})
             dashes = look.pop("linestyle", "-")
             axes.plot(x[line.index], line["value"], dashes, color=look["color"], linewidth=1.2)
@@ -120,7 +121,7 @@ def dots(study: Study, names: pd.Series, name: str, title: str) -> Drawing:
 
     def draw(figure: Figure) -> None:
         entries = {style.fitted(seat, 38): look | {"linestyle": ""} for seat, look in seats.items()}
-        entries |= style.simulated(study.pooling)
+        entries |= style.simulated(study.pooling) if study.is_played else {}
         entries |= {} if labels.isin(study.unsolved).all() else {"exact": style.STROKE}
         if is_single:
             grid = list(figure.subplots(len(panels), squeeze=False, height_ratios=heights).ravel())
@@ -152,7 +153,7 @@ def _dots(axes: Axes, panel: Panel, labels: pd.Index, seats: style.Entries) -> s
     """Draw one panel, and return what it adds to the legend."""
     count = len(panel.measures)
     for at, measure in enumerate(panel.measures):
-        rows = measure.among(labels)
+        rows = measure.among(labels).reindex(columns=DRAWN)
         offset = at if len(labels) == 1 else 0.7 * (at - (count - 1) / 2) / count
         y = labels.get_indexer(rows.index) + offset
         look = {"color": INK if seats else BLUE, "marker": "o"}

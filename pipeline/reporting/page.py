@@ -20,7 +20,7 @@ from pipeline.analysis.claims import claims
 from pipeline.analysis.study import Study, studies
 from pipeline.errors import InputError
 from pipeline.reporting import agreement, curves, details, grids
-from pipeline.reporting.style import Drawing
+from pipeline.reporting.style import PALETTE, Drawing
 from pipeline.store import columns, reader
 from pipeline.store.frames import Results
 from pipeline.support import files, processes
@@ -146,9 +146,24 @@ def drawings(study: Study, distributions: pd.DataFrame, with_game: bool = False)
     return found
 
 
+def plot(results: Results, path: Path) -> None:
+    """Write one figure of one game: its distributions laid over each other, or its main figure."""
+    study, *others = studies(results)
+    if others:
+        raise InputError("a plot shows one game; plot each in turn, or use `pipeline report`")
+    count, outcomes = len(study.variants), len(study.game.outcomes)
+    is_laid_over = 1 < count <= len(PALETTE) and not outcomes
+    if study.game.statistics and (is_laid_over or (count == 1 >= outcomes and not study.is_played)):
+        drawing = details.laid_over(study)
+    else:
+        pooled = quantiles.distributions(study) if study.is_played else pd.DataFrame()
+        drawing = next(d for d in _drawings(study, pooled) if d and d.is_on_page)
+    drawing.write(path, subject=cells.in_common(study))
+
+
 def _drawings(study: Study, distributions: pd.DataFrame) -> Iterator[Drawing | None]:
     yield from (of_sweeps := list(_of_sweeps(study)))
-    if converging := charts.convergence(study):
+    if study.is_played and (converging := charts.convergence(study)):
         yield from agreement.by_trials(converging)
     # Without a sweep, the values themselves are the main figure, unless a histogram says more.
     is_wanted = not of_sweeps and (

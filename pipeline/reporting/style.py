@@ -20,6 +20,7 @@ from matplotlib.axis import Axis
 from matplotlib.figure import Figure, FigureBase
 from matplotlib.lines import Line2D
 
+from pipeline.support import files
 from pipeline.support.wording import counted, printable
 
 # Okabe and Ito's palette, which stays distinct under colour blindness, without its yellow.
@@ -66,7 +67,7 @@ class Drawing:
 
     def write(self, *paths: Path, subject: str = "") -> None:
         """Write it in the format that each path's ending names."""
-        with drawn(self, subject) as figure:
+        with drawn(self, subject) as figure, files.writing(paths[0]):
             for path in paths:
                 undated = {"Date": None} if path.suffix.lower() == ".svg" else None
                 figure.savefig(path, dpi=130, metadata=undated)

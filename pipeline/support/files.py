@@ -53,6 +53,19 @@ def writing(place: Path) -> Iterator[None]:
         ) from None
 
 
+def for_figure(path: Path | None) -> Path | None:
+    """The path of a figure, refused before any work if the figure could not be written there."""
+    if path:
+        if path.suffix.lower() not in (".png", ".svg", ".pdf"):
+            raise InputError(f"cannot draw {path}; end its name with .png, .svg, .pdf")
+        with writing(path):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.open("ab").close()
+            if not path.stat().st_size:
+                path.unlink()
+    return path
+
+
 @contextlib.contextmanager
 def locked(folder: Path, name: str) -> Iterator[Path]:
     """Lock a results folder against other runs of the command `name`, and yield a workspace.

@@ -22,8 +22,9 @@ EVERYDAY_WORDS = {
 
 
 def words_of_the_games():
+    """Dice notation is left out: configs and commands have to know a formula from a name."""
     words = set()
-    for game in [*described(), *(find(name).description for name in BY_HAND)]:
+    for game in [*described(), *(find(name).description for name in BY_HAND.keys() - {"roll"})]:
         policy = game.policy_words["columns"] if game.policy_words else ()
         parameters = (parameter.name for parameter in game.parameters)
         strategies = (re.sub(r"_[\d.]+$| .*", "", name) for name in game.strategies)
