@@ -21,12 +21,12 @@ from pipeline.config import arguments
 from pipeline.config.experiment import Config
 from pipeline.config.grid import Keys
 from pipeline.description import OURS
-from pipeline.errors import InputError, quote, unknown
+from pipeline.errors import InputError, unknown
 from pipeline.games import registry
 from pipeline.rules.interface import Rules
 from pipeline.store import columns, frames, reader
 from pipeline.store.frames import TESTED, Results
-from pipeline.support import files
+from pipeline.support.files import as_path
 from pipeline.support.limits import MAX_WORKERS
 from pipeline.support.notation import word
 from pipeline.workflow import best_play, result_tables
@@ -49,14 +49,14 @@ def exact(game: GameName, *, table: str | None = None, **keys: object) -> pd.Dat
     wanted = _wanted(table, (*_PLAYED, *best_play.TABLES))
     given = arguments.from_python(game, keys)
     if table == "choices" and (adviser := best_play.adviser_of(given)):
-        options = view_options.read(table, **{name: keys.get(name) for name in view_options.KEYS})
+        options = view_options.read(table, **keys)
         return best_play.advice(given, adviser, options).reset_index(drop=True)
-    config, options, plot = _read(given, keys, table)
+    config, options = _read(given, keys, table)
     if table in best_play.TABLES:
         results, name = best_play.solved(config, given, table, options)
         return _narrowed(results.tables[name], options)
-    wanted += ["distributions"] if plot else []
-    return _table([result_tables.exact(config, wanted, where=options.where)], table, options, plot)
+    wanted += ["distributions"] if options.plot else []
+    return _table([result_tables.exact(config, wanted, where=options.where)], table, options)
 
 
 def simulate(game: GameName, *, table: str | None = None, **keys: object) -> pd.DataFrame:
@@ -72,11 +72,11 @@ def simulate(game: GameName, *, table: str | None = None, **keys: object) -> pd.
     from pipeline.workflow import runs, single_trials
 
     wanted = _wanted(table, (*_PLAYED, *single_trials.TABLES))
-    config, options, plot = _read(arguments.from_python(game, keys), keys, table)
+    config, options = _read(arguments.from_python(game, keys), keys, table)
     if table in single_trials.TABLES:
         return _narrowed(single_trials.rows(config, table), options)
-    wanted += ["distributions"] if plot else []
-    return _table([runs.simulate(config, wanted)], table, options, plot)
+    wanted += ["distributions"] if options.plot else []
+    return _table([runs.simulate(config, wanted)], table, options)
 
 
 def check(game: GameName = "", *, table: str = "rates", **keys: object) -> pd.DataFrame:
@@ -98,7 +98,7 @@ def check(game: GameName = "", *, table: str = "rates", **keys: object) -> pd.Da
     parameters = [parameter.name for parameter in known.parameters] if known else []
     data, plot = (None if name in parameters else keys.pop(name, None) for name in ("data", "plot"))
     if data is not None and not isinstance(data, pd.DataFrame):
-        data = _path(data)
+        data = as_path(data)
     headings: dict[str, str] = {}
     given = keys.get("columns")  # for a user's game, only a dict is taken as headings
     if "columns" not in parameters and (known or given is None or isinstance(given, dict)):
@@ -107,13 +107,7 @@ def check(game: GameName = "", *, table: str = "rates", **keys: object) -> pd.Da
             raise InputError('columns: give data, and a dict such as {"trials": "Games played"}')
         if isinstance(given, dict):
             headings = {str(name): str(heading) for name, heading in given.items()}
-    path = _figure(plot)
-    checked = checks.check(arguments.from_python(game, keys), data, headings)
-    if path:
-        from pipeline.checking import plots
-
-        plots.write(checked, path)
-    return checked.table
+    return checks.check(arguments.from_python(game, keys), data, headings, plot).table
 
 
 def run(
@@ -139,13 +133,13 @@ def run(
     from pipeline.workflow import runs
 
     wanted = _wanted(table, _PLAYED)
-    asked = view_options.read(table, levels, baseline, where)
+    asked = view_options.read(table, levels=levels, baseline=baseline, where=where)
     several = isinstance(config, Iterable) and not isinstance(config, str | bytes | dict)
-    places = [_path(place) for place in (config if several else [config])]  # type: ignore[union-attr]
+    places = [as_path(place) for place in (config if several else [config])]  # type: ignore[union-attr]
     if not places:
         raise InputError("no config is given; name a file or a folder")
     options = runs.Options(_workers(workers), fresh=bool(fresh))
-    return _table(runs.run(places, _path(out), options, wanted), table, asked)
+    return _table(runs.run(places, as_path(out), options, wanted), table, asked)
 
 
 def load(
@@ -166,11 +160,11 @@ def load(
     ['rounds', 'player1_score', 'player2_score']
     """
     wanted = _wanted(str(table), (*columns.TABLES, *views.NAMES))
-    options = view_options.read(table, levels, baseline, where)
+    options = view_options.read(table, levels=levels, baseline=baseline, where=where)
     if table in views.NAMES:
         needed = [*TESTED, *(name for name in wanted if name in columns.TABLES)]
-        return _table(reader.read(_path(results), needed), table, options)
-    return _narrowed(reader.load(_path(results), table, registry.described()), options)
+        return _table(reader.read(as_path(results), needed), table, options)
+    return _narrowed(reader.load(as_path(results), table, registry.described()), options)
 
 
 def report(results: Place = "results") -> Path:
@@ -183,34 +177,26 @@ def report(results: Place = "results") -> Path:
     """
     from pipeline.reporting import page  # late, as matplotlib takes a second to load
 
-    return page.write(_path(results)).path
+    return page.write(as_path(results)).path
 
 
-def _read(
-    given: Keys, keys: dict[str, object], table: str | None
-) -> tuple[Config, ViewOptions, Path | None]:
-    """A call's config, view options and plot. A keyword that names a parameter is no option."""
+def _read(given: Keys, keys: dict[str, object], table: str | None) -> tuple[Config, ViewOptions]:
+    """A call's config and view options. A keyword that names a parameter is not an option."""
     config = arguments.read(given, view_options.KEYS, table)
     theirs = {word(p.name) for e in config.experiments for p in e.game.parameters}
     ours = {name: keys.get(name) for name in view_options.KEYS if name not in theirs}
-    return config, view_options.read(table, **ours), _figure(ours.get("plot"))
-
-
-def _figure(plot: object) -> Path | None:
-    return None if plot is None else files.for_figure(_path(plot))
+    return config, view_options.read(table, **ours)
 
 
 def _narrowed(rows: pd.DataFrame, options: ViewOptions) -> pd.DataFrame:
     return frames.for_users(conditions.narrowed(rows, options.where).reset_index(drop=True))
 
 
-def _table(
-    configs: Sequence[Results], table: str | None, options: ViewOptions, plot: Path | None = None
-) -> pd.DataFrame:
-    if plot:
+def _table(configs: Sequence[Results], table: str | None, options: ViewOptions) -> pd.DataFrame:
+    if options.plot:
         from pipeline.reporting import page
 
-        page.plot(configs[0], plot)
+        page.plot(configs[0], options.plot)
     return frames.for_users(views.table(configs, table or views.usual(configs), options))
 
 
@@ -219,12 +205,6 @@ def _wanted(table: str | None, known: Sequence[str]) -> list[str]:
     if table is not None and table not in known:
         raise unknown("table", str(table), known)
     return views.needs(table)
-
-
-def _path(place: object) -> Path:
-    if not isinstance(place, str | os.PathLike) or "\0" in str(place):
-        raise InputError(f"expected the path of a file or folder, not {quote(repr(place))}")
-    return Path(place).expanduser()
 
 
 def tune(game: GameName, aim: str, /, **keys: object) -> pd.DataFrame:

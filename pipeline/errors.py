@@ -55,6 +55,13 @@ def unknown(kind: str, word: str, known: Iterable[str]) -> InputError:
     return InputError(f"unknown {kind} {quote(word)}; {remedy}")
 
 
+def pointing(message: str, text: str, start: int, end: int = 0) -> InputError:
+    """An error that shows a line of text, with carets under one place."""
+    left = max(0, start - 40)
+    carets = " " * (start - left) + "^" * min(max(end - start, 1), 30)
+    return InputError(f"{message}\n    {text[left : start + 30]}\n    {carets}")
+
+
 @contextlib.contextmanager
 def naming(key: str) -> Iterator[None]:
     """Say which key any bad input in the block belongs to."""

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from pipeline.analysis.quantiles import LEVELS
 from pipeline.errors import InputError, naming, quote
-from pipeline.support import commas, notation
+from pipeline.support import commas, files, notation
 from pipeline.support.limits import MAX_CONDITIONS, USUAL_CONDITIONS
 
 KEYS = ("levels", "baseline", "where", "simplify", "plot")
@@ -19,26 +20,17 @@ class ViewOptions:
     baseline: Sequence[str] = ()  # these two hold conditions, as COLUMN=VALUE
     where: Sequence[str] = ()
     conditions: int = USUAL_CONDITIONS  # at most so many, in a rule
+    plot: Path | None = None
 
 
 USUAL = ViewOptions()
 
 
-def read(
-    table: str | None,
-    levels: object = None,
-    baseline: object = None,
-    where: object = None,
-    simplify: object = None,
-    plot: object = None,
-) -> ViewOptions:
+def read(table: str | None, **given: object) -> ViewOptions:
     """Check the options that a command or a function was given for a table."""
-    for name, given, view in (
-        ("levels", levels, "quantiles"),
-        ("baseline", baseline, "differences"),
-        ("simplify", simplify, "rule"),
-    ):
-        if given is not None and table != view:
+    levels, baseline, where, simplify, plot = map(given.get, KEYS)
+    for name, view in ("levels", "quantiles"), ("baseline", "differences"), ("simplify", "rule"):
+        if given.get(name) is not None and table != view:
             raise InputError(f"{name} is for the table {view}; ask for that, or leave it out")
     if plot and table in ("trials", "steps", "policy", "choices", "rule"):
         raise InputError(f"the table {table} has no figure; leave out plot")
@@ -46,7 +38,9 @@ def read(
         found = LEVELS if levels is None else _levels(_text(levels))
     with naming("simplify"):
         most = USUAL_CONDITIONS if simplify is None or simplify is True else _most(_text(simplify))
-    return ViewOptions(found, _conditions(baseline), _conditions(where), most)
+    return ViewOptions(
+        found, _conditions(baseline), _conditions(where), most, files.figure_path(plot)
+    )
 
 
 def _most(text: str) -> int:

@@ -23,6 +23,7 @@ from pipeline.games import registry
 from pipeline.games.definition import Depth
 from pipeline.store import columns, frames
 from pipeline.store.columns import Column
+from pipeline.support.files import figure_path
 from pipeline.support.wording import figure, percent
 from pipeline.workflow import result_tables
 from pipeline.workflow.solver import Solved
@@ -71,14 +72,14 @@ class Checked:
 
 
 def check(
-    keys: Keys, data: Path | pd.DataFrame | None = None, headings: Mapping[str, str] | None = None
+    keys: Keys, data: Path | pd.DataFrame | None, headings: Mapping[str, str], plot: object
 ) -> Checked:
     """Test the claim in the keys; or those in a sheet, for which the keys give the defaults."""
-    defaults = Defaults(keys)
+    path, defaults = figure_path(plot), Defaults(keys)
     if data is None:
         source, samples = "", [Sample(defaults.experiment({}), figures.claims(defaults.figures))]
     else:
-        source, samples = sources.samples(data, headings or {}, defaults)
+        source, samples = sources.samples(data, headings, defaults)
     only_rates = all(isinstance(c, Rate | Outcomes) for sample in samples for c in sample.claims)
     depth = Depth(distributions=not only_rates)
     groups = list(_tested(samples, defaults.references, depth))
@@ -88,7 +89,12 @@ def check(
         raise InputError("\n".join(problems[:10]))
     for problem in problems[:30]:
         warn(problem, stacklevel=3)
-    return _judged(groups, defaults.alpha, Hints(depth))
+    checked = _judged(groups, defaults.alpha, Hints(depth))
+    if path:
+        from pipeline.checking import plots
+
+        plots.write(checked, path)
+    return checked
 
 
 def _tested(samples: Sequence[Sample], references: References, depth: Depth) -> Iterator[_Group]:

@@ -33,6 +33,8 @@ class Defaults:
             config = arguments.read(keys, also=figures.KEYS)
             self._experiments[()] = arguments.only(config)
             self.game, self.alpha = self._experiments[()].game, config.alpha
+            if self.game.for_formulas:  # a row's keys replace `game`, where the formula may stand
+                keys["formula"] = Node(self._experiments[()].params.formula)
         elif "alpha" in keys:
             with naming(keys["alpha"].key):
                 self.alpha = sweep.alpha(keys["alpha"])

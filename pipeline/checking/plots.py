@@ -106,7 +106,7 @@ def write(checked: Checked, path: Path) -> None:
     unsolved = {bool(test.simulated) for test in checked.tests if test}
     kinds = {False: "the exact ones", True: OUR_OWN}
     beside = " or ".join(kinds[kind] for kind in sorted(unsolved))
-    Drawing("check", f"Simulated results beside {beside}{some}", "", height, draw).write(path)
+    Drawing("check", f"Simulated results beside {beside}{some}", "", height, draw).write([path])
 
 
 def _histogram(title: str, statistic: str, against: str, drawn: Bars, axes: Axes) -> style.Entries:
@@ -131,11 +131,7 @@ def _funnel(funnel: Funnel, alpha: float, axes: Axes) -> style.Entries:
             axes.plot(some["trials"], some["value"], markersize=5, **entries[words])
             axes.vlines(some["trials"], some["low"], some["high"], color, linewidth=1)
     if (points["low"] < points["high"]).any():
-        entries["what a rounded figure stands for"] = {
-            "marker": "|",
-            "linestyle": "",
-            "markersize": 12,
-        }
+        entries["what a rounded figure stands for"] = style.STROKE
     for point in points[points["failed"]].head(MAX_NAMED).itertuples():
         place, name = (point.trials, point.value), style.fitted(point.name, 16, 1)
         axes.annotate(name, place, (6, 0), textcoords="offset points", fontsize=9, va="center")

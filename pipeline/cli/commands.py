@@ -288,7 +288,7 @@ def check(
                 f'--column {name}: give each name one heading, as in trials="Games played"'
             )
         headings[name] = heading
-    verdicts.show_check(checks.check(_keys(game, pairs), file, headings), plot, format)
+    verdicts.show_check(checks.check(_keys(game, pairs), file, headings, plot), plot, format)
 
 
 @_command(epilog="pipeline replay yahtzee seed=1 trial=41")

@@ -11,7 +11,6 @@ import typer
 
 from pipeline.errors import InputError
 from pipeline.runner import Engine
-from pipeline.support.files import for_figure
 
 if TYPE_CHECKING:
     from pipeline.analysis.view_options import ViewOptions
@@ -48,7 +47,7 @@ class Format(enum.StrEnum):
 
 
 GameName = Annotated[
-    str, typer.Argument(metavar="GAME", help="A game's name, a .py file, a label, or dice: 4d6kh3")
+    str, typer.Argument(metavar="GAME", help="A game's name, a .py file, a label, or dice: 2d6.")
 ]
 Pairs = Annotated[
     list[str] | None,
@@ -76,9 +75,7 @@ ConfigOption = Annotated[
 EngineOption = Annotated[
     Engine, typer.Option(help="`die` plays the same trials by the rules themselves, slowly.")
 ]
-PlotOption = Annotated[
-    Path | None, typer.Option(callback=for_figure, help="Draw a figure in this PNG, SVG or PDF.")
-]
+PlotOption = Annotated[Path | None, typer.Option(help="Draw a figure in this PNG, SVG or PDF.")]
 WhereOption = Annotated[
     list[str] | None,
     typer.Option(metavar="COLUMN=VALUE", help="Only these rows. It can be repeated."),

@@ -16,7 +16,6 @@ from pipeline.cli.output import show_cells, show_data, show_rows
 from pipeline.cli.streams import say, show
 from pipeline.comparison.verdicts import INCONSISTENT
 from pipeline.config.experiment import Config, Experiment
-from pipeline.config.names import is_roll
 from pipeline.description import OURS, Origin
 from pipeline.errors import InputError
 from pipeline.store import frames
@@ -48,10 +47,10 @@ def show_results(configs: Sequence[Results], asked: Asked, briefly: bool = False
         if number:
             show()
         _show_config(results, asked, rows)
-    if asked.plot:
+    if asked.options.plot:
         from pipeline.reporting import page
 
-        page.plot(configs[0], asked.plot)
+        page.plot(configs[0], asked.options.plot)
         say(f"The figure is in {asked.plot}.")
     played = (results for results in configs if "trials" in results.experiments)
     if any((results.verdicts == INCONSISTENT).any() for results in played):
@@ -71,10 +70,10 @@ def _show_config(results: Results, asked: Asked, view: pd.DataFrame) -> None:
             _show_view(study, view[view["config"] == results.name] if results.name else view)
             shown.append([])
             continue
-        is_picked = bool(asked.sort or asked.options.where)
-        if asked.as_bars and study.game.statistics and not is_picked:
+        if asked.as_bars and study.game.statistics:
             _show_bars(study.tables["statistics"].iloc[0], study.tables["distributions"])
             continue
+        is_picked = bool(asked.sort or asked.options.where)
         names = [asked.table] if asked.table else _usual_tables(study, is_sweep or is_picked, asked)
         shown.append([name for at, name in enumerate(names) if _show_table(study, name, at, asked)])
     if every[0].is_played:
@@ -87,7 +86,8 @@ def _show_bars(about: pd.Series, rows: pd.DataFrame) -> None:
     """An exact distribution with its mean. Many values are grouped, with a row for each tail."""
     fraction = f" ({about['exact_fraction']})" if "/" in str(about["exact_fraction"]) else ""
     show(f"  mean {figure(about['exact_mean'])}{fraction}, sd {figure(about[OURS + 'exact_sd'])}\n")
-    groups, chances, above = rows["value"], rows["exact"], rows["exact"][::-1].cumsum()[::-1]
+    groups, chances = rows["value"], rows["exact"]
+    above = (tails := chances[::-1].cumsum()[::-1]) / tails.max()
     if len(rows) > MAX_BARS + 2:
         low, high = groups[(chances.cumsum() > FAR_TAIL) & (above > FAR_TAIL)].iloc[[0, -1]]
         groups = (groups.clip(low - 1, high + 1) - low) // ((high - low) // MAX_BARS + 1)
@@ -95,9 +95,7 @@ def _show_bars(about: pd.Series, rows: pd.DataFrame) -> None:
     for group, values in rows["value"].groupby(groups):
         span = "..".join(map(str, values.iloc[[0, -1]].unique()))
         bar = "#" * round(BAR_WIDTH * sums[group] / sums.max())
-        lines.append(
-            (span, percent(sums[group]), percent(above[values.index[0]] / above.max()), bar)
-        )
+        lines.append((span, percent(sums[group]), percent(above[values.index[0]]), bar))
     show_rows(lines, [True, True, True, False], indent="  ")
 
 
@@ -182,7 +180,8 @@ def show_exact(config: Config, asked: Asked, chain: bool) -> None:
     if chain and asked.format is not Format.TABLE:
         raise InputError("--chain prints for a person; leave out --format")
     matrices = [_chain(experiment) for experiment in games] if chain else []
-    asked = replace(asked, as_bars=len(games) == 1 and is_roll(games[0].game) and not asked.table)
+    if len(games) == 1 and games[0].game.for_formulas and asked == Asked(plot=asked.plot):
+        asked = replace(asked, as_bars=True)
     results = result_tables.exact(config, asked.wanted, where=asked.options.where)
     show_results([results], asked)
     if asked.table is None and asked.format is Format.TABLE:

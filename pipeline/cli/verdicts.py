@@ -1,7 +1,6 @@
 """Prints the verdicts on somebody else's results."""
 
 import sys
-from pathlib import Path
 
 import pandas as pd
 
@@ -17,7 +16,7 @@ from pipeline.comparison.verdicts import INCONSISTENT, UNINFORMATIVE
 from pipeline.support.wording import amount, counted, figure, listing, percent
 
 
-def show_check(checked: Checked, plot: Path | None, format: Format) -> None:
+def show_check(checked: Checked, plot: object, format: Format) -> None:
     """Print the tests. End with status 1 if one has failed, or else 2 if a row is unreadable."""
     rows = checked.rows
     if format is not Format.TABLE:
@@ -29,9 +28,6 @@ def show_check(checked: Checked, plot: Path | None, format: Format) -> None:
     else:
         _show_many(checked)
     if plot:
-        from pipeline.checking import plots
-
-        plots.write(checked, plot)
         say(f"The figure is in {plot}.")
     if (rows["verdict"] == INCONSISTENT).any():
         raise process.Inconsistent

@@ -86,7 +86,7 @@ class _Reader:
         grids: list[Grid] = []
         all_games: dict[Definition, None] = {}
         size, entries = 0, list(self.entries())
-        self.found.formulas = [self.found.formulas_in(self.top | entry) for entry, _ in entries]
+        self.found.entries = [self.top | entry for entry, _ in entries]
         for entry, place in entries:
             games = self.games(entry.get("game") or self.top.get("game"), place)
             all_games |= dict.fromkeys(games)
@@ -138,7 +138,7 @@ class _Reader:
 
     def grid(self, game: Definition, entry: Keys, place: str) -> Grid:
         keys = self.top | entry
-        if names.is_roll(game) and (formulas := self.found.formulas_in(keys)):
+        if game.for_formulas and (formulas := self.found.formulas_in(keys)):
             keys["formula"] = formulas
         by_precision = "precision" in entry or ("precision" in keys and "trials" not in entry)
         # `players` fills the seats that are not named at its own level or in the entry.

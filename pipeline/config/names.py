@@ -1,6 +1,5 @@
 """The names in a config: finds its games, lists their keys, and explains an unknown key."""
 
-import contextlib
 import logging
 import os
 import re
@@ -21,6 +20,7 @@ from pipeline.support.wording import counted, listing, printable
 TOP_ONLY = ("title", "alpha", "experiments")
 COMMON = ("game", "seed", "trials", "precision", "record_trials", "exact")
 SEAT = re.compile(r"player\d+")
+_FILE_AND_CLASS = re.compile(r"(.+\.py)(?::(.+))?", re.IGNORECASE | re.DOTALL)
 _DIE = re.compile(r"(?i)(?<![a-z_])d *(\d|%|f(\b|[rkdc])|\()|^\d+ *d$")
 _FILE_OR_LABEL = re.compile(r"(?i)\.py|^(\S+\s+)?(?!d\d|df)[a-z_]\w*=(?!=)")
 
@@ -32,7 +32,7 @@ class Games:
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder  # that a file's path starts from
-        self.formulas: list[Node | None] = []  # all in the config, whose words are parameters
+        self.entries: list[dict[str, Node]] = []  # the words of their formulas are parameters
         self._by_text: dict[str, Definition] = {}
         self._by_place: dict[tuple[Path, str], Definition] = {}
         self._by_name: dict[str, Definition] = {}
@@ -40,13 +40,14 @@ class Games:
     def named(self, node: Node) -> list[Definition]:
         """The games that the value of `game` stands for."""
         if isinstance(node.value, Definition):
-            return [self._find("roll") if is_roll(node.value) else node.value]
+            return [self._find("roll") if node.value.for_formulas else node.value]
         return list(dict.fromkeys(map(self._find, self._texts(node))))
 
     def formulas_in(self, keys: dict[str, Node]) -> Node | None:
         """The value of `formula`, for which formulas under `game` stand in."""
-        typed = [Node(text) for text in self._sound_texts(keys.get("game")) if is_formula(text)]
-        typed = [node for node in typed if not self._is_file(f"{node.value}.py")]
+        game = keys.get("game")
+        texts = self._texts(game) if game and not isinstance(game.value, Definition) else []
+        typed = [Node(text) for text in texts if is_formula(text) and not self._has(f"{text}.py")]
         if typed and "formula" in keys:
             raise InputError("formulas are given both as game and as formula; keep to one of them")
         return replace(keys["game"], value=typed, key="") if typed else keys.get("formula")
@@ -54,21 +55,17 @@ class Games:
     def _texts(self, node: Node) -> list[str]:
         items = node.value if isinstance(node.value, list) and node.value else [node]
         texts = map(sweep.text_of, sweep.rejoined(items, sweep.SEED))
-        return [part for t in texts for part in ([t] if self._is_file(t) else commas.split(t))]
+        return [part for t in texts for part in ([t] if self._has(t) else commas.split(t))]
 
-    def _sound_texts(self, node: Node | None) -> list[str]:
-        with contextlib.suppress(InputError):  # the key's own reader reports it
-            return self._texts(node) if node and not isinstance(node.value, Definition) else []
-        return []
-
-    def _is_file(self, name: str) -> bool:
+    def _has(self, name: str) -> bool:
         return os.path.isfile(self._folder / name)  # noqa: PTH113
 
     def _find(self, text: str) -> Definition:
         if is_formula(text):
-            text = f"{text}.py" if self._is_file(f"{text}.py") else "roll"
+            text = f"{text}.py" if self._has(f"{text}.py") else "roll"
         if text not in self._by_text:
-            game = self._from_file(text) if ".py" in text.lower() else self._from_name(text)
+            file = _FILE_AND_CLASS.fullmatch(text)
+            game = self._from_file(*file.groups("")) if file else self._from_name(text)
             first = self._by_name.setdefault(game.name, game)
             if first is not game:
                 places = " and ".join(
@@ -82,21 +79,18 @@ class Games:
 
     def _from_name(self, name: str) -> Definition:
         game = registry.find(name)
-        if (self._folder / f"{name}.py").is_file() and game.description.origin is Origin.PACKAGE:
+        if self._has(f"{name}.py") and game.description.origin is Origin.PACKAGE:
             log.info("This is pipeline's own %s. For the file, write %s.py.", game.name, name)
-        if is_roll(game):
-            from pipeline.games.formulas.game import define
-
-            texts = (text for node in self.formulas for text in self._sound_texts(node))
-            return self._by_name.get(game.name) or define(texts)
+        if game.for_formulas:
+            nodes = filter(None, map(self.formulas_in, self.entries))
+            texts = (text for node in nodes for text in self._texts(node))
+            return self._by_name.get(game.name) or game.for_formulas(texts)
         return game
 
-    def _from_file(self, text: str) -> Definition:
+    def _from_file(self, name: str, wanted: str) -> Definition:
         from pipeline.games.from_rules import loader
 
-        if not loader.names_a_file(text):
-            return registry.find(text)
-        given, wanted = loader.split(text)
+        given, wanted = Path(name).expanduser(), wanted.strip()
         path = Path(os.path.normpath(self._folder / given))
         if (path.absolute(), wanted) not in self._by_place:
             kind = loader.load(path, wanted)
@@ -112,11 +106,6 @@ class Games:
 def is_formula(text: str) -> bool:
     """Whether a text mentions dice, and is no file, label or name of a game."""
     return bool(_DIE.search(text)) and not _FILE_OR_LABEL.search(text) and not registry.lookup(text)
-
-
-def is_roll(game: Definition) -> bool:
-    """Whether a game is that of dice notation."""
-    return game.name == "roll" and game.description.origin is Origin.PACKAGE
 
 
 def as_named(path: Path) -> str:

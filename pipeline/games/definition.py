@@ -136,6 +136,8 @@ class Definition:
     modules: Sequence[str] | None = ()
     default_trials: int | None = None  # for a game that is too slow for the usual number
     sources: Mapping[Path, str] = field(default_factory=dict)  # a hash of each of a user's files
+    # For dice notation: the same game, with a parameter for each word in these formulas.
+    for_formulas: Callable[[Iterable[str]], Definition] | None = None
 
     @property
     def name(self) -> str:

@@ -12,7 +12,6 @@ from matplotlib.figure import Figure
 from pipeline.analysis import charts, policies, quantiles
 from pipeline.analysis.charts import MAX_BARS, SHOWN_MASS, Bars
 from pipeline.analysis.study import Study
-from pipeline.description import OURS
 from pipeline.reporting import style
 from pipeline.reporting.style import INK, PALE, Drawing
 
@@ -61,19 +60,17 @@ def distributions(study: Study, pooled: pd.DataFrame) -> Drawing | None:
 
 def laid_over(study: Study) -> Drawing:
     """Each statistic's distribution in a few variants: exact lines, and simulated points."""
-    rows = study.tables["distributions"].query("not or_more").sort_values("value")
-    widths = (rows[OURS + "value_to"] - rows["value"] + 1).astype(float) if study.is_played else 1
-    rows["rate"] = rows["rate"] / widths.fillna(1) if study.is_played else np.nan
+    rows = study.tables["distributions"].assign(hits=lambda rows: rows.get("hits", 0))
     colors = dict(zip(study.variants.index, style.PALETTE, strict=False))
     statistics = list(study.game.statistics)[:MAX_STATISTICS]
 
     def draw(figure: Figure) -> None:
         for axes, name in zip(style.panels(figure, len(statistics), 2), statistics, strict=True):
             for label, part in rows[rows["statistic"] == name].groupby("experiment", observed=True):
-                chances = part["exact"].fillna(part["rate"])
-                part = part[chances > chances.max() / 1000]
-                axes.plot(part["value"], part["exact"], ".-", color=colors[label], markersize=4)
-                axes.plot(part["value"], part["rate"], "o", color=colors[label], markersize=4.5)
+                drawn, _, width = charts.bars(part, part["hits"].sum(), label not in study.unsolved)
+                x = drawn["value"] + (width - 1) / 2
+                axes.plot(x, drawn["exact"], ".-", color=colors[label], markersize=4)
+                axes.plot(x, drawn["simulated"] / width, "o", color=colors[label], markersize=4.5)
             axes.set(xlabel=style.fitted(name, 40), ylabel="chance", ylim=(0, None))
             axes.locator_params(axis="x", integer=True)
             style.chance_axis(axes.yaxis, log=False)

@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
-from pipeline.errors import InputError, OutsideError
+from pipeline.errors import InputError, OutsideError, quote
 
 CACHE = ".cache"  # inside the results folder
 TRIES, PAUSE_SECONDS = 10, 0.2
@@ -25,6 +25,13 @@ def decode(data: bytes, path: Path) -> str:
         return data.decode(found["encoding"] or "utf-8")  # it names none beside control characters
     except UnicodeDecodeError:
         raise InputError(f"{path}:1: this is not text; save the file as plain UTF-8") from None
+
+
+def as_path(place: object) -> Path:
+    """The path that a caller has given."""
+    if not isinstance(place, str | os.PathLike) or "\0" in str(place):
+        raise InputError(f"expected the path of a file or folder, not {quote(repr(place))}")
+    return Path(place).expanduser()
 
 
 def user_cache(name: str) -> Path | None:
@@ -53,16 +60,17 @@ def writing(place: Path) -> Iterator[None]:
         ) from None
 
 
-def for_figure(path: Path | None) -> Path | None:
-    """The path of a figure, refused before any work if the figure could not be written there."""
-    if path:
-        if path.suffix.lower() not in (".png", ".svg", ".pdf"):
-            raise InputError(f"cannot draw {path}; end its name with .png, .svg, .pdf")
-        with writing(path):
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.open("ab").close()
-            if not path.stat().st_size:
-                path.unlink()
+def figure_path(place: object) -> Path | None:
+    """The path that `plot` gives, refused before any work if no figure can be written there."""
+    if place is None:
+        return None
+    if (path := as_path(place)).suffix.lower() not in (".png", ".svg", ".pdf"):
+        raise InputError(f"cannot draw {path}; end its name with .png, .svg, .pdf")
+    with writing(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.open("ab").close()
+        if not path.stat().st_size:
+            path.unlink()
     return path
 
 

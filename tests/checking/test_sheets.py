@@ -212,7 +212,7 @@ def test_a_total_under_the_rows_is_no_claim():
 
 def test_plots():
     Path("class.csv").write_text(CLASS, encoding="utf-8")
-    found = checks.check(arguments.from_words("yahtzee", []), Path("class.csv"))
+    found = checks.check(arguments.from_words("yahtzee", []), Path("class.csv"), {}, None)
     rates, mean = plots.funnels(found)
     assert rates.points["value"].tolist() == [0.0459, 0.0133, 0.046]
     assert rates.points["failed"].tolist() == [False, True, False]
@@ -223,7 +223,9 @@ def test_plots():
     bars = pd.DataFrame({"value": [-1, 1], "hits": [6, 4]})
     pipeline.check("chuck-a-luck", data=bars, plot="bars.png")
     assert Path("bars.png").read_bytes().startswith(b"\x89PNG")
-    ((*_, drawn),) = plots.histograms(checks.check(arguments.from_words("chuck-a-luck", []), bars))
+    ((*_, drawn),) = plots.histograms(
+        checks.check(arguments.from_words("chuck-a-luck", []), bars, {}, None)
+    )
     assert drawn.rows["simulated"].tolist() == [0.6, 0.4, 0, 0]
     assert (
         ".png" in cli("check", "yahtzee", "hits=1", "trials=9", "--plot", "a.doc", status=2).stderr

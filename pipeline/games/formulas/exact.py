@@ -7,7 +7,7 @@ import icepool
 import numpy as np
 
 from pipeline.errors import PastLimit
-from pipeline.games.formulas.terms import Term
+from pipeline.games.formulas.notation import Term
 from pipeline.records import TINY, Distribution, Exact
 
 MAX_WORK = 5e6  # in products of two weights, of which icepool forms about a million a second
@@ -48,11 +48,11 @@ def _die(term: Term) -> Any:
 def _cost(term: Term) -> tuple[int, float]:
     """At most how many values a term has, and about how much work they take."""
     span = term.high - term.low + 1
-    if not (pool := term.pool):
-        (left, first), (right, second) = (
-            map(_cost, term.operands) if term.operands else [(1, 0)] * 2
-        )
+    if term.operands:
+        (left, first), (right, second) = map(_cost, term.operands)
         return (values := min(span, left * right)), first + second + left * right + 20 * values
+    if not (pool := term.pool):
+        return 1, 0
     width, kept = len(pool.faces) * pool.throws, len(pool.kept)
     work = 40 * width + (kept - 1) * span * (width / 2 if pool.successes is None else 1)
     if kept < pool.dice:

@@ -12,8 +12,9 @@ import numpy as np
 from pipeline.description import NO_OUTCOME, Description
 from pipeline.dice.kernel import Kernel
 from pipeline.dice.stream import Key, TrialDice
+from pipeline.errors import pointing
 from pipeline.games.definition import Definition, Depth, Ending, Params, Setup
-from pipeline.games.formulas import exact, rolling, syntax, terms
+from pipeline.games.formulas import exact, notation, rolling
 from pipeline.games.names import CONFIG_KEYS
 from pipeline.games.parameters import Named, Parameter, Whole
 from pipeline.store.columns import RESERVED
@@ -28,7 +29,7 @@ class Notation(Parameter):
     """A formula in dice notation."""
 
     def read(self, text: str, named: Named) -> Sequence[str]:
-        return [syntax.spelled(text)]
+        return [notation.spelled(text)]
 
     def caution(self, params: Params) -> str | None:
         found = re.fullmatch(r"([\w()]+d(\d+)!?)([<>]=?(\d+))", params.formula)
@@ -39,24 +40,25 @@ class Notation(Parameter):
 
 def define(formulas: Iterable[str] = ()) -> Definition:
     """The game, with a parameter for each of the words that these formulas use."""
-    used = sorted({word for text in formulas for word in syntax.words(text.lower())} - TAKEN)
+    used = sorted({word for text in formulas for word in notation.words(text.lower())} - TAKEN)
     keys: list[Parameter] = [Notation("formula", "2d6", "dice notation, as in 4d6kh3", main=True)]
-    keys += [Whole(word, None, "", -terms.MAX_VALUE, terms.MAX_VALUE, main=True) for word in used]
+    keys += [Whole(w, None, "", -notation.MAX_VALUE, notation.MAX_VALUE, main=True) for w in used]
     summary = "Roll the dice of a formula, and work out its value."
     about = Description("roll", summary, [key.column for key in keys], OUTCOMES, STATISTICS)
-    return Definition(about, keys, _make, _prepare, lambda p: functools.partial(_events, p))
+    events = lambda params: functools.partial(_events, params)  # noqa: E731
+    return Definition(about, keys, _make, _prepare, events, for_formulas=define)
 
 
 def _make(formula: str, **given: Any) -> Params:
     """A word that this formula does not use has no value, and so stays out of its label."""
-    tree, values, pools = syntax.parse(formula), dict.fromkeys(given, None), list[terms.Pool]()
-    for word, column in syntax.words(formula).items():
+    tree, values, pools = notation.parse(formula), dict.fromkeys(given, None), list[notation.Pool]()
+    for word, column in notation.words(formula).items():
         if given.get(word) is None:
             problem = f"unknown word; to make it a parameter, add {word}=3"
             taken = f"pipeline has a key or a column of this name; write my_{word}"
-            raise syntax.mistake(formula, column, taken if word in TAKEN else problem)
+            raise pointing(taken if word in TAKEN else problem, formula, column)
         values[word] = given[word]
-    term, asks = terms.bind(formula, tree, given, pools), isinstance(tree, ast.Compare)
+    term, asks = notation.bind(formula, tree, given, pools), isinstance(tree, ast.Compare)
     return SimpleNamespace(formula=formula, _term=term, _pools=pools, _compares=asks, **values)
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from pipeline.games.formulas.terms import Pool, Term
+from pipeline.games.formulas.notation import Pool, Term
 
 Roll = Callable[[int, int, int, Any], Any]  # (its number, dice, sides, dtype) to faces[die, trial]
 
@@ -13,7 +13,7 @@ Roll = Callable[[int, int, int, Any], Any]  # (its number, dice, sides, dtype) t
 def value(term: Term, roll: Roll) -> Any:
     """A term's value in each trial."""
     if term.operands:
-        function = {max: np.maximum, min: np.minimum}.get(term.function, term.function)
+        function: Any = {max: np.maximum, min: np.minimum}.get(term.function, term.function)
         return np.int64(function(*(np.int64(value(operand, roll)) for operand in term.operands)))
     if not (pool := term.pool):
         return term.low

@@ -1,7 +1,6 @@
 """Runs a user's Python file, and finds the game in it."""
 
 import contextlib
-import re
 import sys
 import types
 from pathlib import Path
@@ -15,20 +14,7 @@ from pipeline.support import imports
 from pipeline.support.notation import word
 from pipeline.support.wording import listing
 
-_FILE_AND_CLASS = re.compile(r"(.+\.py)(?::(.+))?", re.IGNORECASE | re.DOTALL)
 _running: set[Path] = set()
-
-
-def names_a_file(text: str) -> bool:
-    """Whether a text has the form FILE.py or FILE.py:CLASS."""
-    return bool(_FILE_AND_CLASS.fullmatch(text))
-
-
-def split(text: str) -> tuple[Path, str]:
-    """The file that a text names, and the class or else nothing."""
-    found = _FILE_AND_CLASS.fullmatch(text)
-    assert found
-    return Path(found[1]).expanduser(), (found[2] or "").strip()
 
 
 def load(path: Path, wanted: str) -> type[Rules]:

@@ -12,7 +12,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from pipeline.errors import InputError, unknown
+from pipeline.errors import InputError, pointing, unknown
 
 MAX_LENGTH, MAX_PARTS = 2000, 200
 MAX_NUMBER, MAX_RESULT = 10**6, 10**15
@@ -87,19 +87,12 @@ def parse(text: str) -> Expression:
             tree = ast.parse(text, mode="eval").body
     except SyntaxError as error:
         at = (error.offset or len(text) + 1) - 1
-        raise pointing(f"cannot read the condition here; {_ALLOWED}", text, at, at + 1) from None
+        raise pointing(f"cannot read the condition here; {_ALLOWED}", text, at) from None
     except (RecursionError, MemoryError):
         tree = None
     if tree is None or sum(map(_parts, ast.walk(tree))) > MAX_PARTS:
         raise InputError(f"the condition is over the limit of {MAX_PARTS} parts; shorten it")
     return _test(tree, text)
-
-
-def pointing(message: str, text: str, start: int, end: int) -> InputError:
-    """An error that shows the condition, with carets under one place."""
-    left = max(0, start - 40)
-    carets = " " * (start - left) + "^" * min(max(end - start, 1), 30)
-    return InputError(f"{message}\n    {text[left : start + 30]}\n    {carets}")
 
 
 def _parts(node: ast.AST) -> int:

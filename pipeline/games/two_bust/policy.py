@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pipeline.dice.stream import LUCK_SIDES
-from pipeline.errors import InputError, quote
+from pipeline.errors import InputError, pointing, quote
 from pipeline.games.two_bust import conditions
 from pipeline.games.two_bust.conditions import Expression, Operation, Situation
 from pipeline.games.two_bust.params import BaseParams, Params
@@ -153,4 +153,4 @@ def _division_by_zero(division: Operation, strategy: RollStrategy) -> InputError
     text, divisor = conditions.spell(division), conditions.spell(division.operands[1])
     start = strategy.rule.find(text)
     message = f"this can divide by zero; guard it, as in: {divisor} == 0 or ..."
-    return conditions.pointing(message, strategy.rule, start, start + len(text))
+    return pointing(message, strategy.rule, start, start + len(text))

@@ -8,12 +8,12 @@ from fractions import Fraction
 import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
+from pipeline.games.formulas.syntax import Formula
 
 from pipeline.dice.stream import TrialDice, group_faces, key_for
 from pipeline.errors import InputError, PastLimit
 from pipeline.games.definition import FULL, by_the_rules
 from pipeline.games.formulas.game import ROLL
-from pipeline.games.formulas.syntax import Formula
 from tests.helpers import cli
 
 TESTS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}

@@ -3,11 +3,11 @@
 from pathlib import Path
 
 import pytest
+from pipeline.games.formulas.syntax import Formula
 
 import pipeline
 from pipeline.errors import InputError, PipelineWarning
 from pipeline.games import registry
-from pipeline.games.formulas.syntax import Formula
 from tests.helpers import cli, write
 
 COIN = """
