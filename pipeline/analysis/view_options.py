@@ -37,17 +37,11 @@ def read(table: str | None, **given: object) -> ViewOptions:
     with naming("levels"):
         found = LEVELS if levels is None else _levels(_text(levels))
     with naming("simplify"):
-        most = USUAL_CONDITIONS if simplify is None or simplify is True else _most(_text(simplify))
+        number = USUAL_CONDITIONS if simplify is None or simplify is True else simplify
+        most = notation.whole(_text(number), 0, MAX_CONDITIONS)
     return ViewOptions(
         found, _conditions(baseline), _conditions(where), most, files.figure_path(plot)
     )
-
-
-def _most(text: str) -> int:
-    most, *others = notation.wholes(text, 0, MAX_CONDITIONS)
-    if others:
-        raise InputError(f"give one number of conditions, such as {USUAL_CONDITIONS}")
-    return most
 
 
 def _levels(text: str) -> list[float]:

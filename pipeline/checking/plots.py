@@ -106,7 +106,7 @@ def write(checked: Checked, path: Path) -> None:
     unsolved = {bool(test.simulated) for test in checked.tests if test}
     kinds = {False: "the exact ones", True: OUR_OWN}
     beside = " or ".join(kinds[kind] for kind in sorted(unsolved))
-    Drawing("check", f"Simulated results beside {beside}{some}", "", height, draw).write([path])
+    Drawing("check", f"Simulated results beside {beside}{some}", "", height, draw).write(path)
 
 
 def _histogram(title: str, statistic: str, against: str, drawn: Bars, axes: Axes) -> style.Entries:

@@ -3,7 +3,6 @@
 import functools
 import inspect
 import itertools
-import os
 import re
 import textwrap
 from collections.abc import Callable
@@ -38,7 +37,6 @@ WorkersOption = Annotated[
 
 class _Commands(TyperGroup):
     def invoke(self, ctx: Any) -> Any:
-        os.environ.pop("MPLBACKEND", None)  # we draw with no backend, but a wrong one would fail
         with process.reporting():
             return super().invoke(ctx)
         return None

@@ -45,6 +45,7 @@ def prepare() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # After a hasty exit, a process of loky's frees the workers' locks, and need not say so.
     os.environ.setdefault("PYTHONWARNINGS", "ignore:resource_tracker")
+    os.environ.pop("MPLBACKEND", None)  # we draw with no backend, but a wrong one would fail
     streams.prepare()
 
 

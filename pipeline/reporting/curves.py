@@ -156,10 +156,10 @@ def _dots(axes: Axes, panel: Panel, labels: pd.Index, seats: style.Entries) -> s
         rows = measure.among(labels).reindex(columns=DRAWN)
         offset = at if len(labels) == 1 else 0.7 * (at - (count - 1) / 2) / count
         y = labels.get_indexer(rows.index) + offset
-        look = {"color": INK if seats else BLUE, "marker": "o"}
+        look: style.Look = {"color": INK if seats else BLUE, "marker": "o"}
         look |= seats.get(measure.name, {}) if count > 1 else {}
         axes.hlines(y, rows["low"], rows["high"], look["color"], linewidth=1.5)
-        axes.plot(rows["simulated"], y, look["marker"], color=look["color"], markersize=5)
+        axes.plot(rows["simulated"].fillna(rows["value"]), y, ls="", markersize=5, **look)
         axes.plot(rows["exact"], y, color=INK, **style.STROKE)
     for level in panel.levels:
         axes.axvline(level, **style.LEVEL)

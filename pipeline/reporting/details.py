@@ -62,7 +62,7 @@ def laid_over(study: Study) -> Drawing:
     """Each statistic's distribution in a few variants: exact lines, and simulated points."""
     rows = study.tables["distributions"].assign(hits=lambda rows: rows.get("hits", 0))
     colors = dict(zip(study.variants.index, style.PALETTE, strict=False))
-    statistics = list(study.game.statistics)[:MAX_STATISTICS]
+    statistics = rows["statistic"].unique()[:MAX_STATISTICS]
 
     def draw(figure: Figure) -> None:
         for axes, name in zip(style.panels(figure, len(statistics), 2), statistics, strict=True):
@@ -74,7 +74,7 @@ def laid_over(study: Study) -> Drawing:
             axes.set(xlabel=style.fitted(name, 40), ylabel="chance", ylim=(0, None))
             axes.locator_params(axis="x", integer=True)
             style.chance_axis(axes.yaxis, log=False)
-        names = style.told_apart([study.describe(n, study.swept) or "exact" for n in colors], 38)
+        names = style.told_apart([study.describe(n, study.swept) or n for n in colors], 38)
         key = {name: {"color": color} for name, color in zip(names, colors.values(), strict=True)}
         style.key(figure, key | (style.simulated("", False) if study.is_played else {}))
 

@@ -26,7 +26,7 @@ from pipeline.store.frames import Results
 from pipeline.support import files, processes
 from pipeline.support.wording import counted, printable
 
-FIGURES, ENDINGS = "figures", (".png", ".svg")
+FIGURES = "figures"
 MIN_Z_SCORES = 20
 MAX_TOURNAMENTS = 4
 MANY_FIGURES, MAX_PROCESSES = 20, 8  # for fewer figures, processes cost more than they save
@@ -60,7 +60,7 @@ def write(folder: Path, only: Collection[str] = ()) -> Written:
         figures = [agreement.z_scores(z)] if len(z) >= MIN_Z_SCORES else []
         titled = [(drawing, s["title"]) for s in sections for drawing in s["drawings"]]
         titled += [(drawing, "") for drawing in figures]
-        _save([(d, [workspace / (d.name + end) for end in ENDINGS], title) for d, title in titled])
+        _save([(drawing, workspace / drawing.name, title) for drawing, title in titled])
         _write_downloads(workspace)
         drafts = {path: report / FIGURES / path.name for path in sorted(workspace.iterdir())}
         current = sections[: len(present)]
@@ -76,7 +76,7 @@ def write(folder: Path, only: Collection[str] = ()) -> Written:
         page.write_text(text, encoding="utf-8")
         files.publish(drafts | {page: report / page.name})
         for old in set((report / FIGURES).iterdir()) - set(drafts.values()):
-            if old.suffix in ENDINGS:
+            if old.suffix in (".png", ".svg"):
                 old.unlink()
     headlines = [part["headline"] for section in current for part in section["games"]]
     return Written(report / page.name, banner, headlines)
@@ -151,12 +151,13 @@ def plot(results: Results, path: Path) -> None:
     study, *others = studies(results)
     if others:
         raise InputError("a plot shows one game; plot each in turn, or use `pipeline report`")
-    if not study.game.outcomes and len(study.variants) <= len(PALETTE):
+    most = len(PALETTE) if not study.game.outcomes else 0 if study.is_played else 1
+    if len(study.tables["statistics"]) and len(study.variants) <= most:
         drawing = details.laid_over(study)
     else:
         pooled = quantiles.distributions(study) if study.is_played else pd.DataFrame()
         drawing = next(d for d in _drawings(study, pooled) if d and d.is_on_page)
-    drawing.write([path], cells.in_common(study))
+    drawing.write(path, subject=cells.in_common(study))
 
 
 def _drawings(study: Study, distributions: pd.DataFrame) -> Iterator[Drawing | None]:
@@ -164,7 +165,7 @@ def _drawings(study: Study, distributions: pd.DataFrame) -> Iterator[Drawing | N
     if study.is_played and (converging := charts.convergence(study)):
         yield from agreement.by_trials(converging)
     # Without a sweep, the values themselves are the main figure, unless a histogram says more.
-    has_histogram = study.is_played and study.game.statistics and len(study.game.outcomes) <= 1
+    has_histogram = study.game.statistics and len(study.game.outcomes) <= 1
     is_wanted = not of_sweeps and (len(study.variants) > 1 or not has_histogram)
     if is_wanted or len(study.unsolved):
         names = pd.Series({n: study.describe(n, study.swept) for n in study.variants.index})
@@ -189,18 +190,18 @@ def _of_sweeps(study: Study) -> Iterator[Drawing]:
             yield grids.heatmaps(study, sweep)
 
 
-def _save(jobs: list[tuple[Drawing, list[Path], str]]) -> None:
-    """Call `Drawing.write` with each job's arguments, on all cores if there are many jobs."""
+def _save(jobs: list[tuple[Drawing, Path, str]]) -> None:
+    """Call `Drawing.save` with each job's arguments, on all cores if there are many jobs."""
     if len(jobs) >= MANY_FIGURES and cpu_count() > 1:
         pool = processes.executor(min(cpu_count(), MAX_PROCESSES))
         try:
-            sent = [pool.submit(Drawing.write, *job) for job in jobs]
+            sent = [pool.submit(Drawing.save, *job) for job in jobs]
             # What failed there is drawn again here, so that a real fault is reported as usual.
             jobs = [job for job, future in zip(jobs, sent, strict=True) if future.exception()]
         finally:
             pool.shutdown(kill_workers=True)
     for job in jobs:
-        Drawing.write(*job)
+        Drawing.save(*job)
 
 
 def _write_downloads(workspace: Path) -> None:

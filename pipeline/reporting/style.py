@@ -61,8 +61,12 @@ class Drawing:
     width: float = WIDTH
     is_on_page: bool = True  # or else only a file
 
-    def write(self, paths: Sequence[Path], subject: str = "") -> None:
-        """Write it in the format that each path's ending names. No backend is involved."""
+    def save(self, stem: Path, subject: str = "") -> None:
+        """Write it as PNG and SVG. No display or backend is involved."""
+        self.write(Path(f"{stem}.png"), Path(f"{stem}.svg"), subject=subject)
+
+    def write(self, *paths: Path, subject: str = "") -> None:
+        """Write it in the format that each path's ending names."""
         with drawn(self, subject) as figure, files.writing(paths[0]):
             for path in paths:
                 undated = {"Date": None} if path.suffix.lower() == ".svg" else None

@@ -15,7 +15,7 @@ MAX_SORTED = 400  # values of a die that is kept or dropped; icepool recurses ov
 MAX_DENOMINATOR = 10**11  # of a fraction that is worth showing
 
 
-def solve(term: Term, is_comparison: bool) -> Exact:
+def solve(term: Term, is_comparison: bool, depth: object) -> Exact:
     """The chances of yes and no, or else the distribution of the total."""
     if _cost(term)[1] > MAX_WORK:
         raise PastLimit("the formula has too many dice or sides to solve")

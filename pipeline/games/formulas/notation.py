@@ -60,7 +60,7 @@ def parse(text: str) -> ast.expr:
             f"this is over {MAX_LENGTH} characters; write d6+d6 as 2d6", text, MAX_LENGTH
         )
     masked = ATOM.sub(lambda atom: "x" * len(atom[0]), text)
-    if stray := re.search(r"[^-+*/<>=!(), x]|(?<=[*/])[*/]", masked):
+    if stray := re.search(r"[^-+*/<>=!(), x]|(?<=[*/])[*/]|(?<![<>=!])=(?!=)", masked):
         raise pointing(HELP, text, stray.start())
     try:
         tree = ast.parse(masked, mode="eval").body
@@ -119,7 +119,7 @@ def bind(text: str, node: ast.expr, values: Mapping[str, int], pools: list[Pool]
     for b in rest:
         right = bind(text, b, values, pools)
         if function is operator.floordiv and right.low <= 0 <= right.high:
-            raise pointing("this may be 0; divide as in d6/max(1, d4-1)", text, b.col_offset)
+            raise pointing("this divisor may be 0; write as in d6/max(1, d4-1)", text, b.col_offset)
         ends = [function(x, y) for x in (left.low, left.high) for y in (right.low, right.high)]
         if max(map(abs, ends)) > MAX_VALUE:
             raise pointing(f"this can pass {MAX_VALUE:,}; use smaller numbers", text, b.col_offset)
@@ -147,7 +147,9 @@ def _dice(atom: re.Match[str], values: Mapping[str, int], pools: list[Pool]) -> 
     if not (sides := len(faces) - len(barred)):
         raise pointing("this rerolls every face; write as in d6r<3", atom.string, atom.start("r"))
     if sides == 1 and atom["explode"]:
-        raise pointing("this needs two faces, as in d2!", atom.string, atom.start("explode"))
+        raise pointing(
+            "to explode, a die needs two faces, as in d2!", atom.string, atom.start("explode")
+        )
     throws = next(n for n in range(1, 64) if sides**n >= RARE) if atom["explode"] else 1
     dice = number("count", "the count of these dice", 0, MAX_GROUPS * faces_per_word(sides))
     n = number("n", "the dice to keep or drop", 0, dice) if atom["keep"] else 0

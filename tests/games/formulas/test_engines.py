@@ -1,4 +1,4 @@
-"""The exact answer against brute force, and the two ways to roll against each other."""
+"""The exact answer against brute force, and the rolls against both that and the manual."""
 
 import itertools
 import operator
@@ -8,13 +8,14 @@ from fractions import Fraction
 import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
-from pipeline.games.formulas.syntax import Formula
 
+import pipeline
 from pipeline.dice.stream import TrialDice, group_faces, key_for
 from pipeline.errors import InputError, PastLimit
 from pipeline.games.definition import FULL, by_the_rules
 from pipeline.games.formulas.game import ROLL
-from tests.helpers import cli
+from pipeline.games.formulas.notation import spelled
+from tests.helpers import cases, cli
 
 TESTS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 SIGNS = TESTS | {"==": operator.eq, "!=": operator.ne, "max": max, "min": min}
@@ -82,7 +83,7 @@ def formulas(draw, depth=2):
 
 def made(text):
     try:
-        return ROLL.make(formula=Formula(text))
+        return ROLL.make(formula=spelled(text))
     except InputError as error:  # the bounds on a divisor are wider than its values
         assume("divisor" not in str(error))
         raise
@@ -92,11 +93,11 @@ def solved(text):
     return ROLL.prepare(made(text), FULL).solve(FULL)
 
 
-@settings(max_examples=200)
+@settings(max_examples=cases(1500))
 @given(formulas())
 def test_the_exact_answer_is_that_of_brute_force(formula):
     text, law = formula
-    for spelling in (text, str(Formula(text))):
+    for spelling in (text, spelled(text)):
         exact = solved(spelling)
         if exact.distributions:
             (found,) = exact.distributions
@@ -107,7 +108,7 @@ def test_the_exact_answer_is_that_of_brute_force(formula):
             assert exact.chances == [float(law[1]), float(law[0]), 0]
 
 
-@settings(max_examples=150)
+@settings(max_examples=cases(1000))
 @given(formulas(), st.sampled_from([0, 10**12]))
 def test_the_kernel_rolls_the_trials_of_the_rules(formula, first):
     text, law = formula
@@ -120,6 +121,15 @@ def test_the_kernel_rolls_the_trials_of_the_rules(formula, first):
     assert {row[1] if setup.statistics else 1 - row[0] for row in rows} <= set(law)
 
 
+@settings(max_examples=cases(600))
+@given(formulas())
+@pytest.mark.filterwarnings("ignore:.*compares the sum")
+def test_the_simulation_agrees_with_icepool(formula):
+    made(text := formula[0])
+    rows = pipeline.simulate("roll", formula=spelled(text), trials=20_000, alpha=1e-6)
+    assert set(rows["verdict"]) <= {"consistent", "uninformative"}
+
+
 @pytest.mark.parametrize(
     "text", ["d30000*d30000", "9d9000", "2d16383", "0d99999r1", "3d900!cs>99999", "d1000000r<9"]
 )
@@ -130,8 +140,8 @@ def test_large_values_do_not_overflow(text):
 
 @given(formulas())
 def test_a_spelling_reads_back_as_itself(formula):
-    spelling = str(Formula(formula[0]))
-    assert str(Formula(spelling)) == spelling
+    spelling = spelled(formula[0])
+    assert spelled(spelling) == spelling
 
 
 def test_the_rolls_are_those_that_the_manual_defines():

@@ -3,11 +3,11 @@
 from pathlib import Path
 
 import pytest
-from pipeline.games.formulas.syntax import Formula
 
 import pipeline
 from pipeline.errors import InputError, PipelineWarning
 from pipeline.games import registry
+from pipeline.games.formulas.notation import spelled
 from tests.helpers import cli, write
 
 COIN = """
@@ -56,16 +56,17 @@ def test_reference_chances(formula, chance):
     [
         ("4d6kh3", ["4D6 KH 3", "4 d 6 dl", "04d06dl1", "((4d6kh3))"]),
         ("2d20kl1", ["2d20kl", "2d20dh"]),
-        ("d100", ["d%", "1d100", "d100kh"]),
-        ("4dFr=-1", ["4df r==-1"]),
-        ("2d6ro<3!cs>=5", ["2d6 ro <= 2 ! cs > 4"]),
+        ("d100", ["d%", "1d100", "d(100)"]),
+        ("4dfr(-1)", ["4dF r==-1"]),
+        ("2d6ro<3!cs>=5", ["2d6 ro < 03 ! cs >= 5"]),
+        ("(n+1)d(max(2,s))", ["((n) + 1) d (MAX(2, s))"]),
         ("(n)d(s)r1dl1cs>(t)", ["( N )d( s )r=1 dl cs>t"]),
         ("d6-(d4-1)*2>=-(d8+1)/2", ["(d6 - ((d4 - 1) * 2)) >= ((-(d8 + 1)) / 2)"]),
         ("(d6>3)+(d6!!=2)-(1-max(d4,2,def))", ["(d6 > 3) + (d6! != 2) - (1 - MAX (d4, (2), def))"]),
     ],
 )
 def test_spellings_are_frozen(spelling, others):
-    assert {str(Formula(text)) for text in (spelling, *others)} == {spelling}
+    assert {spelled(text) for text in (spelling, *others)} == {spelling}
 
 
 @pytest.mark.parametrize(
@@ -77,15 +78,20 @@ def test_spellings_are_frozen(spelling, others):
         ("d0", 1, "sides"),
         ("d1!", 2, "two faces"),
         ("d6r<6!", 5, "two faces"),
-        ("d6r<7", 3, "every face"),
-        ("d6/(d4-1)", 4, "includes 0"),
+        ("d6r<7", 2, "every face"),
+        ("d6/(d4-1)", 4, "may be 0"),
         ("d20+luck", 4, "luck=3"),
         ("2000d6", 0, "1,792"),
         ("d6*999999999999999", 3, "smaller"),
+        ("d6+trials", 3, "my_trials"),
+        ("(n+1)d6", 1, "n=3"),
+        ("(d4)d6", 0, "fixed number"),
+        ("d6<9999999999999999999", 3, "up to"),
+        ("max(d6,a=3)", 8, "=="),
         ("d6+", 3, "as in"),
         ("2d6=7", 3, "=="),
         ("d6+1.5", 4, "as in"),
-        ("d6**2", 0, "as in"),
+        ("d6**2", 3, "as in"),
         ("1<d6<4", 0, "as in"),
         ("d6+abs(d4)", 3, "max"),
     ],
@@ -93,19 +99,19 @@ def test_spellings_are_frozen(spelling, others):
 def test_a_mistake_gets_a_caret(formula, column, words):
     problem, shown, caret = cli("exact", formula, status=2).stderr.splitlines()
     assert words in problem
-    assert (shown, caret) == (f"  {formula}", f"  {' ' * column}^")
+    assert (shown, caret) == (f"    {formula}", f"    {' ' * column}^")
 
 
 def test_the_limits_on_length_and_nesting():
     for deepest in ("(" * 99 + "d6" + ")" * 99, "-" * 198 + "d6", "d6" + "*1" * 99):
         assert pipeline.exact("roll", formula=deepest)["exact_mean"].item() == 3.5
-    with pytest.raises(InputError, match="200 characters"):
+    with pytest.raises(InputError, match=r"200 characters.*\n.*\n +\^$"):
         pipeline.exact("d6" + "+1" * 100)
 
 
-def test_a_word_cannot_be_one_of_our_keys():
-    with pytest.raises(InputError, match="cannot be called trials"):
-        pipeline.simulate("d6+trials", trials=5)
+def test_an_amount_can_be_worked_out():
+    rows = pipeline.exact("(n+1)d(2*s)cs>=(s+1)", n=[1, 3], s=3)
+    assert rows["exact_mean"].tolist() == [1, 2]
 
 
 def test_a_long_distribution_is_grouped():
@@ -160,6 +166,13 @@ def test_tune_and_check():
         assert pipeline.check(formula, data="tally.csv")["verdict"].item() == verdict
 
 
+def test_the_rows_of_a_sheet_keep_the_formula():
+    Path("rows.csv").write_text("b,trials,hits\n3,1000,452\n4,1000,600\n")
+    rows = pipeline.check("d20+b >= 15", b=0, data="rows.csv")
+    assert rows["exact"].tolist() == [0.45, 0.5]
+    assert rows["verdict"].tolist() == ["consistent", "inconsistent"]
+
+
 def test_a_file_or_a_game_of_that_name_wins():
     Path("d20.py").write_text(COIN)
     assert pipeline.exact("d20")["exact_mean"].item() == 1.5
@@ -175,7 +188,9 @@ def test_a_file_or_a_game_of_that_name_wins():
     [
         ("exact 2d6 d12", "The chance of each value"),
         ("simulate 2d6 1000d6 trials=500", "The chance of each value"),
-        ("simulate 2d6 trials=500", "What happens in a game"),
+        ("simulate yahtzee trials=500", "What happens in a game"),
+        ("simulate tenzi exact=no trials=500", "The chance of each value"),
+        ("exact craps", "The chance of each value"),
         ("exact 2d6>7", "The chances and the means"),
         ("exact yahtzee rolls=1..4", "How the game changes with rolls"),
         ("exact yahtzee rolls=1..8 dice=1..8", "rolls"),
@@ -199,7 +214,8 @@ def test_plot_in_python_gives_way_to_a_parameter():
 @pytest.mark.parametrize(
     ("words", "problem"),
     [
-        ("exact 2d6 --plot a.txt", "end its name"),
+        ("simulate 2d6 trials=1e13 --plot a.txt", "end its name"),
+        ("check 2d6 --file none.csv --plot a.txt", "end its name"),
         ("exact 2d6,craps --plot a.png", "one game"),
         ("simulate 2d6 --table steps --plot a.png", "no figure"),
     ],
@@ -208,11 +224,22 @@ def test_a_plot_that_cannot_be_drawn(words, problem):
     assert problem in cli(*words.split(), status=2).stderr
 
 
+def test_a_path_is_tried_before_the_work_and_left_as_it_was():
+    Path("folder.png").mkdir()
+    refused = cli("simulate", "2d6", "trials=1e13", "--plot", "folder.png", status=3)
+    assert "cannot write folder.png" in refused.stderr
+    Path("old.png").write_text("kept")
+    for name in ("old.png", "new.png"):
+        cli("exact", "1000d6", "--plot", name, status=2)
+    assert Path("old.png").read_text() == "kept"
+    assert not Path("new.png").exists()
+
+
 @pytest.mark.parametrize(
     ("label", "counts"),
     [
         ("roll formula=4d6kh3", [12344, 159552]),
-        ("roll formula='6d10ro<3!kh3+4dF*d20r1'", [28999, 1327265]),
+        ("roll formula='6d10ro<3!kh3+4df*d20r1'", [28903, 1324613]),
         ("roll formula='(n)d10cs>=(t)' n=8 t=7", [3148, 11696]),
     ],
 )
