@@ -69,7 +69,9 @@ def laid_over(study: Study) -> Drawing:
             for label, part in rows[rows["statistic"] == name].groupby("experiment", observed=True):
                 drawn, _, width = charts.bars(part, part["hits"].sum(), label not in study.unsolved)
                 x = drawn["value"] + (width - 1) / 2
-                axes.plot(x, drawn["exact"], ".-", color=colors[label], markersize=4)
+                gaps = np.flatnonzero(x.diff() > x.diff().min())  # no line over impossible values
+                line = (np.insert(y.to_numpy(float), gaps, np.nan) for y in (x, drawn["exact"]))
+                axes.plot(*line, ".-", color=colors[label], markersize=5)
                 axes.plot(x, drawn["simulated"] / width, "o", color=colors[label], markersize=4.5)
             axes.set(xlabel=style.fitted(name, 40), ylabel="chance", ylim=(0, None))
             axes.locator_params(axis="x", integer=True)
