@@ -5,7 +5,7 @@ All but `report` return a DataFrame.
 Keywords mean what they mean in a config: a list, a `range` or text such as "2..6" is a sweep. In
 place of the game's name, a row's whole `experiment` label will do; so will a .py file, a function,
 or a subclass of `Rules`. `where={"dice": 5}` narrows any table; `levels`, `baseline` and
-`simplify` are for the tables `quantiles`, `differences` and `rule`.
+`simplify` are for the tables `quantiles`, `differences` and `rule`. `plot` names a figure's file.
 """
 
 import os
@@ -21,11 +21,12 @@ from pipeline.config import arguments
 from pipeline.config.experiment import Config
 from pipeline.config.grid import Keys
 from pipeline.description import OURS
-from pipeline.errors import InputError, quote, unknown
+from pipeline.errors import InputError, unknown
 from pipeline.games import registry
 from pipeline.rules.interface import Rules
 from pipeline.store import columns, frames, reader
 from pipeline.store.frames import TESTED, Results
+from pipeline.support.files import as_path
 from pipeline.support.limits import MAX_WORKERS
 from pipeline.support.notation import word
 from pipeline.workflow import best_play, result_tables
@@ -48,12 +49,13 @@ def exact(game: GameName, *, table: str | None = None, **keys: object) -> pd.Dat
     wanted = _wanted(table, (*_PLAYED, *best_play.TABLES))
     given = arguments.from_python(game, keys)
     if table == "choices" and (adviser := best_play.adviser_of(given)):
-        options = view_options.read(table, **{name: keys.get(name) for name in view_options.KEYS})
+        options = view_options.read(table, **keys)
         return best_play.advice(given, adviser, options).reset_index(drop=True)
     config, options = _read(given, keys, table)
     if table in best_play.TABLES:
         results, name = best_play.solved(config, given, table, options)
         return _narrowed(results.tables[name], options)
+    wanted += ["distributions"] if options.plot else []
     return _table([result_tables.exact(config, wanted, where=options.where)], table, options)
 
 
@@ -73,6 +75,7 @@ def simulate(game: GameName, *, table: str | None = None, **keys: object) -> pd.
     config, options = _read(arguments.from_python(game, keys), keys, table)
     if table in single_trials.TABLES:
         return _narrowed(single_trials.rows(config, table), options)
+    wanted += ["distributions"] if options.plot else []
     return _table([runs.simulate(config, wanted)], table, options)
 
 
@@ -95,7 +98,7 @@ def check(game: GameName = "", *, table: str = "rates", **keys: object) -> pd.Da
     parameters = [parameter.name for parameter in known.parameters] if known else []
     data, plot = (None if name in parameters else keys.pop(name, None) for name in ("data", "plot"))
     if data is not None and not isinstance(data, pd.DataFrame):
-        data = _path(data)
+        data = as_path(data)
     headings: dict[str, str] = {}
     given = keys.get("columns")  # for a user's game, only a dict is taken as headings
     if "columns" not in parameters and (known or given is None or isinstance(given, dict)):
@@ -104,12 +107,7 @@ def check(game: GameName = "", *, table: str = "rates", **keys: object) -> pd.Da
             raise InputError('columns: give data, and a dict such as {"trials": "Games played"}')
         if isinstance(given, dict):
             headings = {str(name): str(heading) for name, heading in given.items()}
-    checked = checks.check(arguments.from_python(game, keys), data, headings)
-    if plot is not None:
-        from pipeline.checking import plots
-
-        plots.write(checked, _path(plot))
-    return checked.table
+    return checks.check(arguments.from_python(game, keys), data, headings, plot).table
 
 
 def run(
@@ -135,13 +133,13 @@ def run(
     from pipeline.workflow import runs
 
     wanted = _wanted(table, _PLAYED)
-    asked = view_options.read(table, levels, baseline, where)
+    asked = view_options.read(table, levels=levels, baseline=baseline, where=where)
     several = isinstance(config, Iterable) and not isinstance(config, str | bytes | dict)
-    places = [_path(place) for place in (config if several else [config])]  # type: ignore[union-attr]
+    places = [as_path(place) for place in (config if several else [config])]  # type: ignore[union-attr]
     if not places:
         raise InputError("no config is given; name a file or a folder")
     options = runs.Options(_workers(workers), fresh=bool(fresh))
-    return _table(runs.run(places, _path(out), options, wanted), table, asked)
+    return _table(runs.run(places, as_path(out), options, wanted), table, asked)
 
 
 def load(
@@ -162,11 +160,11 @@ def load(
     ['rounds', 'player1_score', 'player2_score']
     """
     wanted = _wanted(str(table), (*columns.TABLES, *views.NAMES))
-    options = view_options.read(table, levels, baseline, where)
+    options = view_options.read(table, levels=levels, baseline=baseline, where=where)
     if table in views.NAMES:
         needed = [*TESTED, *(name for name in wanted if name in columns.TABLES)]
-        return _table(reader.read(_path(results), needed), table, options)
-    return _narrowed(reader.load(_path(results), table, registry.described()), options)
+        return _table(reader.read(as_path(results), needed), table, options)
+    return _narrowed(reader.load(as_path(results), table, registry.described()), options)
 
 
 def report(results: Place = "results") -> Path:
@@ -179,7 +177,7 @@ def report(results: Place = "results") -> Path:
     """
     from pipeline.reporting import page  # late, as matplotlib takes a second to load
 
-    return page.write(_path(results)).path
+    return page.write(as_path(results)).path
 
 
 def _read(given: Keys, keys: dict[str, object], table: str | None) -> tuple[Config, ViewOptions]:
@@ -195,6 +193,10 @@ def _narrowed(rows: pd.DataFrame, options: ViewOptions) -> pd.DataFrame:
 
 
 def _table(configs: Sequence[Results], table: str | None, options: ViewOptions) -> pd.DataFrame:
+    if options.plot:
+        from pipeline.reporting import page
+
+        page.plot(configs[0], options.plot)
     return frames.for_users(views.table(configs, table or views.usual(configs), options))
 
 
@@ -203,12 +205,6 @@ def _wanted(table: str | None, known: Sequence[str]) -> list[str]:
     if table is not None and table not in known:
         raise unknown("table", str(table), known)
     return views.needs(table)
-
-
-def _path(place: object) -> Path:
-    if not isinstance(place, str | os.PathLike) or "\0" in str(place):
-        raise InputError(f"expected the path of a file or folder, not {quote(repr(place))}")
-    return Path(place).expanduser()
 
 
 def tune(game: GameName, aim: str, /, **keys: object) -> pd.DataFrame:

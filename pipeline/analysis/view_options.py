@@ -1,14 +1,15 @@
-"""Reads the options of a table or a view: `levels`, `baseline`, `where` and `simplify`."""
+"""Reads the options of a table or a view: `levels`, `baseline`, `where`, `simplify`, `plot`."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from pipeline.analysis.quantiles import LEVELS
 from pipeline.errors import InputError, naming, quote
-from pipeline.support import commas, notation
+from pipeline.support import commas, files, notation
 from pipeline.support.limits import MAX_CONDITIONS, USUAL_CONDITIONS
 
-KEYS = ("levels", "baseline", "where", "simplify")
+KEYS = ("levels", "baseline", "where", "simplify", "plot")
 
 
 @dataclass(frozen=True)
@@ -19,38 +20,28 @@ class ViewOptions:
     baseline: Sequence[str] = ()  # these two hold conditions, as COLUMN=VALUE
     where: Sequence[str] = ()
     conditions: int = USUAL_CONDITIONS  # at most so many, in a rule
+    plot: Path | None = None
 
 
 USUAL = ViewOptions()
 
 
-def read(
-    table: str | None,
-    levels: object = None,
-    baseline: object = None,
-    where: object = None,
-    simplify: object = None,
-) -> ViewOptions:
+def read(table: str | None, **given: object) -> ViewOptions:
     """Check the options that a command or a function was given for a table."""
-    for name, given, view in (
-        ("levels", levels, "quantiles"),
-        ("baseline", baseline, "differences"),
-        ("simplify", simplify, "rule"),
-    ):
-        if given is not None and table != view:
+    levels, baseline, where, simplify, plot = map(given.get, KEYS)
+    for name, view in ("levels", "quantiles"), ("baseline", "differences"), ("simplify", "rule"):
+        if given.get(name) is not None and table != view:
             raise InputError(f"{name} is for the table {view}; ask for that, or leave it out")
+    if plot and table in ("trials", "steps", "policy", "choices", "rule"):
+        raise InputError(f"the table {table} has no figure; leave out plot")
     with naming("levels"):
         found = LEVELS if levels is None else _levels(_text(levels))
     with naming("simplify"):
-        most = USUAL_CONDITIONS if simplify is None or simplify is True else _most(_text(simplify))
-    return ViewOptions(found, _conditions(baseline), _conditions(where), most)
-
-
-def _most(text: str) -> int:
-    most, *others = notation.wholes(text, 0, MAX_CONDITIONS)
-    if others:
-        raise InputError(f"give one number of conditions, such as {USUAL_CONDITIONS}")
-    return most
+        number = USUAL_CONDITIONS if simplify is None or simplify is True else simplify
+        most = notation.whole(_text(number), 0, MAX_CONDITIONS)
+    return ViewOptions(
+        found, _conditions(baseline), _conditions(where), most, files.figure_path(plot)
+    )
 
 
 def _levels(text: str) -> list[float]:

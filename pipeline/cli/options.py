@@ -47,7 +47,7 @@ class Format(enum.StrEnum):
 
 
 GameName = Annotated[
-    str, typer.Argument(metavar="GAME", help="One from `pipeline games`, a .py file, or a label.")
+    str, typer.Argument(metavar="GAME", help="A game's name, a .py file, a label, or dice: 2d6.")
 ]
 Pairs = Annotated[
     list[str] | None,
@@ -75,6 +75,7 @@ ConfigOption = Annotated[
 EngineOption = Annotated[
     Engine, typer.Option(help="`die` plays the same trials by the rules themselves, slowly.")
 ]
+PlotOption = Annotated[Path | None, typer.Option(help="Draw a figure in this PNG, SVG or PDF.")]
 WhereOption = Annotated[
     list[str] | None,
     typer.Option(metavar="COLUMN=VALUE", help="Only these rows. It can be repeated."),
@@ -100,6 +101,8 @@ class Asked:
     baseline: BaselineOption = None
     _: KW_ONLY
     simplify: str | None = None
+    plot: Path | None = None
+    as_bars: bool = False  # print the one distribution in place of the usual tables
     most_rows: int | None = None  # to print of a table that was not asked for by name
 
     def check(self, also: Sequence[View] = ()) -> "ViewOptions":
@@ -129,4 +132,4 @@ class Asked:
         """The tables that have to be made."""
         from pipeline.analysis import views
 
-        return views.needs(self.table)
+        return views.needs(self.table) + (["distributions"] if self.plot or self.as_bars else [])
