@@ -76,7 +76,7 @@ COMPOUND = [
     "for _ in range({} % 2 + 1):\n{}\nelse:\n{}",
     "k{3} = 0\nwhile (k{3} := k{3} + 1) < 3 and {0} % 3:\n{1}\nelse:\n{2}",
     "for x, pot in enumerate(pots[{} % 2 :]):\n{}\n{}",
-    "for n in 1, 2:\n    try:\n        if {} % 2: break\n    except KeyError:\n        pass\n{}\n{}",
+    "for n in 1, 2:\n    try:\n        if {} % 2: break\n    except KeyError: pass\n{}\n{}",
 ]
 
 
@@ -376,7 +376,7 @@ def test_a_worker_learns_a_function_whose_source_it_lacks():
 
 
 def test_auto_has_a_budget_and_exact_has_none(monkeypatch, caplog):
-    monkeypatch.setattr(paused, "BUDGET", 1000)
+    monkeypatch.setattr(paused, "BUDGET", 3000)
     loop = "    n = 0\n    while n < 50:\n        n += random.randint(1, 6)\n    return n"
     save(f"import random\ndef play():\n{loop}")
     with caplog.at_level(logging.INFO):

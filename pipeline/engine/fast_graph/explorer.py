@@ -50,13 +50,10 @@ class _ScriptedDealer(RecordingDealer):
         self.rolled += 1
         return self.throws[-1]
 
-    def draw(self, cards: Any, count: Any = 1) -> NoReturn:
-        raise Unlearnable("it draws cards")  # the paths would tell every order of a hand apart
+    def draw(self, *asked: Any, **options: Any) -> NoReturn:
+        raise Unlearnable("it draws cards or a float")  # whose every order or value would be a path
 
-    shuffle = draw
-
-    def fraction(self) -> NoReturn:
-        raise Unlearnable("it draws a float")
+    shuffle = fraction = draw
 
 
 class FastExplorer:

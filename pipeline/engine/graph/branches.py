@@ -183,7 +183,7 @@ class ScriptedPlay(CheckedPlay):
     def _join(self, question: Question) -> None:
         self.script.append(question)
         if self.game.unchanged and math.prod(asked.last + 1 for asked in self.script) > MAX_WAYS:
-            self._refuse(TooLarge("too many draws come between two pauses", "Use a `for` loop."))
+            self._refuse(TooLarge("too many draws come between two pauses", "Draw in a loop."))
 
     def _dice_for(self, key: tuple[Any, ...]) -> tuple[int, list[Any]]:
         if key not in self._throws:

@@ -16,6 +16,7 @@ from pipeline.engine.pausing.freezing import Counting, Freezer
 from pipeline.engine.pausing.rewriting import Rewriter, assigned
 from pipeline.engine.plain.player import PlainPlayer
 from pipeline.engine.traces import screening
+from pipeline.engine.traces.tracer import RecordingDealer, Tracer
 from pipeline.errors import PastLimit
 from pipeline.rules import diagnostics, draws, whole_games
 from pipeline.rules.diagnostics import CAUGHT, Misuse, TooLarge
@@ -23,9 +24,9 @@ from pipeline.rules.interface import Rules
 from pipeline.rules.seats import RANDOM, Seated
 from pipeline.support.dependencies import Dependencies
 
-SAMPLED_TRIALS, SAMPLED_ROLLS = 100, 5000  # whichever comes first
-# What exact=auto may spend, and the costs. Each number or object that is frozen costs 1.
-BUDGET, STEP_COST, DRAW_COST = 1_500_000, 20, 5
+SAMPLED_TRIALS, SAMPLED_ROLLS = 100, 5000  # or a tenth of the budget, whichever comes first
+# What exact=auto may spend. A step also costs 1 for each round of a loop, and each frozen value.
+BUDGET, STEP_COST, IF_LEARNT = 1_600_000, 20, 3  # the last is a factor
 _KINDS: dict[object, Any] = {}  # the classes of positions, by their layout
 _REMADE, _KEPT = (numbers.Number, str, bytes, range, tuple), (bool, enum.Enum)  # by a pause
 _signature = functools.lru_cache(maxsize=256)(inspect.signature)
@@ -42,7 +43,7 @@ class Run:
         self._rewriter, self._freezer, self._play = rewriter, freezer, play
         self.at: Any = math.inf  # the point to skip to, or the one that has just stopped
         self.frames: list[tuple[int, dict[str, Any]]] = []  # points and variables, innermost first
-        self.draws, self.has_changed = 0, False
+        self.draws, self.cost, self.has_changed = 0, STEP_COST, False
 
     def __getattr__(self, name: str) -> Any:
         self.draws += name not in ("count", "is_told", "tell")
@@ -50,6 +51,7 @@ class Run:
 
     def pause(self, point: int, is_due: bool) -> bool:
         """Go on from here, or stop if that is due. A changed module gets time to be put back."""
+        self.cost += 1
         if self.at == point:
             self.at = math.inf
         elif self.at == math.inf and is_due:
@@ -137,7 +139,7 @@ class PausedRules(Rules):
         try:
             for trial in range(SAMPLED_TRIALS):
                 expected = unchanged.result(trial), unchanged.dealer.rolled
-                if (rolls := rolls + expected[1]) > SAMPLED_ROLLS:
+                if (rolls := rolls + expected[1]) > SAMPLED_ROLLS or self.budget < 0.9 * BUDGET:
                     break
                 if (ours.result(trial), ours.dealer.rolled) != expected:
                     raise Misuse("the game plays differently when it is paused")
@@ -168,7 +170,7 @@ class PausedRules(Rules):
             result = self._frozen(run, rules)
         if run.has_changed:
             raise Misuse("the game changes a module-level value for a while")
-        self.budget -= STEP_COST + DRAW_COST * run.draws
+        self.budget -= run.cost * (IF_LEARNT if isinstance(play, Tracer | RecordingDealer) else 1)
         return result
 
     def _go_on(self, position: Any, run: Run, rules: Any) -> Any:
@@ -180,9 +182,8 @@ class PausedRules(Rules):
         made = [rules, run]
         values = (self._freezer.thawed(value, made) for value in position[1:])
         for point, *names in position.layout:
-            run.frames += [
-                (point, {n: next(values) if at is None else made[at] for n, at in names})
-            ]
+            variables = {name: next(values) if at is None else made[at] for name, at in names}
+            run.frames.append((point, variables))
         vars(rules).update(self._fixed | run.frames.pop()[1])
         return run.resume()
 
@@ -200,7 +201,7 @@ class PausedRules(Rules):
             values = [self._freezer.frozen(value, seen, odd) for _, value in named]
         except Misuse as error:
             raise Misuse(f"{error} is kept over the pause at {place}") from None
-        self.budget -= len(odd) + len(seen)
+        run.cost += len(odd) + len(seen)
         if (key := (layout, *odd)) not in self._kinds:
             kind = cast(Any, namedtuple)("Position", ["at", *(n for n, _ in named)], rename=True)
             kind.layout, kind.is_paused = layout, True

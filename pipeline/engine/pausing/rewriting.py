@@ -46,9 +46,9 @@ class Rewriter(ast.NodeTransformer):
         self._through(_Lowering().visit(tree).body, Live(), (Live(), Live()))
         ours = {name for name in _reads([self.visit(tree)]) if name.startswith("_p_")}
         names = sorted({*code.co_varnames, *code.co_cellvars, *ours})
-        restoring = "".join(f"  if {n!r} in _saved: {n} = _saved[{n!r}]\n" for n in names)
+        restoring = "".join(f"  if {n!r} in _p_saved: {n} = _p_saved[{n!r}]\n" for n in names)
         owner = f"_.{code.co_qualname}".replace("<locals>", "_").split(".")[-2]  # mangles __names
-        text = f"class {owner}:\n def {tree.name}(_p, _saved):\n{restoring}  _0"
+        text = f"class {owner}:\n def {tree.name}(_p, _p_saved):\n{restoring}  _0"
         module = ast.fix_missing_locations(ast.Module(_code(text, tree, tree.body), []))
         _, _, inner, *_ = syntax.codes(compile(module, code.co_filename, "exec"))
         return types.FunctionType(inner, function.__globals__)
@@ -115,8 +115,8 @@ class Rewriter(ast.NodeTransformer):
             text = f"_0 if _p.at >= {len(self.points)} else _p.at >= {later}"
             head = self._through(loop.test, inside | otherwise, exits)
         point = self._point(loop, head)
-        self._wrappers.append((loop.test, f"_p.pause({point}, _p.draws > _draws{point}) and _0"))
-        self._wrappers += (loop.test, text), (loop, f"_draws{point} = _p.draws; _0")
+        self._wrappers.append((loop.test, f"_p.pause({point}, _p.draws > _p_draws{point}) and _0"))
+        self._wrappers += (loop.test, text), (loop, f"_p_draws{point} = _p.draws; _0")
         return head
 
     def _call(self, call: ast.Call, after: Live, exits: Exits) -> Live:

@@ -19,7 +19,7 @@ from pipeline.store import columns
 
 Columns = Mapping[str, Any]  # an array for each column
 
-LOOKS_FOR_SEEING = 1000  # if none of so many choices gives `seeing`, the game is taken to give none
+MOST_LOOKS, LOOKS_FOR_SEEING = 50_000, 1000  # at choices: in all, and until one gives `seeing`
 _TAKEN = {*columns.FIXED["choices"], "game"}
 
 
@@ -137,7 +137,7 @@ def warn_of_peeking(solution: PerfectPlay, seat: int) -> None:
     """Warn if a solved seat chooses differently at two positions with the same `seeing`."""
     explored, first = solution.explored, dict[str, str]()
     for looked, at in enumerate(np.flatnonzero(explored.graph.kind[explored.roots] == GO - seat)):
-        if looked == LOOKS_FOR_SEEING and not first:
+        if looked == (MOST_LOOKS if first else LOOKS_FOR_SEEING):
             return
         options, seeing = _offered(explored.positions.game, explored.positions.listed[int(at)])
         chosen = shown(options[solution.policy.taken[explored.roots[at]]])

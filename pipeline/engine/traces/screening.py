@@ -64,9 +64,10 @@ def _is_safe(name: str, thing: Any) -> bool:
 
 
 def can_pause(function: types.FunctionType) -> bool:
-    """Whether a function is no closure, lambda or generator."""
-    is_plain = not function.__closure__ and function.__code__.co_name != "<lambda>"
-    return is_plain and not inspect.isgeneratorfunction(function)
+    """Whether a function is no closure, lambda or generator, and leaves the name `_p` to us."""
+    code = function.__code__
+    is_plain = not (code.co_freevars or code.co_flags & inspect.CO_GENERATOR)
+    return is_plain and code.co_name != "<lambda>" and "_p" not in code.co_names + code.co_varnames
 
 
 def _doubts(

@@ -181,10 +181,8 @@ class _Game:
                 self._outcomes[key] = first_trials.outcomes(game)
             return self._outcomes[key]
 
-        values = self.values(params)
-        return seats.unseated(
-            self.kind, values, outcomes if whole_games.is_whole(self.kind) else None
-        )
+        values, is_whole = self.values(params), whole_games.is_whole(self.kind)
+        return seats.unseated(self.kind, values, outcomes if is_whole else None)
 
     @functools.cached_property
     def needs(self) -> Dependencies:
