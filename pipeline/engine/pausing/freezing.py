@@ -23,13 +23,14 @@ class Counting:
     """Goes through a range, with numbers that can be traced."""
 
     def __init__(self, numbers: range) -> None:
-        self.next, self.left, self.step = numbers.start, len(numbers), numbers.step
+        self.next, self.step = numbers.start, numbers.step
+        self.stop = self.next + len(numbers) * self.step
 
     def __next__(self) -> int:
-        if self.left <= 0:
+        if (number := self.next) == self.stop:
             raise StopIteration
-        self.next, self.left = self.next + self.step, self.left - 1
-        return self.next - self.step
+        self.next += self.step
+        return number
 
 
 class Named(str):
