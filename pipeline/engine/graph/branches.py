@@ -17,10 +17,6 @@ from pipeline.rules.validation import NOT_REPEATABLE
 
 MAX_THROWS_KEPT = 3_000_000
 MAX_WAYS = 10**9  # in which the draws of a paused game's step can fall
-_SEES_THE_ORDER = (
-    "a solved player cannot choose after a shuffle, since it would see the order of the cards; "
-    "take each card with play.draw when it is needed, or seat a strategy"
-)
 _CARDS = object()  # stands for the sides of a draw
 
 
@@ -163,7 +159,8 @@ class ScriptedPlay(CheckedPlay):
                 elif decider:
                     question.kind = self._dice_for((1, len(offered)))[0]
                 elif self._has_shuffled:
-                    raise Misuse(_SEES_THE_ORDER)
+                    problem = "after a shuffle, a solved player would see the order of the cards"
+                    raise Misuse(f"{problem}; take each card with play.draw when it is needed")
                 self._join(question)
         except (Misuse, Exception) as error:  # a strategy's own are not for the step to catch
             self._refuse(error)

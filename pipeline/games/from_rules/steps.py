@@ -97,9 +97,8 @@ class _Engines:
 
         began = time.perf_counter()
         try:
-            if not self._learner:
-                game, paused = self._plain.game, self._paused
-                self._learner = LearntPlayer(paused.seated(game) if paused else game)
+            game, paused = self._plain.game, self._paused
+            self._learner = self._learner or LearntPlayer(paused.seated(game) if paused else game)
             return self._learner.play(key, first, count)
         except FailedTrial:
             raise
