@@ -86,7 +86,7 @@ class Rewriter(ast.NodeTransformer):
             case ast.Assign() | ast.AnnAssign(value=ast.expr()) | ast.NamedExpr():
                 targets = code.targets if isinstance(code, ast.Assign) else [code.target]
                 live = self._through(code.value, after - _names(targets) | _reads(targets), exits)
-            case ast.AugAssign(ast.Name(name), _, value):
+            case ast.AugAssign(ast.Name(name), _, value) if f"{name} :=" not in ast.unparse(value):
                 live = self._through(value, after | {name}, exits)
             case ast.Call() if not _is_irregular(code):
                 live = self._call(code, after, exits)
