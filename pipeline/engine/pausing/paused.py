@@ -84,7 +84,7 @@ class Run:
             return self._rewriter.rewritten[function](self, variables)
         except _Stop as stop:
             variables = cast(Any, stop.__traceback__).tb_next.tb_frame.f_locals
-            live = sorted(self._rewriter.points[self.at][2] & variables.keys())
+            live = sorted(self._rewriter.points[self.at][2].intersection(variables))
             self.frames.append((self.at, {name: variables[name] for name in live}))
             self.at = caller
             raise
