@@ -61,6 +61,7 @@ class Depth:
     is_patient: bool = False  # explore up to the limits, even if the forecast says too large
     is_fresh: bool = False  # reuse nothing from an earlier run
     listed_to: int = 0  # list an unbounded distribution up to this value, if possible
+    workers: int | None = None  # the cores that one game may use; by default, all
 
 
 FULL = Depth()

@@ -12,6 +12,7 @@ from typing import Any
 
 import jinja2
 import pandas as pd
+from loky import cpu_count
 
 from pipeline.analysis import cells, charts, contents, duels, policies, quantiles, sentences, sweeps
 from pipeline.analysis.advice import advice
@@ -22,12 +23,13 @@ from pipeline.reporting import agreement, curves, details, grids
 from pipeline.reporting.style import Drawing
 from pipeline.store import columns, reader
 from pipeline.store.frames import Results
-from pipeline.support import files
+from pipeline.support import files, processes
 from pipeline.support.wording import counted, printable
 
 FIGURES = "figures"
 MIN_Z_SCORES = 20
 MAX_TOURNAMENTS = 4
+MANY_FIGURES, MAX_PROCESSES = 20, 8  # for fewer figures, processes cost more than they save
 ALL_GONE = "All of these results are of configs that are gone."
 
 
@@ -58,8 +60,7 @@ def write(folder: Path, only: Collection[str] = ()) -> Written:
         figures = [agreement.z_scores(z)] if len(z) >= MIN_Z_SCORES else []
         titled = [(drawing, s["title"]) for s in sections for drawing in s["drawings"]]
         titled += [(drawing, "") for drawing in figures]
-        for drawing, title in titled:
-            drawing.save(workspace / drawing.name, title)
+        _save([(drawing, workspace / drawing.name, title) for drawing, title in titled])
         _write_downloads(workspace)
         drafts = {path: report / FIGURES / path.name for path in sorted(workspace.iterdir())}
         current = sections[: len(present)]
@@ -174,6 +175,20 @@ def _of_sweeps(study: Study) -> Iterator[Drawing]:
         changes = any(measure.changes(sweep.points.index) for measure in study.possible)
         if sweep.others and (changes or len(study.unsolved)):
             yield grids.heatmaps(study, sweep)
+
+
+def _save(jobs: list[tuple[Drawing, Path, str]]) -> None:
+    """Call `Drawing.save` with each job's arguments, on all cores if there are many jobs."""
+    if len(jobs) >= MANY_FIGURES and cpu_count() > 1:
+        pool = processes.executor(min(cpu_count(), MAX_PROCESSES))
+        try:
+            sent = [pool.submit(Drawing.save, *job) for job in jobs]
+            # What failed there is drawn again here, so that a real fault is reported as usual.
+            jobs = [job for job, future in zip(jobs, sent, strict=True) if future.exception()]
+        finally:
+            pool.shutdown(kill_workers=True)
+    for job in jobs:
+        Drawing.save(*job)
 
 
 def _write_downloads(workspace: Path) -> None:

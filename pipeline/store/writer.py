@@ -6,7 +6,9 @@ After a kill at any moment, no file has a value in a column that another lacks.
 """
 
 import contextlib
+import functools
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -108,6 +110,7 @@ class Writer:
     folder: Path
     workspace: Path
     layouts: Mapping[str, Layout]
+    fresh: bool = False
 
     def write(
         self,
@@ -127,12 +130,30 @@ class Writer:
         }
         drafts = {}
         for table, parts in tables.items():
-            draft, rows = self.workspace / table, map(_in_arrow, parts)
+            if table == "trials" and not self.fresh and _is_of_run(places[table], run):
+                continue
+            draft, rows = self.workspace / table, _prefetched(parts)
             with files.writing(places[table]):
                 parquet.write(draft, self.layouts[table], note | {"table": table}, rows)
             drafts[draft] = places[table]
         files.publish(drafts, [places[table] for table in places if table not in tables])
 
 
-def _in_arrow(part: pd.DataFrame | pa.Table) -> pa.Table:
-    return part if isinstance(part, pa.Table) else pa.Table.from_pandas(part, preserve_index=False)
+def _is_of_run(path: Path, run: str) -> bool:
+    """Whether a file is of that run, and every page of it is whole."""
+    with contextlib.suppress(InputError):
+        footer = parquet.footer(path)
+        sizes = map(len, parquet.row_groups(footer))
+        return footer.note.get("run") == run and sum(sizes) == footer.metadata.num_rows
+    return False
+
+
+def _prefetched(parts: Parts) -> Iterator[pa.Table]:
+    """The parts in Arrow, each made in another thread while the one before is being written."""
+    from_pandas = functools.partial(pa.Table.from_pandas, preserve_index=False)
+    tables = (part if isinstance(part, pa.Table) else from_pandas(part) for part in parts)
+    with ThreadPoolExecutor(1) as maker:
+        coming = maker.submit(next, tables, None)
+        while (table := coming.result()) is not None:
+            coming = maker.submit(next, tables, None)
+            yield table

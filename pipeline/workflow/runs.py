@@ -69,7 +69,7 @@ def run(
         _say_what_is_left(jobs)
         schedule.play(list(jobs.values()), pool, checkpoints)
         plan = [(config, [_as_played(s, jobs) for s in solved]) for config, solved in plan]
-        writer = Writer(out, workspace, _layouts(plan, out))
+        writer = Writer(out, workspace, _layouts(plan, out), options.fresh)
         widen(out, writer.layouts, workspace)
         stored = [_store(config, solved, jobs, writer, wanted) for config, solved in plan]
     mention_orphans(out, reader.stored_files(out).keys() - {r.name for r in stored})

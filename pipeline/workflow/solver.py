@@ -87,7 +87,7 @@ class Solver:
         with _blas.limit(limits=1), progress.announced("Solving") as report:
             for done, (key, (experiment, depth)) in enumerate(tasks.items(), 1):
                 is_patient = depth.is_patient or experiment.solving is Solving.YES
-                asked = replace(depth, is_patient=is_patient)
+                asked = replace(depth, is_patient=is_patient, workers=self._workers)
                 self._solutions[key] = solutions.solve(experiment.game, experiment.params, asked)
                 refused += type(self._solutions[key]) is InputError
                 if refused > MAX_FAULTS_SHOWN:

@@ -17,6 +17,7 @@ import pipeline
 from pipeline.analysis import contents, policies
 from pipeline.games import registry
 from pipeline.reporting import details, style
+from pipeline.reporting import page as page_module
 from tests.helpers import cli, write
 from tests.reporting.test_numbers import drawings
 from tests.rules.games import RACE, save
@@ -253,3 +254,17 @@ def test_a_map_of_perfect_play_marks_where_rolling_resumes():
         dots = figure.axes[0].lines[0].get_xydata().tolist()
     assert [6, 60] in dots
     assert [0, 0] not in dots
+
+
+@pytest.mark.pictures
+def test_helpers_draw_the_same_figures(monkeypatch):
+    def figures():
+        cli("report")
+        return {path.name: path.read_bytes() for path in Path("results/report/figures").iterdir()}
+
+    cli("run", write("{game: chuck-a-luck, trials: 500}"))
+    here = figures()
+    monkeypatch.setattr(page_module, "MANY_FIGURES", 1)
+    monkeypatch.setattr(page_module, "cpu_count", lambda: 2)
+    monkeypatch.setattr(style, "drawn", None)  # so that nothing can be drawn in this process
+    assert figures() == here

@@ -20,11 +20,13 @@ def test_the_trials_of_another_run_are_replaced():
     assert pd.read_parquet(TRIALS)["trial"].tolist() == [*range(8)]
 
 
-def test_those_of_the_same_run_are_written_again_alike():
+def test_those_of_the_same_run_are_kept_unless_it_is_fresh():
     run_configs(write(f"{RECORDED}5"))
     whole = TRIALS.read_bytes()
     rewrite(TRIALS, lambda rows: rows[:2])
     run_configs()
+    assert len(pd.read_parquet(TRIALS)) == 2
+    run_configs("--fresh")
     assert TRIALS.read_bytes() == whole
 
 

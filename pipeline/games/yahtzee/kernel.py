@@ -1,5 +1,10 @@
-"""Yahtzee in vector lanes. A block of attempts rolls in lockstep, until all of them are over."""
+"""Yahtzee in vector lanes.
 
+Where most attempts use all their rolls, a block of them rolls in lockstep. Otherwise each lane
+takes the next trial as soon as it is free.
+"""
+
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -23,7 +28,7 @@ from pipeline.dice.vector import (
 from pipeline.games.yahtzee.params import KEEP, Params
 from pipeline.support.jit import jit, step
 
-MOST_COMMON, _, NAMED_FACE = range(3)
+MOST_COMMON, FIRST_CHOICE, NAMED_FACE = range(3)
 
 
 class Block(NamedTuple):
@@ -40,6 +45,7 @@ class Block(NamedTuple):
     matches: Lanes
     pair: Lanes
     words: Lanes
+    over: Lanes
     parts: Lanes
 
 
@@ -48,13 +54,16 @@ def play(params: Params, key: Key, first: int, count: int) -> tuple[Lanes, ...]:
     face_type = u8 if params.sides < 256 else u16
     table, (kept, face) = rows(params.dice, face_type), rows(2, face_type)
     table[:] = 1
-    (trial, pair), (used,) = rows(2, u32), rows(1, u16)
+    (trial, pair), (used, over) = rows(2, u32), rows(2, u16)
     (held, rolling, matches), words = rows(3, u8), word_rows(params.dice, params.sides)
     dice = source(key, params.sides)
-    scratch = face, matches, pair, words, part_rows(dice)
+    scratch = face, matches, pair, words, over, part_rows(dice)
     block = Block(trial, used, held, kept, rolling, table, *scratch)
     groups, rolls_used = np.empty(count + LANES, u8), np.empty(count + LANES, u16)
-    play_all(groups, rolls_used, first, count, params.rolls, KEEP.index(params.keep), dice, block)
+    keep = KEEP.index(params.keep)
+    # Roughly the rolls that a Yahtzee takes. A wrong guess costs only time.
+    in_lockstep = params.rolls <= params.sides * (math.log(params.dice) + 0.5) + 2
+    play_all(groups, rolls_used, first, count, params.rolls, keep, in_lockstep, dice, block)
     return (groups[:count] != params.dice).view(u8), groups[:count], rolls_used[:count]
 
 
@@ -66,24 +75,39 @@ def play_all(
     count: int,
     rolls: int,
     keep: int,
+    in_lockstep: bool,
     dice: Source,
     block: Block,
 ) -> None:
     """Play `count` trials. Lanes with no trial left write past `count`, where there is room."""
-    for done in range(0, count, LANES):
-        for i in range(LANES):
-            block.trial[i] = u32(first + done + i)
-        for i in range(LANES):
-            block.used[i], block.held[i], block.kept[i], block.rolling[i] = 0, 0, 0, 1
-        for roll in range(rolls):
-            if roll % 2 == 0:
-                fill(block.pair, u32(roll // 2 << PAIR_SHIFT), LANES)
-                draw_all(block.words, block.trial, block.pair, dice, LANES)
-            roll_dice(block, block.words[roll % 2], dice)
-            set_aside(block, dice.sides, keep, roll == 0)
-            if not count_roll(block):
-                break
-        record(groups[done:], used[done:], block)
+    begun = done = roll = 0
+    while done < count:
+        if roll == 0 and (in_lockstep or not begun):
+            begin(block, first + begun)
+            begun += LANES
+        if roll % 2 == 0:
+            for i in range(LANES):
+                block.pair[i] = u32(u32(block.used[i] >> u16(1)) << u32(PAIR_SHIFT))
+            draw_all(block.words, block.trial, block.pair, dice, LANES)
+        roll_dice(block, block.words[roll % 2], dice)
+        set_aside(block, dice.sides, keep, roll == 0)
+        count_roll(block, u16(rolls))
+        roll += 1
+        if roll == (rolls if in_lockstep else 2):
+            roll = 0
+            if in_lockstep:
+                record(groups[done:], used[done:], block)
+                done += LANES
+            else:
+                begun, done = replace_finished(groups, used, first, count, begun, done, block)
+
+
+@step
+def begin(block: Block, first: int) -> None:
+    for i in range(LANES):
+        block.trial[i] = u32(first + i)
+    for i in range(LANES):
+        block.used[i], block.held[i], block.kept[i], block.rolling[i] = 0, 0, 0, 1
 
 
 @step
@@ -101,29 +125,29 @@ def lay_down(showing: Lanes, fresh: Lanes, kept: Lanes, rolling: Lanes) -> None:
 
 
 @step
-def count_roll(block: Block) -> u8:
-    """Count the roll, and say whether any attempt goes on."""
-    every_die, goes_on = u8(len(block.table)), u8(0)
+def count_roll(block: Block, rolls: u16) -> None:
+    every_die = u8(len(block.table))
     for i in range(LANES):
-        block.used[i] = u16(block.used[i] + block.rolling[i])
-        block.rolling[i] = u8(block.held[i] != every_die)
-        goes_on = u8(goes_on | block.rolling[i])
-    return goes_on
+        block.used[i] = used = u16(block.used[i] + block.rolling[i])
+        block.rolling[i] = u8((used < rolls) & (block.held[i] != every_die))
 
 
 @step
-def set_aside(block: Block, sides: u32, keep: int, is_first: bool) -> None:
+def set_aside(block: Block, sides: u32, keep: int, some_begin: bool) -> None:
     """Update `kept` and `held`. Count by face or by die, whichever takes fewer comparisons."""
     table = block.table
     if keep == NAMED_FACE:
         fill(block.kept, sides, LANES)
-    elif keep == MOST_COMMON or is_first:
+    elif keep == MOST_COMMON or some_begin:
         by_face = 2 * sides < len(table)
         for candidate in range(sides if by_face else len(table)):
             if by_face:
                 fill(block.face, candidate + 1, LANES)
             face = block.face if by_face else table[candidate]
             count_matches(block.matches, face, table if by_face else table[candidate:])
+            if keep == FIRST_CHOICE:  # only on an attempt's first roll can a face be better
+                for i in range(LANES):
+                    block.matches[i] *= u8(block.used[i] == 0)
             keep_better(block.kept, block.held, face, block.matches)
     if keep != MOST_COMMON:
         count_matches(block.held, block.kept, table)
@@ -153,3 +177,21 @@ def keep_better(kept: Lanes, held: Lanes, face: Lanes, count: Lanes) -> None:
 def record(groups: Lanes, used: Lanes, block: Block) -> None:
     for i in range(LANES):
         groups[i], used[i] = block.held[i], block.used[i]
+
+
+@step
+def replace_finished(
+    groups: Lanes, used: Lanes, first: int, count: int, begun: int, done: int, block: Block
+) -> tuple[int, int]:
+    """Record the attempts that are over, and give their lanes new ones. Return the new totals."""
+    over = u32(0)
+    for i in range(LANES):
+        block.over[over] = i
+        over = u32(over + u32(1) - block.rolling[i])
+    for i in block.over[:over]:
+        at = u32(block.trial[i] - first)
+        groups[at], used[at] = block.held[i], block.used[i]
+        block.trial[i] = first + min(begun, count)
+        block.used[i], block.held[i], block.kept[i], block.rolling[i] = 0, 0, 0, 1
+        begun, done = begun + 1, done + int(at < count)
+    return begun, done

@@ -6,9 +6,11 @@ each number of Yahtzee bonuses.
 """
 
 import functools
+from concurrent.futures import Executor, ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
+from loky import cpu_count
 
 from pipeline.dice.vector import Lanes
 from pipeline.games.definition import Depth
@@ -90,11 +92,12 @@ def solve(params: Params, depth: Depth) -> Answer:
     cards, seen = np.array([moves.NEW_CARD]), []
     sums = np.array([[1.0, params.head_start, params.head_start**2]])  # [card, power of the score]
     scores, yahtzees = _certain(params.head_start), _certain(0)
-    with progress.task() as report:
+    workers = depth.workers or cpu_count()
+    with ThreadPoolExecutor(workers) as threads, progress.task() as report:
         for turn in range(TURNS):
             report(f"Following turn {turn + 1} of {TURNS}", turn / TURNS)
             seen.append((cards, sums[:, 0]))
-            made = _all_moves(terms, known, cards)
+            made = _all_moves(terms, known, cards, threads)
             is_reached = np.zeros(moves.CARDS, bool)
             is_reached[made.card] = True
             cards, target = (
@@ -105,10 +108,10 @@ def solve(params: Params, depth: Depth) -> Answer:
             _carry_moments(terms, made, target, before, sums)
             ways = made.source, target, made.chance
             counting = Shifts(*ways, made.is_yahtzee.astype(np.int16), np.zeros_like(made.earns))
-            yahtzees = _moved(yahtzees, counting, len(cards))
+            yahtzees = _moved(yahtzees, counting, len(cards), threads, 1)
             if depth.distributions:
                 scoring = Shifts(*ways, made.points, made.earns)
-                scores = _moved(scores, scoring, len(cards))
+                scores = _moved(scores, scoring, len(cards), threads, workers)
     has_bonus = cards & moves.UPPER_BITS == params.bonus_at
     _, mean, square = sums.sum(axis=0) / sums[:, 0].sum()
     every, visits = map(np.concatenate, zip(*seen, strict=True))
@@ -123,15 +126,20 @@ def solve(params: Params, depth: Depth) -> Answer:
     )
 
 
-def _all_moves(terms: Terms, known: Lanes, cards: Lanes) -> Moves:
-    kinds = np.int32, np.int32, np.float64, np.int16, np.uint8, np.uint8
-    found = Moves(*(np.empty(len(cards) * MOST_MOVES, kind) for kind in kinds))
-    flows, places = np.zeros((2, ALL, WIDTH)), np.full((TURNS, POINTS.max() + 1), -1)
-    plan, count = policy.new_plan(terms), 0
-    for at in range(0, len(cards), WIDTH):
-        policy.work_out(terms, known, group := cards[at : at + WIDTH], plan)
-        count = _list_moves(terms, group, at, plan, flows, places, found, count)
-    return Moves(*(column[:count] for column in found))
+def _all_moves(terms: Terms, known: Lanes, cards: Lanes, threads: ThreadPoolExecutor) -> Moves:
+    def of_part(first: int) -> Moves:
+        some = cards[first : first + worths.AT_ONCE]
+        kinds = np.int32, np.int32, np.float64, np.int16, np.uint8, np.uint8
+        found = Moves(*(np.empty(len(some) * MOST_MOVES, kind) for kind in kinds))
+        flows, places = np.zeros((2, ALL, WIDTH)), np.full((TURNS, POINTS.max() + 1), -1)
+        plan, count = policy.new_plan(terms), 0
+        for at in range(0, len(some), WIDTH):
+            policy.work_out(terms, known, group := some[at : at + WIDTH], plan)
+            count = _list_moves(terms, group, first + at, plan, flows, places, found, count)
+        return Moves(*(column[:count].copy() for column in found))
+
+    parts = threads.map(of_part, range(0, len(cards), worths.AT_ONCE))
+    return Moves(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 @jit
@@ -215,15 +223,16 @@ def _certain(value: int) -> Ragged:
     return Ragged(np.array([[value]]), np.array([[value + 1]]), np.array([[0]]), np.ones(1))
 
 
-def _moved(before: Ragged, shifts: Shifts, cards: int) -> Ragged:
-    """The distributions after a turn."""
+def _moved(before: Ragged, shifts: Shifts, cards: int, threads: Executor, parts: int) -> Ragged:
+    """The distributions after a turn. Each thread adds to its own cards, so the order is fixed."""
     shape = cards, before.low.shape[1] + int(shifts.down.max())
     low, high = np.full(shape, 2**31), np.zeros(shape, int)
     _find_ends(before, shifts, low, high)
     sizes = (high - low).clip(min=0)
     begin = (sizes.cumsum() - sizes.ravel()).reshape(shape)
     after = Ragged(low, high, begin, np.zeros(sizes.sum()))
-    _add(before, shifts, after)
+    cuts = begin[:, 0].searchsorted(np.linspace(0, sizes.sum(), parts + 1))
+    list(threads.map(lambda n: _add(before, shifts, after, cuts[n], cuts[n + 1]), range(parts)))
     return after
 
 
@@ -249,10 +258,10 @@ def _find_ends(before: Ragged, shifts: Shifts, low: Lanes, high: Lanes) -> None:
 
 
 @jit
-def _add(before: Ragged, shifts: Shifts, after: Ragged) -> None:
+def _add(before: Ragged, shifts: Shifts, after: Ragged, first: int, stop: int) -> None:
     for move in range(len(shifts.source)):
         source, target, chance = shifts.source[move], shifts.target[move], shifts.chance[move]
-        for row in range(before.low.shape[1]):
+        for row in range(before.low.shape[1] if first <= target < stop else 0):
             if before.high[source, row]:
                 to, low = row + shifts.down[move], before.low[source, row]
                 begin = after.begin[target, to] + low + shifts.gain[move] - after.low[target, to]

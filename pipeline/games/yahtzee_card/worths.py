@@ -4,8 +4,10 @@ import dataclasses
 import functools
 import threading
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+from loky import cpu_count
 
 from pipeline.dice.vector import Lanes
 from pipeline.games.definition import FULL, Depth
@@ -13,8 +15,9 @@ from pipeline.games.yahtzee_card import moves, policy
 from pipeline.games.yahtzee_card.moves import EARNS, OPEN_SHIFT, TURNS, UPPER_BITS
 from pipeline.games.yahtzee_card.params import Params
 from pipeline.games.yahtzee_card.policy import WIDTH
-from pipeline.support import solution_cache
+from pipeline.support import progress, solution_cache
 
+AT_ONCE = 2**13  # cards, for one thread
 UNUSED = np.zeros((1, 1))
 
 _solving = threading.Lock()
@@ -29,27 +32,36 @@ def table(params: Params, depth: Depth = FULL) -> Lanes:
     """The worths by `[card >> 7, upper subtotal]`; NaN for a card that no game can have."""
     with _solving:
         perfect = dataclasses.replace(params, player1="optimal")
-        return _kept(perfect, depth.is_fresh)
+        return _kept(perfect, depth.workers, depth.is_fresh)
 
 
 @functools.lru_cache(maxsize=4)
-def _kept(params: Params, is_fresh: bool) -> Lanes:
+def _kept(params: Params, workers: int | None, is_fresh: bool) -> Lanes:
     def find() -> solution_cache.Arrays:
-        return {"worths": solve(params)}
+        return {"worths": solve(params, workers)}
 
     return np.asarray(solution_cache.lasting(("worths", params), find, is_fresh)["worths"])
 
 
-def solve(params: Params) -> Lanes:
+def solve(params: Params, workers: int | None = None) -> Lanes:
     """The table, by backward induction from the full cards."""
-    terms = moves.terms_of(params)
+    terms, layers = moves.terms_of(params), list(_layers(params))
     worths = np.full((2 << TURNS, params.bonus_at + 1), np.nan)
     worths[:2] = 0
-    plan = policy.new_plan(terms, to_play=False)
-    for cards in _layers(params):
+
+    def value(cards: Lanes) -> int:
+        plan, found = policy.new_plan(terms, to_play=False), np.empty(len(cards))
         for start in range(0, len(cards), WIDTH):
             policy.work_out(terms, worths, some := cards[start : start + WIDTH], plan)
-            worths[some >> 7, some & UPPER_BITS] = plan.mean[0, : len(some)]
+            found[start : start + WIDTH] = plan.mean[0, : len(some)]
+        worths[cards >> 7, cards & UPPER_BITS] = found
+        return len(cards)
+
+    done, every = 0, sum(map(len, layers))
+    with ThreadPoolExecutor(workers or cpu_count()) as threads, progress.task() as report:
+        for cards in layers:
+            for count in threads.map(value, np.array_split(cards, -(-len(cards) // AT_ONCE))):
+                report(f"Solved {(done := done + count):,} of {every:,} cards", done / every)
     return worths
 
 

@@ -11,7 +11,7 @@ from pipeline import Rules
 from pipeline.dice import stream
 from pipeline.games import registry
 from pipeline.games.definition import Depth
-from pipeline.games.yahtzee_card import players, rules, worths
+from pipeline.games.yahtzee_card import chain, players, rules, worths
 from pipeline.games.yahtzee_card.params import Params
 from pipeline.games.yahtzee_card.rules import Card
 from pipeline.runner import Engine
@@ -81,6 +81,13 @@ def test_a_trial_in_which_a_word_is_rejected():
     assert rows_of(one.series(), around) == rows_of(one.series(Engine.DIE), around)
 
 
+def test_no_bit_depends_on_the_number_of_cores():
+    params = Params(bonus_at=2)
+    assert worths.solve(params, 1).tobytes() == worths.solve(params, 3).tobytes()
+    one, three = (chain.solve(params, Depth(workers=count)) for count in (1, 3))
+    assert [part.tobytes() for part in one] == [part.tobytes() for part in three]
+
+
 def test_the_table_is_kept_unless_a_fresh_one_is_wanted(monkeypatch, tmp_path):
     monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
     monkeypatch.setattr("pipeline.support.solution_cache.WORTH_KEEPING", 0)
@@ -90,7 +97,7 @@ def test_the_table_is_kept_unless_a_fresh_one_is_wanted(monkeypatch, tmp_path):
     for bonus, is_fresh in ((1, False), (1, False), (1, True), (2, False), (3, False)):
         worths.table(Params(bonus=bonus), Depth(is_fresh=is_fresh))
         worths._kept.cache_clear()
-    assert [params.bonus for (params,) in calls] == [1, 1, 2, 3]
+    assert [params.bonus for params, _ in calls] == [1, 1, 2, 3]
     assert len(list(tmp_path.rglob("*.npz"))) == 2
 
 
