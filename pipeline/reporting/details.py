@@ -58,6 +58,32 @@ def distributions(study: Study, pooled: pd.DataFrame) -> Drawing | None:
     )
 
 
+def laid_over(study: Study) -> Drawing:
+    """Each statistic's distribution in a few variants: exact lines, and simulated points."""
+    rows = study.tables["distributions"].assign(hits=lambda rows: rows.get("hits", 0))
+    colors = dict(zip(study.variants.index, style.PALETTE, strict=False))
+    statistics = rows["statistic"].unique()[:MAX_STATISTICS]
+
+    def draw(figure: Figure) -> None:
+        for axes, name in zip(style.panels(figure, len(statistics), 2), statistics, strict=True):
+            for label, part in rows[rows["statistic"] == name].groupby("experiment", observed=True):
+                drawn, _, width = charts.bars(part, part["hits"].sum(), label not in study.unsolved)
+                x = drawn["value"] + (width - 1) / 2
+                gaps = np.flatnonzero(x.diff() > x.diff().min())  # no line over impossible values
+                line = (np.insert(y.to_numpy(float), gaps, np.nan) for y in (x, drawn["exact"]))
+                axes.plot(*line, ".-", color=colors[label], markersize=5)
+                axes.plot(x, drawn["simulated"] / width, "o", color=colors[label], markersize=4.5)
+            axes.set(xlabel=style.fitted(name, 40), ylabel="chance", ylim=(0, None))
+            axes.locator_params(axis="x", integer=True)
+            style.chance_axis(axes.yaxis, log=False)
+        names = style.told_apart([study.describe(n, study.swept) or n for n in colors], 38)
+        key = {name: {"color": color} for name, color in zip(names, colors.values(), strict=True)}
+        style.key(figure, key | (style.simulated("", False) if study.is_played else {}))
+
+    height = 1.8 + 2.6 * ((len(statistics) + 1) // 2)
+    return Drawing("distributions", "The chance of each value", "", height, draw)
+
+
 def bars(axes: Axes, chart: Bars) -> None:
     """Simulated shares, with the exact chances over them, or else their intervals.
 

@@ -20,7 +20,7 @@ from pipeline.analysis.claims import claims
 from pipeline.analysis.study import Study, studies
 from pipeline.errors import InputError
 from pipeline.reporting import agreement, curves, details, grids
-from pipeline.reporting.style import Drawing
+from pipeline.reporting.style import PALETTE, Drawing
 from pipeline.store import columns, reader
 from pipeline.store.frames import Results
 from pipeline.support import files, processes
@@ -146,14 +146,27 @@ def drawings(study: Study, distributions: pd.DataFrame, with_game: bool = False)
     return found
 
 
+def plot(results: Results, path: Path) -> None:
+    """Write one figure of one game: its distributions laid over each other, or its main figure."""
+    study, *others = studies(results)
+    if others:
+        raise InputError("a plot shows one game; plot each in turn, or use `pipeline report`")
+    most = len(PALETTE) if not study.game.outcomes else 0 if study.is_played else 1
+    if len(study.tables["statistics"]) and len(study.variants) <= most:
+        drawing = details.laid_over(study)
+    else:
+        pooled = quantiles.distributions(study) if study.is_played else pd.DataFrame()
+        drawing = next(d for d in _drawings(study, pooled) if d and d.is_on_page)
+    drawing.write(path, subject=cells.in_common(study))
+
+
 def _drawings(study: Study, distributions: pd.DataFrame) -> Iterator[Drawing | None]:
     yield from (of_sweeps := list(_of_sweeps(study)))
-    if converging := charts.convergence(study):
+    if study.is_played and (converging := charts.convergence(study)):
         yield from agreement.by_trials(converging)
     # Without a sweep, the values themselves are the main figure, unless a histogram says more.
-    is_wanted = not of_sweeps and (
-        len(study.variants) > 1 or len(study.game.outcomes) > 1 or not study.game.statistics
-    )
+    has_histogram = study.game.statistics and len(study.game.outcomes) <= 1
+    is_wanted = not of_sweeps and (len(study.variants) > 1 or not has_histogram)
     if is_wanted or len(study.unsolved):
         names = pd.Series({n: study.describe(n, study.swept) for n in study.variants.index})
         drawing = curves.dots(study, names, "intervals", "The chances and the means")
