@@ -39,9 +39,11 @@ class Defaults:
             with naming(keys["alpha"].key):
                 self.alpha = sweep.alpha(keys["alpha"])
 
-    def keys_of(self, name: str = "") -> list[str]:
-        """The parameters of the game that a row names, or else of the command's game."""
-        keys = names.keys_of(self._game(name)) if name or self.game else []
+    def keys_of(self, name: str = "", formula: str = "") -> list[str]:
+        """The parameters of the game and the formula that a row names, or else the command's."""
+        game = self._game(name) if name or self.game else None
+        game = game.for_formulas([formula]) if game and game.for_formulas and formula else game
+        keys = names.keys_of(game) if game else []
         return [key for key in keys if key not in (*names.COMMON, "strategies")]
 
     def setup(self, cells: Mapping[str, str]) -> Setup:

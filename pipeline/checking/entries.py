@@ -14,6 +14,7 @@ from pipeline.checking import figures, sheets
 from pipeline.checking.claims import Claim, Counted, Outcomes, Sample, place_of, place_of_outcome
 from pipeline.checking.defaults import Defaults
 from pipeline.checking.sheets import Sheet
+from pipeline.config.names import is_formula
 from pipeline.errors import InputError, quote
 from pipeline.games.definition import Setup
 from pipeline.store import columns
@@ -163,9 +164,11 @@ def _entry(
     usual = defaults.figures | ({"statistic": sheet.statistic} if sheet.statistic else {})
     given = {name: text for name, text in zip(names, texts, strict=False) if name and text}
     game, problem = defaults.cells_of_label(given.get("experiment", "")), None
+    if is_formula(given.get("game", "")):
+        given |= {"game": "roll", "formula": given["game"]}
     keys = ["game"]
     with contextlib.suppress(InputError):  # it is raised again when the game is read
-        keys += defaults.keys_of(given.get("game", game.get("game", "")))
+        keys += defaults.keys_of(given.get("game", game.get("game", "")), given.get("formula", ""))
     of_claim = {*figures.KEYS, "value", "or_more"}
     not_carried = {*of_claim, *keys, "experiment"} if game else {*of_claim, *keys}
     game = {key: given[key] for key in keys if key in given} | game

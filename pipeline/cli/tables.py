@@ -195,7 +195,7 @@ def show_exact(config: Config, asked: Asked, chain: bool) -> None:
 
 def _chain(experiment: Experiment) -> Sequence[Sequence[str]]:
     if not (matrix := experiment.game.extras.matrix):
-        raise InputError(f"the chain of {experiment.game.name} is too large to print; omit --chain")
+        raise InputError(f"{experiment.game.name} has no chain small enough to print; omit --chain")
     return matrix(experiment.params)
 
 

@@ -4,6 +4,7 @@ import dataclasses
 import functools
 import importlib
 import pkgutil
+import re
 from pathlib import Path
 from typing import cast
 
@@ -81,6 +82,8 @@ def find(name: str) -> Definition:
         return game
     if name.isprintable() and len(name) < 200 and Path(f"{name}.py").is_file():
         raise InputError(f"unknown game {quote(name)}; for the file, write {name}.py")
+    if re.search(r"(?i)\b([a-z]+d\d|\d+d[a-z])", name[:200]):
+        raise InputError(f"unknown game {quote(name)}; in dice, a word needs brackets: (n)d(sides)")
     error = unknown("game", name, every_name())
     if str(error).endswith("?"):
         raise error

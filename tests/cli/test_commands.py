@@ -91,7 +91,7 @@ def test_keys_after_a_label_override_it():
         ("exact pig bust_faces=1 bust_faces=1,2", "write 'bust_faces=[[1],[1,2]]'"),
         ("exact yahtzee players=4", "players is for games with choices"),
         ("exact yahtzee sides=[6", "not valid YAML"),
-        ("exact pig --chain", "too large to print"),
+        ("exact pig --chain", "no chain small enough"),
         ("replay yahtzee trail=3", "did you mean trial"),
         ("replay yahtzee seed=1,2", "not a sweep"),
         ("simulate yahtzee record_trials=5", "needs a config file"),

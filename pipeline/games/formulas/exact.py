@@ -35,8 +35,9 @@ def _die(term: Term) -> Any:
         return left.binary_operator(right, term.function).map(int, star=False)
     if not (pool := term.pool) or not pool.kept:
         return icepool.Die([term.low])
-    die = icepool.Die(pool.faces).reroll(pool.barred, depth="inf")
-    die = die.map(lambda face: die if face in pool.rerolled else face)
+    die = icepool.Die(pool.faces).reroll(set(pool.barred), depth="inf")
+    if pool.rerolled != pool.faces:  # which would change no chance
+        die = die.reroll(set(pool.rerolled), depth=1)
     die, wins = die.explode([pool.faces[-1]], depth=pool.throws - 1).simplify(), pool.successes
     if len(pool.kept) < pool.dice:
         kept = die.pool(pool.dice)[pool.kept.start : pool.kept.stop]

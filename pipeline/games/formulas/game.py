@@ -1,6 +1,7 @@
 """The game `roll`, and how its dice are rolled. docs/notation.md defines the rolls."""
 
 import ast
+import contextlib
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
@@ -12,7 +13,7 @@ import numpy as np
 from pipeline.description import NO_OUTCOME, Description
 from pipeline.dice.kernel import Kernel
 from pipeline.dice.stream import Key, TrialDice
-from pipeline.errors import pointing
+from pipeline.errors import naming, pointing
 from pipeline.games.definition import Definition, Depth, Ending, Params, Setup
 from pipeline.games.formulas import exact, notation
 from pipeline.games.formulas.notation import MAX_VALUE, Pool, Term
@@ -34,8 +35,8 @@ class Notation(Parameter):
         return [notation.spelled(text)]
 
     def caution(self, params: Params) -> str | None:
-        found = re.fullmatch(r"([\w()]+d(\d+)!?)([<>]=?(\d+))", params.formula)
-        if found and int(found[4]) <= int(found[2]):
+        found = re.fullmatch(r"([\w()]+d(\d+)!?)([<>]=?\w+)", params.formula)
+        if found and len(params._pools) == 1 and params._term.operands[1].low <= int(found[2]):
             return f"{found[0]} compares the sum; to count dice, write {found[1]}cs{found[3]}"
         return None
 
@@ -59,7 +60,9 @@ def _make(formula: str, **given: Any) -> Params:
             taken = f"pipeline has a key or a column of this name; write my_{word}"
             raise pointing(taken if word in TAKEN else problem, formula, column)
         values[word] = given[word]
-    term, asks = notation.bind(formula, tree, given, pools), isinstance(tree, ast.Compare)
+    variant = " ".join(f"{word}={value}" for word, value in values.items() if value is not None)
+    with naming(f"with {variant}") if variant else contextlib.nullcontext():
+        term, asks = notation.bind(formula, tree, given, pools), isinstance(tree, ast.Compare)
     return SimpleNamespace(formula=formula, _term=term, _pools=pools, _compares=asks, **values)
 
 

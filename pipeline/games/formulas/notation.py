@@ -12,8 +12,9 @@ from pipeline.errors import pointing
 MAX_LENGTH = 200  # which limits the nesting too
 HELP = "this is not dice notation; write as in 4d6kh3, 2d6ro<3, max(d8!, d6!) or d20+bonus == 9"
 AMOUNTS = ("count", "sides", "r_face", "n", "cs_face")  # groups that are formulas themselves
-_AMOUNT = r"\d+|\((?:[^()]|\([^()]*\))*\)"
-_FACE = rf"{_AMOUNT}|(?<=[<>=\s])(?:-\d+|[a-z]\w*)"
+NESTING = 8  # of the brackets in a mention of dice
+_AMOUNT = r"\d+|" + r"\((?:[^()]|" * (NESTING - 1) + r"\([^()]*\)" + r")*\)" * (NESTING - 1)
+_FACE = rf"{_AMOUNT}|-\d+|(?<=[<>=\s])[a-z]\w*"
 ATOM = re.compile(  # dice, a function, a word or a number; a space stands for any number of them
     rf"(?a)(?:(?P<count>{_AMOUNT}) )?(?P<d>d) (?:(?P<sides>{_AMOUNT})|(?P<letter>[f%]))"
     rf"(?: (?P<r>ro?) (?:(?P<r_sign>[<>]=?)|==?)? (?P<r_face>{_FACE}))?"

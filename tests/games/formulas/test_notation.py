@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 import pipeline
@@ -247,3 +248,40 @@ def test_counts_are_frozen(label, counts):
     rows = pipeline.simulate(label, seed=1, trials=1000, table="trials")
     assert set(rows["experiment"]) == {label}
     assert [rows["total"].sum(), (rows["total"] ** 2).sum()] == counts
+
+
+@pytest.mark.parametrize(
+    ("formula", "mean"),
+    [
+        ("4dFr-1", 2),
+        ("3dFcs-1", 1),
+        ("d6ro<7", 3.5),
+        ("d5000ro<=2500", (2500.5 + 3750.5) / 2),
+        ("(max(1,min(9,(3+1)/2)))d6", 7),
+    ],
+)
+def test_negative_faces_wide_rerolls_and_nested_counts(formula, mean):
+    assert pipeline.exact(formula)["exact_mean"].item() == pytest.approx(mean)
+
+
+def test_a_word_without_its_brackets_gets_an_example():
+    with pytest.raises(pipeline.InputError, match=r"needs brackets: \(n\)d\(sides\)"):
+        pipeline.exact("nd6", n=3)
+
+
+def test_a_mistake_in_a_sweep_names_its_variant():
+    with pytest.raises(pipeline.InputError, match="with k=3 n=2: the dice to keep"):
+        pipeline.exact("(n)d6kh(k)", n="2..4", k="1..3")
+
+
+def test_a_swept_threshold_is_warned_of_too():
+    with pytest.warns(pipeline.PipelineWarning, match=r"write \(n\)d10cs>=t"):
+        pipeline.exact("(n)d10>=t", n=5, t=7)
+
+
+def test_a_sheet_can_name_formulas_and_give_their_words():
+    asked = "d20+bonus>=15"
+    sheet = pd.DataFrame({"game": asked, "bonus": [1, 5], "trials": 1000, "hits": [350, 550]})
+    rows = pipeline.check(data=sheet)
+    assert rows["exact"].tolist() == pytest.approx([0.35, 0.55])
+    assert set(rows["verdict"]) == {"consistent"}
