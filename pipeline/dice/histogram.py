@@ -9,6 +9,7 @@ from pipeline.records import Counts, Histogram
 from pipeline.support.jit import jit
 
 FEW_VALUES, MANY_VALUES = 16, 2**16
+SHORT = 2**16  # a batch from plain Python, which should wait for no compiler
 COPIES = 8
 
 
@@ -24,7 +25,9 @@ def histogram(values: Lanes) -> Histogram:
         return Histogram(dict(zip(distinct.tolist(), counts.tolist(), strict=True)))
     counters = np.zeros((high - low + 1, COPIES), np.int64)  # [value, copy]
     values = np.subtract(values, low, dtype=np.int64) if low else values
-    if len(counters) <= FEW_VALUES:
+    if values.dtype.kind != "u" and len(values) <= SHORT:
+        counters[:, 0] = np.bincount(values)
+    elif len(counters) <= FEW_VALUES:
         count_each(counters, np.ascontiguousarray(values, u8))
     else:
         count_in_turn(counters, np.ascontiguousarray(values, u16))

@@ -86,14 +86,14 @@ def test_the_shelf_is_vouched_for_and_is_the_same_in_every_process():
     code = """
 from pipeline.games import registry
 from pipeline.support.dependencies import Dependencies
-for name in registry.shelved()[1:]:
+for name in registry.shelved()[len(registry.BY_HAND) :]:
     game = registry.find(name)
     needs = game.make.__self__.needs
     print(name, needs.digest, len(needs.functions) > 0, repr(needs.doubt))
 """
     first, second = (python(code).stdout for _ in range(2))
     assert first == second
-    assert first.count("True ''") == len(registry.shelved()) - 1
+    assert first.count("True ''") == len(registry.shelved()) - len(registry.BY_HAND)
 
 
 def test_a_run_plays_again_after_an_edit_but_not_after_a_comment():
