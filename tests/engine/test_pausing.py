@@ -249,7 +249,7 @@ def test_a_person_plays_and_gets_advice():
 def test_a_game_that_cannot_be_paused_tells_its_rolls_before_each_choice():
     text = PIG.replace("        while True:", "        type(seat)\n        while True:")
     said = cli("play", save(text), "player2=steady", "seed=1", input="hold?\n" * 40).stdout
-    assert re.search(r"rolled [2-6]\n  1. roll", said)
+    assert re.search(r"rolled [2-6] on a d6\n  1. roll", said)
     assert "Nobody knows the best choice" in said
 
 

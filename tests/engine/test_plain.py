@@ -85,7 +85,7 @@ def test_play_shows_that_a_game_is_too_large_and_that_is_remembered(monkeypatch,
     monkeypatch.setattr(screening, "doubt", lambda *_: "it cannot be learnt")
     with pytest.raises(InputError, match="play shows that the game has over"):
         pipeline.exact(walk(12))
-    monkeypatch.delattr(explorer, "explore")
+    monkeypatch.setattr(explorer, "explore", None)  # so that nothing can be explored
     with pytest.raises(InputError, match="play shows that the game has over"):
         pipeline.exact(walk(12))
 
