@@ -1,19 +1,15 @@
 """The commands. Each parses, calls the workflow and prints; heavy imports wait until it runs."""
 
-import functools
-import inspect
-import itertools
 import re
 import textwrap
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
-from typer.core import TyperCommand, TyperGroup
 
-from pipeline.cli import options, process
+from pipeline.cli import options
+from pipeline.cli.application import WithOptionalNumber, app, command
 from pipeline.cli.options import OF_PLAYERS, OF_TRIALS, Asked, Format, GameName, Pairs, View
 from pipeline.cli.streams import say, show
 from pipeline.errors import InputError
@@ -26,65 +22,14 @@ if TYPE_CHECKING:
     from pipeline.config.experiment import Config
     from pipeline.config.grid import Keys
 
+__all__ = ["app"]  # import it from here, where it has its commands
+
 RESULTS, CONFIGS = Path("results"), Path("configs")
 MAX_LINES, WIDTH = 32, 100  # of the findings that `report` prints
-_NUMBER = re.compile(r"-?[\d.,]+$")
 
 WorkersOption = Annotated[
     int | None, typer.Option(min=1, max=MAX_WORKERS, help="By default, one for each core.")
 ]
-
-
-class _Commands(TyperGroup):
-    def invoke(self, ctx: Any) -> Any:
-        with process.reporting():
-            return super().invoke(ctx)
-        return None
-
-
-class _WithOptionalNumber(TyperCommand):
-    """Typer has no option whose value may be left out, so `--simplify` is given its default."""
-
-    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        words = [
-            f"{word}={USUAL_CONDITIONS}"
-            if word == "--simplify" and not _NUMBER.match(after)
-            else word
-            for word, after in itertools.pairwise([*args, ""])
-        ]
-        return super().parse_args(ctx, words)
-
-
-app = typer.Typer(
-    cls=_Commands,
-    add_completion=False,
-    no_args_is_help=True,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-)
-
-
-def _command(epilog: str, cls: type[TyperCommand] | None = None) -> Callable[..., None]:
-    """Register a command. In place of a parameter `asked`, it gets the options of `Asked`."""
-
-    def register(command: Callable[..., None]) -> None:
-        parameters = dict(inspect.signature(command).parameters)
-        fields = inspect.signature(Asked).parameters if parameters.pop("asked", None) else {}
-        shared = {name: field for name, field in fields.items() if field.kind != field.KEYWORD_ONLY}
-
-        @functools.wraps(command)
-        def call(**given: Any) -> None:
-            if shared:
-                given["asked"] = Asked(*map(given.pop, shared))
-            command(**given)
-
-        vars(call)["__signature__"] = inspect.Signature([*parameters.values(), *shared.values()])
-        # Unknown options reach the key=value reader, which can say how to write them.
-        settings = {"ignore_unknown_options": "pairs" in parameters}
-        app.command(cls=cls, context_settings=settings, epilog=f"Example: {epilog}")(call)
-
-    return register
 
 
 def _keys(game: str, pairs: list[str] | None) -> "Keys":
@@ -118,7 +63,7 @@ def top(
     """The odds of dice games: simulated by the billion, solved exactly, and compared."""
 
 
-@_command(epilog="pipeline run configs/yahtzee.yaml --workers 2")
+@command(epilog="pipeline run configs/yahtzee.yaml --workers 2")
 def run(
     asked: Asked,
     configs: Annotated[
@@ -154,7 +99,7 @@ def run(
     tables.show_results(results, asked, briefly=True)
 
 
-@_command(epilog="pipeline compare results --table statistics")
+@command(epilog="pipeline compare results --table statistics")
 def compare(
     asked: Asked,
     results: options.ResultsFolder = RESULTS,
@@ -170,7 +115,7 @@ def compare(
     tables.show_results(found, asked, briefly=True)
 
 
-@_command(epilog="pipeline report results")
+@command(epilog="pipeline report results")
 def report(results: options.ResultsFolder = RESULTS, config: options.ConfigOption = None) -> None:
     """Draw the results as one page, RESULTS/report/index.html, and say what was found."""
     from pipeline.reporting import page
@@ -191,7 +136,7 @@ def report(results: options.ResultsFolder = RESULTS, config: options.ConfigOptio
     show(str(written.path))  # only this goes to stdout, so that another command can open it
 
 
-@_command(epilog="pipeline remove old-name")
+@command(epilog="pipeline remove old-name")
 def remove(
     configs: Annotated[list[str], typer.Argument(metavar="CONFIG", help="Its name.")],
     out: Annotated[Path, typer.Option(help="The folder of the results.")] = RESULTS,
@@ -203,7 +148,7 @@ def remove(
         show(f"Removed {path}")
 
 
-@_command(epilog="pipeline exact yahtzee rolls=1..10")
+@command(epilog="pipeline exact yahtzee rolls=1..10")
 def exact(
     asked: Asked,
     game: GameName,
@@ -229,7 +174,7 @@ def exact(
     tables.show_exact(config, asked, chain)
 
 
-@_command(epilog="pipeline simulate two-bust player2=hold_at_15 trials=1e8")
+@command(epilog="pipeline simulate two-bust player2=hold_at_15 trials=1e8")
 def simulate(
     asked: Asked,
     game: GameName,
@@ -251,7 +196,7 @@ def simulate(
         tables.show_results([results], asked)
 
 
-@_command(epilog="pipeline check yahtzee hits=452941 trials=1e7")
+@command(epilog="pipeline check yahtzee hits=452941 trials=1e7")
 def check(
     game: GameName = "",
     pairs: Pairs = None,
@@ -289,7 +234,7 @@ def check(
     verdicts.show_check(checks.check(_keys(game, pairs), file, headings, plot), plot, format)
 
 
-@_command(epilog="pipeline replay yahtzee seed=1 trial=41")
+@command(epilog="pipeline replay yahtzee seed=1 trial=41")
 def replay(game: GameName, pairs: Pairs = None) -> None:
     """Show one trial roll by roll: seed=S trial=N, counting from 0."""
     from pipeline.workflow import series
@@ -298,7 +243,7 @@ def replay(game: GameName, pairs: Pairs = None) -> None:
         print(printable(line))
 
 
-@_command(epilog="pipeline play two-bust player2=hold_at_15")
+@command(epilog="pipeline play two-bust player2=hold_at_15")
 def play(game: GameName, pairs: Pairs = None) -> None:
     """Play at the terminal. A seat with no strategy is a person."""
     from pipeline.config import arguments
@@ -311,9 +256,7 @@ def play(game: GameName, pairs: Pairs = None) -> None:
     experiment.game.extras.play(experiment.params, arguments.empty_seats(experiment, keys), seed)
 
 
-@_command(
-    epilog="pipeline strategy pig-party seats=1 target=100 --simplify", cls=_WithOptionalNumber
-)
+@command(epilog="pipeline strategy pig-party seats=1 target=100 --simplify", cls=WithOptionalNumber)
 def strategy(
     game: GameName,
     pairs: Pairs = None,
@@ -344,7 +287,7 @@ def strategy(
     strategies.show_strategy(_keys(game, pairs), asked, seat_all=True)
 
 
-@_command(epilog="pipeline games farkle")
+@command(epilog="pipeline games farkle")
 def games(
     name: Annotated[str | None, typer.Argument(help="Describe only this game, or file.")] = None,
 ) -> None:
@@ -357,7 +300,7 @@ def games(
         catalogue.show_games()
 
 
-@_command(epilog="pipeline init && pipeline run && pipeline report")
+@command(epilog="pipeline init && pipeline run && pipeline report")
 def init(
     folder: Annotated[Path, typer.Argument(help="Where they go.")] = CONFIGS,
     game: Annotated[
@@ -370,7 +313,7 @@ def init(
     catalogue.write_starters(folder, game)
 
 
-@_command(epilog="pipeline tune pig 'max player1_wins' player1=hold_turn_10..40")
+@command(epilog="pipeline tune pig 'max player1_wins' player1=hold_turn_10..40")
 def tune(
     game: GameName,
     aim: Annotated[
