@@ -1,6 +1,7 @@
 """Prints the verdicts on somebody else's results."""
 
 import sys
+from pathlib import Path
 
 import pandas as pd
 
@@ -16,7 +17,7 @@ from pipeline.comparison.verdicts import INCONSISTENT, UNINFORMATIVE
 from pipeline.support.wording import amount, counted, figure, listing, percent
 
 
-def show_check(checked: Checked, plot: object, format: Format) -> None:
+def show_check(checked: Checked, plot: Path | None, format: Format) -> None:
     """Print the tests. End with status 1 if one has failed, or else 2 if a row is unreadable."""
     rows = checked.rows
     if format is not Format.TABLE:

@@ -11,7 +11,6 @@ from pipeline.dice.stream import Key
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-
 BATCH = 2**19  # trials at a time: Python's overhead is small, and the results fit the CPU cache
 
 
