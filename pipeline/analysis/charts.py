@@ -8,8 +8,9 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 import pandas as pd
 
-from pipeline.analysis import margins
+from pipeline.analysis import jackpots, margins
 from pipeline.analysis.duels import Tournament
+from pipeline.analysis.jackpots import SHOWN_MASS, Far
 from pipeline.analysis.measure import Measure
 from pipeline.analysis.study import Study
 from pipeline.analysis.sweeps import Sweep, is_number
@@ -22,8 +23,8 @@ Item = TypeVar("Item")
 
 MAX_CONVERGING, MAX_DISTRIBUTED = 4, 2
 EQUAL_SHARE = "an equal share, 1/seats"
-SHOWN_MASS = 0.9995
 MAX_BARS = 60
+MAX_UNTRIMMED, MAX_WITH_JACKPOT = 12, 20  # values that are all drawn; that are, with a jackpot
 MAX_SPIKES = 150  # exact chances of a fractional statistic that are drawn one by one
 
 
@@ -61,6 +62,22 @@ def panels(study: Study, labels: pd.Index, with_half: bool = True) -> list[Panel
         else:
             found[group[0]] = Panel(words, group)
     return list(found.values())
+
+
+def standard(study: Study) -> pd.Index:
+    """The variant to mark as the standard game. Where several share its rules, none is it."""
+    return study.standard[: int(len(study.standard) == 1 < len(study.variants))]
+
+
+def lacks_interval(rows: pd.DataFrame) -> pd.Series:
+    """Which rows have a simulated value and no interval for it."""
+    numbers = rows.reindex(columns=["simulated", "low", "high"])
+    return numbers["simulated"].notna() & numbers[["low", "high"]].isna().any(axis="columns")
+
+
+def is_unsure(rows: pd.DataFrame) -> pd.Series:
+    """Which rows have neither an exact value nor an interval, and so may be far off."""
+    return lacks_interval(rows) & rows["exact"].isna()
 
 
 def sweep_grids(sweep: Sweep) -> dict[str, pd.DataFrame]:
@@ -164,10 +181,11 @@ def wants_log(chances: Any) -> bool:
 class Bars(NamedTuple):
     """A distribution without its far tails."""
 
-    rows: pd.DataFrame  # `value`, `simulated`, `exact`; unsolved, also `low` and `high`
+    rows: pd.DataFrame  # `value`, `simulated`, `exact`, and the interval `low` to `high`
     pooled: float  # the chance that lies further right, unlisted
     width: float = 0  # of a bar that holds several values, from its `value` up
     is_whole: bool = True
+    far: Sequence[Far] = ()  # what is left out although it matters, such as a jackpot
 
     @property
     def middles(self) -> Any:
@@ -182,17 +200,13 @@ def bars(rows: pd.DataFrame, trials: int, is_solved: bool = True) -> Bars:
     is_whole = not ((rows["value"] % 1).any() or (tops % 1).any())
     listed = rows[~rows["or_more"]].groupby("value")
     hits = listed["hits"].sum()
-    if not is_solved and hits.sum() < trials:  # a run that never mentions a statistic has no rows
-        hits = hits.add(pd.Series({0: trials - hits.sum()}), fill_value=0).rename_axis("value")
     shares = pd.DataFrame({"simulated": hits / trials, "exact": listed["exact"].max()})
-    if len(shares) > 12:
-        up_to = shares.cumsum()
-        before = (up_to - shares).min(axis="columns")
-        shares = shares[(before < SHOWN_MASS) & (up_to.max(axis="columns") > 1 - SHOWN_MASS)]
+    shares, far = _shown(shares, tops.groupby(rows["value"]).max()[shares.index].to_numpy())
     pooled = float(rows["exact"].where(rows["or_more"], 0).max()) if is_solved else 0.0
     is_listed = shares["exact"].notna().any()
     if is_solved and (is_whole or (is_listed and len(shares) <= MAX_SPIKES)):
-        return Bars(shares.reset_index(), pooled, is_whole=is_whole)
+        found = _with_intervals(shares.assign(hits=hits), trials)
+        return Bars(found, pooled, is_whole=is_whole, far=far)
     values = shares.index.to_numpy()
     stored = (tops - rows["value"])[rows["value"].isin(values)].to_numpy().max(initial=0)
     width, start = (_width(values, int(stored)), 0.0) if is_whole else _grid_for(values, stored)
@@ -202,12 +216,35 @@ def bars(rows: pd.DataFrame, trials: int, is_solved: bool = True) -> Bars:
 
     first, last = edges(values[[0, -1]])
     sums = pd.DataFrame({"hits": hits, "exact": listed["exact"].max()})
+    for part in far:
+        sums = sums.drop(sums.loc[part.least : part.greatest].index)
     sums = sums.groupby(edges(sums.index.to_numpy())).sum(min_count=1).loc[first:last]
-    found = sums.assign(simulated=sums["hits"] / trials)
-    if not is_listed:
-        low, high = binomial.interval(sums["hits"], max(trials, 1))
-        found = found.assign(low=low, high=high)
-    return Bars(found.drop(columns="hits").reset_index(names="value"), pooled, width, is_whole)
+    return Bars(_with_intervals(sums, trials), pooled, width, is_whole, far)
+
+
+def _with_intervals(rows: pd.DataFrame, trials: int) -> pd.DataFrame:
+    """Rows by value, with a share of the trials and its interval in the place of their `hits`."""
+    low, high = binomial.interval(rows["hits"], trials) if trials else (np.nan, np.nan)
+    found = rows.assign(simulated=rows["hits"] / trials, low=low, high=high)
+    return found.drop(columns="hits").reset_index(names="value")
+
+
+def _shown(shares: pd.DataFrame, tops: reals.Values) -> tuple[pd.DataFrame, list[Far]]:
+    """The `simulated` and `exact` shares to draw, by value, and the far values to speak of."""
+    best, far = shares["exact"].fillna(shares["simulated"]).fillna(0).to_numpy(float), []
+    if len(shares) <= MAX_UNTRIMMED or not best.any():
+        return shares, []
+    if len(shares) > MAX_WITH_JACKPOT:
+        is_far = jackpots.is_far(shares.index.to_numpy(), best)
+        far = jackpots.sides(shares.index.to_numpy(), tops, best, is_far)
+        shares, best = shares[~is_far], best[~is_far]
+    of_all = shares / shares.sum()
+    up_to = of_all.cumsum()
+    before = (up_to - of_all).min(axis="columns")
+    is_kept = (before < SHOWN_MASS) & (up_to.max(axis="columns") > 1 - SHOWN_MASS)
+    if jackpots.is_jackpot(shares.index.to_numpy(), best, ~is_kept.to_numpy()):
+        return shares, far
+    return shares[is_kept], far
 
 
 def listed_statistics(study: Study) -> list[str]:
@@ -233,8 +270,19 @@ def histograms(study: Study) -> dict[str, dict[str, Bars]]:
         by_statistic = rows.groupby("statistic", sort=False, observed=True)
         trials, is_solved = runs["trials"].sum(), label not in study.unsolved
         if len(rows):
-            found[label] = {name: bars(part, trials, is_solved) for name, part in by_statistic}
+            found[label] = {
+                name: bars(part if is_solved else _with_zeros(part, trials), trials, is_solved)
+                for name, part in by_statistic
+            }
     return found
+
+
+def _with_zeros(rows: pd.DataFrame, trials: int) -> pd.DataFrame:
+    """A run that never mentions a statistic has no rows for it. Its trials count as 0."""
+    if (unmentioned := trials - rows["hits"].sum()) <= 0:
+        return rows
+    zeros = rows[:1].assign(value=0, value_to=0, hits=unmentioned, or_more=False)
+    return pd.concat([rows, zeros], ignore_index=True)
 
 
 def _width(values: reals.Values, stored: int) -> int:

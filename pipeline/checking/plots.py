@@ -18,7 +18,8 @@ from pipeline.checking.claims import Counted, Rate
 from pipeline.comparison import means
 from pipeline.comparison.tables import lined_up
 from pipeline.comparison.verdicts import INCONSISTENT
-from pipeline.reporting import details, style
+from pipeline.reporting import style
+from pipeline.reporting.histograms import bars_key, titled
 from pipeline.reporting.style import BLUE, INK, ORANGE, Drawing
 
 MAX_PANELS, MAX_NAMED = 6, 12
@@ -110,10 +111,10 @@ def write(checked: Checked, path: Path) -> None:
 
 
 def _histogram(title: str, statistic: str, against: str, drawn: Bars, axes: Axes) -> style.Entries:
-    details.bars(axes, drawn)
+    titled(axes, drawn)
     note = f"; {axes.get_title()}" if axes.get_title() else ""
     axes.set(title=title + note, xlabel=statistic, ylabel="share of trials")
-    return details.bars_key("simulated", against)
+    return bars_key("simulated", against)
 
 
 def _funnel(funnel: Funnel, alpha: float, axes: Axes) -> style.Entries:

@@ -5,7 +5,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from pipeline.analysis import charts
+from pipeline.analysis import charts, margins
 from pipeline.analysis.measure import Measure
 from pipeline.analysis.study import Study
 from pipeline.comparison.verdicts import INCONSISTENT
@@ -25,6 +25,8 @@ def against_exact(study: Study) -> Drawing | None:
         return None
     shorter = study.runs.drop(study.longest_runs.index)["experiment"].isin(rows["experiment"])
     note = " Of a sweep of trials, only the longest run is shown." if shorter.any() else ""
+    if (lacking := charts.lacks_interval(rows)).any():
+        note += f" {style.points_caption(rows[lacking])}"
     if len(rows) <= MAX_LISTED or rows["experiment"].nunique() == 1:
         listed = rows.iloc[charts.spread(range(len(rows)), MAX_LISTED)]
         some = style.some_of(len(listed), len(rows), noun)
@@ -48,16 +50,22 @@ def against_exact(study: Study) -> Drawing | None:
 
 def _listed(canvas: Figure, rows: pd.DataFrame, kind: str) -> None:
     axes, places = canvas.subplots(), np.arange(len(rows))
-    colors = np.where(rows["failed"], ORANGE, BLUE).tolist()
     axes.axvline(0, color=INK, linewidth=1)
-    axes.hlines(places, rows["error_low"], rows["error_high"], colors, linewidth=2)
-    axes.scatter(rows["error"], places, c=colors, zorder=3)
+    for chosen, color in ((~rows["failed"], BLUE), (rows["failed"], ORANGE)):
+        errors = _errors(rows[chosen])
+        style.with_intervals(axes, places[chosen], errors, color, size=6, sideways=True)
     axes.set_yticks(places, style.told_apart(list(rows["name"]), 36), fontsize=9.5)
     axes.set(ylim=(len(rows) - 0.4, -0.6), xlabel="simulated − exact" + rows["unit"].iloc[0])
     axes.locator_params(axis="x", nbins=4)
     exact, show = axes.secondary_yaxis("right"), percent if kind == "chance" else figure
-    exact.set_ticks(places, [show(value) for value in rows["exact"]], fontsize=9.5)
+    exact.set_ticks(places, list(margins.with_texts(rows, show)["text"]), fontsize=9.5)
     exact.set_ylabel(f"exact {kind}")
+
+
+def _errors(rows: pd.DataFrame) -> pd.DataFrame:
+    """The errors and their intervals, in the place of the simulated values."""
+    names = {"error": "simulated", "error_low": "low", "error_high": "high"}
+    return rows[list(names)].rename(columns=names)
 
 
 def _cloud(canvas: Figure, rows: pd.DataFrame, kind: str) -> None:
@@ -69,10 +77,11 @@ def _cloud(canvas: Figure, rows: pd.DataFrame, kind: str) -> None:
         right.set_xscale("log")
     left.plot([x.min(), x.max()], [x.min(), x.max()], color=INK, linewidth=1)
     for chosen, color in ((~rows["failed"], BLUE), (rows["failed"], ORANGE)):
-        style.with_intervals(left, x[chosen], rows[chosen], log, len(rows) >= 200, color)
-        middle, low, high = (rows[name][chosen] for name in ("error", "error_low", "error_high"))
-        right.vlines(x[chosen], low, high, color, linewidth=0.8, alpha=0.5, rasterized=True)
-        right.plot(x[chosen], middle, ".", color=color, markersize=4, rasterized=True)
+        size = 2.8 if len(rows) >= 200 else 4.5
+        style.with_intervals(left, x[chosen], rows[chosen], color, size=size, log=log)
+        style.with_intervals(right, x[chosen], _errors(rows[chosen]), color, size=2.5)
+    for intervals in right.collections:
+        intervals.set(linewidth=0.8, alpha=0.5, rasterized=True)
     right.axhline(0, color=INK, linewidth=1)
     edge = " (smaller ones at the edge)" if (x != rows["exact"]).any() else ""
     for axes in (left, right):
@@ -81,7 +90,7 @@ def _cloud(canvas: Figure, rows: pd.DataFrame, kind: str) -> None:
         style.chance_axis(axis, log, ticks=4)
     left.set_ylabel("simulated")
     right.set_ylabel("simulated − exact" + rows["unit"].iloc[0])
-    entries = {name: look | {"color": BLUE} for name, look in style.simulated("").items()}
+    entries = {name: look | {"color": BLUE} for name, look in style.points_key(rows).items()}
     entries |= style.NO_HITS if log and (rows["simulated"] == 0).any() else {}
     if rows["failed"].any():
         entries[INCONSISTENT] = {"marker": "o", "linestyle": "", "color": ORANGE}
@@ -116,6 +125,7 @@ def by_trials(measure: Measure) -> list[Drawing]:
     words, is_chance = measure.words, measure.kind == "chance"
     runs = dict(list(measure.rows.groupby("experiment", sort=False)))
     solved = {label: rows for label, rows in runs.items() if rows["exact"].notna().all()}
+    is_unsure = charts.is_unsure(measure.rows)
     seed: style.Entries = {"simulated, one seed": {"color": BLUE, "marker": "."}}
     band: style.Entries = {"95% band, ∝ 1/√trials": {"color": PALE, "linewidth": 8}}
 
@@ -131,7 +141,9 @@ def by_trials(measure: Measure) -> list[Drawing]:
                 axes.axhline(exact, color=INK, linewidth=1)
             if is_chance:
                 style.chance_axis(axes.yaxis, log=False)
-        style.key(figure, seed | band | {"exact": {"linewidth": 1}} if solved else seed)
+        entries = {} if is_unsure.all() else seed
+        entries = entries | style.points_key(measure.rows[is_unsure])
+        style.key(figure, entries | band | {"exact": {"linewidth": 1}} if solved else entries)
 
     def errors(figure: Figure) -> None:
         clipped = {
@@ -150,6 +162,8 @@ def by_trials(measure: Measure) -> list[Drawing]:
     height = 4.4 if len(runs) <= 2 else 7
     in_band = "About 19 points in 20 should be in the band."
     note = f"Each line follows one seed. {in_band if solved else 'Bars are 95% intervals.'}"
+    hollow = style.points_caption(measure.rows[is_unsure])
+    note = hollow if is_unsure.all() else f"{note} {hollow}".strip()
     found = [
         Drawing("estimate", f"The simulated {words} as the trials grow", note, height, estimates)
     ]
@@ -170,5 +184,9 @@ def _panels(
         axes.set(xscale="log", xlabel="trials", ylabel=y_label, title=title)
         style.log_numbers(axes.xaxis)
         for _, run in charts.spread(list(rows.groupby("seed")), MAX_SEEDS):
-            axes.plot(run["trials"], run[column], ".-", color=BLUE, linewidth=0.7, alpha=0.7)
+            is_unsure = charts.is_unsure(run)
+            sure = run[column].mask(is_unsure)
+            axes.plot(run["trials"], sure, ".-", color=BLUE, linewidth=0.7, alpha=0.7)
+            if is_unsure.any():
+                style.with_intervals(axes, run["trials"][is_unsure], run[is_unsure], BLUE)
     return list(zip(grid, runs.values(), strict=True))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.collections import PatchCollection
 from matplotlib.colors import CenteredNorm, LogNorm, Normalize
 from matplotlib.figure import Figure
 from matplotlib.image import AxesImage
@@ -16,7 +17,7 @@ from pipeline.analysis.duels import Tournament
 from pipeline.analysis.measure import Measure
 from pipeline.analysis.study import Study, given, plain
 from pipeline.analysis.sweeps import Sweep
-from pipeline.reporting import style
+from pipeline.reporting import curves, style
 from pipeline.reporting.style import INK, WIDTH, Drawing
 from pipeline.support.wording import percent, significant
 
@@ -26,6 +27,8 @@ MAX_RANKED = 120
 MAX_WIDTH, LETTER, LINE, SMALL_CELL = 14.5, 0.085, 0.15, 0.17  # inches
 MISSING = "#999999"
 STANDARD = "#ff3b30"
+HATCHED = "Hatched cells are simulated and have no interval, so they may be far off."
+FADED = 0.25  # the opacity of their colour
 
 
 def heatmaps(study: Study, sweep: Sweep) -> Drawing:
@@ -67,10 +70,10 @@ def _drawing(
     is_written = max(first.shape) <= (MAX_WRITTEN if len(places) == 1 else MAX_PANELS)
     is_small = not is_written and first.columns.dtype.kind in "if"
     shown = every[: 2 * MAX_PANELS if is_small else max(MAX_CELLS // first.size, len(places))]
-    texts = {m: _texts(m, labels) for _, m, _ in shown} if is_written else {}
+    texts = {m: cell_texts(m, labels) for _, m, _ in shown} if is_written else {}
     width, height = (4.0, 2.6) if is_small else _size(first, list(texts.values()))
     across = max(min(int(MAX_WIDTH / width), max(len(places), round(len(shown) ** 0.5))), 1)
-    standard = [] if labels.isin([*study.standard, ""]).all() else list(study.standard)
+    standard = list(charts.standard(study))
 
     def draw(figure: Figure) -> None:
         entries: style.Entries = {}
@@ -78,26 +81,25 @@ def _drawing(
             style.panels(figure, len(shown), across), shown, strict=True
         ):
             grid = grids[place]
-            image = _cells(axes, grid, panel, measure, labels, texts.get(measure))
-            _names(axes, grid, is_written, 8 if is_small else MAX_NAMED)
+            grid_panel(axes, grid, panel, measure, labels, texts.get(measure), is_small)
             axes.set_title(style.fitted(", ".join(filter(None, [measure.words, place])), 36, 3))
             for y, x in np.argwhere(grid.isin(standard).to_numpy()):
                 axes.add_patch(Rectangle((x - 0.5, y - 0.5), 1, 1, fill=False, ec=STANDARD, lw=2.5))
                 entries["the standard game"] = style.STANDARD | {"marker": "s", "color": STANDARD}
-            if not is_written:
-                bar = figure.colorbar(image, ax=axes, pad=0.02, label=measure.kind)
-                if measure.kind == "chance":
-                    style.chance_axis(bar.ax.yaxis, isinstance(image.norm, LogNorm), ticks=4)
         if entries:
             style.key(figure, entries)
 
+    drawn = (m.among(pd.Index(grids[place].stack().unique())) for _, m, place in shown)
+    is_unsure = pd.concat(map(charts.is_unsure, drawn))
     if centres := [p.level_name for p, _, _ in shown if len(p.levels) == 1]:
         level = " or ".join(dict.fromkeys(centres))
-        note += f"Purple is above {level}; orange is below it, and a line parts them. "
+        parted = "" if is_unsure.all() else ", and a line parts them"
+        note += f"Purple is above {level}; orange is below it{parted}. "
     unsolved = labels[labels != ""].isin(study.unsolved)
     if unsolved.any():
         which = "Cells with ±" if is_written else "All cells" if unsolved.all() else "Some"
-        note += f"{which} are simulated; the table gives their 95% intervals."
+        said = [f"{which} are simulated; the table gives their 95% intervals.", HATCHED]
+        note += " ".join(said[int(is_unsure.all()) : 1 + int(is_unsure.any())])
     else:
         note += "Every cell is exact."
     note += " Grey cells have no result." if "" in labels else ""
@@ -111,7 +113,7 @@ def _drawing(
     )
 
 
-def _texts(measure: Measure, labels: pd.Index) -> pd.Series:
+def cell_texts(measure: Measure, labels: pd.Index) -> pd.Series:
     """By label, a short exact value, or a simulated one over its margin."""
 
     def short(value: float) -> str:
@@ -120,7 +122,28 @@ def _texts(measure: Measure, labels: pd.Index) -> pd.Series:
 
     rows = measure.among(labels.unique())
     simulated = rows["text"].str.replace(" ± ", "\n±").str.replace(r" \(.*", "\n±?", regex=True)
-    return simulated.where(rows["exact"].isna(), rows["value"].map(short))
+    exact = rows["value"].map(short)
+    if exact.nunique() == 1 and measure.changes(rows.index):  # they differ only in later digits
+        exact = rows["text"]
+    return simulated.where(rows["exact"].isna(), exact)
+
+
+def grid_panel(
+    axes: Axes,
+    grid: pd.DataFrame,
+    panel: Panel,
+    measure: Measure,
+    labels: pd.Index,
+    texts: pd.Series | None,
+    is_small: bool,
+) -> None:
+    """Draw one grid with its names, and with a scale of colours unless it has `texts`."""
+    image = _cells(axes, grid, panel, measure, labels, texts)
+    _names(axes, grid, texts is not None, 8 if is_small else MAX_NAMED)
+    if texts is None:
+        bar = axes.figure.colorbar(image, ax=axes, pad=0.02, label=measure.kind)
+        if measure.kind == "chance":
+            style.chance_axis(bar.ax.yaxis, isinstance(image.norm, LogNorm), ticks=4)
 
 
 def _cells(
@@ -134,22 +157,28 @@ def _cells(
     """A measure on a grid of labels, as colours, and with `texts` as numbers too."""
     cells = grid.to_numpy()
     values = measure.known["value"].reindex(cells.ravel()).to_numpy(float).reshape(cells.shape)
+    is_unsure = grid.isin(list(measure.known.index[charts.is_unsure(measure.known)])).to_numpy()
     every = pd.concat([member.among(labels.unique())["value"] for member in panel.measures])
     norm, colors = Normalize(every.min(), every.max()), "GnBu"
     if len(panel.levels) == 1:
         (level,) = panel.levels
         norm, colors = CenteredNorm(level, max((every - level).abs().max(), 0.01)), "PuOr"
-        _boundary(axes, np.sign((values - level).round(9)))
+        _boundary(axes, np.where(is_unsure, np.nan, np.sign((values - level).round(9))))
     elif measure.kind == "chance" and charts.wants_log(every):
         floor = min(style.SMALLEST, every.max() / 1e6)
         norm = LogNorm(max(every[every > 0].min(), floor), every.max())
     values = values.clip(min=norm.vmin)
     axes.set_facecolor(MISSING)
     image = axes.imshow(values, colors, norm, aspect="auto", interpolation="nearest")
+    veil: style.Look = style.NO_INTERVAL | {"facecolor": (1, 1, 1, 1 - FADED), "zorder": 0.5}
+    if is_unsure.any():
+        squares = [Rectangle((x - 0.5, y - 0.5), 1, 1) for y, x in np.argwhere(is_unsure)]
+        axes.add_collection(PatchCollection(squares, **veil), autolim=False)
     if texts is not None:
         for y, x in np.argwhere(~np.isnan(values)):
             red, green, blue, _ = image.cmap(norm(values[y, x]))
-            ink = "black" if 0.3 * red + 0.59 * green + 0.11 * blue > 0.5 else "white"
+            is_light = is_unsure[y, x] or 0.3 * red + 0.59 * green + 0.11 * blue > 0.5
+            ink = "black" if is_light else "white"
             text = axes.text(x, y, texts[cells[y, x]], ha="center", va="center", color=ink, size=9)
             text.set_in_layout(False)
     return image
@@ -204,28 +233,31 @@ def ranking(chart: Tournament, pooling: str) -> Drawing:
     scores = chart.mean_scores
     every = pd.concat([score.known for score in scores.values()])
     best, words = every.head(MAX_RANKED), next(iter(scores.values())).words
+    best = best.reindex(columns=[*curves.DRAWN, "seat", "text"])
+    is_unsure = charts.is_unsure(best)
     labels = style.told_apart(list(best.index), 34)
     if duels.BOTH not in scores:
         labels = [f"{name} ({seat})" for name, seat in zip(labels, best["seat"], strict=True)]
 
     def draw(figure: Figure) -> None:
         axes, places = figure.subplots(), range(len(best))
-        axes.barh(places, best["value"], 0.65, color=style.PALETTE[5])
-        axes.plot(best["simulated"], places, "o", color=INK, markersize=4)
-        axes.hlines(places, best["low"], best["high"], INK)
+        curves.bars(axes, places, best, 0.65, style.BAR_COLOR)
+        style.with_intervals(axes, places, best, INK, size=4, sideways=True)
         axes.set_yticks(places, labels)
         axes.set(xlabel=words, ylabel="strategy", ylim=(len(best) - 0.5, -0.5))
         axes.secondary_yaxis("right").set_ticks(places, list(best["text"]))
         if chart.in_shares:
             style.chance_axis(axes.xaxis, log=False, ticks=4)
-        bars: style.Entries = {chart.basis: {"color": style.PALETTE[5], "linewidth": 8}}
-        style.key(figure, bars | style.simulated(pooling, with_intervals=not chart.is_solved))
+        bars: style.Entries = {chart.basis: {"color": style.BAR_COLOR, "linewidth": 8}}
+        style.key(figure, ({} if is_unsure.all() else bars) | style.points_key(best, pooling))
 
     note = f"The {words} is the average over a strategy's pairings."
     if duels.BOTH not in scores:
         note += " The two seats have different lists, and are ranked apart."
-    if not chart.is_solved:
-        note += " Where 95% intervals overlap or are missing, the order is not settled."
+    if not chart.is_solved and not is_unsure.all():
+        note += " Where 95% intervals overlap, the order is not settled."
+    if is_unsure.any():
+        note += " A hatched bar has no interval, so its place may be far off."
     return Drawing(
         "ranking",
         f"The strategies, ranked by their {chart.basis} {words}{given(chart.rules)}",

@@ -2,7 +2,6 @@
 
 import contextlib
 import itertools
-import re
 import textwrap
 import warnings
 from collections import defaultdict
@@ -20,6 +19,8 @@ from matplotlib.axis import Axis
 from matplotlib.figure import Figure, FigureBase
 from matplotlib.lines import Line2D
 
+from pipeline.analysis import charts
+from pipeline.reporting import scales
 from pipeline.support import files
 from pipeline.support.wording import counted, printable
 
@@ -27,6 +28,7 @@ from pipeline.support.wording import counted, printable
 PALETTE = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 MARKERS = "osD^PX*"
 BLUE, ORANGE, INK, PALE = PALETTE[0], PALETTE[1], "#222222", "#dddddd"
+BAR_COLOR = PALETTE[5]
 WIDTH = 7.5  # inches
 SMALLEST = 1e-20  # where a log scale of chances ends
 
@@ -41,7 +43,6 @@ _LOOK: dict[Any, Any] = {
     "axes.titlesize": 10.5,
     "axes.spines.top": False,
     "axes.spines.right": False,
-    "axes.formatter.useoffset": False,
     "legend.frameon": False,
     "text.parse_math": False,  # $x$ in a user's title is not mathematics
     "svg.fonttype": "none",
@@ -91,6 +92,8 @@ def drawn(drawing: Drawing, subject: str = "") -> Iterator[Figure]:
         )
         figure.suptitle(title, fontsize=11.5)
         drawing.draw(figure)
+        for axes in figure.axes:
+            scales.write_in_full(axes)
         yield figure
 
 
@@ -157,52 +160,87 @@ def chance_axis(axis: Axis, log: bool, ticks: int = 6) -> None:
     subs = (1, 2, 5) if log and ticks > 4 and high < 2000 * low else (1,)
     by_decade = ticker.LogLocator(subs=subs, numticks=ticks * len(subs))
     axis.set_major_locator(by_decade if log else linear)
-    axis.set_major_formatter(lambda chance, _: f"{short(100 * chance)}%")
+    axis.set_major_formatter(lambda chance, _: f"{scales.short(100 * chance)}%")
     axis.set_minor_locator(ticker.NullLocator())
 
 
 def log_numbers(axis: Axis) -> None:
     """Label a log axis of counts."""
-    axis.set_major_formatter(lambda count, _: short(count, 4))
+    axis.set_major_formatter(lambda count, _: scales.short(count, 4))
     axis.set_minor_formatter(ticker.NullFormatter())
 
 
-def short(number: float, digits: int = 6) -> str:
-    """A number with no needless character.
-
-    >>> short(2.5e-7), short(1e6), short(0.25)
-    ('2.5e-7', '1e6', '0.25')
-    """
-    return re.sub(r"e\+?(-?)0*", r"e\1", f"{number:.{digits}g}")
-
-
 def with_intervals(
-    axes: Axes, x: Any, rows: pd.DataFrame, log: bool, small: bool, color: str, marker: str = "o"
+    axes: Axes,
+    places: Any,
+    rows: pd.DataFrame,
+    color: Any,
+    marker: str = "o",
+    *,
+    size: float = 4.5,
+    log: bool = False,
+    sideways: bool = False,
 ) -> None:
-    """Plot simulated values. On a log scale a rate of zero is shown as its upper bound."""
-    x, value = np.asarray(x), rows["simulated"].to_numpy()
-    bound, size = (value == 0) & log, 2.8 if small else 4.5
-    many: dict[str, Any] = {"color": color, "rasterized": len(rows) > 1000}
-    axes.vlines(x[~bound], rows["low"][~bound], rows["high"][~bound], linewidth=1, **many)
-    axes.plot(x[~bound], value[~bound], marker, markersize=size, **many)
-    axes.plot(x[bound], rows["high"][bound], "v", markersize=size + 2, fillstyle="none", **many)
+    """Plot simulated values with their intervals. One that has none is hollow and faint.
+
+    On a `log` scale a rate of zero is shown as its upper bound.
+    """
+    places, value = np.asarray(places), rows["simulated"].to_numpy(float)
+    low, high = (rows[end].to_numpy(float) for end in ("low", "high"))
+    lacking = charts.lacks_interval(rows).to_numpy()
+    bound = (value == 0) & log & ~lacking
+    full = ~bound & ~lacking
+    shared: Look = {"color": color, "rasterized": len(rows) > 1000}
+    lines = axes.hlines if sideways else axes.vlines
+    lines(places[full], low[full], high[full], linewidth=1.5 if sideways else 1, **shared)
+    for chosen, values, look in (
+        (full, value, {"marker": marker, "markersize": size}),
+        (lacking, value, HOLLOW | {"marker": marker, "markersize": size + 1}),
+        (bound, high, {"marker": "v", "markersize": size + 2, "fillstyle": "none"}),
+    ):
+        if chosen.any():
+            x, y = (values, places) if sideways else (places, values)
+            axes.plot(x[chosen], y[chosen], linestyle="", **shared | look)
+
+
+def points_key(rows: pd.DataFrame, pooling: str = "") -> Entries:
+    """The legend's entries for the simulated values among some rows."""
+    lacking, words = charts.lacks_interval(rows), ", ".join(filter(None, ["simulated", pooling]))
+    entries = Entries()
+    if (rows["simulated"].notna() & ~lacking).any():
+        entries[f"{words}, 95% interval"] = POINT
+    if lacking.any():
+        entries[f"{words}, no interval"] = POINT | HOLLOW
+    return entries
+
+
+def points_caption(rows: pd.DataFrame) -> str:
+    """Sentences that say how to read the simulated values among some rows."""
+    lacking, said = charts.lacks_interval(rows), []
+    if (rows["simulated"].notna() & ~lacking).any():
+        which = "Filled points" if lacking.any() else "Points"
+        said.append(f"{which} are simulated, with 95% intervals that may be too short to see.")
+    if lacking.any():
+        said.append("Hollow points are simulated and have no interval, so they may be far off.")
+    return " ".join(said)
+
+
+def handles(entries: Entries) -> list[Line2D]:
+    """A line without points for each entry of a legend."""
+    plain: Look = {"color": INK}
+    return [Line2D([], [], label=label, **(plain | look)) for label, look in entries.items()]
 
 
 def key(figure: Figure, entries: Entries) -> None:
     """A legend under the figure."""
-    plain: dict[str, Any] = {"color": INK}
-    handles = [Line2D([], [], **(plain | look)) for look in entries.values()]
     widths = sorted((len(label) + 7 for label in entries), reverse=True)
     across = max(1, int((np.cumsum(widths) < 90).sum()))
-    figure.legend(handles, list(entries), loc="outside lower center", ncols=across)
+    figure.legend(handles(entries), list(entries), loc="outside lower center", ncols=across)
 
 
-def simulated(pooling: str, with_intervals: bool = True) -> Entries:
-    """The legend's entry for simulated points."""
-    words = ["simulated", pooling, "95% interval" if with_intervals else ""]
-    return {", ".join(filter(None, words)): {"marker": "o", "linestyle": "", "markersize": 4.5}}
-
-
+POINT: Look = {"marker": "o", "linestyle": "", "markersize": 4.5}
+HOLLOW: Look = {"markerfacecolor": "none", "alpha": 0.6}
+NO_INTERVAL: Look = {"facecolor": "white", "edgecolor": "#bbbbbb", "hatch": "///", "linewidth": 0.5}
 STANDARD: Look = {"marker": "o", "markersize": 12, "mfc": "none", "linestyle": "", "color": INK}
 STROKE: Look = {"marker": "|", "linestyle": "", "markersize": 12}
 LEVEL: Look = {"color": "#666666", "linewidth": 1, "linestyle": ":"}
