@@ -7,10 +7,11 @@ from dataclasses import replace
 
 import pandas as pd
 
-from pipeline.analysis import cells, conditions, quantiles, side_by_side, views
+from pipeline.analysis import cells, conditions, side_by_side, views
 from pipeline.analysis.cells import Cells
 from pipeline.analysis.study import Study, plain, rule_in, studies
 from pipeline.cli import process
+from pipeline.cli.bars import show_bars
 from pipeline.cli.options import Asked, Format, View
 from pipeline.cli.output import show_cells, show_data, show_rows
 from pipeline.cli.streams import say, show
@@ -18,7 +19,6 @@ from pipeline.comparison.verdicts import INCONSISTENT
 from pipeline.config.experiment import Config, Experiment
 from pipeline.description import Origin
 from pipeline.errors import InputError
-from pipeline.records import NEARLY_ONE
 from pipeline.store.columns import COMPARED
 from pipeline.store.frames import TESTED, Results
 from pipeline.support.wording import (
@@ -38,7 +38,6 @@ MAX_FLAGGED = 5
 _OF_ALL = (views.QUANTILES, views.TAILS, views.DIFFERENCES)  # are worked out for all games at once
 MAX_PLANNED = 50
 MAX_NOTES = 12
-MAX_BARS, BAR_WIDTH, FAR_TAIL = 36, 40, 1e-4
 
 
 def show_results(configs: Sequence[Results], asked: Asked, briefly: bool = False) -> None:
@@ -87,7 +86,7 @@ def _show_config(results: Results, asked: Asked, view: pd.DataFrame) -> None:
             continue
         if asked.as_bars and study.game.statistics:
             about, goes_lower = study.tables["statistics"].iloc[0], bool(study.game.heads)
-            _show_bars(about, study.tables["distributions"], goes_lower)
+            show_bars(about, study.tables["distributions"], goes_lower)
             continue
         is_picked = bool(asked.sort or asked.options.where)
         names = [asked.table] if asked.table else _usual_tables(study, is_sweep or is_picked, asked)
@@ -102,26 +101,6 @@ def show_readings(readings: Mapping[str, str]) -> None:
     """Say how each formula was read."""
     for sentence in as_read(readings):
         show(f"  {sentence}")
-
-
-def _show_bars(about: pd.Series, rows: pd.DataFrame, goes_lower: bool) -> None:
-    """An exact distribution with its mean. Many values are grouped, with a row for each tail."""
-    fraction = f" ({about['exact_fraction']})" if "/" in str(about["exact_fraction"]) else ""
-    show(f"  mean {figure(about['exact_mean'])}{fraction}, sd {figure(about['exact_sd'])}\n")
-    groups, chances = rows["value"], rows["exact"]
-    above = pd.Series(quantiles.from_each_up(chances.to_numpy()), rows.index)
-    above = above.clip(upper=NEARLY_ONE if goes_lower else 1)
-    if len(rows) > MAX_BARS + 2:
-        low, high = groups[(chances.cumsum() > FAR_TAIL) & (above > FAR_TAIL)].iloc[[0, -1]]
-        groups = (groups.clip(low - 1, high + 1) - low) // ((high - low) // MAX_BARS + 1)
-    lines, sums = [("total", "chance", "at least", "")], chances.groupby(groups).sum()
-    for group, values in rows["value"].groupby(groups):
-        span = "..".join(map(str, values.iloc[[0, -1]].unique()))
-        if rows["or_more"][values.index[-1]]:
-            span = f"{values.iloc[0]} or more"
-        bar = "#" * round(BAR_WIDTH * sums[group] / sums.max())
-        lines.append((span, percent(sums[group]), percent(above[values.index[0]]), bar))
-    show_rows(lines, [True, True, True, False], indent="  ")
 
 
 def _show_view(study: Study, rows: pd.DataFrame, may_pivot: bool) -> None:
