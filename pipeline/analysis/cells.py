@@ -14,7 +14,7 @@ from pipeline.comparison.tables import are_chances
 from pipeline.comparison.verdicts import CONSISTENT, INCONSISTENT, UNINFORMATIVE, UNSOLVED
 from pipeline.description import Description
 from pipeline.store.columns import RUN
-from pipeline.support.reals import written
+from pipeline.support.reals import written, written_alike
 from pipeline.support.wording import (
     amount,
     counted,
@@ -153,7 +153,9 @@ def _simulated_means(frame: pd.DataFrame, show: Show) -> list[Cells]:
     errors = column(error.to_frame("std error"), "std error", significant)
     if "ci_low" in frame and (frame["verdict"] == UNSOLVED).any():
         return _with_interval(frame, "mean", show, "simulated") + errors
-    return _rounded(frame["mean"], Z_95 * error, show, "simulated") + errors
+    # Trials that have missed a jackpot vary less, and their mean keeps the digits that they give.
+    least = error.clip(upper=numbers["std_error"].where(numbers["std_error"] > 0))
+    return _rounded(frame["mean"], Z_95 * least, show, "simulated") + errors
 
 
 def _rounded(values: pd.Series, margin: pd.Series, show: Show, heading: str) -> list[Cells]:
@@ -190,9 +192,12 @@ def is_binned(frame: pd.DataFrame) -> bool:
 def _values(frame: pd.DataFrame) -> Cells:
     values = frame["value"]
     tops = frame["value_to"].astype(float).fillna(values) if is_binned(frame) else values
+    lows = values.groupby(frame.get("statistic", lambda _: 0), observed=True).transform(
+        written_alike
+    )
     texts = [
-        f"{written(value)} or more" if pooled else _span(value, top)
-        for value, top, pooled in zip(values, tops, frame["or_more"], strict=True)
+        f"{low} or more" if pooled else _span(value, top) if top > value else low
+        for low, value, top, pooled in zip(lows, values, tops, frame["or_more"], strict=True)
     ]
     return Cells("values (binned)" if is_binned(frame) else "value", texts, True)
 
@@ -294,10 +299,11 @@ def _points(difference: float) -> str:
 
 
 def _of_view(study: Study, rows: pd.DataFrame, show: Show) -> list[Cells]:
-    top = rows.get("value_to")
     cells = keys(rows, ["rank", "strategy", "statistic", "measure", "level"])
     cells += (
-        column(rows, "value", written) if top is None else [_values(rows.assign(or_more=False))]
+        [_values(rows.assign(or_more=False))]
+        if "value" in rows and "level" not in rows
+        else column(rows, "value", written)
     )
     if "ci_low" not in rows:
         cells += column(rows, "difference", show)

@@ -51,7 +51,8 @@ class Measure:
     @functools.cached_property
     def known(self) -> pd.DataFrame:
         """Its rows by label, with the best known `value`, its `margin`, and its `text`."""
-        rows = margins.with_texts(self.rows, self.show)
+        is_plain_mean = self.kind == "mean" and not self.is_difference  # which may need more digits
+        rows = margins.with_texts(self.rows, figure if is_plain_mean else self.show)
         return rows.dropna(subset="value").set_index("experiment")
 
     def among(self, labels: pd.Index) -> pd.DataFrame:

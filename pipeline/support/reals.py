@@ -16,6 +16,7 @@ DIGITS = 12
 FLOAT_ERROR = 1e-14  # what a few operations on floats may lose, as a share of their size
 LEAST_SIZE = 1e-30  # of a statistic's largest value, so that a float holds its higher moments
 MOST_PARTS = 1000  # into which `spacing` tries to cut the least gap between values
+MOST_LINED_UP = 4  # decimal places, up to which a column's values all get equally many
 FINEST = 1e-9  # the spacing of values that have none, as a share of their range
 
 Values = NDArray[Any]  # of 64-bit integers if all are whole, and otherwise of floats
@@ -73,6 +74,20 @@ def written(value: float, grouping: str = "") -> str:
     ('3', '0.3', '1,234.5')
     """
     return format(int(value), grouping) if value % 1 == 0 else f"{value:{grouping}.{DIGITS}g}"
+
+
+def written_alike(values: Iterable[float]) -> list[str]:
+    """The values of a column. Thousands are grouped, and amounts such as cents are lined up.
+
+    >>> written_alike([-22, 4.9, 4992.55]), written_alike([1, 2 / 3])
+    (['-22.00', '4.90', '4,992.55'], ['1', '0.666666666667'])
+    """
+    texts = [written(value, ",") for value in values]
+    parts = [text.partition(".") for text in texts]
+    places = max((len(decimals) for _, _, decimals in parts), default=0)
+    if not 0 < places <= MOST_LINED_UP or any("e" in text for text in texts):
+        return texts
+    return [f"{whole}.{decimals:0<{places}}" for whole, _, decimals in parts]
 
 
 def fraction(value: float) -> Fraction | None:
