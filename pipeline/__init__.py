@@ -6,7 +6,7 @@ from pipeline.version import __version__ as __version__
 
 TYPE_CHECKING = False  # importing `typing` would delay the command's hold on Ctrl-C
 if TYPE_CHECKING:
-    from pipeline.api import check, exact, load, report, run, simulate, tune
+    from pipeline.api import check, exact, load, plot, report, run, simulate, tune
     from pipeline.dice.die import Die
     from pipeline.errors import InputError, PipelineWarning
     from pipeline.rules.interface import End, Play, Rules, strategy
@@ -21,6 +21,7 @@ __all__ = [
     "check",
     "exact",
     "load",
+    "plot",
     "report",
     "run",
     "simulate",

@@ -1,6 +1,6 @@
 """The Python entry points. They print nothing, and raise `InputError` for bad input.
 
-All but `report` return a DataFrame.
+All but `plot` and `report` return a DataFrame.
 
 Keywords mean what they mean in a config: a list, a `range` or text such as "2..6" is a sweep. In
 place of the game's name, a row's whole `experiment` label will do; so will a .py file, a function,
@@ -11,10 +11,11 @@ or a subclass of `Rules`. `where={"dice": 5}` narrows any table; `levels`, `base
 import os
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from pipeline.analysis import conditions, view_options, views
+from pipeline.analysis import conditions, returned, view_options, views
 from pipeline.analysis.view_options import ViewOptions
 from pipeline.checking import checks
 from pipeline.config import arguments
@@ -28,7 +29,10 @@ from pipeline.store.frames import TESTED, Results
 from pipeline.support.files import as_path
 from pipeline.support.limits import MAX_WORKERS
 from pipeline.support.notation import word
-from pipeline.workflow import audit, best_play, result_tables
+from pipeline.workflow import audit, best_play, own_columns, result_tables
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 Place = str | os.PathLike[str]
 GameName = Place | type[Rules] | Callable[..., object]
@@ -55,7 +59,8 @@ def exact(game: GameName, *, table: str | None = None, **keys: object) -> pd.Dat
         results, name = best_play.solved(config, given, table, options)
         return _narrowed(results.tables[name], options)
     wanted += ["distributions"] if options.plot else []
-    return _table([result_tables.exact(config, wanted, where=options.where)], table, options)
+    results = result_tables.exact(config, wanted, where=options.where)
+    return own_columns.without_others(_table([results], table, options), results, table)
 
 
 def simulate(game: GameName, *, table: str | None = None, **keys: object) -> pd.DataFrame:
@@ -76,9 +81,13 @@ def simulate(game: GameName, *, table: str | None = None, **keys: object) -> pd.
     config, options = _read(arguments.from_python(game, keys), keys, table, also=["workers"])
     workers = _workers_in(keys, config)
     if table in single_trials.TABLES:
-        return _narrowed(single_trials.rows(config, table, workers=workers), options)
+        rows = single_trials.rows(config, table, workers=workers)
+        return _narrowed(
+            own_columns.of_config(rows, config) if table == "trials" else rows, options
+        )
     wanted += ["distributions"] if options.plot else []
-    return _table([runs.simulate(config, wanted, runs.Options(workers))], table, options)
+    results = runs.simulate(config, wanted, runs.Options(workers))
+    return own_columns.without_others(_table([results], table, options), results, table)
 
 
 def check(game: GameName = "", *, table: str = "rates", **keys: object) -> pd.DataFrame:
@@ -166,7 +175,10 @@ def load(
     if table in views.NAMES:
         needed = [*TESTED, *(name for name in wanted if name in columns.TABLES)]
         return _table(reader.read(as_path(results), needed), table, options)
-    return _narrowed(reader.load(as_path(results), table, registry.described()), options)
+    rows = reader.load(as_path(results), table, registry.described())
+    if table == "trials":
+        rows = own_columns.of_folder(rows, as_path(results))
+    return _narrowed(rows, options)
 
 
 def report(results: Place = "results") -> Path:
@@ -180,6 +192,20 @@ def report(results: Place = "results") -> Path:
     from pipeline.reporting import page  # late, as matplotlib takes a second to load
 
     return page.write(as_path(results), completed=audit.with_readings).path
+
+
+def plot(table: pd.DataFrame, kind: str | None = None, ax: "Axes | None" = None) -> "Axes":
+    """Draw a table, or some of its rows, and return matplotlib's Axes: `ax`, or else new ones.
+
+    Without a `kind`, the table gets its usual figure. The kinds are "bars", and for a distribution
+    also "at_least" and "cumulative".
+
+    >>> plot(exact("yahtzee", rolls=range(1, 11))).get_xlabel()
+    'rolls'
+    """
+    from pipeline.reporting import one_table  # late, as matplotlib takes a second to load
+
+    return one_table.plot(table, kind, ax, registry.described())
 
 
 def _read(
@@ -201,7 +227,10 @@ def _table(configs: Sequence[Results], table: str | None, options: ViewOptions) 
         from pipeline.reporting import page
 
         page.plot(configs[0], options.plot)
-    return views.table(configs, table or views.usual(configs), options)
+    rows = views.table(configs, table or views.usual(configs), options)
+    if table == views.SUMMARY:  # whose measures are columns, like its parameters
+        rows.attrs[returned.PARAMETERS] = [n for results in configs for n in results.parameters]
+    return rows
 
 
 def _wanted(table: str | None, known: Sequence[str]) -> list[str]:

@@ -9,7 +9,7 @@ from tests.helpers import cli, python
 def test_the_public_names():
     assert " ".join(pipeline.__all__) == (
         "Die End InputError PipelineWarning Play Rules "
-        "check exact load report run simulate strategy tune"
+        "check exact load plot report run simulate strategy tune"
     )
     assert all(getattr(pipeline, name).__doc__ for name in pipeline.__all__)
 
