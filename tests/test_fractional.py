@@ -214,7 +214,7 @@ def test_a_folder_is_widened_when_a_fractional_statistic_arrives():
         1.5,
     ]
     shown = cli("compare", "--table", "distributions").stdout
-    assert " 999999999999999 " in shown and " 1.5 " in shown and " -1 " in shown
+    assert " 999,999,999,999,999 " in shown and " 1.5 " in shown and " -1.0 " in shown
 
 
 def test_a_claimed_mean_is_tested_by_the_exact_distribution():
