@@ -83,7 +83,7 @@ def simulate(game: GameName, *, table: str | None = None, **keys: object) -> pd.
     if table in single_trials.TABLES:
         rows = single_trials.rows(config, table, workers=workers)
         return _narrowed(
-            own_columns.of_config(rows, config) if table == "trials" else rows, options
+            own_columns.with_swept(rows, config) if table == "trials" else rows, options
         )
     wanted += ["distributions"] if options.plot else []
     results = runs.simulate(config, wanted, runs.Options(workers))
@@ -175,10 +175,7 @@ def load(
     if table in views.NAMES:
         needed = [*TESTED, *(name for name in wanted if name in columns.TABLES)]
         return _table(reader.read(as_path(results), needed), table, options)
-    rows = reader.load(as_path(results), table, registry.described())
-    if table == "trials":
-        rows = own_columns.of_folder(rows, as_path(results))
-    return _narrowed(rows, options)
+    return _narrowed(reader.load(as_path(results), table, registry.described()), options)
 
 
 def report(results: Place = "results") -> Path:

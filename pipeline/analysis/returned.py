@@ -85,6 +85,9 @@ def keys(table: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
     if several_games and "experiment" in table:
         in_labels = parameters(table)
         names = ["experiment", *(name for name in names if name not in in_labels)]
+    elif several_games:  # whose names say enough of the parameters that none of them sweeps
+        by_game = table.groupby("game")
+        names = ["game", *(n for n in names if n in table and by_game[n].nunique().max() > 1)]
     found = [name for name in names if name in table and table[name].nunique(dropna=False) > 1]
 
     def distinct(columns: list[str]) -> int:

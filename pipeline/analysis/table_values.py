@@ -101,7 +101,8 @@ def outcomes_of_trials(table: pd.DataFrame) -> Values:
 def summary(table: pd.DataFrame) -> Values:
     """The chances of a summary; or if it has none, its means. It holds no interval of a mean."""
     keys = returned.parameters_of_summary(table)
-    columns = [n for n in table.select_dtypes("floating") if n not in (*keys, *KEY)]
+    filled = table.select_dtypes("floating").dropna(axis="columns", how="all")
+    columns = [name for name in filled if name not in (*keys, *KEY)]
     every = list(dict.fromkeys(str(name).removeprefix(SIMULATED) for name in columns))
     if not every:
         raise InputError("plot: this table has no column of results; keep one, such as exact")
@@ -135,7 +136,7 @@ def differences(table: pd.DataFrame) -> Values:
     measures = table.get("measure", pd.Series("mean_", table.index)).astype(str)
     is_chance = ~measures.str.startswith("mean_")
     shown = table[is_chance] if is_chance.any() else table
-    is_played = "ci_low" in table or "exact" not in table
+    is_played = "ci_low" in table or not table["difference"].equals(table.get("exact"))
     rows = numbers(shown, exact="exact", simulated="difference" if is_played else "", **_ENDS)
     kind: Kind = "chance" if is_chance.any() else "mean"
     found = _values(shown, parameters(table), "measure", kind, rows, "difference")
@@ -155,7 +156,7 @@ def tune(table: pd.DataFrame) -> Values:
 
 def ranking(table: pd.DataFrame) -> Values:
     """Each strategy's score, in the order of the rows."""
-    after_rank = list(table.loc[:, "rank":])
+    after_rank = list(table.loc[:, "rank":].dropna(axis="columns", how="all"))
     score = next((n for n in ("share", "lead", "worth") if {n, SIMULATED + n} & {*after_rank}), "")
     rows = numbers(table, exact=score, simulated=SIMULATED + score, **_ENDS)
     keys = ["strategy", *(n for n in table.loc[:, :"rank"] if n not in ("rank", "strategy", *KEY))]

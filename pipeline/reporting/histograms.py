@@ -48,7 +48,7 @@ def several(
         notes += [f"{name}: {note}" if len(every) > 1 else note for note in _left_out(chart)]
     log = is_uneven and _scale_shares(axes, np.concatenate(heights), is_uneven)
     if not is_uneven:
-        axes.set_ylim(bottom=0)
+        scales.from_zero(axes)
         axes.locator_params(axis="x", integer=all(chart.is_whole for chart in every.values()))
     axes.set_ylabel("probability density" if is_density else "chance")
     if not is_density:
@@ -132,7 +132,7 @@ def _scale_shares(axes: Axes, shares: Any, is_uneven: bool) -> bool:
     if is_rare or (charts.wants_log(shares) and shares.max() > (0.3 if is_uneven else 0.7)):
         axes.set(yscale="log", ylim=(max(shares[shares > 0].min(), 1e-9) / 3, 1.5))
         return True
-    axes.set_ylim(bottom=0, auto=None)
+    scales.from_zero(axes)
     return False
 
 
@@ -187,7 +187,7 @@ def tails(
     if log := is_uneven and at_least:
         axes.set(yscale="log", ylim=(max(chances[chances > 0].min(), 1e-9) / 3, 1.5))
     else:
-        axes.set_ylim(bottom=0)
+        scales.from_zero(axes)
     style.chance_axis(axes.yaxis, log)
     if is_uneven:
         scales.by_magnitude(axes, rows["value"], sideways=True)

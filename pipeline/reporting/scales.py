@@ -39,6 +39,14 @@ def slant(axes: Axes) -> None:
         label.set(rotation=45, horizontalalignment="right", rotation_mode="anchor")
 
 
+def from_zero(axes: Axes) -> None:
+    """Start the vertical axis at 0. No limit is fixed, so a log scale can still be chosen."""
+    axes.update_datalim([(0, 0)], updatex=False)
+    for artist in (*axes.lines, *axes.collections):
+        artist.sticky_edges.y.append(0)
+    axes.autoscale(axis="y")
+
+
 def by_magnitude(axes: Axes, values: Any, sideways: bool) -> None:
     """Give values of either sign a scale that is logarithmic, but for a stretch around 0."""
     sizes = np.abs(np.asarray(values, float))
@@ -50,6 +58,8 @@ def by_magnitude(axes: Axes, values: Any, sideways: bool) -> None:
     axis.set_major_formatter(lambda n, _: f"{n:,.0f}" if 1 <= abs(n) < 1e7 else short(n))
     axis.set_minor_locator(ticker.NullLocator())
     axes.autoscale(axis="x" if sideways else "y")
+    if sideways and sizes.max() >= 10_000:
+        slant(axes)
 
 
 def short(number: float, digits: int = 6) -> str:

@@ -193,11 +193,12 @@ def with_intervals(
     shared: Look = {"color": color, "rasterized": len(rows) > 1000}
     lines = axes.hlines if sideways else axes.vlines
     lines(places[full], low[full], high[full], linewidth=1.5 if sideways else 1, **shared)
-    for chosen, values, look in (
+    kinds: list[tuple[Any, Any, Look]] = [
         (full, value, {"marker": marker, "markersize": size}),
         (lacking, value, HOLLOW | {"marker": marker, "markersize": size + 1}),
         (bound, high, {"marker": "v", "markersize": size + 2, "fillstyle": "none"}),
-    ):
+    ]
+    for chosen, values, look in kinds:
         if chosen.any():
             x, y = (values, places) if sideways else (places, values)
             axes.plot(x[chosen], y[chosen], linestyle="", **shared | look)

@@ -172,6 +172,14 @@ def test_a_jackpot_and_the_other_prizes_can_both_be_read():
     assert plot(pipeline.exact("(d100==1)*n", n=[50, 90, 10**6])).get_yscale() == "symlog"
 
 
+@pytest.mark.parametrize("kind", [None, "bars", "at_least"])
+def test_the_user_can_choose_a_log_scale(kind):
+    axes = plot(pipeline.exact("3d6,2d8", table="distributions"), kind)
+    assert axes.get_ylim()[0] == 0
+    axes.set_yscale("log")
+    assert 1 / 2160 < axes.get_ylim()[0] < 1 / 216
+
+
 def test_a_users_text_is_no_mathematics():
     rows = pipeline.exact("(n)d6", n=[1, 2])
     for table in (rows[:1], rows, rows.assign(n=1)):
