@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from pipeline.analysis import duels, margins, views
+from pipeline.analysis import duels, margins, seats, views
 from pipeline.analysis.study import Study, plain, rule_in
 from pipeline.comparison.binomial import Z_95
 from pipeline.comparison.tables import are_chances
@@ -74,8 +74,8 @@ def keys(frame: pd.DataFrame, names: Sequence[str]) -> list[Cells]:
 
 def keys_in(study: Study, frame: pd.DataFrame) -> list[Cells]:
     """The key columns for rows of a study. Different strategies with one name are told apart."""
-    seats = {s: study.variants[s].reindex(frame["experiment"]).to_numpy() for s in study.game.seats}
-    return keys(frame.assign(**seats), varying(study))
+    named = {s: study.variants[s].reindex(frame["experiment"]).to_numpy() for s in study.game.seats}
+    return keys(frame.assign(**named), varying(study))
 
 
 def measures(frame: pd.DataFrame, games: Mapping[str, Description] = {}) -> list[Cells]:
@@ -209,10 +209,10 @@ def summary(study: Study, rows: pd.DataFrame) -> list[Cells]:
     also shown as simulated.
     """
     names, cells = views.column_names(study), list[Cells]()
-    for measure in (*study.by_run, duels.edge(study, by_run=True)):
+    for measure in (*study.by_run, *seats.of_seats(study, by_run=True)):
         lined_up = rows[study.key].merge(measure.rows, how="left", on=study.key)
         values = margins.with_texts(lined_up, measure.show)
-        heading = measure.words if measure.is_truth else names.get(measure, names["edge"])
+        heading = measure.words if measure.is_truth else names.get(measure) or names[measure.name]
         cells += known(heading, values)
         if measure is study.by_run[0] and study.is_played and study.unsolved.empty:
             cells += _rounded(values["simulated"], margins.of(values), measure.show, "(simulated)")
@@ -266,7 +266,7 @@ def ranking(study: Study, rows: pd.DataFrame) -> list[Cells]:
     scores = rows.reindex(columns=list(names)).rename(columns=names)
     scores["exact"] = scores["exact"].mask(scores["low"].notna())  # it is ranked by simulation
     rules = [f"parameter_{n}" if f"parameter_{n}" in rows else n for n in study.swept_rules]
-    seat = ["seat"] if (rows["seat"] != duels.BOTH).any() else []
+    seat = ["seat"] if (~rows["seat"].isin([duels.BOTH, seats.ALL])).any() else []
     cells = keys(rows, [*rules, *seat, "rank", "strategy"])
     cells += known(score, margins.with_texts(scores, show))
     if "ci_low" in rows:

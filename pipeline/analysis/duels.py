@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -33,22 +33,21 @@ class Tournament:
         return 0.5 if self.in_shares else 0.0
 
     @property
+    def labels(self) -> pd.Index:
+        """Its variants."""
+        return self.pairings.index
+
+    @property
     def score(self) -> Measure:
         """The first seat's score in each pairing."""
-        return self._measure(self.pairings.rename_axis("experiment").reset_index(), "player 1's")
+        rows = self.pairings.rename_axis("experiment").reset_index()
+        return _score(rows, "player 1's", self.in_shares)
 
     @property
     def mean_scores(self) -> dict[str, Measure]:
         """Each seat's part of the ranking, as a measure with strategies in the place of labels."""
-        rows = self.ranking().rename(columns={"strategy": "experiment"})
-        unused = ["low", "high"] if self.is_solved else ["exact"]
-        rows = rows.assign(**dict.fromkeys(unused, np.nan))
-        return {seat: self._measure(part, "mean") for seat, part in rows.groupby("seat")}
-
-    def _measure(self, rows: pd.DataFrame, whose: str) -> Measure:
-        if self.in_shares:
-            return Measure("chance", "share", rows, f"{whose} share of the games")
-        return Measure("mean", "lead", rows, f"{whose} lead")
+        parts = self.ranking().groupby("seat")
+        return {seat: mean_score(part, self.in_shares) for seat, part in parts}
 
     @property
     def is_solved(self) -> bool:
@@ -77,22 +76,42 @@ class Tournament:
         ]
         by_name = pd.concat(sides).groupby(["seat", "strategy"], sort=False)
         rows = by_name.mean().assign(pairings=by_name.size())
-        if not self.is_solved:
-            rows["exact"] = rows["exact"].where(by_name["exact"].count() == rows["pairings"])
-            # Pairings are independent, so their margins add up in squares. A strategy that meets
-            # itself scores for both seats, and so that error cancels.
-            squares = (margins.of(self.pairings) ** 2).fillna(np.inf)
-            squares = squares.mask((first == second) & is_round_robin, 0.0)
-            total = np.bincount(by_name.ngroup(), np.tile(squares, 2))
-            margin = np.sqrt(np.where(np.isinf(total), np.nan, total)) / rows["pairings"]
-            low, high = rows["simulated"] - margin, rows["simulated"] + margin
-            if self.in_shares:
-                low, high = low.clip(lower=0), high.clip(upper=1)
-            rows = _with_open_ranks(rows.assign(low=low, high=high))
-        rows = rows.reset_index()
-        score = rows[self.basis].round(9).groupby(rows["seat"])
-        rows = rows.assign(rank=score.rank(method="min", ascending=False).astype(int))
-        return rows.sort_values(["seat", "rank"], kind="stable", ignore_index=True)
+        if self.is_solved:
+            return ranked(rows, None, self.in_shares)
+        rows["exact"] = rows["exact"].where(by_name["exact"].count() == rows["pairings"])
+        # Pairings are independent, so their margins add up in squares. A strategy that meets
+        # itself scores for both seats, and so that error cancels.
+        squares = (margins.of(self.pairings) ** 2).fillna(np.inf)
+        squares = squares.mask((first == second) & is_round_robin, 0.0)
+        total = np.bincount(by_name.ngroup(), np.tile(squares, 2))
+        margin = np.sqrt(np.where(np.isinf(total), np.nan, total)) / rows["pairings"]
+        return ranked(rows, margin, self.in_shares)
+
+
+def ranked(rows: pd.DataFrame, margin: Any, in_shares: bool) -> pd.DataFrame:
+    """Scores by seat and strategy, in order. With a margin, they go by the simulated score."""
+    if margin is not None:
+        low, high = rows["simulated"] - margin, rows["simulated"] + margin
+        if in_shares:
+            low, high = low.clip(lower=0), high.clip(upper=1)
+        rows = _with_open_ranks(rows.assign(low=low, high=high))
+    rows = rows.reset_index()
+    score = rows["exact" if margin is None else "simulated"].round(9).groupby(rows["seat"])
+    rows = rows.assign(rank=score.rank(method="min", ascending=False).astype(int))
+    return rows.sort_values(["seat", "rank"], kind="stable", ignore_index=True)
+
+
+def mean_score(ranking: pd.DataFrame, in_shares: bool) -> Measure:
+    """Rows of a ranking, as a measure with strategies in the place of labels."""
+    unused = ["exact"] if "low" in ranking else ["low", "high"]
+    rows = ranking.rename(columns={"strategy": "experiment"})
+    return _score(rows.assign(**dict.fromkeys(unused, np.nan)), "mean", in_shares)
+
+
+def _score(rows: pd.DataFrame, whose: str, in_shares: bool) -> Measure:
+    if in_shares:
+        return Measure("chance", "share", rows, f"{whose} share of the games")
+    return Measure("mean", "lead", rows, f"{whose} lead")
 
 
 def _with_open_ranks(rows: pd.DataFrame) -> pd.DataFrame:

@@ -17,7 +17,7 @@ from pipeline.description import Description, ParameterColumn
 from pipeline.store.columns import RUN, SHARED_NAMES
 from pipeline.store.frames import TESTED, Results
 
-_SEAT_WINS = re.compile(r"(player|seat)_?\d+_wins")
+_SEAT_WINS = re.compile(r"(?:player|seat)_?(\d+)_wins")
 
 
 @dataclass(frozen=True, eq=False)
@@ -168,7 +168,8 @@ class Study:
 
         Where no goals are stored, outcomes with names such as player1_wins stand for them.
         """
-        wins = [m for m in self.measures if m.is_outcome and _SEAT_WINS.fullmatch(m.name)]
+        wins = [m for m in self.measures if m.is_outcome and seat_named_by(m.name) is not None]
+        wins.sort(key=lambda measure: seat_named_by(measure.name) or 0)
         found = {}
         for label in self.variants.index:
             goals = self.goals_of(label)
@@ -177,6 +178,11 @@ class Study:
             if len(set(measures)) == len(measures) > 1 and len({m.kind for m in measures}) == 1:
                 found[label] = measures
         return found
+
+    def seat_of(self, label: str, rival: Measure) -> int:
+        """The number of the seat that plays for one of a variant's `rivals`."""
+        named = None if self.goals_of(label) else seat_named_by(rival.name)
+        return self.rivals[label].index(rival) + 1 if named is None else named
 
     @property
     def lone_goal(self) -> str:
@@ -211,6 +217,12 @@ def studies(results: Results) -> list[Study]:
         tables = {t: rows[rows["experiment"].isin(labels)] for t, rows in results.tables.items()}
         found.append(Study(game, runs.drop(columns=list(others)), tables))
     return found
+
+
+def seat_named_by(outcome: str) -> int | None:
+    """The seat that an outcome such as player2_wins is about."""
+    found = _SEAT_WINS.fullmatch(outcome)
+    return int(found[1]) if found else None
 
 
 def rule_in(label: str, seat: str) -> str | None:

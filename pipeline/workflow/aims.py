@@ -1,74 +1,38 @@
 """What a search aims for, and how near a variant comes to it."""
 
-import math
-import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from pipeline.analysis import seats
+from pipeline.analysis.aim import EDGE, SEAT_GAP, Aim, read
+from pipeline.analysis.study import seat_named_by
 from pipeline.comparison import binomial, estimates
 from pipeline.comparison.estimates import Estimate
 from pipeline.description import Goal
-from pipeline.errors import InputError, naming, quote, unknown
+from pipeline.errors import InputError, unknown
 from pipeline.records import Tally
-from pipeline.support import notation
 from pipeline.workflow.solver import Solved
 
-EDGE = "edge"
+__all__ = ["Aim", "Variant", "estimated", "may_come_up", "read", "variants"]
+
 MEAN = "mean_"  # before a statistic's name, as in a summary
-_FORMS = "write 'max NAME', 'min NAME' or 'NAME near NUMBER', with the quotes"
-
-
-@dataclass(frozen=True)
-class Aim:
-    """A chance, a mean or the edge, which should be high, low, or near a number."""
-
-    name: str
-    sign: int = 0  # 1 for high, -1 for low
-    near: float | None = None
-
-    def merit(self, value: float) -> float:
-        """How good a value is: the higher the better."""
-        return self.sign * value if self.near is None else -abs(value - self.near)
-
-    def merits(self, estimate: Estimate) -> tuple[float, float]:
-        """The least and the greatest merit that an interval leaves open."""
-        if math.isnan(estimate.low):
-            return -math.inf, math.inf
-        least, greatest = sorted(map(self.merit, (estimate.low, estimate.high)))
-        is_within = self.near is not None and estimate.low <= self.near <= estimate.high
-        return least, 0.0 if is_within else greatest
-
-
-def read(text: object) -> Aim:
-    """The aim that a user has written.
-
-    >>> read("max prize"), read("win near 50%")
-    (Aim(name='prize', sign=1, near=None), Aim(name='win', sign=0, near=0.5))
-    """
-    words = " ".join(text.split()) if isinstance(text, str) else ""
-    if not (goal := Goal.parse(words)).is_outcome:
-        return Aim(goal.name, goal.sign)
-    if found := re.fullmatch(r"(.+) near (.+)", words, re.IGNORECASE):
-        with naming(f"the aim {quote(words)}"):
-            number, *others = notation.decimals(found[2])
-            if others:
-                raise InputError("give one number, such as 0.5 or 50%")
-        return Aim(found[1], near=number)
-    raise InputError(f"{quote(str(text))} is not an aim; {_FORMS}")
 
 
 @dataclass(frozen=True, eq=False)
 class Variant:
-    """One point of a sweep, with the terms whose sum the aim is about."""
+    """One point of a sweep, with the terms whose sum or gap the aim is about."""
 
     solved: Solved
     terms: Sequence[Goal]  # chances and means, each with its sign
+    is_gap: bool = False  # whether it is the largest term less the smallest, and not their sum
 
     def value(self, tally: Tally) -> float:
-        """The sum: exact if the variant is solved, and otherwise that of these trials."""
-        return sum(term.sign * self._value(term, tally) for term in self.terms)
+        """Its value: exact if the variant is solved, and otherwise that of these trials."""
+        values = [term.sign * self.value_of(term, tally) for term in self.terms]
+        return seats.spread(values) if self.is_gap else sum(values)
 
-    def _value(self, term: Goal, tally: Tally) -> float:
+    def value_of(self, term: Goal, tally: Tally) -> float:
+        """The chance or the mean that one term is about."""
         exact, laws = self.solved.exact, self.solved.laws
         if term.is_outcome:
             at = self.solved.setup.outcomes.index(term.name)
@@ -97,11 +61,15 @@ def estimated(tallies: Mapping[Variant, Tally], is_truth: bool = False) -> Itera
         ends[variant, term] = estimate[1:]
     for variant, tally in tallies.items():
         value = variant.value(tally)
-        if variant.solved.exact is None:
-            signed = [sorted(t.sign * end for end in ends[variant, t]) for t in variant.terms]
-            yield Estimate(value, *map(sum, zip(*signed, strict=True)))
-        else:
+        if variant.solved.exact is not None:
             yield Estimate(value, value, value)
+            continue
+        signed = [sorted(t.sign * end for end in ends[variant, t]) for t in variant.terms]
+        if variant.is_gap:
+            values = (term.sign * variant.value_of(term, tally) for term in variant.terms)
+            yield seats.gap_between([Estimate(v, *e) for v, e in zip(values, signed, strict=True)])
+        else:
+            yield Estimate(value, *map(sum, zip(*signed, strict=True)))
 
 
 def variants(aim: Aim, sweep: Sequence[Solved], seen: Collection[str] = ()) -> list[Variant]:
@@ -117,9 +85,12 @@ def variants(aim: Aim, sweep: Sequence[Solved], seen: Collection[str] = ()) -> l
     terms |= {name: Goal(name, True) for name in outcomes}
     if aim.name == EDGE and EDGE not in terms:
         return [Variant(solved, _edge(solved)) for solved in sweep]
+    if aim.name == SEAT_GAP and SEAT_GAP not in terms:
+        return [Variant(solved, _gap(solved), is_gap=True) for solved in sweep]
     if aim.name not in terms:
         edge = [EDGE] if all(map(_has_rivals, sweep)) else []
-        raise unknown("outcome or statistic", aim.name, [*outcomes, *statistics, *edge])
+        gap = [SEAT_GAP] if all(map(_seats, sweep)) else []
+        raise unknown("outcome or statistic", aim.name, [*outcomes, *statistics, *edge, *gap])
     if terms[aim.name].is_outcome:
         _check_chance(aim, sweep)
     return [Variant(solved, [terms[aim.name]]) for solved in sweep]
@@ -146,6 +117,25 @@ def _check_chance(aim: Aim, sweep: Sequence[Solved]) -> None:
 
 def _has_rivals(solved: Solved) -> bool:
     return len(solved.setup.goals) == len(set(solved.setup.goals)) == 2
+
+
+def _seats(solved: Solved) -> list[Goal]:
+    """What each seat plays for, if they are rivals. Outcomes such as player1_wins will do."""
+    outcomes = solved.setup.outcomes
+    named = solved.setup.goals or [name for name in outcomes if seat_named_by(name) is not None]
+    goals = [Goal.parse(goal, outcomes) for goal in named]
+    is_alike = len({goal.is_outcome for goal in goals}) == 1
+    return goals if is_alike and len({goal.name for goal in goals}) == len(goals) > 1 else []
+
+
+def _gap(solved: Solved) -> list[Goal]:
+    if not (goals := _seats(solved)):
+        raise InputError(
+            f"{solved.experiment.label} has no {SEAT_GAP}, which needs several seats that each "
+            "have their own goal, or outcomes such as player1_wins; aim for an outcome or a "
+            "statistic"
+        )
+    return goals
 
 
 def _edge(solved: Solved) -> list[Goal]:
