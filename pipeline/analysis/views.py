@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 import numpy as np
 import pandas as pd
 
-from pipeline.analysis import conditions, duels, quantiles
+from pipeline.analysis import conditions, duels, quantiles, seats
 from pipeline.analysis.measure import Measure
 from pipeline.analysis.study import Study, studies
 from pipeline.analysis.view_options import USUAL, ViewOptions
@@ -52,7 +52,10 @@ def _view(configs: Sequence[Results], name: str, options: ViewOptions) -> pd.Dat
     if name == RANKING:
         parts = [rows for s in every if len(rows := ranking(s, taken)) or len(rows := alone(s))]
         if not parts:
-            raise InputError("a ranking needs several strategies in each seat, of one seat or two")
+            raise InputError(
+                "a ranking needs several strategies: for a lone player, in each of two seats, or "
+                "at one table of three seats and more"
+            )
     elif name == DIFFERENCES:
         parts = [differences(with_alpha, options.baseline)]
     elif name == QUANTILES:
@@ -78,7 +81,8 @@ def column_names(study: Study, taken: Collection[str] = ()) -> dict[Measure | st
         m: (m.column, "chance_" if m.is_outcome else "mean_") for m in study.by_run
     }
     names = {}
-    for measure, (name, prefix) in (wanted | {"edge": ("edge", "first_seat_")}).items():
+    wanted |= {"edge": ("edge", "first_seat_"), "seat_gap": ("seat_gap", "widest_")}
+    for measure, (name, prefix) in wanted.items():
         while name in used or SIMULATED + name in used:
             name = prefix + name
         names[measure] = name
@@ -90,8 +94,7 @@ def summary(study: Study, taken: Collection[str] = ()) -> pd.DataFrame:
     """A row for each experiment. Each measure has an exact column and a simulated one."""
     names, key = column_names(study, taken), study.key
     parts = {names[measure]: measure.rows for measure in study.by_run}
-    if len(edges := duels.edge(study, by_run=True).rows):
-        parts[names["edge"]] = edges
+    parts |= {names[measure.name]: measure.rows for measure in seats.of_seats(study, by_run=True)}
     found = {}
     for name, rows in parts.items():
         lined_up = study.runs[key].merge(rows, how="left", on=key)
@@ -120,12 +123,12 @@ def score_names(score: str) -> dict[str, str]:
 def ranking(study: Study, taken: Collection[str] = ()) -> pd.DataFrame:
     """A row for each strategy of each tournament."""
     parts = []
-    for tournament in duels.tournaments(study):
+    for tournament in seats.rankings(study):
         score, rows = "share" if tournament.in_shares else "lead", tournament.ranking()
         scores, ranks = rows.filter(duels.SCORES), rows.filter(OPEN_RANKS)
         rows = rows[["seat", "rank", "strategy", *scores, "pairings", *ranks]]
         rows = rows.rename(columns=score_names(score) | open_rank_names(study, taken))
-        run = study.runs[study.runs["experiment"] == tournament.pairings.index[0]]
+        run = study.runs[study.runs["experiment"] == tournament.labels[0]]
         shared = run.drop(columns=[*columns.RUN, *study.game.seats], errors="ignore")
         shared = shared.iloc[[0] * len(rows)].reset_index(drop=True)
         clashing = {name: f"parameter_{name}" for name in shared if name in rows}

@@ -324,7 +324,8 @@ def tune(
         str,
         typer.Argument(
             metavar="AIM",
-            help="'max NAME', 'min NAME' or 'NAME near NUMBER': an outcome, a statistic or edge.",
+            help="'max NAME', 'min NAME' or 'NAME near NUMBER': an outcome, a statistic, edge or "
+            "seat_gap.",
         ),
     ],
     pairs: Pairs = None,

@@ -294,7 +294,8 @@ def _wording(rows: Sequence[Row]) -> Callable[[float], str]:
     terms = rows[0].variant.terms
     if not rows[0].is_truth and not all(term.is_outcome for term in terms):
         return figure
-    return percent if len(terms) == 1 else lambda edge: f"{100 * edge:+z.3f}%"
+    is_signed = len(terms) > 1 and not rows[0].variant.is_gap
+    return percent if not is_signed else lambda edge: f"{100 * edge:+z.3f}%"
 
 
 def _value_and_interval(row: Row, worded: Callable[[float], str]) -> tuple[str, str]:
