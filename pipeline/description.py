@@ -55,13 +55,15 @@ class Description:
     unsampled: Mapping[str, Sequence[str]] = field(default_factory=dict)
     chances: Sequence[str] = ()  # the statistics that are true or false, and shown as chances
     fractional: Sequence[str] = ()  # the statistics that are not always whole numbers
+    question: str = ""  # what a config asks of the game, for the report
+    chief: str = ""  # the measure that answers it, as the config has it
     edited_files: Sequence[str] = ()  # those that a reader finds changed since the run; not stored
 
     def to_json(self) -> dict[str, Any]:
         """The form that is stored."""
         stored = dataclasses.asdict(self)
         del stored["edited_files"]
-        for key in ("readings", "heads", "unsampled", "chances", "fractional"):
+        for key in ("readings", "heads", "unsampled", "chances", "fractional", "question", "chief"):
             if not stored[key]:
                 del stored[key]
         return {_FROM_RULES if key == "from_rules" else key: v for key, v in stored.items()}

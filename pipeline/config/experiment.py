@@ -58,6 +58,9 @@ class Config:
     source: str = ""  # the file, as a command would name it
     resolved: Sequence[Mapping[str, Any]] = ()  # each entry with its defaults filled in
     path: Path = Path()  # the file, as it was given
+    text_hash: str = ""  # of that file, by which a reader notices an edit
+    # By game: the keys `question` and `chief`, as far as they are given.
+    questions: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
 
 
 class Faults:

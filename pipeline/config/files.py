@@ -11,7 +11,7 @@ from pipeline.config.experiment import Config, Faults
 from pipeline.config.names import as_named
 from pipeline.errors import InputError, warn
 from pipeline.games import registry
-from pipeline.support import files
+from pipeline.support import files, fingerprint
 from pipeline.support.wording import printable
 
 SUFFIXES = (".yaml", ".yml", ".json")
@@ -47,7 +47,9 @@ def read(path: Path) -> Config:
             f"{path} is a game, and not a config; use `pipeline simulate {path}`, or write a "
             f"config with the line game: {path.name}"
         )
-    config = parse(_text_of(path), str(path), path.parent)
+    text = _text_of(path)
+    config = parse(text, str(path), path.parent)
+    config = dataclasses.replace(config, text_hash=fingerprint.of_config(text))
     return dataclasses.replace(config, name=printable(path.stem), source=as_named(path), path=path)
 
 

@@ -12,7 +12,7 @@ from pipeline.comparison import estimates
 from pipeline.description import Description, Origin, ParameterColumn
 from pipeline.errors import InputError, unknown, warn
 from pipeline.records import MAX_TAIL
-from pipeline.store import columns, frames, ownership, parquet, zeros
+from pipeline.store import columns, edits, frames, ownership, parquet, zeros
 from pipeline.store.columns import KEY, Layout
 from pipeline.store.frames import TESTED, Results
 from pipeline.store.parquet import Footer
@@ -139,6 +139,9 @@ def _read_config(
         with parquet.blaming(ours[0].path):
             for game, hashes in config["sources"].items():
                 games[game] = replace(games[game], edited_files=edited_files(hashes, folder))
+    if edits.is_edited(config, folder):
+        also = [config["source"]]
+        games = {n: replace(g, edited_files=[*g.edited_files, *also]) for n, g in games.items()}
     about = {key: config[key] for key in ("title", "alpha", "source") if config}
     return _with_zeros(Results(name, tables, {**games, **undescribed}, **about), footers)
 

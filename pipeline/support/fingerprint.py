@@ -50,6 +50,12 @@ def of_syntax(path: Path) -> str:
         return ""
 
 
+def of_config(text: str) -> str:
+    """A hash of a config's text, which blank lines and lines of comment do not change."""
+    lines = (line.rstrip() for line in text.splitlines())
+    return of(*(line for line in lines if line and not line.lstrip().startswith("#")))
+
+
 def of_what_plays() -> tuple[str, str]:
     """The package's version, and a hash of all its code that a worker may run."""
     parts = ("dice", "rules", "engine", "games", "runner")

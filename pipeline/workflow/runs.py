@@ -10,7 +10,7 @@ from pathlib import Path
 import pandas as pd
 from loky import cpu_count
 
-from pipeline.analysis import contents
+from pipeline.analysis import cards, contents
 from pipeline.comparison.tables import Answered, distribution_rows
 from pipeline.config.experiment import Config, Faults
 from pipeline.config.files import read_all
@@ -218,6 +218,7 @@ def _store(
         "source": config.source,
         "source_is_path": Path(config.source).exists(),  # and not just the end of one
         "place": ownership.place_of(config.path, writer.folder),
+        "text_hash": config.text_hash,
         "title": config.title,
         "alpha": config.alpha,
         "experiments": config.resolved,
@@ -229,6 +230,8 @@ def _store(
     }
     dropped = _no_longer_listed(writer.folder, name, solved)
     writer.write(about, results.games.values(), _run_id(config, solved, answered), tables)
+    for fault in cards.faults(results):
+        warn(f"{config.source}: {fault}")
     if dropped:
         message = f"{config.source} no longer lists {counted(dropped, 'stored experiment')}"
         warn(f"{message}, whose rows are now gone")
