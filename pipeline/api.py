@@ -178,8 +178,10 @@ def load(
     return _narrowed(reader.load(as_path(results), table, registry.described()), options)
 
 
-def report(results: Place = "results") -> Path:
+def report(results: Place = "results", *, single_file: bool = False) -> Path:
     """Write the report of a folder of results, and return the path of its page.
+
+    With `single_file`, the page holds its figures, and so can be mailed.
 
     >>> _ = Path("odds.yaml").write_text("{game: chuck-a-luck, trials: 1000}")
     >>> _ = run("odds.yaml")
@@ -188,7 +190,7 @@ def report(results: Place = "results") -> Path:
     """
     from pipeline.reporting import page  # late, as matplotlib takes a second to load
 
-    return page.write(as_path(results), completed=audit.with_readings).path
+    return page.write(as_path(results), (), audit.with_readings, single_file).path
 
 
 def plot(table: pd.DataFrame, kind: str | None = None, ax: "Axes | None" = None) -> "Axes":

@@ -118,12 +118,19 @@ def compare(
 
 
 @command(epilog="pipeline report results")
-def report(results: options.ResultsFolder = RESULTS, config: options.ConfigOption = None) -> None:
+def report(
+    results: options.ResultsFolder = RESULTS,
+    config: options.ConfigOption = None,
+    single_file: Annotated[
+        bool, typer.Option("--single-file", help="Write one page that holds its figures, to mail.")
+    ] = False,
+) -> None:
     """Draw the results as one page, RESULTS/report/index.html, and say what was found."""
     from pipeline.reporting import page
     from pipeline.workflow import audit
 
-    written, lines = page.write(results, _config_names(config), audit.with_readings), list[str]()
+    written = page.write(results, _config_names(config), audit.with_readings, single_file)
+    lines: list[str] = []
     for number, finding in enumerate(written.headlines):
         wrapped = textwrap.wrap(
             finding, WIDTH, initial_indent="- ", subsequent_indent="  ", max_lines=4
@@ -133,7 +140,7 @@ def report(results: options.ResultsFolder = RESULTS, config: options.ConfigOptio
             break
         lines += wrapped
     say("\n".join(["What was found:", *lines, written.banner.headline, written.banner.detail]))
-    if config:
+    if config and not single_file:
         say("The page now has only these configs; `pipeline report` brings back the others.")
     say("The report:")
     show(str(written.path))  # only this goes to stdout, so that another command can open it
