@@ -279,8 +279,11 @@ def at_least(study: Study, rows: pd.DataFrame) -> dict[str, dict[str, list[list[
     beyond = rows.drop_duplicates(KEY).assign(value=None, top=np.nan, hits=0, chance=0.0)
     rows = pd.concat([rows.astype({"value": object}), beyond], ignore_index=True)
     tails = rows[::-1].groupby(KEY)[["hits", "chance"]].cumsum()[::-1]
-    chance, is_simulated = tails["chance"].clip(upper=1), ~rows["is_exact"]
-    chance = chance.mask(chance > 1 - ROUNDING, 1.0)
+    chance, is_simulated = tails["chance"], ~rows["is_exact"]
+    below = rows.assign(chance=rows["chance"] > 0).groupby(KEY)["chance"].cumsum()
+    has_head = rows["experiment"].isin(list(study.game.heads)) & ~is_simulated
+    is_certain = (below == (rows["chance"] > 0)) & ~has_head  # no lower value is possible
+    chance = chance.clip(upper=NEARLY_ONE).mask(is_certain, 1.0)
     known = pd.DataFrame({"exact": chance.mask(is_simulated), "simulated": chance})
     low, high = binomial.interval(tails["hits"] * is_simulated, rows["trials"])
     texts = margins.with_texts(known.assign(low=low, high=high), percent)["text"]
