@@ -1,4 +1,6 @@
 title: "Pig: perfect play against holding at 20 or 25"
+question: Which Pig strategy wins most, perfect play or holding at 20 or 25?
+chief: max share
 game: pig
 seed: 6
 trials: 4e6

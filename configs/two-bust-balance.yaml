@@ -1,4 +1,6 @@
 title: Seat advantage, ties and length as the rules of 2-bust change
+question: Which rules of 2-bust favour the first seat most?
+chief: max edge
 game: two-bust
 seed: 4
 trials: 2e6

@@ -1,4 +1,6 @@
 title: Which 2-bust strategy wins
+question: Which simple 2-bust strategy wins most?
+chief: max share
 game: two-bust
 seed: 3
 trials: 4e6

@@ -1,4 +1,6 @@
 title: How sides, dice and rolls change the chance of a Yahtzee
+question: Which sides, dice and rolls make a Yahtzee rarest?
+chief: min yahtzee
 game: yahtzee
 seed: 2
 trials: 2e6

@@ -1,4 +1,6 @@
 title: "Yahtzee: the classic, four d20, and a 17-sided die"
+question: What is the chance of a Yahtzee in three rolls?
+chief: yahtzee
 game: yahtzee
 seed: 1
 trials: 1e9

@@ -8,9 +8,10 @@ import pandas as pd
 
 from pipeline.analysis import cells
 from pipeline.analysis.cells import Cells
+from pipeline.analysis.measure import SAME
 from pipeline.analysis.study import Study
 from pipeline.description import BEST_RESPONSE
-from pipeline.support.wording import figure, listing, percent
+from pipeline.support.wording import figure, listing, percent, significant
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ class Advice:
     code: str = ""
     worths: list[Cells] = field(default_factory=list)  # of the rule, with a row for each player
     decisions: list[Cells] = field(default_factory=list)
+    is_best: bool = True  # or else the rule errs, or may
 
 
 def advice(study: Study, rows: pd.DataFrame, with_variant: bool = True) -> Iterator[Advice]:
@@ -65,6 +67,9 @@ def _rule(study: Study, rows: pd.DataFrame) -> Advice:
     remarks = [first["variables"]] if "variables" in first else []
     if is_response:
         remarks.append("The rule and its figures hold only while the other seats play as named.")
+    is_best = rows["mistakes"].notna().all() and not rows["mistakes"].any()
+    if not is_best:
+        remarks.insert(0, _loss(rows, "" if is_response or first["is_alone"] else other))
     if rows["mistakes"].isna().any():
         remarks.append(f"It was not checked at every position that an erring {other} can cause.")
     elif not rows["mistakes"].any():
@@ -90,7 +95,32 @@ def _rule(study: Study, rows: pd.DataFrame) -> Advice:
     if rows["mistakes"].notna().all() and rows["mistakes"].any():
         counts = zip(rows["mistakes"], rows["positions"], strict=True)
         worths.append(Cells("positions misplayed", [f"{m:,} of {p:,}" for m, p in counts], True))
-    return Advice(_players(rows), " ".join(remarks), first["rule"], first.get("code", ""), worths)
+    remark, code = " ".join(filter(None, remarks)), first.get("code", "")
+    return Advice(_players(rows), remark, first["rule"], code, worths, is_best=bool(is_best))
+
+
+def _loss(rows: pd.DataFrame, other: str) -> str:
+    """What a rule loses, in its worst case. `other` is the other player, if that can vary."""
+    settings = {
+        ("rule_worth", "perfect_worth"): f" with a perfect {other}" if other else "",
+        ("rule_worth_vs_random", "best_worth_vs_random"): f" with a random {other}",
+    }
+    for (by_rule, at_best), setting in settings.items():
+        losses = (rows[at_best] - rows[by_rule]).abs().astype(float).fillna(0).to_numpy()
+        worst = rows.iloc[losses.argmax()]
+        if losses.max() > 0 and losses.max() > SAME * abs(worst[at_best]):
+            measure = worst["measure"]
+            is_chance = measure.startswith("chance")
+            size = significant(losses.max() * (100 if is_chance else 1), 2)
+            return (
+                f"It is not perfect:{setting} it loses {'up to ' if len(rows) > 1 else ''}{size}"
+                f"{' percentage points' if is_chance else ''} of the {measure} "
+                f"({_worth(measure, worst[by_rule])}, where {_worth(measure, worst[at_best])} is "
+                "possible)."
+            )
+    if rows["mistakes"].fillna(0).any():
+        return "It is not perfect, but its mistakes cost nothing in the cases below."
+    return ""
 
 
 def _decisions(rows: pd.DataFrame) -> Advice:

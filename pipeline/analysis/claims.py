@@ -1,4 +1,4 @@
-"""The five kinds of claim. Each only points at cells of a table on the page.
+"""The kinds of claim. Each only points at cells of a table on the page.
 
 An exact value is an interval of no width, so solved and unsolved games take the same path.
 """
@@ -7,36 +7,17 @@ import itertools
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-import numpy as np
 import pandas as pd
-from scipy.special import ndtri
 
-from pipeline.analysis import duels, sweeps
-from pipeline.analysis.measure import SAME, Measure
+from pipeline.analysis import duels, seats, sweeps
+from pipeline.analysis.aim import Aim
+from pipeline.analysis.crossings import Crossings, Handovers, crossings, handovers
+from pipeline.analysis.leaders import LOWEST, Cell, Leaders, leaders_of
+from pipeline.analysis.measure import Measure
 from pipeline.analysis.study import Study
-from pipeline.comparison.binomial import Z_95
 
 MAX_MEASURES = 4  # that a study's sentences mention, apart from those of the seats
 MAX_RULES = 2  # sets of rules for which the best strategy is named
-
-
-class Cell(NamedTuple):
-    """A measure's value for one variant, or in a ranking for one strategy."""
-
-    row: str
-    measure: Measure
-
-    @property
-    def text(self) -> str:
-        """The value, as the table shows it."""
-        return str(self.measure.known.at[self.row, "text"])
-
-
-class Leaders(NamedTuple):
-    """The cells that no other cell clearly beats, the best first."""
-
-    cells: list[Cell]
-    is_settled: bool  # there is only one, or they are exact and so are tied
 
 
 class Values(NamedTuple):
@@ -68,33 +49,33 @@ class Seats(NamedTuple):
     leaders: dict[str, Leaders]
 
 
-class Crossings(NamedTuple):
-    """Pairs of variants along a sweep, between which a measure crosses a level."""
+class Fairest(NamedTuple):
+    """The variants with the smallest gap between the seats."""
 
-    level: float
-    pairs: list[tuple[Cell, Cell]]
+    leaders: Leaders
 
 
-Claim = Values | Extremes | Best | Seats | Crossings
+Claim = Values | Extremes | Best | Seats | Fairest | Crossings | Handovers
 
 
 def claims(study: Study) -> list[Claim]:
     """At least one claim. Those about declared goals come first."""
     labels = study.variants.index
-    of_goals: list[Claim] = [*_best(study), *_seats(study)]
+    of_goals: list[Claim] = [*_best(study), *_seats(study), *_fairest(study)]
     changing = [measure for measure in study.possible if measure.changes(labels)]
     if not changing:
         return of_goals + _of_one_variant(study, labels[0])
-    seats = {measure for measures in study.rivals.values() for measure in measures}
-    others = [measure for measure in changing if measure not in seats]
-    chosen = [
-        measure for measure in changing if measure in seats or measure in others[:MAX_MEASURES]
-    ]
+    rivals = {measure for measures in study.rivals.values() for measure in measures}
+    others = [measure for measure in changing if measure not in rivals]
+    chosen = [m for m in changing if m in rivals or m in others[:MAX_MEASURES]]
     extremes = [_extremes([Cell(row, m) for row in m.known.index]) for m in chosen]
     extremes.sort(key=lambda claim: not claim.highest.is_settled and not claim.lowest.is_settled)
     standard = [Cell(row, m) for row in study.standard for m in chosen if row in m.known.index]
-    values = [Values(standard)] if len(study.standard) == 1 and standard else []
-    return [*of_goals, *_crossings(study), *values, *extremes]
+    values = [Values(standard)] if standard else []
+    every = [sweep for sweep in sweeps.sweeps(study, labels) if sweep.is_numeric]
+    passes = (claim for sweep in every for claim in handovers(study, sweep, changing[0]))
+    along: list[Claim] = [*itertools.islice(passes, MAX_RULES), *crossings(study, every)]
+    return [*of_goals, *along, *values, *extremes]
 
 
 def _first_few(measures: Sequence[Measure]) -> list[Measure]:
@@ -114,21 +95,8 @@ def _of_one_variant(study: Study, label: str) -> list[Claim]:
     return [*values, extremes] if study.lone_goal else [extremes, *values]
 
 
-def _leaders(cells: Sequence[Cell], sign: int = 1) -> Leaders:
-    """The highest cells, or with a `sign` of -1 the lowest. Without a margin, none is beaten."""
-    values, margins = (
-        np.array([cell.measure.known.at[cell.row, column] for cell in cells], float)
-        for column in ("value", "margin")
-    )
-    values, radius = sign * values, np.nan_to_num(margins, nan=np.inf) + SAME * abs(values) / 2
-    unbeaten = values + radius >= (values - radius).max()
-    is_settled = bool(unbeaten.sum() == 1 or not margins[unbeaten].any())
-    order = range(len(cells)) if is_settled else np.argsort(-values, kind="stable")
-    return Leaders([cells[at] for at in order if unbeaten[at]], is_settled)
-
-
 def _extremes(cells: Sequence[Cell]) -> Extremes:
-    return Extremes(_leaders(cells), _leaders(cells, -1))
+    return Extremes(leaders_of(cells), leaders_of(cells, LOWEST))
 
 
 def _best(study: Study) -> Iterator[Best]:
@@ -138,13 +106,16 @@ def _best(study: Study) -> Iterator[Best]:
         is_usual = [labels.isin(study.standard_rules).any() for labels in groups]
         return sorted(range(len(groups)), key=lambda at: not is_usual[at])[:MAX_RULES]
 
-    if tournaments := duels.tournaments(study):
-        for at in standard_first([tournament.pairings.index for tournament in tournaments]):
+    # Where strategies had different seats, a ranking of three seats is also about those seats.
+    balanced = [party for party in seats.parties(study) if party.is_balanced]
+    tournaments: list[duels.Tournament | seats.Party] = [*duels.tournaments(study), *balanced]
+    if tournaments:
+        for at in standard_first([tournament.labels for tournament in tournaments]):
             tournament = tournaments[at]
             for seat, score in tournament.mean_scores.items():
-                leaders = _leaders([Cell(strategy, score) for strategy in score.known.index])
+                leaders = leaders_of([Cell(strategy, score) for strategy in score.known.index])
                 whose = {"first": "1", "second": "2"}.get(seat, "")
-                yield Best("", whose, tournament.pairings.index, study.game.seats, leaders)
+                yield Best("", whose, tournament.labels, study.game.seats, leaders)
         return
     found: list[Best] = []
     for number, seat in enumerate(study.game.seats):
@@ -164,7 +135,7 @@ def _best_among(study: Study, labels: pd.Index, seat: int, varied: Sequence[str]
     measure = study.measure_of(goal)
     if not measure or len(rows := measure.among(labels)) < 2:
         return []
-    leaders = _leaders([Cell(label, measure) for label in rows.index], measure.sign(goal))
+    leaders = leaders_of([Cell(n, measure) for n in rows.index], Aim("", measure.sign(goal)))
     return [Best(goal, "" if study.lone_goal else str(seat + 1), rows.index, varied, leaders)]
 
 
@@ -172,35 +143,13 @@ def _seats(study: Study) -> Iterator[Seats]:
     labels = [label for label, measures in study.rivals.items() if measures[0].kind == "chance"]
     labels.sort(key=lambda label: label not in study.standard)
     if labels:
-        yield Seats({n: _leaders([Cell(n, m) for m in study.rivals[n]]) for n in labels})
+        yield Seats({n: leaders_of([Cell(n, m) for m in study.rivals[n]]) for n in labels})
 
 
-def _crossings(study: Study) -> Iterator[Crossings]:
-    """Where the means and the edge cross 0; and, if there are no rivals, one chance crosses 50%."""
-    every = [sweep for sweep in sweeps.sweeps(study, study.variants.index) if sweep.is_numeric]
-    lines = [points.index for sweep in every for points in sweep.lines.values()]
-
-    def crossing(measures: Sequence[Measure], level: float) -> list[Crossings]:
-        found = ([pair for line in lines for pair in _pairs(m, line, level)] for m in measures)
-        return [Crossings(level, pairs) for pairs in found if pairs]
-
-    chances, means = ([m for m in study.possible if m.kind == k] for k in ("chance", "mean"))
-    edge = [duels.edge(study)] if study.rivals else []
-    yield from crossing([*edge, *means], 0.0)[:MAX_MEASURES]
-    if not study.rivals and (study.lone_goal or study.seated.max() <= 1):
-        yield from crossing(chances, 0.5)[:1]
-
-
-def _pairs(measure: Measure, line: pd.Index, level: float) -> list[tuple[Cell, Cell]]:
-    """Variants that lie clearly on opposite sides of a level, with no such variant between them.
-
-    Among many variants some intervals miss by luck, so all are widened by Bonferroni's rule.
-    """
-    rows = measure.among(line)
-    gap = rows["value"] - level
-    radius = rows["margin"] * ndtri(1 - 0.025 / max(len(measure.known), 1)) / Z_95 + SAME * level
-    is_above = gap[gap.abs() > radius] > 0
-    neighbours = itertools.pairwise(is_above.index)
-    return [
-        (Cell(a, measure), Cell(b, measure)) for a, b in neighbours if is_above[a] != is_above[b]
-    ]
+def _fairest(study: Study) -> Iterator[Fairest]:
+    """Only where the same strategies play every variant, since theirs is another kind of gap."""
+    if (study.variants[list(study.game.seats)].nunique() > 1).any():
+        return
+    for gap in seats.of_seats(study):
+        if not gap.is_difference and gap.changes(study.variants.index):
+            yield Fairest(leaders_of([Cell(row, gap) for row in gap.known.index], LOWEST))

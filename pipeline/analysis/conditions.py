@@ -33,8 +33,19 @@ def narrowed(
         if notation.word(name) not in by_word:
             raise InputError(f"{option}: {unknown('column', name, by_word)}")
         with naming(f"{option} {quote(name)}"):
-            rows = rows[_fits(rows[by_word[notation.word(name)]], wanted)]
+            column = by_word[notation.word(name)]
+            fits = _fits(rows[column], wanted)
+            rows = rows[fits | _lacks_word(rows, column) if option == "--where" else fits]
     return rows
+
+
+def _lacks_word(rows: pd.DataFrame, column: str) -> pd.Series:
+    """The rows of formulas that lack a word which others have, and so hold for any value of it."""
+    if not {"formula", "experiment"} <= set(rows):
+        return pd.Series(False, rows.index)
+    is_formula = rows["formula"].notna() & rows["experiment"].str.startswith("roll ")
+    is_word = any(f" {column}=" in label for label in rows["experiment"][is_formula].unique())
+    return is_formula & rows[column].isna() & is_word
 
 
 def values_asked(conditions: Sequence[str], column: str) -> set[float]:

@@ -9,7 +9,8 @@ from typing import Any
 
 import pandas as pd
 
-from pipeline.analysis import cells, duels, margins, quantiles, views
+from pipeline.analysis import cells, margins, quantiles, seats, views
+from pipeline.analysis.aim import SEAT_GAP
 from pipeline.analysis.cells import Cells
 from pipeline.analysis.measure import Measure
 from pipeline.analysis.study import Study, is_unusual, plain, rule_in, studies
@@ -21,6 +22,8 @@ from pipeline.support.wording import counted, printable, significant
 
 ROWS_IN_THE_TEXT = 2000  # later rows are JSON, which the page's script shows on request
 MAX_VALUES_LISTED = 12
+PHONE_LETTERS = 44  # that fit across a phone, in a table
+ANY = "any"  # in place of the value of a word that a formula lacks
 PERCENTILES = {"median": 0.5, "95th percentile": 0.95}
 
 
@@ -33,6 +36,17 @@ class Listing:
     # Columns that only the filter sees, each with a value for every row or one for all.
     hidden: Sequence[tuple[str, list[str]]] = ()
     notes: Sequence[str] = ()
+    keys: int = 1  # the first columns, which say what a row is about and so stay in sight
+
+    @property
+    def is_wide(self) -> bool:
+        """Whether its columns would not fit side by side on a phone. No number may wrap."""
+        letters = 0
+        for column in self.columns:
+            texts = column.texts if column.numeric else " ".join(column.texts).split()
+            words = [*texts, *column.heading.replace("_", "_ ").split()]
+            letters += 2 + max(map(len, words), default=0)
+        return len(self.columns) > 4 or letters > PHONE_LETTERS
 
     @property
     def size(self) -> int:
@@ -130,7 +144,7 @@ def parameters_played(study: Study) -> list[tuple[str, str, str]]:
         values, notes = study.variants[parameter.name], []
         if parameter.name not in study.game.seats:
             notes = [parameter.meaning] if parameter.meaning else []
-            if is_unusual(parameter, values):
+            if is_unusual(parameter, values) and not study.game.readings:
                 notes.append(f"standard: {plain(parameter.default)}")
         found.append((parameter.name, _values(values), "; ".join(notes)))
     return found
@@ -138,7 +152,8 @@ def parameters_played(study: Study) -> list[tuple[str, str, str]]:
 
 def summary(study: Study) -> str:
     """The game in a sentence, which may be true only of the standard rules."""
-    if study.game.summary and len(study.standard_rules) < len(study.variants):
+    has_others = len(study.standard_rules) < len(study.variants) and not study.game.readings
+    if study.game.summary and has_others:
         return f"The standard game: {study.game.summary} Here some rules differ."
     return study.game.summary
 
@@ -180,13 +195,28 @@ def main_table(study: Study, distributions: pd.DataFrame) -> Listing:
     columns = _main_columns(study, distributions)
     hidden = _hidden([study], study.variants.reset_index()[["experiment"]])
     hidden += [(name, [str(value)]) for name in RUN[1:] for value in study.runs[name].unique()]
-    return Listing("Results", columns, hidden, _main_notes(study, columns))
+    notes = _main_notes(study, columns)
+    return Listing("Results", _with_any(study, columns), hidden, notes, len(study.swept) or 1)
+
+
+def _with_any(study: Study, columns: Sequence[Cells]) -> list[Cells]:
+    """The columns, in which a formula that lacks a word stands for any value of it."""
+    return [
+        c._replace(texts=[text or ANY for text in c.texts]) if c.heading in study.words else c
+        for c in columns
+    ]
 
 
 def ranking(study: Study) -> Listing | None:
     """The ranking of the strategies, if there is a tournament."""
     rows = views.ranking(study)
-    return Listing("Ranking", cells.ranking(study, rows)) if len(rows) else None
+    if rows.empty:
+        return None
+    columns, notes = cells.ranking(study, rows), []
+    if not all(party.is_balanced for party in seats.parties(study)):
+        notes = ["The strategies sat in different seats, so any advantage of a seat counts too."]
+    keys = 1 + max(at for at, column in enumerate(columns) if column.heading == "strategy")
+    return Listing("Ranking", columns, notes=notes, keys=keys)
 
 
 def _hidden(every: Sequence[Study], rows: pd.DataFrame) -> list[tuple[str, list[str]]]:
@@ -217,12 +247,13 @@ def tests(study: Study) -> list[Listing]:
                 f"pipeline simulate {study.arguments(label)} seed={seed} trials={trials}"
                 for label, seed, trials in rows[RUN].itertuples(index=False)
             ]
-            columns = [*cells.keys_in(study, rows), *cells.measures(rows, study.games)]
-            columns.append(Cells("command", commands))
+            keys = _with_any(study, cells.keys_in(study, rows))
+            columns = [*keys, *cells.measures(rows, study.games), Cells("command", commands)]
             hidden = _hidden([study], rows[RUN])
             warning = cells.left_out(study, study.variants.index) if table == "statistics" else ""
             caption = f"{table.capitalize()} of each experiment"
-            found.append(Listing(caption, columns, hidden, [warning] if warning else []))
+            notes = [warning] if warning else []
+            found.append(Listing(caption, columns, hidden, notes, len(keys) + 1))
     return found
 
 
@@ -245,9 +276,12 @@ def _main_columns(study: Study, distributions: pd.DataFrame) -> list[Cells]:
     labels = study.variants.index
     levels = {name: quantiles.percentile(distributions, n) for name, n in PERCENTILES.items()}
     measures = [*study.possible, *(m for m in study.measures if m not in study.possible)]
-    edge = duels.edge(study)
-    if study.rivals and len(edge.known):
-        measures.insert(2, edge)  # after the two goals
+    of_seats = seats.of_seats(study) if study.rivals else []
+    if study.chief_aim.name == SEAT_GAP and all(m.name != SEAT_GAP for m in of_seats):
+        of_seats.append(seats.gap(study))
+    rivals = {measure for group in study.rivals.values() for measure in group}
+    after = max((at + 1 for at, measure in enumerate(measures) if measure in rivals), default=0)
+    measures[after:after] = [measure for measure in of_seats if len(measure.known)]
     parts = {m: {"value": m.known, **_spread(m, levels)} for m in measures}
     if len(labels) == 1:
         found = [Cells("measure", [measure.words for measure in measures])]
@@ -288,4 +322,6 @@ def _main_notes(study: Study, table: list[Cells]) -> list[str]:
         found.append("Every value is exact.")
     if any("edge" in (column.heading, *column.texts) for column in table):
         found.append("The edge is how far seat 1 is ahead of seat 2, by their goals.")
+    if any("seat gap" in (column.heading, *column.texts) for column in table):
+        found.append("The seat gap is how far the best seat is ahead of the worst.")
     return list(filter(None, found))

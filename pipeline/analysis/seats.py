@@ -1,5 +1,6 @@
 """Games of any number of seats: the gap between the seats, and the ranking of three and more."""
 
+import itertools
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -118,7 +119,8 @@ def parties(study: Study) -> list[Party]:
 
 
 def _party(study: Study, seating: pd.DataFrame, in_shares: bool) -> Party:
-    parts = [part for row in seating.iterrows() for part in _sums(study, *row, in_shares)]
+    by_label = (_sums(study, label, seating.loc[label], in_shares) for label in seating.index)
+    parts = list(itertools.chain(*by_label))
     by_name = pd.DataFrame(parts).set_index("strategy").groupby(level=0, sort=False)
     sums = by_name.agg(lambda values: values.sum(skipna=False))
     rows = sums.filter(["exact", "simulated"]).div(sums["pairings"], axis="index")
@@ -138,9 +140,7 @@ def _seats_in_words(times: Sequence[float]) -> str:
     return ALL if len(set(times)) == 1 else ",".join(sat_in)
 
 
-def _sums(
-    study: Study, label: str, seated: pd.Series, in_shares: bool
-) -> Iterator[dict[str, Any]]:
+def _sums(study: Study, label: str, seated: pd.Series, in_shares: bool) -> Iterator[dict[str, Any]]:
     """For each strategy of a variant, the sum of its seats' scores, and its squared margin.
 
     A share is the chance of the seat's goal, and an equal part of the games that no seat wins.

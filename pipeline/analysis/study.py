@@ -6,12 +6,15 @@ import math
 import re
 import shlex
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pandas as pd
 
+from pipeline.analysis.aim import Aim, read_chief
 from pipeline.analysis.measure import Measure, pooled, with_intervals
+from pipeline.comparison import binomial
+from pipeline.comparison.estimates import LEAST_TRIALS
 from pipeline.comparison.verdicts import UNSOLVED
 from pipeline.description import Description, ParameterColumn
 from pipeline.store.columns import RUN, SHARED_NAMES
@@ -84,14 +87,24 @@ class Study:
     @functools.cached_property
     def standard_rules(self) -> pd.Index:
         """The variants whose rules are all at their defaults, whoever plays."""
-        return self._at_defaults([p for p in self.game.parameters if p.name not in self.game.seats])
+        if self.game.readings:  # no formula is more usual than another
+            return self.variants.index[:0]
+        rules = [p for p in self.game.parameters if p.name not in self.game.seats]
+        return self._at_defaults([p for p in rules if p.default is not None])
 
     @functools.cached_property
     def standard(self) -> pd.Index:
-        """The variants with the standard rules, and the default strategy in each swept seat."""
+        """The one variant, if any, with the standard rules and each swept seat's default."""
         seats = [p for p in self.game.parameters if p.name in self.game.seats]
         usual = self._at_defaults([p for p in seats if p.name in self.swept and p.default])
-        return self.standard_rules.intersection(usual, sort=False)
+        found = self.standard_rules.intersection(usual, sort=False)
+        return found if len(found) == 1 else found[:0]
+
+    @property
+    def words(self) -> list[str]:
+        """The parameters that are words of formulas. A formula that lacks one has no value."""
+        numbers = (p.name for p in self.game.parameters if p.kind == "int")
+        return list(numbers) if self.game.readings else []
 
     def _at_defaults(self, parameters: Sequence[ParameterColumn]) -> pd.Index:
         usual = pd.Series(True, self.variants.index)
@@ -143,15 +156,48 @@ class Study:
         """The measures with a row for each variant, in which its seeds are pooled."""
         if not self.is_played:
             return self.by_run
-        return [pooled(measure, self.longest_runs, self.game.unsampled) for measure in self.by_run]
+        every = (pooled(m, self.longest_runs, self.game.unsampled) for m in self.by_run)
+        return [self._with_missed(m) if m.kind == "mean" else m for m in every]
+
+    def _with_missed(self, mean: Measure) -> Measure:
+        """Add `missed`: how far off a mean can be whose trials are all alike.
+
+        That is the greatest chance that so many trials can miss, times the distance to the farthest
+        value that any variant has given. A variant that is known to lack something gets no bound.
+        """
+        rows, stored = mean.rows, self.tables["statistics"]
+        is_alike = (rows["std_error"] == 0) & (rows["trials"] >= LEAST_TRIALS)
+        is_alike &= rows["exact"].isna() & ~rows["experiment"].isin(list(self.game.unsampled))
+        if not is_alike.any():
+            return mean
+        seen = stored.loc[stored["statistic"] == mean.name, ["least", "greatest"]].astype(float)
+        below = rows["simulated"] - seen["least"].min()
+        farthest = (seen["greatest"].max() - rows["simulated"]).clip(lower=below)
+        _, chance = binomial.interval(0, rows["trials"])
+        return replace(mean, rows=rows.assign(missed=(chance * farthest).where(is_alike)))
 
     @functools.cached_property
     def possible(self) -> list[Measure]:
-        """The `measures`, without outcomes that can never happen. Those of goals are first."""
+        """The `measures`, without outcomes that can never happen.
+
+        The config's chief measure is first, and then come those of the goals.
+        """
         possible = [m for m in self.measures if not m.is_outcome or m.rows["exact"].ne(0).any()]
+        chief = self.measure_named(self.chief_aim.name)
         return sorted(
-            possible or self.measures, key=lambda m: not any(map(m.sign, self.game.goals))
+            possible or self.measures,
+            key=lambda m: (m is not chief, not any(map(m.sign, self.game.goals))),
         )
+
+    @property
+    def chief_aim(self) -> Aim:
+        """What the config's key `chief` aims for. Without that key it has no name."""
+        return read_chief(self.game.chief)[0]
+
+    def measure_named(self, name: str) -> Measure | None:
+        """The outcome of this name, or else the statistic, which may be called mean_NAME."""
+        by_name = {m.column: m for m in self.measures} | {m.name: m for m in self.measures[::-1]}
+        return by_name.get(name)
 
     def goals_of(self, label: str) -> Sequence[str]:
         """Each seat's goal in a variant, or the one goal that all share; nothing if not stored."""

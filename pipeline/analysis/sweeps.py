@@ -3,11 +3,13 @@
 import functools
 import math
 import re
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
 from pipeline.analysis.study import Study, is_unusual, plain
+from pipeline.support.limits import MAX_EXPERIMENTS
 
 MIN_FILL = 0.7  # of a grid's points; with fewer, the variants are several sweeps or a mere list
 MIN_POINTS = 3  # of a line among such variants
@@ -23,6 +25,17 @@ class Sweep:
     x: str
     others: list[str]
     held: str  # the fixed parameters that a reader would not assume, as in a label
+    # Words of formulas. A variant that has no value for one is the same at all its values.
+    words: Sequence[str] = ()
+
+    @functools.cached_property
+    def filled(self) -> "Sweep":
+        """The sweep in which a variant that lacks a word has a point at each value of that word."""
+        return replace(self, points=_filled(self.points, self.words), words=())
+
+    def is_level(self, line: pd.DataFrame) -> bool:
+        """Whether one of its `lines` is a single variant that does not depend on x."""
+        return self.x in self.words and bool(line[self.x].isna().all())
 
     @property
     def is_numeric(self) -> bool:
@@ -39,7 +52,7 @@ class Sweep:
         if not names:
             return {"": self.points}
         groups = self.points.groupby(names, sort=False, dropna=False)
-        return {", ".join(filter(None, map(_assignment, names, mix))): rows for mix, rows in groups}
+        return {", ".join(filter(None, map(assignment, names, mix))): rows for mix, rows in groups}
 
     @functools.cached_property
     def lines(self) -> dict[str, pd.DataFrame]:
@@ -48,6 +61,14 @@ class Sweep:
         if not self.is_numeric:
             return lines
         return {name: rows.sort_values(self.x) for name, rows in lines.items()}
+
+
+def _filled(points: pd.DataFrame, words: Sequence[str]) -> pd.DataFrame:
+    for word in points.columns.intersection(words):
+        lacks = points[word].isna()
+        copies = [points[lacks].fillna({word: value}) for value in points[word].dropna().unique()]
+        points = pd.concat([points[~lacks], *copies])
+    return points
 
 
 def is_number(values: pd.Series) -> bool:
@@ -60,15 +81,21 @@ def sweeps(study: Study, labels: pd.Index) -> list[Sweep]:
     points = _axes(study, study.variants.loc[labels])
     if not points.shape[1]:
         return []
-    sizes = {name: points[name].nunique(dropna=False) for name in points}
-    if len(points) >= MIN_FILL * math.prod(sizes.values()):
+    sizes = {name: points[name].nunique(dropna=name in study.words) for name in points}
+    covered = pd.Series(1.0, points.index)
+    for word in points.columns.intersection(study.words):
+        covered[points[word].isna()] *= sizes[word]
+    size = math.prod(sizes.values())
+    if covered.sum() >= MIN_FILL * size and size <= MAX_EXPERIMENTS:
         x, *others = sorted(sizes, key=lambda name: (not is_number(points[name]), -sizes[name]))
-        return [Sweep(points, x, others, _held(study, labels))]
+        return [Sweep(points, x, others, _held(study, labels), study.words)]
     on_a_line = {}
     for x in points:
         by = [name for name in points if name != x]
         length = points.groupby(by, sort=False, dropna=False)[x].transform("size")
         on_a_line[x] = points.index[length >= MIN_POINTS]
+        if x in study.words and len(on_a_line[x]):
+            on_a_line[x] = on_a_line[x].union(points.index[points[x].isna()], sort=False)
     found: list[Sweep] = []
     left = points.index
     while len(found) < MAX_SWEEPS:
@@ -78,7 +105,7 @@ def sweeps(study: Study, labels: pd.Index) -> list[Sweep]:
         axes = _axes(study, study.variants.loc[on_a_line[x]])
         along = next((name for name in axes if name == x or f" in {x}=" in name), axes.columns[0])
         others = [name for name in axes if name != along]
-        found.append(Sweep(axes, along, others, _held(study, axes.index)))
+        found.append(Sweep(axes, along, others, _held(study, axes.index), study.words))
         left = left.difference(on_a_line[x])
     return found
 
@@ -88,10 +115,11 @@ def _held(study: Study, labels: pd.Index) -> str:
     names = [
         parameter.name
         for parameter in study.game.parameters
-        if (values := variants[parameter.name]).nunique(dropna=False) == 1
-        and (parameter.name in study.swept or is_unusual(parameter, values))
+        if (values := variants[parameter.name]).nunique(dropna=parameter.name in study.words) == 1
+        and (parameter.name in study.swept or study.game.readings or is_unusual(parameter, values))
     ]
-    return study.describe(labels[0], names)
+    known = (variants[name].dropna() for name in names)
+    return ", ".join(f"{values.name}={plain(values.iloc[0])}" for values in known if len(values))
 
 
 def _axes(study: Study, variants: pd.DataFrame) -> pd.DataFrame:
@@ -103,7 +131,7 @@ def _axes(study: Study, variants: pd.DataFrame) -> pd.DataFrame:
         variants = variants.drop(columns=[s for s in seats if variants[s].nunique() <= 1])
     axes = {}
     for name, values in variants.items():
-        if values.nunique(dropna=False) > 1:
+        if values.nunique(dropna=name in study.words) > 1:
             if family := _family(values):
                 before, after = family
                 argument = re.search(r"(\w+)=$", before)
@@ -127,10 +155,10 @@ def _family(values: pd.Series) -> tuple[str, str] | None:
     return min(set.intersection(*splits), default=None)
 
 
-def _assignment(name: str, value: object) -> str:
+def assignment(name: str, value: object) -> str:
     """An axis with a value, as a command has it.
 
-    >>> _assignment("rolls", 3), _assignment("N in player1=wait_N", 12)
+    >>> assignment("rolls", 3), assignment("N in player1=wait_N", 12)
     ('rolls=3', 'player1=wait_12')
     """
     if pd.isna(value):

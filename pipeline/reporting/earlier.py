@@ -9,6 +9,7 @@ from pipeline.errors import InputError
 from pipeline.support.wording import listing
 
 PAGE, FIGURES, DOWNLOADS = "index.html", "figures", "downloads.js"
+SINGLE_FILE = "single-file.html"
 MAX_NAMED = 5
 _START, _END = b"window.figures = ", b";\n"
 _IN_OUR_PAGE = b"A dice-pipeline report</title>"
@@ -19,13 +20,27 @@ def write_downloads(workspace: Path) -> None:
 
     A browser will not download a local file for a local page, but will run a local script.
     """
-    images = {path.name: _encoded(path) for path in sorted(workspace.iterdir())}
+    images = {path.name: encoded(path) for path in sorted(workspace.iterdir())}
     (workspace / DOWNLOADS).write_bytes(_START + json.dumps(images).encode() + _END)
 
 
 def obsolete(report: Path, drafts: Mapping[Path, Path]) -> set[Path]:
     """The files of an earlier report that no draft replaces. Refuses to replace a user's."""
     ours = _written(report)
+    _refuse_to_replace(drafts, ours)
+    return ours - set(drafts.values())
+
+
+def check_page(draft: Path, place: Path) -> None:
+    """Refuse to put a page in the place of a user's file."""
+    _refuse_to_replace({draft: place}, _if_our_page(place))
+
+
+def _if_our_page(page: Path) -> set[Path]:
+    return {page} if page.is_file() and _IN_OUR_PAGE in page.read_bytes() else set()
+
+
+def _refuse_to_replace(drafts: Mapping[Path, Path], ours: set[Path]) -> None:
     in_the_way = [
         str(place)
         for draft, place in drafts.items()
@@ -37,13 +52,11 @@ def obsolete(report: Path, drafts: Mapping[Path, Path]) -> set[Path]:
             f"the report would replace {listing(in_the_way[:MAX_NAMED] + more)}, which no earlier "
             "report has left there in that form; move or delete what is in the way"
         )
-    return ours - set(drafts.values())
 
 
 def _written(report: Path) -> set[Path]:
     """The page of an earlier report, and those of its figures that nobody has changed."""
-    page, downloads = report / PAGE, report / FIGURES / DOWNLOADS
-    ours = {page} if page.is_file() and _IN_OUR_PAGE in page.read_bytes() else set()
+    ours, downloads = _if_our_page(report / PAGE), report / FIGURES / DOWNLOADS
     script = downloads.read_bytes() if downloads.is_file() else b""
     if not script.startswith(_START):
         return ours
@@ -52,8 +65,9 @@ def _written(report: Path) -> set[Path]:
     except (ValueError, TypeError):
         return ours
     listed = (path for path in downloads.parent.iterdir() if path.name in images)
-    return {*ours, downloads, *(p for p in listed if p.is_file() and _encoded(p) == images[p.name])}
+    return {*ours, downloads, *(p for p in listed if p.is_file() and encoded(p) == images[p.name])}
 
 
-def _encoded(path: Path) -> str:
+def encoded(path: Path) -> str:
+    """A file's bytes in Base64."""
     return base64.b64encode(path.read_bytes()).decode()

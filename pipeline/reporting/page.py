@@ -1,5 +1,6 @@
 """The report: one HTML page and its figures, from the Parquet files alone."""
 
+import functools
 import hashlib
 import re
 from collections import Counter
@@ -14,16 +15,18 @@ from loky import cpu_count
 
 from pipeline.analysis import cells, charts, contents, duels, policies, quantiles, sentences, sweeps
 from pipeline.analysis.advice import advice
+from pipeline.analysis.cards import card, fault
 from pipeline.analysis.claims import claims
 from pipeline.analysis.study import Study, studies
 from pipeline.errors import InputError
-from pipeline.reporting import agreement, curves, details, earlier, grids
+from pipeline.reporting import agreement, cards, curves, details, earlier, grids
 from pipeline.reporting.style import PALETTE, Drawing
 from pipeline.store import columns, reader
 from pipeline.store.frames import Results
 from pipeline.support import files, processes
 from pipeline.support.wording import as_read, counted, printable
 
+REPORT = "report"
 MIN_Z_SCORES = 20
 MAX_TOURNAMENTS = 4
 MANY_FIGURES, MAX_PROCESSES = 20, 8  # for fewer figures, processes cost more than they save
@@ -40,11 +43,15 @@ class Written:
 
 
 def write(
-    folder: Path, only: Collection[str] = (), completed: Callable[[Results], Results] = lambda r: r
+    folder: Path,
+    only: Collection[str] = (),
+    completed: Callable[[Results], Results] = lambda r: r,
+    single_file: bool = False,
 ) -> Written:
     """Write the report of the results in a folder, or of `only` some configs.
 
-    `completed` adds to a config's results what only its games can tell.
+    `completed` adds to a config's results what only its games can tell. A `single_file` holds its
+    figures, and leaves the usual page as it is.
     """
     configs = reader.read(folder, [*columns.COMPARED, "policy", columns.RULE], only, slim=True)
     configs = [completed(config) for config in configs if "rates" in config.tables]
@@ -53,33 +60,55 @@ def write(
     gone = {config.name for config in configs if reader.is_gone(folder, config.name)}
     configs.sort(key=lambda config: (config.name in gone, -cells.size(config.experiments)[1]))
     present = [config for config in configs if config.name not in gone] or configs
-    report, banner = folder / "report", contents.banner(present)
+    banner = contents.banner(present)
     note = ALL_GONE if len(gone) == len(configs) else contents.left_out(configs[len(present) :])
     banner = replace(banner, detail=f"{banner.detail} {note}".strip())
-    with files.locked(folder, "report") as workspace, files.writing(report):
+    with files.locked(folder, "report") as workspace, files.writing(folder / REPORT):
         sections = [_section(config, config.name in gone) for config in configs]
         z = charts.z_scores(contents.every_test(present, "rates"))
         figures = [agreement.z_scores(z)] if len(z) >= MIN_Z_SCORES else []
         titled = [(drawing, s["title"]) for s in sections for drawing in s["drawings"]]
-        titled += [(drawing, "") for drawing in figures]
+        untitled = [*figures, *(part["picture"] for s in sections for part in s["games"])]
+        titled += [(drawing, "") for drawing in untitled]
         _save([(drawing, workspace / drawing.name, title) for drawing, title in titled])
-        earlier.write_downloads(workspace)
-        drafts = {p: report / earlier.FIGURES / p.name for p in sorted(workspace.iterdir())}
         current = sections[: len(present)]
-        text = _template().render(
-            folder=folder,
+        render = functools.partial(
+            _template().render,
             banner=banner,
             flagged=contents.needing_attention(present),
             figures=figures,
             sections=sections,
             current=current,
         )
-        page = workspace / earlier.PAGE
-        page.write_text(text, encoding="utf-8")
-        drafts[page] = report / page.name
-        files.publish(drafts, earlier.obsolete(report, drafts))
+        path = (_publish_one if single_file else _publish)(render, workspace, folder)
     headlines = [part["headline"] for section in current for part in section["games"]]
-    return Written(report / page.name, banner, headlines)
+    return Written(path, banner, headlines)
+
+
+def _publish(render: Callable[..., str], workspace: Path, folder: Path) -> Path:
+    """Move the page to its place, with the figures that are in the workspace."""
+    report, page = folder / REPORT, workspace / earlier.PAGE
+    earlier.write_downloads(workspace)
+    drafts = {p: report / earlier.FIGURES / p.name for p in sorted(workspace.iterdir())}
+    text = render(folder=folder, single_file=False, image=f"{earlier.FIGURES}/{{}}.svg".format)
+    page.write_text(text, encoding="utf-8")
+    drafts[page] = report / page.name
+    files.publish(drafts, earlier.obsolete(report, drafts))
+    return drafts[page]
+
+
+def _publish_one(render: Callable[..., str], workspace: Path, folder: Path) -> Path:
+    """Move a page to its place that holds its figures. It does not tell where its results are."""
+
+    def image(name: str) -> str:
+        return f"data:image/svg+xml;base64,{earlier.encoded(workspace / f'{name}.svg')}"
+
+    page, place = workspace / earlier.SINGLE_FILE, folder / REPORT / earlier.SINGLE_FILE
+    text = render(folder=Path("results"), single_file=True, image=image)
+    page.write_text(text, encoding="utf-8")
+    earlier.check_page(page, place)
+    files.publish({page: place})
+    return place
 
 
 def _template() -> jinja2.Template:
@@ -119,13 +148,17 @@ def _game(study: Study, slug: str, with_game: bool) -> dict[str, Any]:
     every = [replace(drawing, name=f"{slug}.{_slug(drawing.name)}") for drawing in every]
     at_least, rules = quantiles.at_least(study, distributions), study.tables.get(columns.RULE)
     looked_up = {label for by_label in at_least.values() for label in by_label}
+    answer = card(study, claimed, distributions)
+    stem = _slug(f"{study.game.name}-card") if with_game else "card"
     return {
         "id": _slug(study.game.name),
         "study": study,
         "table": contents.main_table(study, distributions),
         "at_least": at_least,
         "looked_up": [label for label in study.variants.index if label in looked_up],
-        "chief": sentences.chief_number(study, claimed),
+        "card": answer,
+        "picture": cards.panel(answer, f"{slug}.{stem}"),
+        "fault": fault(study),
         "findings": findings,
         "headline": f"{cells.in_common(study)}: {findings[0]}",
         "advice": [] if rules is None else list(advice(study, rules)),

@@ -3,6 +3,18 @@ if (matchMedia("(max-width: 44rem)").matches) {
   for (const part of document.querySelectorAll("details.long")) part.open = false;
 }
 
+// A browser may break a line at any hyphen, even that of 2e-14, and would part a value from its ±.
+function keepNumbersWhole(element) {
+  const whole = (text) => Object.assign(document.createElement("span"), { className: "whole", textContent: text });
+  for (const node of [...element.childNodes]) {
+    if (node.nodeType !== Node.TEXT_NODE) keepNumbersWhole(node);
+    const parts = node.data?.split(/((?:[-+]?\d[\d.,]*(?:e-\d+)?%? )?± [\d.,]*\d(?:e-\d+)?%?|-?[\d.]+e-\d+%?|-\d[\d.,]*%?)/);
+    if (parts?.length > 1) node.replaceWith(...parts.map((part, at) => (at % 2 ? whole(part) : part)));
+  }
+}
+
+document.querySelectorAll(".findings, .card p, .question").forEach(keepNumbersWhole);
+
 // A box that scrolls says so, in the line above it. A phone shows no scroll bar.
 const sizes = new ResizeObserver((changes) => {
   const boxes = changes.map(({ target }) => target.closest(".scrolls")).filter(Boolean);

@@ -14,6 +14,22 @@ function letWrap(element) {
   element.replaceChildren(...parts.flatMap((part) => [document.createElement("wbr"), part]).slice(1));
 }
 
+function pin(cell, at) {
+  cell.classList.add("key");
+  cell.style.left = `var(--left-${at})`;
+}
+
+// On a phone, a wide table has no row of headings, and is sorted from this menu.
+function sortMenu(headings) {
+  const menu = Object.assign(document.createElement("select"), { className: "sort", ariaLabel: "Sort" });
+  menu.add(Object.assign(new Option("Sort by…", "", true, true), { disabled: true }));
+  headings.forEach((heading, at) => {
+    menu.add(new Option(`${heading} ↑`, `${at} 1`));
+    menu.add(new Option(`${heading} ↓`, `${at} -1`));
+  });
+  return menu;
+}
+
 function enliven(listing) {
   const table = listing.querySelector("table"), filter = listing.querySelector(".filter");
   const [input, status, more] = filter.children, heads = [...table.tHead.rows[0].cells];
@@ -23,6 +39,7 @@ function enliven(listing) {
     .map((row) => [...row.cells].map(read))
     .concat(JSON.parse(listing.querySelector("script.rows")?.textContent ?? "[]"));
   const order = [...rows.keys()], hasCommands = headings.at(-1) === "command";
+  const box = listing.querySelector(".scrolls"), keys = Number(listing.dataset.keys);
   let most = AT_A_TIME, find, applied;
 
   function makeFinder() {
@@ -34,10 +51,12 @@ function enliven(listing) {
   function cellFor(cell, at) {
     const td = document.createElement("td"), heading = headings[at];
     td.textContent = text(cell);
+    keepNumbersWhole(td);
     td.dataset.heading = heading;
     td.className = heads[at].className;
     if (heading === "verdict") td.className = td.textContent.split(":")[0];
     if (heading === "command" || heading === "experiment") td.className = heading;
+    if (at < keys) pin(td, at);
     return td;
   }
 
@@ -52,27 +71,51 @@ function enliven(listing) {
 
   function show() {
     applied = input.value;
-    const wanted = applied && (find ??= makeFinder())(applied);
+    const { wanted, problem } = applied ? (find ??= makeFinder())(applied) : {};
     const found = wanted ? order.filter((row) => wanted.has(row)) : order;
     const body = document.createElement("tbody"), first = found.slice(0, most);
     for (const row of first) addRow(body, rows[row]);
     table.tBodies[0].replaceWith(body);
-    status.textContent = first.length < rows.length ? `${first.length} of ${rows.length} rows` : "";
+    status.textContent = problem ?? (first.length < rows.length ? `${first.length} of ${rows.length} rows` : "");
+    status.className = problem ? "inconsistent" : "quiet";
     more.hidden = found.length <= most;
   }
 
+  function showFromTheTop() {
+    show();
+    box.scrollTop = 0;
+  }
+
+  function sortBy(at, sign) {
+    for (const other of heads) other.removeAttribute("aria-sort");
+    heads[at].setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
+    menu.value = `${at} ${sign}`;
+    order.sort((a, b) => sign * compare(rows[a][at], rows[b][at]));
+    showFromTheTop();
+  }
+
+  // The key columns stay in sight, as far as they leave half of the box to the others.
+  function placeKeys() {
+    let left = 0;
+    for (const [at, head] of heads.slice(0, keys).entries()) {
+      const width = head.getBoundingClientRect().width;
+      table.style.setProperty(`--left-${at}`, left + width <= box.clientWidth / 2 ? `${left}px` : "auto");
+      left += width;
+    }
+  }
+
   if (hasCommands) heads.at(-1).remove();
-  heads.forEach((head) => letWrap(head.firstChild));
-  heads.forEach((head, at) =>
-    head.addEventListener("click", () => {
-      const sign = head.getAttribute("aria-sort") === "ascending" ? -1 : 1;
-      for (const other of heads) other.removeAttribute("aria-sort");
-      head.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
-      order.sort((a, b) => sign * compare(rows[a][at], rows[b][at]));
-      show();
-    }),
-  );
-  input.addEventListener("input", show);
+  const menu = sortMenu(hasCommands ? headings.slice(0, -1) : headings);
+  menu.addEventListener("change", () => sortBy(...menu.value.split(" ").map(Number)));
+  if (rows.length > 2) filter.after(menu);
+  heads.forEach((head, at) => {
+    letWrap(head.firstChild);
+    if (at < keys) pin(head, at);
+    head.addEventListener("click", () => sortBy(at, head.getAttribute("aria-sort") === "ascending" ? -1 : 1));
+  });
+  const widths = new ResizeObserver(placeKeys);
+  [box, ...heads.slice(0, keys)].forEach((part) => widths.observe(part));
+  input.addEventListener("input", showFromTheTop);
   // After Back, a browser puts the text back without an input event, as late as just after pageshow.
   const catchUp = () => input.value !== applied && ((listing.open = true), show());
   addEventListener("pageshow", () => setTimeout(catchUp));
