@@ -60,7 +60,7 @@ class Config:
     path: Path = Path()  # the file, as it was given
     text_hash: str = ""  # of that file, by which a reader notices an edit
     # By game: the keys `question` and `chief`, as far as they are given.
-    questions: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    card_keys: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
 
 
 class Faults:

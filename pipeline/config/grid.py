@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from pipeline.config import names, questions, sweep
+from pipeline.config import card_keys, names, sweep
 from pipeline.config.document import Node
 from pipeline.config.experiment import Config, Experiment, Faults, Solving
 from pipeline.config.names import Games
@@ -55,7 +55,7 @@ class _Reader:
     def __init__(self, top: Keys, place: str, faults: Faults, found: Games) -> None:
         self.top, self.place, self.faults, self.found = top, place, faults, found
         self.defined: Keys = {}  # the strategies that the config defines
-        self.questions = questions.Questions(top, faults)
+        self.card_keys = card_keys.CardKeys(top, faults)
         # Entries share their defaults, which are therefore read once.
         self.values = functools.cache(self._values)
         self.named = functools.cache(self._named)
@@ -81,8 +81,8 @@ class _Reader:
         self.warn_of_unseated(grids)
         _caution(experiments)
         experiments = _solved_alike(experiments)
-        resolved, asked = list(map(_resolved, grids)), self.questions.by_game
-        return Config(experiments, title=title, alpha=alpha, resolved=resolved, questions=asked)
+        resolved, asked = list(map(_resolved, grids)), self.card_keys.by_game
+        return Config(experiments, title=title, alpha=alpha, resolved=resolved, card_keys=asked)
 
     def grids(self, also: Sequence[str]) -> list[Grid]:
         grids: list[Grid] = []
@@ -94,7 +94,7 @@ class _Reader:
             all_games |= dict.fromkeys(games)
             self.check_keys(entry, games, ())
             for game in games:
-                self.questions.add(game, entry)
+                self.card_keys.add(game, entry)
                 grids.append(self.grid(game, entry, place))
                 size += math.prod(map(len, grids[-1].axes.values()))
             if size > MAX_EXPERIMENTS:
@@ -130,7 +130,7 @@ class _Reader:
             return
         games = games or list(registry.GAMES.values())
         of_games = (key for game in games for key in names.keys_of(game))
-        known = list(dict.fromkeys([*of_games, *also, *questions.KEYS]))
+        known = list(dict.fromkeys([*of_games, *also, *card_keys.KEYS]))
         for key, node in keys.items():
             if key not in known and not self.faults.enough:
                 self.faults.add(names.advice(node.key, games, known), node.place)

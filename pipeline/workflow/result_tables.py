@@ -88,7 +88,7 @@ def _with_statistics(solved: Solved, statistics: Sequence[str]) -> Solved:
 def _results(config: Config, experiments: Sequence[Solved], found: Tables) -> Results:
     """Tables in the form in which they are stored, with what a reader needs to know of them."""
     games = described(experiments)
-    games = {n: dataclasses.replace(g, **config.questions.get(n, {})) for n, g in games.items()}
+    games = {n: dataclasses.replace(g, **config.card_keys.get(n, {})) for n, g in games.items()}
     columns.refuse_clashes(games.values())
     tables.set_intervals_of_chances(found["statistics"], games)
     every = [*registry.described(), *games.values()]

@@ -12,7 +12,7 @@ from pipeline.games.definition import Definition
 KEYS = QUESTION, CHIEF = "question", "chief"
 
 
-class Questions:
+class CardKeys:
     """Collects the keys for each game. An entry's own key overrides that of the top level."""
 
     def __init__(self, top: Mapping[str, Node], faults: Faults) -> None:
