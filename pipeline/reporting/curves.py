@@ -122,6 +122,13 @@ def curves_panel(
     if len(usual := rows[rows.index.isin(list(standard))]):
         axes.plot(x[usual.index], usual["value"], **style.STANDARD)
         entries["the standard game"] = style.STANDARD
+    for points, look in zip(sweep.lines.values(), looks, strict=False):
+        if sweep.is_level(points):
+            for row in rows[rows.index.isin(points.index)].astype(float).itertuples():
+                is_sure = pd.notna(row.exact) or pd.notna(row.low)
+                axes.axhline(row.value, color=look["color"], lw=1.2, ls="-" if is_sure else ":")
+                if pd.isna(row.exact) and is_sure:
+                    axes.axhspan(row.low, row.high, color=look["color"], alpha=0.15, linewidth=0)
     for level in panel.levels:
         axes.axhline(level, **style.LEVEL)
         entries[panel.level_name] = style.LEVEL
@@ -133,7 +140,7 @@ def curves_panel(
         axes.set_xscale("log")
         style.log_numbers(axes.xaxis)
     else:
-        axes.locator_params(axis="x", integer=bool((x % 1 == 0).all()), nbins=6)
+        axes.locator_params(axis="x", integer=bool((x.dropna() % 1 == 0).all()), nbins=6)
     return entries
 
 
