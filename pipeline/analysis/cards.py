@@ -1,5 +1,6 @@
 """A study's card: one number that answers its question, and the values around that number."""
 
+import functools
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Literal, NamedTuple
@@ -9,6 +10,7 @@ import pandas as pd
 
 from pipeline.analysis import conditions, duels, margins, seats, sentences, sweeps
 from pipeline.analysis.aim import Aim, read_chief
+from pipeline.analysis.cells import left_out
 from pipeline.analysis.claims import Best, Claim, Extremes, Fairest, Seats, Values
 from pipeline.analysis.leaders import Cell, Leaders, leaders_of
 from pipeline.analysis.measure import Measure
@@ -40,6 +42,7 @@ class Card(NamedTuple):
     number: str
     caption: str
     panel: Panel
+    warning: str = ""  # of what a simulated mean may leave out
 
 
 class _Answer(NamedTuple):
@@ -61,13 +64,21 @@ def card(study: Study, claims: Sequence[Claim], distributions: pd.DataFrame) -> 
     elif len(answer.leaders.cells) > 1:
         is_even = {c.measure for c in answer.leaders.cells} == set(study.rivals.get(cell.row, ()))
         rank = "no seat has an edge" if is_even else f"tied for {rank}"
-    variant = name_of(study, cell.row)
-    if answer.given and cell.row in study.variants.index:
-        differing = study.variants.loc[answer.labels].nunique(dropna=False) > 1
-        variant = study.describe(cell.row, list(differing.index[differing]), " ")
-    caption = cell.measure.words + (f" with {variant}" if variant else "") + answer.given
-    panel = _panel(study, cell, answer.labels, distributions)
-    return Card(cell.text, f"{caption}: {rank}" if rank else caption, panel)
+    name = _namer(study, answer)
+    caption = cell.measure.words + (f" with {name(cell.row)}" if name(cell.row) else "")
+    caption += answer.given + (f": {rank}" if rank else "")
+    behind = [cell.row] if cell.row in study.variants.index else answer.labels
+    is_mean = cell.measure.kind == "mean"
+    warning = left_out(study, study.unsolved.intersection(behind)) if is_mean else ""
+    return Card(cell.text, caption, _panel(study, answer, distributions), warning)
+
+
+def _namer(study: Study, answer: _Answer) -> Callable[[str], str]:
+    """Names variants, without what the answer has as given."""
+    if not answer.given or answer.leaders.cells[0].row not in study.variants.index:
+        return functools.partial(name_of, study)
+    differs = study.variants.loc[answer.labels].nunique(dropna=False) > 1
+    return lambda label: study.describe(label, list(differs.index[differs]), " ")
 
 
 def fault(study: Study) -> str:
@@ -173,8 +184,9 @@ def _of_margins(study: Study) -> Card:
     return Card(texts[-1], caption, Panel("line", rows, "trials", show is percent, is_log=True))
 
 
-def _panel(study: Study, cell: Cell, labels: pd.Index, distributions: pd.DataFrame) -> Panel:
+def _panel(study: Study, answer: _Answer, distributions: pd.DataFrame) -> Panel:
     """The number among its like: other strategies, variants or outcomes, or its distribution."""
+    cell, labels = answer.leaders.cells[0], answer.labels
     measure, is_chance = cell.measure, cell.measure.kind == "chance"
     rows = measure.among(labels) if cell.row in study.variants.index else measure.known
     rows = rows.assign(is_marked=rows.index == cell.row)
@@ -187,7 +199,7 @@ def _panel(study: Study, cell: Cell, labels: pd.Index, distributions: pd.DataFra
                 if cell.row in line.index and len(line) >= MIN_POINTS:
                     points = rows.loc[line.index].assign(x=line[sweep.x].astype(float))
                     return Panel("line", points, sweep.x, is_chance)
-    return _bars(rows, measure.words, is_chance, lambda label: name_of(study, label))
+    return _bars(rows, measure.words, is_chance, _namer(study, answer))
 
 
 def _bars(rows: pd.DataFrame, axis: str, is_chance: bool, name: Callable[[str], str]) -> Panel:

@@ -61,7 +61,7 @@ Claim = Values | Extremes | Best | Seats | Fairest | Crossings | Handovers
 def claims(study: Study) -> list[Claim]:
     """At least one claim. Those about declared goals come first."""
     labels = study.variants.index
-    of_goals: list[Claim] = [*_best(study), *_seats(study), *_fairest(study)]
+    of_goals: list[Claim] = [*_best(study), *_fairest(study), *_seats(study)]
     changing = [measure for measure in study.possible if measure.changes(labels)]
     if not changing:
         return of_goals + _of_one_variant(study, labels[0])

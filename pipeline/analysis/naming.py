@@ -10,7 +10,7 @@ STANDARD = "the standard rules"
 
 
 def name_of(study: Study, label: str, beside: str = "") -> str:
-    """A variant by what sets it apart: from all others, or from one that it stands `beside`.
+    """A variant by what sets it apart: from all others, or from a near twin `beside` it.
 
     A row of a ranking is a strategy's name already.
     """
@@ -18,7 +18,8 @@ def name_of(study: Study, label: str, beside: str = "") -> str:
         return label
     if beside and beside != label:
         differing = [name for name in _telling(study) if not _agree(study, name, label, beside)]
-        if words := _written(study, label, differing):
+        words = _written(study, label, differing)
+        if words and (len(differing) == 1 or words.startswith("players=")):
             return words
     if label in study.standard and len(study.swept_rules) == len(study.swept) > 2:
         return STANDARD

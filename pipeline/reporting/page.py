@@ -221,7 +221,7 @@ def _of_sweeps(study: Study) -> Iterator[Drawing]:
             yield curves.of_sweep(study, sweep)
         changes = any(measure.changes(sweep.points.index) for measure in study.possible)
         if sweep.others and (changes or len(study.unsolved)):
-            yield grids.heatmaps(study, sweep)
+            yield grids.heatmaps(study, sweep.filled)
 
 
 def _save(jobs: list[tuple[Drawing, Path, str]]) -> None:

@@ -81,12 +81,18 @@ class Referee:
         edge = up * self.value(first, label, simulated)
         return edge if first == second else edge - down * self.value(second, label, simulated)
 
+    def gap(self, label):
+        values = [sign * self.value(it, label) for it, sign in map(self.aim, self.goals(label))]
+        return max(values) - min(values)
+
     def cell(self, cell, true=None):
         """The text of a cell is the true value, rounded."""
         subject = cell.measure.kind, cell.measure.name
         shown, margin, last_digit = numbers_in(cell)
         if true is None and cell.measure.name == "edge":
             true = self.edge(cell.row)
+        elif true is None and cell.measure.name == "seat_gap":
+            true = self.gap(cell.row)
         elif true is None:
             true = self.value(subject, cell.row)
             if (expected := self.margin(subject, cell.row)) is not None:
@@ -167,7 +173,25 @@ class Referee:
         for label, leaders in claim.leaders.items():
             self.among(leaders, [(("chance", goal), label) for goal in self.goals(label)])
 
+    def Fairest(self, claim):
+        first, *_ = map(self.cell, claim.leaders.cells)
+        assert first == approx(min(map(self.gap, self.settings)), abs=1e-12)
+
+    def Handovers(self, claim):
+        for before, after in claim.pairs:
+            assert before.who != after.who
+            for lead in (before, after):
+                subject = lead.cell.measure.kind, lead.cell.measure.name
+                rivals = {pair.partition("=")[0] for pair in lead.who.split()}
+                held = {n: v for n, v in self.settings[lead.cell.row].items() if n not in rivals}
+                beside = [n for n, them in self.settings.items() if held.items() <= them.items()]
+                best = max(claim.sign * self.value(subject, label) for label in beside)
+                assert claim.sign * self.cell(lead.cell) == best
+
     def Crossings(self, claim):
+        for cell in claim.exactly:
+            assert self.cell(cell) == approx(claim.level, abs=1e-9)
+            assert self.is_solved(cell.row)
         for pair in claim.pairs:
             before, after = (self.cell(cell) - claim.level for cell in pair)
             assert before * after < 0

@@ -5,15 +5,17 @@ import typing
 
 import pytest
 
-from pipeline.analysis import contents, quantiles, sentences
-from pipeline.analysis.claims import Best, Cell, Claim, Crossings, Extremes, claims
+from pipeline.analysis import cards, contents, quantiles, sentences
+from pipeline.analysis.claims import Best, Claim, Extremes, Fairest, claims
+from pipeline.analysis.crossings import Crossings, Handovers
+from pipeline.analysis.leaders import Cell
 from pipeline.analysis.study import studies
 from tests.analysis import sweeps
 from tests.analysis.referee import Referee
 from tests.helpers import cases
 
 BATCHES, EACH = 2, cases(130)
-UNREADABLE = re.compile(r"\bnan\b|<NA>|None|\(\)|  |with [,.;(]|=[,.) ]|going first|\bbet\b|fair")
+UNREADABLE = re.compile(r"\bnan\b|<NA>|None|\(\)|  |with [,.;(]|=[,.) ]|going first|\bbet\b|fair\b")
 
 
 def cells_of(part):
@@ -40,6 +42,8 @@ def falsified(claim):
                 yield claim._replace(leaders=wrong)
     elif isinstance(claim, Crossings):
         yield claim._replace(level=claim.level + 100)
+    elif isinstance(claim, Handovers):
+        yield claim._replace(sign=-claim.sign)
 
 
 @pytest.mark.parametrize("batch", range(BATCHES))
@@ -50,18 +54,22 @@ def test_every_claim_about_a_random_sweep_is_true(batch):
         print(number, keys := sweeps.config(number))
         results = sweeps.results(keys)
         (study,), referee = studies(results), Referee(results)
-        table = contents.main_table(study, quantiles.distributions(study))
+        table = contents.main_table(study, distributions := quantiles.distributions(study))
         tables = filter(None, [table, contents.ranking(study)])
         shown = {text for table in tables for column in table.columns for text in column.texts}
-        assert sentences.chief_number(study, claims(study))[0] in shown
+        card = cards.card(study, claims(study), distributions)
+        assert card.number in shown
+        assert card.panel.rows["is_marked"].any()
+        assert not UNREADABLE.search(card.caption)
         for claim in claims(study):
             print("   ", said := sentences.sentence(study, claim))
             assert not UNREADABLE.search(said)
             assert {cell.text for cell in cells_of(claim)} <= shown
-            assert next(cells_of(claim)).text in said
+            is_exactly = isinstance(claim, Crossings) and not claim.pairs
+            assert is_exactly or next(cells_of(claim)).text in said
             referee.check(claim)
             kinds.add(type(claim))
             for wrong in falsified(claim):
                 with pytest.raises(AssertionError):
                     referee.check(wrong)
-    assert kinds == set(typing.get_args(Claim))
+    assert kinds >= set(typing.get_args(Claim)) - {Fairest, Handovers}  # which are rare

@@ -6,7 +6,7 @@ import pytest
 
 import pipeline
 from pipeline.analysis import charts
-from tests.reporting.test_numbers import PAIR, drawings, findings, study
+from tests.reporting.test_numbers import PAIR, drawings, findings, main_table, study
 from tests.rules.games import save, source
 
 SAID = {
@@ -24,8 +24,12 @@ SAID = {
     PAIR: "By the mean share of the games, the best strategy is always_roll (60.097%).",
     "game: two-bust\nplayer2: [optimal, always_pass, always_roll]": "is with player2=optimal "
     "(49.245%), tied with player2=always_roll.",
+    "game: two-bust": "Neither seat has an edge: each wins 49.245%.",
+    "game: yahtzee\nsides: [4, 6]\nrolls: 4..6": "between rolls=5 (40.058%) and rolls=6 (51.906%) "
+    "with sides=4.",
+    "game: yahtzee\nexperiments: [{}, {sides: 17}, {dice: 4, rolls: 9}]": "lowest with sides=17 (",
     "game: pig": "The seat that wins most is seat 1 with player1_wins (53.470%).",
-    "game: two-bust\nequal_turns: [yes, no]": "Of 2 variants, seat 1 and seat 2 are tied in 1; "
+    "game: two-bust\nequal_turns: [yes, no]": "Of 2 variants, neither seat has an edge in 1; "
     "seat 1 wins most in 1.",
 }
 TRIPLE = """
@@ -74,7 +78,11 @@ def test_findings(text):
 
 def test_a_crossing_is_between_two_variants_and_only_what_changes_is_told():
     save(TRIPLE, "configs/game.py")
-    text = "game: game.py\ntriple: [3, 10, 20, 38]"
+    # The mean gain is (triple - 20) / 216.
+    for sweep in ("19..21", "18..20", "20..22"):
+        said = findings(study(f"game: game.py\ntriple: {sweep}"))[0]
+        assert said == "The mean gain is exactly 0 with triple=20."
+    text = "game: game.py\ntriple: [3, 10, 38]"
     assert findings(study(text)) == [
         "The mean gain crosses 0 between triple=10 (-0.0462963) and triple=38 (0.0833333).",
         "In the standard game (triple=3), the mean gain is -0.0787037.",
@@ -116,9 +124,34 @@ def test_every_seat_counts_and_all_share_a_panel():
     said = findings(study("game: game.py"))[0]
     assert said == "The seat that wins most is seat 5 with player5_wins (28.571%)."
     sweep = study("game: game.py\nlucky: [2, 6]")
-    assert "seat 2 wins most in 1; seat 6 wins most in 1" in findings(sweep)[0]
+    assert "seat 2 wins most in 1; seat 6 wins most in 1" in " ".join(findings(sweep))
     (panel,) = charts.panels(sweep, sweep.variants.index)
     assert (len(panel.measures), panel.levels) == (6, [1 / 6])
+
+
+def test_a_seat_has_the_number_in_its_name_whatever_the_order_of_the_outcomes():
+    outcomes = 'outcomes = ("player3_wins", "player2_wins", "player1_wins")'
+    save(source("return End(self.outcomes[min(play.roll()[0], 3) - 1])", outcomes), "configs/g.py")
+    assert "is seat 1 with player1_wins (66.667%)" in findings(study("game: g.py"))[0]
+
+
+def test_a_variant_whose_trials_are_alike_is_bounded_by_what_they_could_miss():
+    text = "game: (d6>armour)*4d6\nexact: no\narmour: [1, 3, 6]\ntrials: "
+    (said,) = findings(found := study(f"{text}2000"))
+    assert said.endswith("). It is lowest with armour=6 at 0 (all trials alike).")
+    assert "or armour" not in said
+    greatest = found.tables["statistics"]["greatest"].max()
+    missed = found.measures[0].known["missed"].iloc[-1]
+    assert missed == pytest.approx((1 - 0.025 ** (1 / 2000)) * greatest)
+    assert main_table(f"{text}2000")[0]["median of total"][-1] == "≈ 0"
+    (said,) = findings(study(f"{text}20"))
+    assert said.endswith("With no interval for 3 variants, the true order is not known.")
+
+
+def test_a_variant_that_is_known_to_lack_an_outcome_is_neither_highest_nor_lowest():
+    found = study("game: risk\nexact: no\ntrials: 500\nattackers: [1, 20]\ndefenders: 20")
+    (said,) = (finding for finding in findings(found) if "attackers_left" in finding)
+    assert said.endswith("With no interval for 1 variant, the true order is not known.")
 
 
 def test_outcomes_are_seats_only_by_their_goals_or_their_names():
@@ -149,6 +182,8 @@ def test_the_edge_is_then_that_statistic():
 def test_the_edge_crosses_zero():
     save(HEAD_START, "configs/game.py")
     said = findings(study("game: game.py\nextra: [-2, 0, 2]"))[0]
+    assert said == "The edge is exactly 0 with extra=0."
+    said = findings(study("game: game.py\nextra: [-2, 2]"))[0]
     assert said == "The edge crosses 0 between extra=-2 (+2.00000) and extra=2 (-2.00000)."
 
 

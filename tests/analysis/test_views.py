@@ -76,8 +76,7 @@ def test_a_tournament_prints_its_ranking():
         "60.097%",
     ]
     assert (
-        "needs several strategies in each seat"
-        in cli("exact", "yahtzee", "--table", "ranking", status=2).stderr
+        "needs several strategies" in cli("exact", "yahtzee", "--table", "ranking", status=2).stderr
     )
 
 

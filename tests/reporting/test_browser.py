@@ -154,12 +154,15 @@ experiments:
     player1: &field [mine, always_pass, {CAREFUL}]
     player2: *field
   - {{game: my game.py, target: 4, hold: [2, 5], players: steady, trials: [4, 1000]}}
+  - {{game: pig-party, target: 12, player1: optimal, hold: 1..4, trials: 100}}
+  - {{game: [d20+bonus, 2d20kh1], bonus: 1..3}}
 """
-NAMES = ["yahtzee", "two-bust", "pig", "race", "farkle"]
+NAMES = ["yahtzee", "two-bust", "farkle", "pig", "race", "pig-party", "roll"]
 # JavaScript for a game's table, by the start of its caption, and its rows for a filter's text.
 TABLES = """
 const gameOf = (part) =>
-  part.matches("h3") ? part.textContent : gameOf(part.previousElementSibling);
+  part.matches("h3") ? part.textContent :
+    gameOf(part.previousElementSibling ?? part.parentElement);
 const table = (game, caption) => all("section .listing").find((listing) =>
   gameOf(listing) == game && listing.querySelector("summary").textContent.startsWith(caption));
 const rows = (listing, text) => {
@@ -212,6 +215,21 @@ def page(tab, report, width):
     return tab
 
 
+@pytest.fixture
+def desktop(tab, report):
+    tab.visit(report, DESKTOP)
+    return tab
+
+
+def settle(page):
+    """Wait for the frames in which cues appear and the page scrolls."""
+    page.value(
+        """window.frames_left = 4;
+        const next = () => --window.frames_left && requestAnimationFrame(next); next()"""
+    )
+    page.until("!window.frames_left")
+
+
 def test_figures_and_tables_fit_the_screen(page, width):
     page.value(f"{UNFOLD} one('section').insertAdjacentHTML('beforeend', '<pre>{'if x ' * 90}')")
     cells = "td" if width == PHONE else ".scrolls"  # on a desktop, a wide table scrolls in its box
@@ -232,6 +250,7 @@ def test_a_box_says_that_it_scrolls_for_as_long_as_it_does(page):
 
 def test_a_figure_opens_larger_and_closes(page, width):
     page.value(UNFOLD)
+    settle(page)
     figure, is_open = "a.enlarge img[src*=yahtzee-heatmap]", "one('dialog').open"
     page.tap(figure)
     page.until(f"one('dialog img').width > 1.4 * one('{figure}').width")
@@ -257,10 +276,11 @@ def test_without_scripts_a_figure_is_a_link_to_its_image(tab, report, width):
 
 
 def test_each_game_has_a_card_and_a_way_back(page):
-    assert page.value("all('.card h2 span').map((name) => name.textContent)") == NAMES
-    assert page.value("one('.card img').getBoundingClientRect().bottom") < 800
-    for at, name in enumerate(NAMES):
-        page.tap(f".card:nth-of-type({at + 1}) img")
+    names = page.value("all('.card h2 span').map((name) => name.textContent)")
+    assert sorted(names) == sorted(NAMES)
+    assert page.value("one('.card').getBoundingClientRect().bottom") < 800
+    for at, name in enumerate(names):
+        page.tap(f".card:nth-of-type({at + 1}) strong")
         page.until(f"one(':target')?.textContent == {name!r} && scrollY > 0")
         top = page.value("one(':target').getBoundingClientRect().top")
         bottom = page.value("one('.to-top').getBoundingClientRect().bottom")
@@ -305,10 +325,24 @@ ROWS_FOUND = {
         "yahtzee sides=6 dice=2 rolls=3": 1,
         "pipeline simulate tenzi sides=6 dice=2 rolls=3 seed=7 trials=10000": 0,
         "pipeline simulate yahtzee sides=6 dice=2 rolls=3 seed=8 trials=10000": 0,
-        "colour=6": 0,
+        "sides=6,60": 60,
+        "sides=6, 60 rolls=2": 2,
+        "sides=[6, 8]": 30,
+        "sides=d6": 30,
+        "rolls=1,3..5, 9 sides=6": 5,
+        "rolls=28..": 6,
+        "rolls=..2": 4,
+        "rolls=2-4": 6,
+        "rolls=10..30:10": 6,
+        "rolls!=1": 58,
+        "trials=10k": 60,
+        "yahtzee=90%.. sides=6": 18,
     },
     ("two-bust", "Results"): {
         "win_above=10, bust_loses=score": 2,
+        "bust_loses=score, turn": 8,
+        "equal_turns=yes": 8,
+        "equal_turns=off": 0,
         "with win_above=10, bust_loses=score, equal_turns=true:": 2,
         "bust_faces=1": 4,
         "bust_faces=1, win_above=12": 2,
@@ -328,26 +362,176 @@ ROWS_FOUND = {
         "steady(bank_at=50)": 2,
         "bank_at=50": 2,
         "stead": 4,
+        "player1=steady(bank_at=10..100)": 2,
+        "player1=steady(bank_at=50,500)": 4,
+        "player1='steady(bank_at=50..500:450)'": 4,
+        "player1=steady(bank_at=50), steady(bank_at=9)": 2,
+        "steady(bank_at=100..)": 2,
+        "bank_at=100..900": 2,
+        "bank_at<500": 2,
     },
     ("pig", "Results"): {
         f"player1={CAREFUL}, player2=mine": 1,
         "pig win_above=10 player1=hold_turn_5 player2=always_pass": 1,
+        "player1=mine,always_pass": 6,
+        "players=mine": 1,
     },
+    ("roll", "Results"): {"bonus=1": 2, "bonus>1": 3, "bonus=any": 1, "formula=2d20kh1": 1},
     ("pig", "Ranking"): {"strategy=mine": 1, "rank=2..3": 2},
     ("race", "Results"): {"trials=4": 2, "trials=1,000": 2, "trials=5": 0, "hold=5": 1},
 }
 
 
-def test_the_filter_reads_what_the_page_writes_and_no_more(page):
+def test_the_filter_reads_what_the_page_writes_and_no_more(desktop):
     for (game, caption), expected in ROWS_FOUND.items():
         code = f"{TABLES} const listing = table({game!r}, {caption!r});"
-        counts = page.value(f"{code} {json.dumps([*expected])}.map((t) => rows(listing, t).length)")
+        counts = desktop.value(
+            f"{code} {json.dumps([*expected])}.map((t) => rows(listing, t).length)"
+        )
         assert dict(zip(expected, counts, strict=True)) == expected
 
 
-def test_every_command_finds_its_own_row_and_no_other(page):
+NOT_UNDERSTOOD = {
+    "colour=6": "this table has no column “colour”",
+    "sides=six": "“six” is not a number",
+    "rolls=9..3": "the range runs backwards; write 3..9",
+    "keep>3": "only numbers can be compared",
+    "chance of yahtzee > 0.5": "write 0.5% or 50%",
+    "3..9": "“3..9” needs a column, as in name=3..9",
+}
+
+
+def test_the_filter_says_what_it_does_not_understand(desktop):
+    said = desktop.value(
+        f"""{TABLES} const listing = table("yahtzee", "Results");
+        {json.dumps([*NOT_UNDERSTOOD])}.map((text) =>
+          [rows(listing, text).length, listing.querySelector("[role=status]").textContent])"""
+    )
+    assert said == [[0, f"Not understood: {why}."] for why in NOT_UNDERSTOOD.values()]
+
+
+def test_the_filter_compares_values_and_not_how_they_are_written(desktop):
+    columns = {
+        "edge": ["0%", "+1.500%", "-0.200%"],
+        "verdict": ["consistent", "inconsistent", "uninformative: needs 300 trials"],
+        "player1": ["hold_at_5", "hold_at_10", "hold_at_15"],
+        "luck": ["0.25", "0.5", "-1"],
+    }
+    expected = {
+        "edge=0": [0],
+        "edge=1.5%": [1],
+        "edge<0": [2],
+        "verdict=uninformative": [2],
+        "verdict=consistent,uninformative": [0, 2],
+        "consistent": [0],
+        "player1=hold_at_8..20": [1, 2],
+        "hold_at_5..10": [0, 1],
+        "player1=hold_at(15)": [2],
+        "luck=25%": [0],
+        "luck=1/2, -1": [1, 2],
+        "luck=-2..0.3": [0, 2],
+    }
+    shown = json.dumps([{"name": name, "values": values} for name, values in columns.items()])
+    found = desktop.value(
+        f"{json.dumps([*expected])}.map((t) => [...finder({shown}, [])(t).wanted])"
+    )
+    assert dict(zip(expected, found, strict=True)) == expected
+
+
+# JavaScript for every number that is shown on more than one line.
+BROKEN = r"""
+const walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT), broken = [];
+let seen = 0;
+while (walker.nextNode()) {
+  const node = walker.currentNode;
+  if (node.parentElement.closest("script, code, pre, .command")) continue;
+  for (const found of node.data.matchAll(/-?\d(?:[\d.,]*\d)?(?:e-\d+)?%?/g)) {
+    const range = new Range();
+    range.setStart(node, found.index);
+    range.setEnd(node, found.index + found[0].length);
+    const lines = new Set([...range.getClientRects()].map((box) => Math.round(box.top)));
+    seen += lines.size > 0;
+    if (lines.size > 1) broken.push(found[0]);
+  }
+}
+[seen, broken]"""
+
+
+def test_no_number_wraps(page):
+    seen, broken = page.value(UNFOLD + BROKEN)
+    assert seen > 2000
+    assert broken == []
+    assert "What the rule is worth" in page.value("document.body.innerText")
+    page.value("one('.findings').style.width = '1px'")  # in which the test has to find some
+    assert page.value(BROKEN)[1]
+
+
+def test_findings_come_before_the_tables(page):
+    gaps = page.value(
+        """all("h3").map((heading) => {
+          const after = all(".findings").find((list) => heading.compareDocumentPosition(list) & 4);
+          return after.getBoundingClientRect().top - heading.getBoundingClientRect().bottom;
+        })"""
+    )
+    assert len(gaps) == len(NAMES)
+    assert max(gaps) < 50
+
+
+def test_a_phone_has_short_cards_and_one_menu_to_sort_by(tab, report):
+    tab.visit(report, PHONE)
+    assert tab.value("one('.cards').offsetHeight") < 130 * len(NAMES)
+    first = tab.value(
+        f"""{TABLES} const listing = table("yahtzee", "Results");
+        const menu = Object.assign(listing.querySelector(".sort"), {{ value: "1 -1" }});
+        menu.dispatchEvent(new Event("change"));
+        [listing.querySelector("thead").offsetHeight, menu.offsetHeight < 50,
+         listing.querySelectorAll("td")[1].textContent]"""
+    )
+    assert first == [0, True, "30"]
+
+
+def test_sorting_goes_to_the_top_and_the_keys_stay_in_sight(tab, report):
+    tab.visit(report, DESKTOP)
+    box = f"{TABLES} const box = table('yahtzee', 'Results').querySelector('.scrolls');"
+    tab.value(f"{box} box.firstElementChild.style.width = '3000px'; box.scrollTo(1500, 500)")
+    assert tab.value(f"{box} [box.scrollLeft, box.scrollTop]") == [1500, 500]
+    tab.until(
+        f"""{box} const [first, second] = [...box.querySelectorAll("td")].map(
+          (cell) => cell.getBoundingClientRect());
+        first.left == box.getBoundingClientRect().left && Math.abs(second.left - first.right) < 1"""
+    )
+    tab.value(f"{box} box.querySelector('th:last-child').click()")
+    assert tab.value(f"{box} [box.scrollLeft, box.scrollTop]") == [1500, 0]
+
+
+@pytest.mark.parametrize("closing", ["one('dialog button').click()", "history.back()"])
+def test_after_arriving_by_a_card_closing_a_figure_keeps_the_place(page, closing):
+    page.tap(".card strong")
+    page.until("location.hash && scrollY > 0")
+    before = page.value("one('section .enlarge').scrollIntoView(); scrollY")
+    page.tap("section .enlarge img")
+    page.until("one('dialog').open")
+    assert page.value("one(':target').getBoundingClientRect().top") < -100
+    page.value(closing)
+    page.until("!one('dialog').open && !history.state")
+    settle(page)
+    assert page.value("scrollY") == before
+
+
+def test_a_single_file_needs_no_other(tab, tmp_path):
+    cli("run", write("{game: chuck-a-luck, trials: 500}"))
+    written = Path(cli("report", "--single-file").stdout.strip())
+    assert list(written.parent.iterdir()) == [written]
+    tab.visit(written.rename(tmp_path / "mailed.html"), DESKTOP)
+    assert tab.value("all('img').map((image) => image.naturalWidth > 0)") == [True] * 4
+    assert tab.value("all('a').every((link) => link.getAttribute('href').startsWith('#'))")
+    tab.tap("section .enlarge img")
+    tab.until("one('dialog img')?.naturalWidth > 0")
+
+
+def test_every_command_finds_its_own_row_and_no_other(desktop):
     for game in NAMES:
-        every, found = page.value(
+        every, found = desktop.value(
             f"""{TABLES} const listing = table({game!r}, "Rates") ?? table({game!r}, "Statistics");
             const every = commands(listing, "");
             [every, every.map((command) => commands(listing, command))]"""
@@ -356,11 +540,11 @@ def test_every_command_finds_its_own_row_and_no_other(page):
         assert [set(commands) for commands in found] == [{command} for command in every]
 
 
-def test_the_tests_that_need_attention_are_found_by_label_command_or_parameters(page):
+def test_the_tests_that_need_attention_are_found_by_label_command_or_parameters(desktop):
     label = "race target=4 hold=2 player1=steady player2=steady"
     command = label.replace("race", "pipeline simulate 'configs/my game.py'") + " seed=7 trials=4"
     texts = [label, command, "(hold=2, trials=4)", "race target=4 hold=2.", "hold=20"]
-    found = page.value(
+    found = desktop.value(
         f"""{TABLES} {json.dumps(texts)}.map((text) =>
         [...new Set(rows(one("header .listing"), text).map((row) => row.cells[0].textContent))])"""
     )

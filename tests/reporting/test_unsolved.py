@@ -47,7 +47,7 @@ def test_overlapping_intervals_leave_ranks_open():
 
 def test_a_finding_claims_no_order_that_few_trials_cannot_show():
     found = study("game: risk\nexact: no\ntrials: 3\nattackers: [2, 3]")
-    assert all("too close to tell" in said for said in findings(found))
+    assert all("too close to tell" in said or "not known" in said for said in findings(found))
 
 
 @pytest.mark.parametrize("config", [f"trials: 30\n{DUEL}", GRID], ids=["duel", "grid"])

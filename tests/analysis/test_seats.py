@@ -1,0 +1,112 @@
+"""Rankings of three seats and more, and the seat gap, against values worked out on paper."""
+
+import numpy as np
+import pytest
+from pytest import approx
+
+import pipeline
+from pipeline.analysis import contents, seats
+from pipeline.comparison import binomial
+from pipeline.comparison.estimates import Estimate
+from tests.helpers import cli
+from tests.reporting.test_numbers import findings, main_table, study
+from tests.rules.games import save
+
+# Each seat puts in one ticket or two, the last has some extra, and the house has its blanks.
+DRAW = """
+from pipeline import End, Rules, strategy
+
+class Draw(Rules):
+    extra: int = 0
+    blanks: int = 0
+    outcomes = goals = ("a", "b", "c")
+    default_strategy = "one"
+
+    def start(self):
+        return ()
+
+    def step(self, bids, play):
+        if len(bids) < 3:
+            return (*bids, play.choose([1, 2], len(bids) + 1))
+        hat = "a" * bids[0] + "b" * bids[1] + "c" * (bids[2] + self.extra) + "-" * self.blanks
+        drawn = hat[play.roll(1, len(hat))[0] - 1]
+        return End(None if drawn == "-" else drawn, x=bids[0], y=bids[1], z=bids[2])
+
+    @strategy
+    def one(self, bids, options):
+        return 1
+
+    @strategy
+    def two(self, bids, options):
+        return 2
+"""
+FIELD = {f"player{seat}": ["one", "two"] for seat in (1, 2, 3)}
+TWO = (2 / 4 + 2 * 2 / 5 + 2 / 6) / 4  # the share of two tickets, against 1+1, 1+2, 2+1 and 2+2
+
+
+def test_a_strategy_is_ranked_by_its_share_over_all_its_seats():
+    rows = pipeline.exact(save(DRAW), table="ranking", **FIELD)
+    assert rows[["seat", "rank", "strategy", "pairings"]].to_numpy().tolist() == [
+        ["all", 1, "two", 12],
+        ["all", 2, "one", 12],
+    ]
+    assert rows["share"].tolist() == approx([TWO, 2 / 3 - TWO])
+
+
+def test_games_that_nobody_wins_are_shared_and_uneven_seats_are_named():
+    rows = pipeline.exact(save(DRAW), table="ranking", blanks=[0, 6], player2="two")
+    assert rows["seat"].tolist() == ["2", "1,3"] * 2
+    assert rows["share"].tolist() == approx([0.5, 0.25, 0.2 + 0.2, 0.1 + 0.2])
+
+
+def test_seats_that_play_for_statistics_are_ranked_by_their_lead():
+    game = save(
+        DRAW.replace("= goals = (", '= ("a", "b", "c"); goals = ("max x", "max y", "max z") #')
+    )
+    assert pipeline.exact(game, table="ranking", **FIELD)["lead"].tolist() == approx([0.5, -0.5])
+
+
+def test_a_simulated_ranking_has_intervals_and_the_report_names_the_best():
+    save(DRAW, "configs/draw.py")
+    field = "player1: &f [one, two]\nplayer2: *f\nplayer3: *f"
+    found = study(f"game: draw.py\nexact: no\n{field}")
+    best = pipeline.load(table="ranking").iloc[0]
+    assert best["ci_low"] < TWO < best["ci_high"] < best["ci_low"] + 0.03
+    assert (best["best_rank"], best["worst_rank"]) == (1, 1)
+    assert "the best strategy is two (" in findings(found)[0]
+    assert not contents.ranking(found).notes
+    uneven = study("game: draw.py\nplayer1: [one, two]")
+    assert findings(uneven)[0].startswith("For seat 1's goal")
+    assert "different seats" in contents.ranking(uneven).notes[0]
+
+
+def test_strategies_that_never_meet_have_no_ranking():
+    with pytest.raises(pipeline.InputError, match="at one table"):
+        pipeline.exact(save(DRAW), table="ranking", players=["one", "two"])
+
+
+def test_the_seat_gap_is_an_aim_a_column_and_a_finding():
+    game, gaps = save(DRAW, "configs/draw.py"), [0, 1 / 4, 2 / 5]
+    assert pipeline.tune(game, "min seat_gap", extra="0..2")["estimate"].tolist() == approx(gaps)
+    assert pipeline.exact(game, extra="0..2", table="summary")["seat_gap"].tolist() == approx(gaps)
+    assert " 25.000%" in cli("tune", game, "min seat_gap", "extra=0..2").stdout
+    raced = pipeline.tune(game, "min seat_gap", extra="0..2", exact="no", trials=9000)
+    assert raced["standing"].tolist() == ["best", "beaten", "beaten"]
+    assert raced["ci_low"].le(gaps).all() and raced["ci_high"].ge(gaps).all()
+    text = "game: draw.py\nextra: [2, 1]"
+    assert findings(study(text))[0] == "By the seat gap, the fairest variant is extra=1 (25.000%)."
+    assert main_table(text)[0]["seat gap"] == ["40.000%", "25.000%"]
+
+
+def test_the_seat_gap_needs_rivals_which_outcomes_can_stand_for():
+    tuned = pipeline.tune("snakes-and-ladders", "min seat_gap", seats=[3, 4], trials=600)
+    assert tuned["estimate"].between(0, 0.3).all()
+    with pytest.raises(pipeline.InputError, match="has no seat_gap"):
+        pipeline.tune("chuck-a-luck", "min seat_gap", dice=[2, 3])
+
+
+def test_the_interval_of_eight_even_seats_holds_a_gap_of_zero():
+    hits = np.random.default_rng(1).multinomial(800, [1 / 8] * 8, size=400)
+    ends = np.stack([hits / 800, *binomial.interval(hits, 800)], axis=-1)
+    lows = [seats.gap_between([Estimate(*seat) for seat in run]).low for run in ends]
+    assert np.count_nonzero(lows) <= 0.05 * len(lows)
