@@ -60,9 +60,8 @@ def test_games_that_nobody_wins_are_shared_and_uneven_seats_are_named():
 
 
 def test_seats_that_play_for_statistics_are_ranked_by_their_lead():
-    game = save(
-        DRAW.replace("= goals = (", '= ("a", "b", "c"); goals = ("max x", "max y", "max z") #')
-    )
+    goals = 'goals = ("max x", "max y", "max z")\n    default_strategy'
+    game = save(DRAW.replace("default_strategy", goals))
     assert pipeline.exact(game, table="ranking", **FIELD)["lead"].tolist() == approx([0.5, -0.5])
 
 

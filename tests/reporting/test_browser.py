@@ -155,7 +155,7 @@ experiments:
     player2: *field
   - {{game: my game.py, target: 4, hold: [2, 5], players: steady, trials: [4, 1000]}}
   - {{game: pig-party, target: 12, player1: optimal, hold: 1..4, trials: 100}}
-  - {{game: [d20+bonus, 2d20kh1], bonus: 1..3}}
+  - {{game: [2d20kh1, d20+bonus], bonus: 1..3}}
 """
 NAMES = ["yahtzee", "two-bust", "farkle", "pig", "race", "pig-party", "roll"]
 # JavaScript for a game's table, by the start of its caption, and its rows for a filter's text.

@@ -42,11 +42,9 @@ def test_of_several_strategies_without_a_default_none_is_the_standard_game():
     assert study(text).standard.empty
 
 
-@pytest.mark.parametrize("formula", ["30d6", "420d6"])
-def test_the_look_up_says_100_percent_only_of_a_certainty(formula):
+@pytest.mark.parametrize(("formula", "certain"), [("30d6", [30]), ("10-d6!", [])])
+def test_the_look_up_says_100_percent_only_of_a_certainty(formula, certain):
     found = study(f"game: {formula}\ntrials: 10")
     (entries,) = quantiles.at_least(found, quantiles.distributions(found))["total"].values()
-    least = int(formula.partition("d")[0])
-    assert {value for value, chance, *_ in entries if chance == "100%"} <= {least}
+    assert [value for value, chance, *_ in entries if chance == "100%"] == certain
     assert entries[1][1] == "> 99.999%"
-    assert (entries[0][1] == "100%") == (entries[0][0] == least)

@@ -1,6 +1,7 @@
 // Each table can be filtered and sorted, over all its rows, of which a screenful or more is shown.
 const collator = new Intl.Collator(undefined, { numeric: true });
 const AT_A_TIME = 2000;
+const SCROLL_BAR = 20; // pixels, at most
 
 const text = (cell) => (typeof cell === "string" ? cell : cell[0]);
 
@@ -17,6 +18,22 @@ function letWrap(element) {
 function pin(cell, at) {
   cell.classList.add("key");
   cell.style.left = `var(--left-${at})`;
+}
+
+// If a table scrolls sideways, its key columns stay, as far as they leave half the box to the others.
+function keepInSight(box, heads) {
+  const table = box.firstElementChild, widths = new Map();
+  const observer = new ResizeObserver((changes) => {
+    for (const { target, borderBoxSize } of changes) widths.set(target, borderBoxSize[0].inlineSize);
+    table.classList.toggle("pinned", widths.get(table) > widths.get(box) - SCROLL_BAR);
+    let left = 0;
+    heads.forEach((head, at) => {
+      const right = left + widths.get(head);
+      table.style.setProperty(`--left-${at}`, right <= widths.get(box) / 2 ? `${left}px` : "auto");
+      left = right;
+    });
+  });
+  [box, table, ...heads].forEach((part) => observer.observe(part));
 }
 
 // On a phone, a wide table has no row of headings, and is sorted from this menu.
@@ -94,16 +111,6 @@ function enliven(listing) {
     showFromTheTop();
   }
 
-  // The key columns stay in sight, as far as they leave half of the box to the others.
-  function placeKeys() {
-    let left = 0;
-    for (const [at, head] of heads.slice(0, keys).entries()) {
-      const width = head.getBoundingClientRect().width;
-      table.style.setProperty(`--left-${at}`, left + width <= box.clientWidth / 2 ? `${left}px` : "auto");
-      left += width;
-    }
-  }
-
   if (hasCommands) heads.at(-1).remove();
   const menu = sortMenu(hasCommands ? headings.slice(0, -1) : headings);
   menu.addEventListener("change", () => sortBy(...menu.value.split(" ").map(Number)));
@@ -113,8 +120,7 @@ function enliven(listing) {
     if (at < keys) pin(head, at);
     head.addEventListener("click", () => sortBy(at, head.getAttribute("aria-sort") === "ascending" ? -1 : 1));
   });
-  const widths = new ResizeObserver(placeKeys);
-  [box, ...heads.slice(0, keys)].forEach((part) => widths.observe(part));
+  keepInSight(box, heads.slice(0, keys));
   input.addEventListener("input", showFromTheTop);
   // After Back, a browser puts the text back without an input event, as late as just after pageshow.
   const catchUp = () => input.value !== applied && ((listing.open = true), show());
