@@ -120,7 +120,7 @@ def _has_rivals(solved: Solved) -> bool:
 
 
 def _seats(solved: Solved) -> list[Goal]:
-    """What each seat plays for, if they are rivals. Outcomes such as player1_wins will do."""
+    """What each seat plays for, if they are rivals. Outcomes named playerN_wins will do."""
     outcomes = solved.setup.outcomes
     named = solved.setup.goals or [name for name in outcomes if seat_named_by(name) is not None]
     goals = [Goal.parse(goal, outcomes) for goal in named]
@@ -132,7 +132,7 @@ def _gap(solved: Solved) -> list[Goal]:
     if not (goals := _seats(solved)):
         raise InputError(
             f"{solved.experiment.label} has no {SEAT_GAP}, which needs several seats that each "
-            "have their own goal, or outcomes such as player1_wins; aim for an outcome or a "
+            "have their own goal, or outcomes named playerN_wins; aim for an outcome or a "
             "statistic"
         )
     return goals
