@@ -245,6 +245,15 @@ def test_best_play_is_shown_from_stored_data_alone():
     assert "<code>pipeline strategy shut-the-box tiles=7 player1=optimal --simplify<" in page_of()
 
 
+def test_a_rule_that_is_not_perfect_says_what_it_loses():
+    cli("run", write("{game: pig-party, seats: 1, target: 100, player1: optimal, trials: 9}"))
+    page, (rule,) = page_of(), pipeline.load(table="rule").itertuples()
+    loss = rule.rule_worth - rule.perfect_worth
+    assert f"It is not perfect: it loses {loss:#.2g} of the mean turns (" in page
+    assert "Good play, to remember" in page
+    assert "Best play" not in page
+
+
 def test_a_map_of_perfect_play_marks_where_rolling_resumes():
     rows = pipeline.exact("pig", player1="optimal", table="policy")
     (policy,) = policies.by_player(rows, registry.find("pig").description)
