@@ -13,7 +13,7 @@ from pipeline.analysis import cells, margins, quantiles, seats, views
 from pipeline.analysis.aim import SEAT_GAP
 from pipeline.analysis.cells import Cells
 from pipeline.analysis.measure import Measure
-from pipeline.analysis.study import Study, is_unusual, plain, rule_in, studies
+from pipeline.analysis.study import Study, plain, studies
 from pipeline.comparison.verdicts import INCONSISTENT, UNINFORMATIVE, UNSOLVED
 from pipeline.description import SOLVED
 from pipeline.store.columns import KEY, RUN
@@ -21,7 +21,6 @@ from pipeline.store.frames import TESTED, Results
 from pipeline.support.wording import counted, printable, significant
 
 ROWS_IN_THE_TEXT = 2000  # later rows are JSON, which the page's script shows on request
-MAX_VALUES_LISTED = 12
 PHONE_LETTERS = 44  # that fit across a phone, in a table
 ANY = "any"  # in place of the value of a word that a formula lacks
 PERCENTILES = {"median": 0.5, "95th percentile": 0.95}
@@ -135,59 +134,6 @@ def needing_attention(configs: Sequence[Results]) -> list[Listing]:
             hidden = _hidden(every, rows[RUN])
             found.append(Listing(f"{table.capitalize()} that need attention", columns, hidden))
     return found
-
-
-def parameters_played(study: Study) -> list[tuple[str, str, str]]:
-    """Each parameter's name, its values, and its meaning."""
-    found = []
-    for parameter in study.game.parameters:
-        values, notes = study.variants[parameter.name], []
-        if parameter.name not in study.game.seats:
-            notes = [parameter.meaning] if parameter.meaning else []
-            if is_unusual(parameter, values) and not study.game.readings:
-                notes.append(f"standard: {plain(parameter.default)}")
-        found.append((parameter.name, _values(values), "; ".join(notes)))
-    return found
-
-
-def summary(study: Study) -> str:
-    """The game in a sentence, which may be true only of the standard rules."""
-    has_others = len(study.standard_rules) < len(study.variants) and not study.game.readings
-    if study.game.summary and has_others:
-        return f"The standard game: {study.game.summary} Here some rules differ."
-    return study.game.summary
-
-
-def strategies_played(study: Study) -> list[tuple[str, str]]:
-    """Each strategy with its rule. A file of format 1 has that only in the label."""
-    found: dict[str, dict[str, None]] = {}
-    for seat in study.game.seats:
-        for label, name in (
-            study.runs.drop_duplicates("experiment")[["experiment", seat]].dropna().to_numpy()
-        ):
-            rule = study.game.strategies.get(name) or _of_family(study, rule_in(label, seat))
-            if rule and rule != name:
-                found.setdefault(name, {})[rule] = None
-    return [(name, "; or ".join(rules)) for name, rules in found.items()]
-
-
-def _of_family(study: Study, rule: str | None) -> str | None:
-    """A rule such as wait_12 in words, if the game describes wait_N."""
-    family, _, number = (rule or "").rpartition("_")
-    words = study.game.strategies.get(f"{family}_N")
-    return words.replace("N", number) if words else rule
-
-
-def _values(column: pd.Series) -> str:
-    values = column.dropna().unique().tolist()
-    if column.dtype.kind == "i" and len(values) > 3:
-        values.sort()
-        if values == list(range(values[0], values[0] + len(values))):
-            return f"{values[0]}..{values[-1]}"
-    texts = list(map(plain, values))
-    if len(texts) > MAX_VALUES_LISTED:
-        texts = [*texts[:3], f"… ({len(texts):,} in all) …", texts[-1]]
-    return ", ".join(texts)
 
 
 def main_table(study: Study, distributions: pd.DataFrame) -> Listing:

@@ -13,7 +13,17 @@ import jinja2
 import pandas as pd
 from loky import cpu_count
 
-from pipeline.analysis import cells, charts, contents, duels, policies, quantiles, sentences, sweeps
+from pipeline.analysis import (
+    cells,
+    charts,
+    contents,
+    duels,
+    played,
+    policies,
+    quantiles,
+    sentences,
+    sweeps,
+)
 from pipeline.analysis.advice import advice
 from pipeline.analysis.cards import card, fault
 from pipeline.analysis.claims import claims
@@ -121,7 +131,7 @@ def _template() -> jinja2.Template:
         lstrip_blocks=True,
     )
     environment.globals |= {"counted": counted, "as_read": as_read}
-    environment.globals |= {"cells": cells, "contents": contents}
+    environment.globals |= {"cells": cells, "contents": contents, "played": played}
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return environment.get_template("index.html")
 

@@ -9,7 +9,7 @@ import pytest
 from scipy.stats import binomtest
 
 import pipeline
-from pipeline.analysis import cells, charts, contents, duels, quantiles, sentences, sweeps
+from pipeline.analysis import cells, charts, contents, duels, played, quantiles, sentences, sweeps
 from pipeline.analysis.claims import claims
 from pipeline.analysis.study import studies
 from pipeline.reporting import style
@@ -223,9 +223,9 @@ def test_a_figure_names_the_values_that_it_holds_fixed():
 
 def test_changed_rules_are_not_told_as_the_standard_ones():
     changed = study("game: two-bust\ndice: 1")
-    assert contents.summary(changed).startswith("The standard game: Two players")
-    assert ("dice", "1", "number of dice; standard: 3") in contents.parameters_played(changed)
-    assert contents.summary(study("game: two-bust")).startswith("Two players")
+    assert played.summary(changed).startswith("The standard game: Two players")
+    assert ("dice", "1", "number of dice; standard: 3") in played.parameters_played(changed)
+    assert played.summary(study("game: two-bust")).startswith("Two players")
 
 
 def test_means_of_different_units_are_set_against_their_own_errors():

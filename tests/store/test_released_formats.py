@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import pipeline
-from pipeline.analysis import contents
+from pipeline.analysis import played
 from pipeline.analysis.study import studies
 from pipeline.store import columns, reader
 from tests.helpers import ROOT, cli, run_configs, write
@@ -73,7 +73,7 @@ def test_its_config_still_gives_its_counts(folder):
 
 def test_format_1_has_the_rule_of_each_strategy():
     (results,) = reader.read(FORMAT_1, columns.COMPARED)
-    told = {name: rule for s in studies(results) for name, rule in contents.strategies_played(s)}
+    told = {name: rule for s in studies(results) for name, rule in played.strategies_played(s)}
     assert told["cautious"] == "roll if score < 15 or score <= opponent"
     assert told["hold_turn_20"] == "rolls while turn_total < 20"
 
