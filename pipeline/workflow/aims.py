@@ -13,7 +13,7 @@ from pipeline.errors import InputError, unknown
 from pipeline.records import Tally
 from pipeline.workflow.solver import Solved
 
-__all__ = ["Aim", "Variant", "estimated", "may_come_up", "read", "variants"]
+__all__ = ["EDGE", "Aim", "Variant", "estimated", "may_come_up", "read", "variants"]
 
 MEAN = "mean_"  # before a statistic's name, as in a summary
 
