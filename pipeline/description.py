@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, Self
 
 NO_OUTCOME = "none"  # of a trial that ends in none of its game's outcomes
 SOLVED = OPTIMAL, BEST_RESPONSE = "optimal", "best_response"  # strategies of every game with a goal
+GIVEN, PAIRED = "given", "paired"  # keys of ours that the results show as if they were parameters
 _FROM_RULES = "written_once"  # its key in stored files
 
 
@@ -27,6 +28,23 @@ class ParameterColumn:
     kind: str  # int, float, bool or str
     default: int | float | bool | str | None
     meaning: str
+
+
+class Contrast(NamedTuple):
+    """How an outcome or a statistic differs from that of a baseline on the same dice."""
+
+    baseline: str  # its label
+    is_outcome: bool
+    name: str
+    # Of the differences trial by trial. Under a condition there are none.
+    trials: int = 0
+    mean: float = 0.0
+    sd: float = 0.0
+    leap: float = 0.0
+    is_enough: bool = False  # whether the trials give their mean an interval
+    higher: int = 0  # the trials in which it is positive
+    lower: int = 0
+    r: float = 0.0  # under a condition, the correlation of the two estimates
 
 
 @dataclass(frozen=True)
@@ -55,13 +73,18 @@ class Description:
     unsampled: Mapping[str, Sequence[str]] = field(default_factory=dict)
     chances: Sequence[str] = ()  # the statistics that are true or false, and shown as chances
     fractional: Sequence[str] = ()  # the statistics that are not always whole numbers
+    asked_with: Sequence[str] = ()  # those of GIVEN and PAIRED that end its `parameters`
+    measures: Mapping[str, str] = field(default_factory=dict)  # the expression of each
+    contrasts: Mapping[str, Sequence[Contrast]] = field(default_factory=dict)  # by label
     edited_files: Sequence[str] = ()  # those that a reader finds changed since the run; not stored
 
     def to_json(self) -> dict[str, Any]:
         """The form that is stored."""
         stored = dataclasses.asdict(self)
         del stored["edited_files"]
-        for key in ("readings", "heads", "unsampled", "chances", "fractional"):
+        stored["contrasts"] = {k: [c._asdict() for c in of] for k, of in self.contrasts.items()}
+        of_questions = "asked_with", "measures", "contrasts"
+        for key in ("readings", "heads", "unsampled", "chances", "fractional", *of_questions):
             if not stored[key]:
                 del stored[key]
         return {_FROM_RULES if key == "from_rules" else key: v for key, v in stored.items()}
@@ -73,6 +96,10 @@ class Description:
             "parameters": [_record(ParameterColumn, column) for column in stored["parameters"]],
             "from_rules": stored.get(_FROM_RULES, False),
             "origin": Origin(stored.get("origin", Origin.PACKAGE)),
+            "contrasts": {
+                label: [Contrast(**{n: c[n] for n in Contrast._fields}) for c in contrasts]
+                for label, contrasts in stored.get("contrasts", {}).items()
+            },
         }
         described: Self = _record(cls, {**stored, **nested})
         return described

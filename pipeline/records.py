@@ -2,10 +2,10 @@
 
 import json
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +21,7 @@ Chances = NDArray[np.float64]
 # These stand for chances that a float would round to 0 or 1, which mean impossible and certain.
 TINY, NEARLY_ONE = float(np.finfo(float).tiny), 1 - 2**-53
 MAX_TAIL = 1e-9  # with more of it unlisted, a distribution's variance is not known
+FRACTION_DIGITS = 64  # the most in the denominator of a fraction that is given
 ENOUGH_HITS = 5  # of something rare: a run that expects so many has none in under 1% of seeds
 
 
@@ -28,6 +29,11 @@ def deviations(values: Values, weights: Counts | Chances) -> Chances:
     """Each value less the weighted mean. Subtracting in whole numbers first keeps every digit."""
     apart: Chances = (values - values[weights == weights.max()].min()).astype(float)
     return apart - math.fsum(weights * apart) / math.fsum(weights)
+
+
+def is_short(fraction: Fraction) -> bool:
+    """Whether a fraction is short enough to be given."""
+    return bool(fraction.denominator < 10**FRACTION_DIGITS)
 
 
 class Unsampled(NamedTuple):
@@ -51,10 +57,16 @@ class Tally:
     # For a user's unsolved game: the first trial with each outcome, and each size of a statistic.
     examples: Mapping[str, int] = field(default_factory=dict, compare=False)
     unsampled: Sequence[Unsampled] = field(default=(), compare=False)  # noted once it is complete
+    parts: Mapping[str, "Tally"] = field(default_factory=dict)  # what each question has counted
+    pairs: Histogram = field(default_factory=Histogram)  # of values, for the table `joint`
 
     def histogram(self, name: str) -> Histogram:
         """A statistic's histogram. If no trial has mentioned it, it is 0 in all of them."""
         return self.statistics[name] if name in self.statistics else +Histogram({0: self.trials})
+
+    def part(self, key: str) -> "Tally":
+        """One of its `parts`, which is empty if no trial has counted for it."""
+        return self.parts.get(key, Tally())
 
     def is_whole(self, name: str) -> bool:
         """Whether a statistic has been a whole number in every trial."""
@@ -62,28 +74,43 @@ class Tally:
             return self.bins[name].are_whole
         return reals.are_whole(reals.array(self.histogram(name)))
 
-    def binned(self, most_values: int | None) -> "Tally":
+    def binned(self, most_values: int | None, but: Collection[str] = ()) -> "Tally":
         """The tally in the finest bins that leave no statistic more than `most_values`."""
         statistics, bins = dict(self.statistics), dict(self.bins)
         for name, histogram in self.statistics.items():
-            if most_values and len(histogram) > most_values:
+            if most_values and len(histogram) > most_values and name not in but:
                 bins[name] = self._bins(name).coarser(histogram, most_values)
                 statistics[name] = bins[name].pooled(histogram)
         return replace(self, statistics=statistics, bins=bins)
 
     def to_json(self) -> bytes:
         """The counts, without the number of trials."""
-        statistics = {name: sorted(hits.items()) for name, hits in self.statistics.items()}
-        counts = sorted(self.outcomes.items()), statistics, self.bins, self.examples
-        return json.dumps(counts, separators=(",", ":"), default=str).encode()
+        return json.dumps(self._counts(), separators=(",", ":"), default=str).encode()
 
     @classmethod
     def from_json(cls, trials: int, counts: bytes) -> Self:
         """Read what `to_json` has written."""
-        outcomes, statistics, bins, examples = json.loads(counts)
-        histograms = {name: Histogram(dict(pairs)) for name, pairs in statistics.items()}
-        bins = {name: Bins.from_json(fields) for name, fields in bins.items()}
-        return cls(trials, Histogram(dict(outcomes)), histograms, bins, examples=examples)
+        return cls._of_counts(trials, json.loads(counts))
+
+    def _counts(self) -> list[Any]:
+        statistics = {name: sorted(hits.items()) for name, hits in self.statistics.items()}
+        counts = [sorted(self.outcomes.items()), statistics, self.bins, self.examples]
+        parts = {key: (part.trials, part._counts()) for key, part in self.parts.items()}
+        return [*counts, parts, sorted(self.pairs.items())] if parts or self.pairs else counts
+
+    @classmethod
+    def _of_counts(cls, trials: int, counts: list[Any]) -> Self:
+        outcomes, statistics, bins, examples, *of_questions = counts
+        parts, pairs = of_questions or ({}, [])
+        return cls(
+            trials,
+            Histogram(dict(outcomes)),
+            {name: Histogram(dict(hits)) for name, hits in statistics.items()},
+            {name: Bins.from_json(fields) for name, fields in bins.items()},
+            examples=examples,
+            parts={key: cls._of_counts(*part) for key, part in parts.items()},
+            pairs=Histogram({tuple(pair): hits for pair, hits in pairs}),
+        )
 
     def __add__(self, other: Self) -> "Tally":
         if not (self.trials and other.trials):
@@ -96,7 +123,9 @@ class Tally:
         examples = dict(self.examples)
         for kind, trial in other.examples.items():
             examples[kind] = min(trial, examples.get(kind, trial))
-        return Tally(self.trials + other.trials, outcomes, statistics, bins, other.engine, examples)
+        parts = {key: self.part(key) + other.part(key) for key in {**self.parts, **other.parts}}
+        trials, pairs = self.trials + other.trials, self.pairs + other.pairs
+        return Tally(trials, outcomes, statistics, bins, other.engine, examples, (), parts, pairs)
 
     def _bins(self, name: str) -> Bins:
         return self.bins.get(name) or Bins.of(self.histogram(name))
@@ -142,6 +171,16 @@ class Distribution:
         """A distribution of which only the mean, and perhaps the deviation, is worked out."""
         return cls(np.zeros(0), mean, 1.0, None if is_whole else np.zeros(0), known_sd=sd)
 
+    @classmethod
+    def unknown(cls) -> Self:
+        """Stands for a statistic that is not solved, in a game whose other statistics are."""
+        return cls.unlisted(math.nan)
+
+    @property
+    def is_known(self) -> bool:
+        """Whether at least its mean is known."""
+        return not math.isnan(self.mean)
+
     @property
     def is_whole(self) -> bool:
         """Whether all its values are whole numbers."""
@@ -185,3 +224,31 @@ class Exact:
         total = self.chances[outcome] + miss
         hit = float(self.chances[outcome] / total)
         return min(hit, NEARLY_ONE) if miss else hit, float(miss / total)
+
+
+@dataclass(frozen=True, eq=False)
+class Joint:
+    """The exact chances of some results, each of which is an outcome with some statistics."""
+
+    outcomes: NDArray[Any]
+    statistics: Mapping[str, Values]
+    chances: Chances
+    unlisted: float = 0.0  # the chance of all other results together
+    fractions: Sequence[Fraction] = ()  # the chances again, where those are cheap
+
+
+class Joints(Protocol):
+    """A solution that knows how a game's results go together."""
+
+    @property
+    def counters(self) -> Sequence[str]:
+        """The statistics that the endings do not give."""
+
+    def endings(self) -> Joint:
+        """A row for each ending."""
+
+    def with_counter(self, name: str, negligible: float, listed_to: int) -> Joint | None:
+        """A row for each ending and value of a counter, until a `negligible` chance is left."""
+
+    def mean_at(self, name: str, endings: NDArray[Any]) -> Fraction | None:
+        """A counter's mean in the trials with these endings, if fractions are cheap enough."""

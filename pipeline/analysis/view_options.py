@@ -1,4 +1,4 @@
-"""Reads the options of a table or a view: `levels`, `baseline`, `where`, `simplify`, `plot`."""
+"""Reads the options of a table or a view: `levels`, `baseline`, `where`, `of` and others."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -6,10 +6,11 @@ from pathlib import Path
 
 from pipeline.analysis.quantiles import LEVELS
 from pipeline.errors import InputError, naming, quote
+from pipeline.questions.question import OUTCOME
 from pipeline.support import commas, files, notation
 from pipeline.support.limits import MAX_CONDITIONS, USUAL_CONDITIONS
 
-KEYS = ("levels", "baseline", "where", "simplify", "plot")
+KEYS = ("levels", "baseline", "where", "simplify", "plot", "of")
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,7 @@ class ViewOptions:
     where: Sequence[str] = ()
     conditions: int = USUAL_CONDITIONS  # at most so many, in a rule
     plot: Path | None = None
+    pair: Sequence[str] = ()  # for the table `joint`
 
 
 USUAL = ViewOptions()
@@ -28,8 +30,9 @@ USUAL = ViewOptions()
 
 def read(table: str | None, **given: object) -> ViewOptions:
     """Check the options that a command or a function was given for a table."""
-    levels, baseline, where, simplify, plot = map(given.get, KEYS)
-    for name, view in ("levels", "quantiles"), ("baseline", "differences"), ("simplify", "rule"):
+    levels, baseline, where, simplify, plot, of = map(given.get, KEYS)
+    views = {"levels": "quantiles", "baseline": "differences", "simplify": "rule", "of": "joint"}
+    for name, view in views.items():
         if given.get(name) is not None and table != view:
             raise InputError(f"{name} is for the table {view}; ask for that, or leave it out")
     if plot and table in ("trials", "steps", "policy", "choices", "rule"):
@@ -39,9 +42,21 @@ def read(table: str | None, **given: object) -> ViewOptions:
     with naming("simplify"):
         number = USUAL_CONDITIONS if simplify is None or simplify is True else simplify
         most = notation.whole(_text(number), 0, MAX_CONDITIONS)
+    pair = _pair(of) if table == "joint" else ()
     return ViewOptions(
-        found, _conditions(baseline), _conditions(where), most, files.figure_path(plot)
+        found, _conditions(baseline), _conditions(where), most, files.figure_path(plot), pair
     )
+
+
+def _pair(given: object) -> list[str]:
+    names = [] if given is None else commas.split(_text(given))
+    names = [OUTCOME if notation.word(name) == OUTCOME else name for name in names]
+    if len(names) != 2 or len({notation.word(name) for name in names if name}) != 2:
+        raise InputError(
+            "the table joint is of two statistics, or of one and the outcome; name them, as in "
+            "--of highest,ones or --of outcome,rolls"
+        )
+    return names
 
 
 def _levels(text: str) -> list[float]:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 import numpy as np
 import pandas as pd
 
-from pipeline.analysis import conditions, duels, quantiles
+from pipeline.analysis import conditions, duels, quantiles, shared_dice
 from pipeline.analysis.measure import Measure
 from pipeline.analysis.study import Study, studies
 from pipeline.analysis.view_options import USUAL, ViewOptions
@@ -14,14 +14,14 @@ from pipeline.comparison.estimates import LEAST_TRIALS
 from pipeline.comparison.verdicts import WORST_FIRST
 from pipeline.errors import InputError, unknown
 from pipeline.store import columns, reader
-from pipeline.store.columns import RUN
+from pipeline.store.columns import JOINT, OF_CONDITION, RUN
 from pipeline.store.frames import Results
 from pipeline.support.notation import word
 from pipeline.support.wording import counted
 
 SUMMARY, RANKING = "summary", "ranking"
 QUANTILES, TAILS, DIFFERENCES = "quantiles", "tails", "differences"
-NAMES = (SUMMARY, RANKING, QUANTILES, TAILS, DIFFERENCES)
+NAMES = (SUMMARY, RANKING, QUANTILES, TAILS, DIFFERENCES, JOINT)
 SIMULATED = "simulated_"
 _RANKED = ("rank", "strategy")
 OPEN_RANKS = ("best_rank", "worst_rank")
@@ -46,6 +46,12 @@ def table(configs: Sequence[Results], name: str, options: ViewOptions = USUAL) -
 
 
 def _view(configs: Sequence[Results], name: str, options: ViewOptions) -> pd.DataFrame:
+    if name == JOINT:
+        if not all(JOINT in results.tables for results in configs):
+            raise InputError(
+                "the table joint is not stored; ask `pipeline run` or `simulate` for it"
+            )
+        return pd.concat([results.tables[JOINT] for results in configs], ignore_index=True)
     with_alpha = [(study, results.alpha) for results in configs for study in studies(results)]
     every = [study for study, _ in with_alpha]
     taken = {name for results in configs for name in results.parameters}
@@ -126,7 +132,7 @@ def ranking(study: Study, taken: Collection[str] = ()) -> pd.DataFrame:
         rows = rows[["seat", "rank", "strategy", *scores, "pairings", *ranks]]
         rows = rows.rename(columns=score_names(score) | open_rank_names(study, taken))
         run = study.runs[study.runs["experiment"] == tournament.pairings.index[0]]
-        shared = run.drop(columns=[*columns.RUN, *study.game.seats], errors="ignore")
+        shared = run.drop(columns=[*RUN, *OF_CONDITION, *study.game.seats], errors="ignore")
         shared = shared.iloc[[0] * len(rows)].reset_index(drop=True)
         clashing = {name: f"parameter_{name}" for name in shared if name in rows}
         parts.append(pd.concat([shared.rename(columns=clashing), rows], axis="columns"))
@@ -140,7 +146,7 @@ def alone(study: Study) -> pd.DataFrame:
     if not measure or [name for name in study.game.seats if name in study.swept] != [seat]:
         return pd.DataFrame()
     variants = study.runs.drop_duplicates("experiment")
-    variants = variants.drop(columns=columns.RUN[1:], errors="ignore")
+    variants = variants.drop(columns=[*RUN[1:], *OF_CONDITION], errors="ignore")
     names = {"exact": "worth", "simulated": f"{SIMULATED}worth"}
     scores = measure.rows[["experiment", *measure.rows.filter(duels.SCORES)]]
     rows = variants.merge(scores.rename(columns=names | {"low": "ci_low", "high": "ci_high"}))
@@ -225,6 +231,7 @@ def _baseline(study: Study, wanted: Sequence[str]) -> str:
 def _differences_from(study: Study, baseline: str) -> pd.DataFrame:
     """Seeds are pooled, and a run that is only the start of a longer one is left out."""
     parts = []
+    shared_dice.mention_other_baseline(study, baseline)
     for measure in study.measures:
         rows = measure.rows.set_index("experiment")
         if study.is_played:
@@ -236,9 +243,12 @@ def _differences_from(study: Study, baseline: str) -> pd.DataFrame:
             found = exact.to_frame("difference")
             if study.is_played:
                 found = _simulated_differences(measure.kind, others, base)
+                if study.game.asked_with:
+                    found = shared_dice.corrected(study, measure, found, others, base)
             found.insert(0, "measure", measure.column)
             parts.append(found.assign(exact=exact, size=others["exact"].abs()).reset_index())
-    variants = study.runs.drop_duplicates("experiment").drop(columns=RUN[1:], errors="ignore")
+    variants = study.runs.drop_duplicates("experiment")
+    variants = variants.drop(columns=[*RUN[1:], *OF_CONDITION], errors="ignore")
     return variants.assign(baseline=baseline).merge(pd.concat(parts), on="experiment")
 
 

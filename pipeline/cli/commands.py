@@ -38,10 +38,16 @@ def _keys(game: str, pairs: list[str] | None) -> "Keys":
     return arguments.from_words(game, pairs or [])
 
 
-def _config(game: str, pairs: list[str] | None, table: str | None = None) -> "Config":
+def _config(
+    game: str,
+    pairs: list[str] | None,
+    table: str | None = None,
+    measures: list[str] | None = None,
+    paired: bool = False,
+) -> "Config":
     from pipeline.config import arguments
 
-    return arguments.read(_keys(game, pairs), table=table)
+    return arguments.read(arguments.with_options(_keys(game, pairs), measures, paired), table=table)
 
 
 def _config_names(given: list[str] | None) -> list[str]:
@@ -87,8 +93,8 @@ def run(
     from pipeline.cli import tables
     from pipeline.workflow import runs
 
-    places, how = configs or [CONFIGS], runs.Options(workers, engine, fresh, scheduler)
-    asked.check()
+    places, view = configs or [CONFIGS], asked.check()
+    how = runs.Options(workers, engine, fresh, scheduler, view.baseline, view.pair)
     if dry_run:
         tables.show_plan(*runs.dry_run(places, out, how), asked.format)
         return
@@ -160,6 +166,7 @@ def exact(
         bool, typer.Option("--chain", help="Also print the transition matrix, if it is small.")
     ] = False,
     plot: options.PlotOption = None,
+    measure: options.MeasureOption = None,
 ) -> None:
     """Give the exact answer, at once."""
     asked = replace(asked, plot=plot)
@@ -169,7 +176,7 @@ def exact(
         asked.check(also=OF_PLAYERS)
         strategies.show_strategy(_keys(game, pairs), asked, seat_all=False)
         return
-    config = _config(game, pairs)
+    config = _config(game, pairs, measures=measure)
 
     from pipeline.cli import tables
 
@@ -185,18 +192,21 @@ def simulate(
     workers: WorkersOption = None,
     engine: options.EngineOption = Engine.VECTOR,
     plot: options.PlotOption = None,
+    measure: options.MeasureOption = None,
+    paired: options.PairedOption = False,
 ) -> None:
     """Simulate and compare, without a config and without writing."""
-    config, asked = _config(game, pairs, asked.table), replace(asked, plot=plot)
+    config, asked = _config(game, pairs, asked.table, measure, paired), replace(asked, plot=plot)
 
     from pipeline.cli import tables
     from pipeline.workflow import runs, single_trials
 
-    asked.check(also=OF_TRIALS)
+    view = asked.check(also=OF_TRIALS)
     if asked.table in single_trials.TABLES:
         tables.show_single_trials(single_trials.rows(config, asked.table, engine, workers), asked)
     else:
-        results = runs.simulate(config, asked.wanted, runs.Options(workers, engine))
+        how = runs.Options(workers, engine, baseline=view.baseline, pair=view.pair)
+        results = runs.simulate(config, asked.wanted, how)
         tables.show_results([results], asked)
 
 
@@ -330,11 +340,12 @@ def tune(
     pairs: Pairs = None,
     workers: WorkersOption = None,
     format: options.FormatOption = Format.TABLE,
+    measure: options.MeasureOption = None,
 ) -> None:
     """Find the best variant of a sweep. Where it cannot be solved, trials is the whole budget."""
     from pipeline.cli import tables
     from pipeline.workflow import aims, tuning
 
     wanted = aims.read(aim)
-    rows = tuning.search(_config(game, pairs), wanted, workers)
+    rows = tuning.search(_config(game, pairs, measures=measure), wanted, workers)
     tables.show_standings(rows, wanted.name, format)

@@ -27,6 +27,7 @@ class View(enum.StrEnum):
     QUANTILES = "quantiles"
     TAILS = "tails"
     DIFFERENCES = "differences"
+    JOINT = "joint"
     TRIALS = "trials"
     STEPS = "steps"
     POLICY = "policy"
@@ -87,6 +88,19 @@ BaselineOption = Annotated[
     list[str] | None,
     typer.Option(metavar="KEY=VALUE", help="The variant that --table differences subtracts."),
 ]
+OfOption = Annotated[
+    str | None,
+    typer.Option(metavar="A,B", help="For --table joint: two statistics, or one and outcome."),
+]
+MeasureOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="'NAME = EXPRESSION'", help="Add a statistic of your own. It can be repeated."
+    ),
+]
+PairedOption = Annotated[
+    bool, typer.Option("--paired", help="Play the variants on the same dice, for differences.")
+]
 
 
 @dataclass(frozen=True)
@@ -99,6 +113,7 @@ class Asked:
     where: WhereOption = None
     levels: LevelsOption = None
     baseline: BaselineOption = None
+    of: OfOption = None
     _: KW_ONLY
     simplify: str | None = None
     plot: Path | None = None

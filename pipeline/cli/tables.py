@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from pipeline.analysis import cells, conditions, side_by_side, views
+from pipeline.analysis import cells, conditions, given, joint, side_by_side, views
 from pipeline.analysis.cells import Cells
 from pipeline.analysis.study import Study, plain, rule_in, studies
 from pipeline.cli import process
@@ -19,7 +19,7 @@ from pipeline.comparison.verdicts import INCONSISTENT
 from pipeline.config.experiment import Config, Experiment
 from pipeline.description import Origin
 from pipeline.errors import InputError
-from pipeline.store.columns import COMPARED
+from pipeline.store.columns import COMPARED, EXACT_GIVEN
 from pipeline.store.frames import TESTED, Results
 from pipeline.support.wording import (
     amount,
@@ -79,6 +79,12 @@ def _show_config(results: Results, asked: Asked, view: pd.DataFrame) -> None:
             show()
         show(cells.in_common(study))
         show_readings(study.game.readings)
+        if sentence := given.sentence(study):
+            show(f"  {sentence}")
+        if asked.table is View.JOINT:
+            _show_joint(study, view[view["config"] == results.name] if results.name else view)
+            shown.append([])
+            continue
         if asked.table in _OF_ALL or (asked.table is View.RANKING and len(views.alone(study))):
             rows = view[view["config"] == results.name] if results.name else view
             _show_view(study, rows, may_pivot=asked.table == views.TAILS and not asked.sort)
@@ -100,6 +106,21 @@ def _show_config(results: Results, asked: Asked, view: pd.DataFrame) -> None:
 def show_readings(readings: Mapping[str, str]) -> None:
     """Say how each formula was read."""
     for sentence in as_read(readings):
+        show(f"  {sentence}")
+
+
+def _show_joint(study: Study, rows: pd.DataFrame) -> None:
+    rows = rows[rows["game"] == study.game.name]
+    if rows.empty:
+        show("  It has no such rows.")
+        return
+    shown = joint.worth_showing(rows)
+    show_cells(joint.columns(study, shown))
+    if len(shown) < len(rows):
+        show(
+            f"  ...and {counted(len(rows) - len(shown), 'rare pair')}; --format csv lists them all"
+        )
+    for sentence in joint.correlations(study, rows):
         show(f"  {sentence}")
 
 
@@ -164,6 +185,8 @@ def _show_table(study: Study, name: str, tables_before: int, asked: Asked) -> bo
             show(f"  ...and {len(rows) - most:,} more; see --table ranking")
     else:
         rest = cells.summary(study, rows) if make else cells.measures(rows, study.games)
+        if not study.is_played and not given.sentence(study):
+            rest[:0] = cells.column(rows, EXACT_GIVEN, percent, "its chance")
         show_cells([*cells.keys_in(study, rows), *rest])
         if make and len(study.unsolved):
             show(f"  {cells.MARGINS}")
@@ -195,12 +218,16 @@ def show_exact(config: Config, asked: Asked, chain: bool) -> None:
     if (
         len(games) == 1
         and games[0].game.extras.shows_distribution
+        and not games[0].question.measures
         and asked == Asked(plot=asked.plot)
     ):
         asked = replace(asked, as_bars=True)
-    results = result_tables.exact(config, asked.wanted, where=asked.options.where)
+    results = result_tables.exact(
+        config, asked.wanted, where=asked.options.where, pair=asked.options.pair
+    )
     show_results([results], asked)
-    if asked.table is None and asked.format is Format.TABLE:
+    is_conditional = any(experiment.question.given is not None for experiment in games)
+    if asked.table is None and asked.format is Format.TABLE and not is_conditional:
         _show_notes(games)
         if len(games) == 1 and games[0].game.description.origin is Origin.USER:
             _show_impossible(results.tables["rates"])
@@ -273,6 +300,7 @@ def show_standings(rows: Sequence[Row], name: str, format: Format) -> None:
         return
     best = rows[0].variant.solved.experiment
     parameters = [parameter.name for parameter in best.game.parameters if parameter.name in table]
+    parameters += best.asked_with
     swept = [key for key in parameters if table[key].nunique(dropna=False) > 1]
     shared = [k for k in parameters if k not in swept and rule_in(best.label, k) is not None]
     heading = [best.game.name, *(f"{k}={shlex.quote(plain(table[k].iloc[0]))}" for k in shared)]

@@ -68,15 +68,19 @@ def compared_tables(
 ) -> Tables:
     """The same tables in full. Their tests are one family, with one chance `alpha` of an alarm."""
     tables = _untested(answers, wanted)
-    rates = tables["rates"]
-    k, n, hit, miss = (rates[name].to_numpy(float) for name in ("hits", "trials", "exact", "miss"))
-    tables["rates"] = estimates.with_rates(rates.drop(columns="miss")).assign(
+    tables["rates"] = tested_rates(tables["rates"])
+    judge([tables["rates"], tables["statistics"]], alpha)
+    return tables
+
+
+def tested_rates(rows: pd.DataFrame) -> pd.DataFrame:
+    """Add rates and tests to rows that have `hits`, `trials`, `exact` and the chance to `miss`."""
+    k, n, hit, miss = (rows[name].to_numpy(float) for name in ("hits", "trials", "exact", "miss"))
+    return estimates.with_rates(rows.drop(columns="miss")).assign(
         z=binomial.z_score(k, n, hit, miss),
         p_value=binomial.p_value(k, n, hit, miss),
         trials_needed=verdicts.trials_needed(np.minimum(hit, miss)),
     )
-    judge([tables["rates"], tables["statistics"]], alpha)
-    return tables
 
 
 def distribution_rows(answers: Sequence[Answered]) -> Iterator[pd.DataFrame]:
@@ -232,7 +236,7 @@ def _keys(answers: Sequence[Answered]) -> pd.DataFrame:
 
 
 def _frame(keys: pd.DataFrame, rows: Sequence[tuple[Any, ...]], columns: str) -> pd.DataFrame:
-    return _keyed(keys, pd.DataFrame(rows, columns=["at", *columns.split()]))
+    return keyed(keys, pd.DataFrame(rows, columns=["at", *columns.split()]))
 
 
 def _long_frame(keys: pd.DataFrame, parts: Sequence[tuple[Any, ...]]) -> pd.DataFrame:
@@ -246,12 +250,12 @@ def _long_frame(keys: pd.DataFrame, parts: Sequence[tuple[Any, ...]]) -> pd.Data
     *plain, value_to = map(np.concatenate, arrays)
     nullable = pd.arrays.IntegerArray if reals.are_whole(value_to) else pd.arrays.FloatingArray
     with_nulls = nullable(value_to, value_to == _NOT_BINNED)
-    return _keyed(
+    return keyed(
         keys, rows.assign(**dict(zip(measures.split(), [*plain, with_nulls], strict=True)))
     )
 
 
-def _keyed(keys: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
+def keyed(keys: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
     """Put each row's key columns in the place of `at`, its experiment's number."""
     keys_of_rows = keys.take(rows.pop("at").to_numpy(int)).reset_index(drop=True)
     return pd.concat([keys_of_rows, rows], axis="columns")

@@ -7,7 +7,7 @@ import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from pipeline.config import document, grid, names
+from pipeline.config import document, grid, names, questions
 from pipeline.config.document import MAX_DEPTH, Node
 from pipeline.config.experiment import Config, Experiment, Faults
 from pipeline.config.files import SUFFIXES
@@ -76,8 +76,17 @@ def read(keys: Keys, also: Sequence[str] = (), table: str | None = None) -> Conf
     return grid.read(Node(keys), Faults(), also=also)
 
 
-def only(config: Config) -> Experiment:
+def with_options(keys: Keys, measures: Sequence[str] | None, is_paired: bool = False) -> Keys:
+    """The keys, with those that `--measure` and `--paired` stand for."""
+    if measures:
+        keys = keys | {questions.MEASURE_OPTION: Node([Node(text) for text in measures])}
+    return keys | {questions.PAIRED_OPTION: Node("yes")} if is_paired else keys
+
+
+def only(config: Config, with_question: bool = False) -> Experiment:
     """The one experiment of a config that must not be a sweep."""
+    if not with_question and any(experiment.question for experiment in config.experiments):
+        raise InputError("given and measure are for exact, simulate, run and tune; leave them out")
     if len(config.experiments) > 1:
         raise InputError("this takes one experiment, and not a sweep; give each key one value")
     return config.experiments[0]
@@ -131,6 +140,7 @@ def _overridden(key: str, keys: Keys) -> bool:
 _COMMAND_OF_OPTION = {
     **dict.fromkeys(("--engine", "--workers", "--scheduler", "--out", "--fresh"), "run"),
     "--simplify": "strategy",
+    **dict.fromkeys(("--measure", "--paired", "--of"), "simulate"),
 }
 
 

@@ -3,13 +3,16 @@
 import contextlib
 import enum
 import functools
+import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from pipeline.description import GIVEN, PAIRED
 from pipeline.errors import InputError
 from pipeline.games.definition import Definition, Params
+from pipeline.questions.question import Question
 from pipeline.support.limits import DEFAULT_ALPHA, DEFAULT_TRIALS
 
 MAX_FAULTS_SHOWN = 30
@@ -40,11 +43,40 @@ class Experiment:
     record_trials: int = 0
     place: str = field(default="", compare=False)  # the file and line that ask for it
     solving: Solving = Solving.AUTO
+    question: Question = field(default_factory=Question)
+    is_paired: bool = False
+    # Those of GIVEN and PAIRED that any experiment of its game in the config has.
+    asked_with: tuple[str, ...] = ()
+
+    @functools.cached_property
+    def variant(self) -> str:
+        """The name of the game that is played."""
+        return self.game.label(self.params)
+
+    @functools.cached_property
+    def unconditional(self) -> str:
+        """Its label without the condition, which names all its trials."""
+        return self.variant + f" {PAIRED}=true" * self.is_paired
 
     @functools.cached_property
     def label(self) -> str:
-        """The name of the game that is played."""
-        return self.game.label(self.params)
+        """The name of its rows: the game that is played, and any condition and pairing."""
+        if self.question.given is None:
+            return self.unconditional
+        given = f" {GIVEN}={shlex.quote(self.question.condition)}"
+        return self.variant + given + f" {PAIRED}=true" * self.is_paired
+
+    @property
+    def dice_label(self) -> str:
+        """The label that decides its dice, with the seed."""
+        return f"{self.game.name} (paired)" if self.is_paired else self.variant
+
+    @property
+    def cells(self) -> dict[str, Any]:
+        """The columns that say which game is played."""
+        ours = {GIVEN: self.question.condition, PAIRED: self.is_paired}
+        cells = {"experiment": self.label, "game": self.game.name} | self.game.cells(self.params)
+        return cells | {name: ours[name] for name in self.asked_with}
 
 
 @dataclass(frozen=True)

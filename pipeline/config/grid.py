@@ -10,14 +10,17 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from pipeline.config import names, sweep
+from pipeline.config import names, questions, sweep
 from pipeline.config.document import Node
 from pipeline.config.experiment import Config, Experiment, Faults, Solving
 from pipeline.config.names import Games
+from pipeline.description import GIVEN, PAIRED
 from pipeline.errors import InputError, warn
 from pipeline.games import registry
 from pipeline.games.definition import Definition
 from pipeline.games.parameters import Named, Parameter
+from pipeline.questions.question import Question
+from pipeline.support.expressions import Expression, spell
 from pipeline.support.limits import DEFAULT_ALPHA, MAX_EXPERIMENTS
 from pipeline.support.notation import word
 
@@ -35,6 +38,8 @@ class Grid:
     record_trials: int
     solving: Solving
     mirrored: tuple[str, ...]  # the seats that copy the first of them
+    questions: Sequence[Question]  # one for each condition
+    is_paired: bool
 
 
 def read(root: Node, faults: Faults, folder: Path = Path(), also: Sequence[str] = ()) -> Config:
@@ -55,9 +60,12 @@ class _Reader:
     def __init__(self, top: Keys, place: str, faults: Faults, found: Games) -> None:
         self.top, self.place, self.faults, self.found = top, place, faults, found
         self.defined: Keys = {}  # the strategies that the config defines
+        self.measuring: list[Keys] = []  # the entries that define measures
         # Entries share their defaults, which are therefore read once.
         self.values = functools.cache(self._values)
         self.named = functools.cache(self._named)
+        self.measures = functools.cache(self._measures)
+        self.questions = functools.cache(self._questions)
 
     def at(self, node: Node) -> AbstractContextManager[None]:
         return self.faults.noting(node.place, node.key)
@@ -79,7 +87,7 @@ class _Reader:
         self.faults.check()
         self.warn_of_unseated(grids)
         _caution(experiments)
-        experiments = _solved_alike(experiments)
+        experiments = _asked_alike(_solved_alike(experiments))
         return Config(experiments, title=title, alpha=alpha, resolved=list(map(_resolved, grids)))
 
     def grids(self, also: Sequence[str]) -> list[Grid]:
@@ -87,13 +95,14 @@ class _Reader:
         all_games: dict[Definition, None] = {}
         size, entries = 0, list(self.entries())
         self.found.entries = [self.top | entry for entry, _ in entries]
+        self.measuring = [entry for entry, _ in entries if questions.MEASURE in entry]
         for entry, place in entries:
             games = self.games(entry.get("game") or self.top.get("game"), place)
             all_games |= dict.fromkeys(games)
             self.check_keys(entry, games, ())
             for game in games:
                 grids.append(self.grid(game, entry, place))
-                size += math.prod(map(len, grids[-1].axes.values()))
+                size += math.prod(map(len, grids[-1].axes.values())) * len(grids[-1].questions)
             if size > MAX_EXPERIMENTS:
                 self.faults.add(f"{size:,} experiments are {sweep.TOO_MANY}", place)
             if size > MAX_EXPERIMENTS or self.faults.enough:
@@ -129,7 +138,7 @@ class _Reader:
         of_games = (key for game in games for key in names.keys_of(game))
         known = list(dict.fromkeys([*of_games, *also]))
         for key, node in keys.items():
-            if key not in known and not self.faults.enough:
+            if key not in (*known, *questions.OPTIONS) and not self.faults.enough:
                 self.faults.add(names.advice(node.key, games, known), node.place)
         clashes = [("trials", "precision"), *(("players", seat) for g in games for seat in g.seats)]
         clashes += [(word(p.name), word(p.alias)) for g in games for p in g.parameters if p.alias]
@@ -159,7 +168,22 @@ class _Reader:
                     axes[parameter] = self.values(node, parameter, game, definitions)
         record_trials = self.setting(keys.get("record_trials"), sweep.record_trials, 0)
         solving = self.setting(keys.get("exact"), sweep.solving, Solving.AUTO)
-        return Grid(game, keys, place, axes, record_trials, solving, mirrored)
+        asked = self.questions(game, questions.node_of(GIVEN, game, keys))
+        is_paired = self.setting(questions.pairing(game, keys), questions.is_paired, False)
+        return Grid(game, keys, place, axes, record_trials, solving, mirrored, asked, is_paired)
+
+    def _measures(self, game: Definition) -> dict[str, Expression]:
+        """All variants of a game have the same statistics, so each gets every entry's measures."""
+        named = ((e, e.get("game") or self.top.get("game")) for e in self.measuring)
+        entries = [entry for entry, node in named if node and game in self.games(node, "")]
+        nodes = [questions.node_of(questions.MEASURE, game, keys) for keys in (self.top, *entries)]
+        option = self.top.get(questions.MEASURE_OPTION)
+        return questions.measures(filter(None, [*nodes, option]), self.faults)
+
+    def _questions(self, game: Definition, given: Node | None) -> list[Question]:
+        measures = self.measures(game)
+        conditions = self.setting(given, lambda node: questions.conditions(node, measures), [None])
+        return [Question(condition, tuple(measures.items())) for condition in conditions]
 
     def _values(
         self, node: Node, parameter: Parameter, game: Definition, definitions: tuple[Node, ...]
@@ -222,8 +246,8 @@ class _Reader:
             except InputError as error:
                 self.faults.add(error, grid.keys.get(error._key or "", grid).place)
                 continue
-            for seed, trials in itertools.product(seeds, sizes):
-                rest = grid.record_trials, grid.place, grid.solving
+            for question, seed, trials in itertools.product(grid.questions, seeds, sizes):
+                rest = grid.record_trials, grid.place, grid.solving, question, grid.is_paired
                 yield Experiment(grid.game, params, seed, trials, *rest)
 
 
@@ -246,8 +270,22 @@ def _solved_alike(experiments: list[Experiment]) -> list[Experiment]:
     """If one entry asks for a game to be solved, it is solved for every entry that plays it."""
     if len({e.solving for e in experiments}) == 1:
         return experiments
-    most = {e.label: e.solving for e in sorted(experiments, key=lambda e: e.solving)}
-    return [replace(e, solving=most[e.label]) for e in experiments]
+    most = {e.variant: e.solving for e in sorted(experiments, key=lambda e: e.solving)}
+    return [replace(e, solving=most[e.variant]) for e in experiments]
+
+
+def _asked_alike(experiments: list[Experiment]) -> list[Experiment]:
+    """If one experiment has a condition or is paired, all of its game get that column."""
+    having = {
+        GIVEN: {e.game for e in experiments if e.question.given is not None},
+        PAIRED: {e.game for e in experiments if e.is_paired},
+    }
+    if not any(having.values()):
+        return experiments
+    return [
+        replace(e, asked_with=tuple(key for key, games in having.items() if e.game in games))
+        for e in experiments
+    ]
 
 
 def _resolved(grid: Grid) -> dict[str, Any]:
@@ -260,4 +298,10 @@ def _resolved(grid: Grid) -> dict[str, Any]:
         name = "players" if all_seats else parameter.name
         plain = values if parameter.stored_as is not str else [parameter.spell(v) for v in values]
         entry[name] = [[value] for value in plain] if parameter.takes_list else plain
+    if any(question.given is not None for question in grid.questions):
+        entry[GIVEN] = [question.condition for question in grid.questions]
+    if measures := grid.questions[0].measures:
+        entry[questions.MEASURE] = {name: spell(expression) for name, expression in measures}
+    if grid.is_paired:
+        entry[PAIRED] = True
     return entry | {"record_trials": grid.record_trials, "exact": grid.solving.name.lower()}

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from pipeline.config import sweep
+from pipeline.config import questions, sweep
 from pipeline.config.document import Node
 from pipeline.description import Origin
 from pipeline.errors import InputError, quote, unknown
@@ -20,7 +20,7 @@ from pipeline.support.notation import word
 from pipeline.support.wording import counted, listing, printable
 
 TOP_ONLY = ("title", "alpha", "experiments")
-COMMON = ("game", "seed", "trials", "precision", "record_trials", "exact")
+COMMON = ("game", "seed", "trials", "precision", "record_trials", "exact", *questions.KEYS)
 SEAT = re.compile(r"player\d+")
 _FILE_AND_CLASS = re.compile(r"(.+\.(?:py|ipynb))(?::(.+))?", re.IGNORECASE | re.DOTALL)
 _DIE = re.compile(r"(?i)(?<![a-z_])d *(\d|%|f(\b|[rkdcx]|m(in|ax))|[({])|^\d+ *d$")
@@ -142,7 +142,7 @@ def keys_of(game: Definition) -> list[str]:
     for_seats = [key for key in SEAT_KEYS if game.seats]
     if game.seats and game.description.from_rules:
         for_seats.remove("strategies")
-    return [*parameters, *for_seats, *COMMON]
+    return list(dict.fromkeys([*parameters, *for_seats, *COMMON]))
 
 
 def advice(typed: str, games: list[Definition], known: list[str]) -> str:

@@ -20,7 +20,7 @@ from pipeline.dice.stream import TrialDice
 from pipeline.games.parameters import Parameter
 
 if TYPE_CHECKING:
-    from pipeline.records import Exact, Run, Unsampled
+    from pipeline.records import Exact, Joints, Run, Unsampled
 
 Params = Any  # a game's own frozen record, with an attribute for each parameter
 Columns = Mapping[str, Any]  # some rows of a table, as an array for each column
@@ -84,6 +84,7 @@ class Setup:
     is_chance: Callable[[str, bool], bool] | None = None
     # For an unsolved game whose code can be read: what a run of it has not sampled.
     find_unsampled: Callable[[Run], Sequence[Unsampled]] | None = None
+    joints: Joints | None = None  # for a solution that knows how the results go together
 
 
 @dataclass(frozen=True)

@@ -48,7 +48,7 @@ class Checkpoints:
 
     def known(self, series: Series) -> dict[int, Tally]:
         """The tallies saved by earlier runs, by their number of trials."""
-        why_uncacheable = series.kernel.why_uncacheable
+        why_uncacheable = series.why_uncacheable
         if self._path and why_uncacheable and why_uncacheable not in self._told:
             self._told.add(why_uncacheable)
             log.info("%s keeps no checkpoints, because %s.", series.label, why_uncacheable)
@@ -57,7 +57,7 @@ class Checkpoints:
 
     def add(self, series: Series, tally: Tally, passing: bool) -> None:
         """Note a tally, to be written by the next `save`."""
-        if self._path and not series.kernel.why_uncacheable:
+        if self._path and not series.why_uncacheable:
             unsaved = self._unsaved[series.identity]
             asked_for = [(earlier, False) for earlier, in_passing in unsaved if not in_passing]
             unsaved[:] = [*asked_for, (tally, passing)]

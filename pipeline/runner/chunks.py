@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from pipeline.dice.kernel import BATCH, FailedTrial, Kernel, Played, RunSize
 from pipeline.dice.stream import STREAM_VERSION, TRIALS_PER_KEY, Key, TrialDice, key_for
+from pipeline.questions.counting import Counting
 from pipeline.records import Tally
 from pipeline.runner import examples
 from pipeline.support import fingerprint, pickling
@@ -24,7 +25,7 @@ PYTHON_BATCH = 2**16
 np.empty(2**24, np.uint8)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Series:
     """The endless sequence of trials that one game and one seed give."""
 
@@ -39,11 +40,24 @@ class Series:
     # Makes the error for a trial that has failed. It is not sent to a worker.
     explain: Callable[[FailedTrial], Exception] | None = None
     run_size: RunSize = RunSize()  # noqa: RUF009 (it is a tuple)
+    questions: Sequence[Counting] = ()  # each gets a part of the tally
+    partner: "Series | None" = None  # the baseline of paired questions, if it is another variant
+
+    @property
+    def code(self) -> "Code":
+        """Its parts that are large or hold a user's code."""
+        return self.kernel, self.by_the_rules, self.partner
+
+    @property
+    def why_uncacheable(self) -> str:
+        """Why an earlier run's counts cannot be reused; empty if they can."""
+        return self.kernel.why_uncacheable or (self.partner.why_uncacheable if self.partner else "")
 
     @property
     def in_python(self) -> bool:
         """Whether playing it holds the GIL."""
-        return self.kernel.in_python or self.by_the_rules is not None
+        is_ours = self.kernel.in_python or self.by_the_rules is not None
+        return is_ours or bool(self.partner and self.partner.in_python)
 
     @functools.cached_property
     def stream_id(self) -> str:
@@ -53,7 +67,13 @@ class Series:
     @functools.cached_property
     def identity(self) -> str:
         """The key of its checkpoints: a hash of the dice, the code, and a tally's layout."""
-        layout = fingerprint.of_source("records.py"), self.most_values
+        layout: list[object] = [fingerprint.of_source("records.py"), self.most_values]
+        if self.questions:
+            layout += [fingerprint.of_source("questions/*.py", "support/reals.py")]
+            layout += [
+                sorted(q.key for q in self.questions),
+                self.partner and self.partner.identity,
+            ]
         return self.stream_id + fingerprint.of(self.fingerprint, self.in_python, layout)
 
     def results(self, trials: range) -> Iterator[Played]:
@@ -76,28 +96,53 @@ class Series:
         """Play some trials, and count what happens."""
         from pipeline.dice.histogram import histogram  # late, so that `exact` loads no compiler
 
-        if (count := self.kernel.tally) and not self.by_the_rules:
+        if (count := self.kernel.tally) and not self.by_the_rules and not self.questions:
             pieces = cut(trials, lambda: TRIALS_PER_KEY)
             return sum((count(self.kernel.data, *self._address(p)) for p in pieces), Tally())
         total = Tally()
-        for outcomes, statistics, engine in self.results(trials):
+        for played in self.results(trials):
+            outcomes, statistics, engine = played
             histograms = {name: histogram(values) for name, values in statistics.items()}
             batch = Tally(len(outcomes), histogram(outcomes), histograms, engine=engine)
             if self.most_values and self.in_python:
                 found = examples.new(Played(outcomes, statistics), batch, total, trials.start)
                 batch = replace(batch, examples=found)
-            total = (total + batch).binned(self.most_values)
+            if self.questions:
+                first = trials.start + total.trials
+                theirs = self._of_partner(range(first, first + batch.trials)) or played
+                batch = replace(
+                    batch, parts={q.key: q.tally(played, theirs) for q in self.questions}
+                )
+            total = self.within_limits(total + batch)
         return total
+
+    def within_limits(self, tally: Tally) -> Tally:
+        """A tally in which whatever has too many values is binned."""
+        parts = {q.key: q.within_limits(tally.part(q.key)) for q in self.questions}
+        return replace(tally.binned(self.most_values), parts=parts)
+
+    def _of_partner(self, trials: range) -> Played | None:
+        if not self.partner:
+            return None
+        try:
+            return Played.joined(
+                list(replace(self.partner, run_size=self.run_size).results(trials))
+            )
+        except FailedTrial as failed:
+            raise FailedTrial(failed.trial, f"in its baseline: {failed.problem}") from None
 
     def fallback(self) -> "Series":
         """The same trials played in plain Python, with separate checkpoints."""
+        plain = replace(self, partner=self.partner.fallback()) if self.partner else self
         if self.kernel.fallback is None:
-            return self
-        return replace(self, fingerprint=f"plain {self.fingerprint}", kernel=self.kernel.fallback)
+            return plain
+        return replace(plain, fingerprint=f"plain {self.fingerprint}", kernel=self.kernel.fallback)
 
     def bare(self) -> "Series":
         """The series without its code, which is pickled once and sent separately."""
-        return replace(self, kernel=cast(Kernel, None), by_the_rules=None, explain=None)
+        return replace(
+            self, kernel=cast(Kernel, None), by_the_rules=None, explain=None, partner=None
+        )
 
     @contextlib.contextmanager
     def explaining(self) -> Iterator[None]:
@@ -117,6 +162,9 @@ class Series:
         return key, trials.start % TRIALS_PER_KEY, len(trials)
 
 
+Code = tuple[Kernel, Any, Series | None]
+
+
 @dataclass(eq=False)
 class Chunk:
     """Some trials that a pool has been given."""
@@ -132,17 +180,19 @@ def play(series: Series, chunk: range) -> tuple[Tally, float]:
     return series.tally(chunk), time.perf_counter() - began
 
 
-def pickled_code(kernel: Kernel, by_the_rules: object) -> bytes:
+def pickled_code(kernel: Kernel, by_the_rules: object, partner: Series | None = None) -> bytes:
     """Pickle the parts of a series that are large or hold a user's code, for a worker."""
-    return pickling.pack((kernel, by_the_rules), kernel.modules)
+    modules = [*kernel.modules, *(partner.kernel.modules if partner else ())]
+    return pickling.pack((kernel, by_the_rules, partner), list(dict.fromkeys(modules)))
 
 
 def play_sent(bare: Series, code: bytes, chunk: range) -> tuple[Tally, float]:
     """Play a chunk on a worker, from a bare series and its pickled code."""
-    kernel, by_the_rules = pickling.unpack(code)
-    if kernel.in_python and threading.current_thread() is not threading.main_thread():
-        kernel, by_the_rules = _copy_for_thread(code, threading.get_ident())
-    return play(replace(bare, kernel=kernel, by_the_rules=by_the_rules), chunk)
+    kernel, by_the_rules, partner = pickling.unpack(code)
+    in_python = kernel.in_python or (partner and partner.kernel.in_python)
+    if in_python and threading.current_thread() is not threading.main_thread():
+        kernel, by_the_rules, partner = _copy_for_thread(code, threading.get_ident())
+    return play(replace(bare, kernel=kernel, by_the_rules=by_the_rules, partner=partner), chunk)
 
 
 @functools.lru_cache(maxsize=64)

@@ -20,7 +20,7 @@ from pipeline.dice.kernel import FailedTrial, Kernel, Retracted
 from pipeline.errors import InputError, OutsideError
 from pipeline.records import Tally
 from pipeline.runner import chunks
-from pipeline.runner.chunks import Chunk
+from pipeline.runner.chunks import Chunk, Series
 from pipeline.support import fingerprint
 from pipeline.version import __version__
 
@@ -121,12 +121,12 @@ class Cluster:
         chunk.future = None
         if self._usable:
             series = chunk.series
-            sent = self._sent(series.kernel, series.by_the_rules)
+            sent = self._sent(*series.code)
             chunk.future = self._submit(chunks.play_sent, series.bare(), sent, chunk.trials)
 
-    def _send(self, kernel: Kernel, by_the_rules: object) -> Any:
+    def _send(self, kernel: Kernel, by_the_rules: object, partner: Series | None) -> Any:
         try:
-            packed = chunks.pickled_code(kernel, by_the_rules)
+            packed = chunks.pickled_code(kernel, by_the_rules, partner)
         except Exception as error:
             raise InputError(
                 f"the game cannot be sent to a cluster ({_cause(error)}); keep such things out of "

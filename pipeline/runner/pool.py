@@ -8,7 +8,7 @@ from typing import Any, Protocol, cast
 
 from loky import cpu_count
 
-from pipeline.dice.kernel import FailedTrial, Kernel, Retracted
+from pipeline.dice.kernel import FailedTrial, Retracted
 from pipeline.errors import warn
 from pipeline.records import Tally
 from pipeline.runner import chunks
@@ -50,7 +50,7 @@ class Cores:
         self._unsent: dict[Chunk, None] = {}
         self._seconds_here = 0.0
         self._folder: tempfile.TemporaryDirectory[str] | None = None
-        self._pickles: dict[tuple[Kernel, object], Path | None] = {}  # None if it has to stay here
+        self._pickles: dict[chunks.Code, Path | None] = {}  # None if it has to stay here
 
     def submit(self, chunk: Chunk) -> None:
         if chunk.series.in_python:
@@ -97,7 +97,7 @@ class Cores:
                 self._keep_here(chunk.series, error)
 
     def _pickle(self, series: Series) -> Path | None:
-        if (code := (series.kernel, series.by_the_rules)) not in self._pickles:
+        if (code := series.code) not in self._pickles:
             self._folder = self._folder or tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
             path = Path(self._folder.name, str(len(self._pickles)))
             path.write_bytes(chunks.pickled_code(*code))
@@ -105,7 +105,7 @@ class Cores:
         return self._pickles[code]
 
     def _keep_here(self, series: Series, error: BaseException) -> None:
-        if self._pickles.get(code := (series.kernel, series.by_the_rules), True):
+        if self._pickles.get(code := series.code, True):
             problem = error.problem if isinstance(error, FailedTrial) else str(error)
             cause = problem.partition("\n")[0][:300]
             warn(f"{series.label} is played on one core only: {cause}")

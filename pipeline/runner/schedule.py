@@ -58,7 +58,7 @@ class Job:
 
     def share_among(self, workers: int) -> None:
         """Let the kernel know how much there is to play, and for how many workers."""
-        if self.series.kernel.expect:
+        if self.series.kernel.expect or self.series.partner:
             self.series = dataclasses.replace(self.series, run_size=RunSize(self.to_play, workers))
 
     def chunks(self) -> Iterator[tuple["Job", range, Chunk]]:
@@ -77,7 +77,7 @@ class Job:
     def add(self, stretch: range, chunk: range, tally: Tally, seconds: float) -> Tally:
         """Take in the next chunk, and return the tally of all trials up to its end."""
         before = self.tallies[chunk.start] if chunk.start == stretch.start else self.latest
-        self.latest = (before + tally).binned(self.series.most_values)
+        self.latest = self.series.within_limits(before + tally)
         if chunk.stop == stretch.stop:
             self.tallies[chunk.stop] = self.latest
         self.to_play, self.seconds = self.to_play - len(chunk), self.seconds + seconds
@@ -118,6 +118,11 @@ def play(jobs: Sequence[Job], pool: Pool, checkpoints: Checkpoints, level: int =
         job.share_among(pool.workers)
     waiting = jobs
     while retracted := _play(waiting, pool, checkpoints):
+        for job, reason in list(retracted.items()):  # paired jobs play one baseline's kernel
+            alike = [other for other in jobs if other.series.stream_id == job.series.stream_id]
+            if any(other.series.partner for other in alike):
+                retracted |= dict.fromkeys(alike, reason)
+                checkpoints.forget(other.series for other in alike)
         for job, reason in retracted.items():
             log.log(level, "%s is played again in plain Python: %s.", job.series.label, reason)
             job.start(job.series.fallback(), checkpoints.known(job.series.fallback()))

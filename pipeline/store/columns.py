@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from pipeline.description import Description
+from pipeline.description import GIVEN, PAIRED, Description, ParameterColumn
 from pipeline.errors import InputError
 from pipeline.support.notation import word
 
@@ -31,7 +31,7 @@ COLUMNS = {
     "config": Column("str", "the config file's name, without its ending"),
     "experiment": Column("str", "the label: the game and its parameters"),
     "seed": Column("int64", "with the label, decides the dice"),
-    "trials": Column("int64", "how many games were played"),
+    "trials": Column("int64", "how many games were played, and met any condition"),
     "game": Column("str", "the game's name"),
     "trial": Column("int64", "the trial's number, from 0"),
     "outcome": Column("str", "how a game can end"),
@@ -88,7 +88,19 @@ SHARED_NAMES = {
     *("exact_at_least", "exact_at_most", "baseline", "measure", "difference", "reading"),
     *("worth", "simulated_worth", "estimate", "standing", "workers"),
 }
-RULE = "rule"
+RULE, JOINT = "rule", "joint"  # the latter is never stored
+
+# A game that is asked with one of these keys has it as a further parameter. A condition also brings
+# the columns `OF_CONDITION`, and `trials` then counts only those that met it.
+ASKED_WITH = {
+    GIVEN: ParameterColumn(GIVEN, "str", "all", "the condition on the trials"),
+    PAIRED: ParameterColumn(PAIRED, "bool", True, "whether the variants play the same dice"),
+}
+PLAYED, EXACT_GIVEN = "trials_played", "exact_given"
+OF_CONDITION = {
+    PLAYED: Column("Int64", "how many games were played, whether they met the condition or not"),
+    EXACT_GIVEN: Column("float64", "the chance of the condition, from the Markov chain"),
+}
 RUN = ["experiment", "seed", "trials"]  # tells the experiments of one config apart
 KEY = ["config", *RUN]
 
@@ -214,6 +226,8 @@ def of_game(table: str, game: Description) -> Iterator[tuple[str, Column]]:
     if table in COMPARED:
         for parameter in game.parameters:
             yield parameter.name, Column(STORED_AS[parameter.kind], parameter.meaning)
+        if GIVEN in game.asked_with:
+            yield from OF_CONDITION.items()
     elif table == "trials":
         for name, meaning in game.statistics.items():
             yield name, Column("Int64", meaning)

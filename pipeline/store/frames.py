@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from pipeline.description import Description
+from pipeline.description import GIVEN, Description
 from pipeline.store import columns
 from pipeline.store.columns import Column, Layout
 from pipeline.support.limits import DEFAULT_ALPHA
@@ -38,7 +38,7 @@ def conform(frame: pd.DataFrame, table: str, games: Iterable[Description]) -> pd
     Of the table's fixed columns it has only those that it had.
     """
     layout = columns.layout(table, games)
-    absent = set(columns.FIXED[table]) - set(frame)
+    absent = {*columns.FIXED[table], columns.PLAYED} - set(frame)
     frame = fit(frame, {name: column for name, column in layout.items() if name not in absent})
     return with_fields_in_place(frame) if table == "choices" else frame
 
@@ -124,7 +124,10 @@ class Results:
         A game can lack outcomes or statistics, so neither table need have them all.
         """
         tables = [self.tables[name] for name in TESTED]
-        keys = [name for name in (*columns.KEY, "game", *self.parameters) if name in tables[0]]
+        keys = [*columns.KEY, "game", *self.parameters]
+        if any(GIVEN in game.asked_with for game in self.games.values()):
+            keys += columns.OF_CONDITION
+        keys = [name for name in keys if name in tables[0]]
         parts = [table[keys] for table in tables if len(table)]
         parts.sort(key=lambda part: -part["experiment"].nunique())  # so that their order is kept
         rows = pd.concat(parts, ignore_index=True)
@@ -133,4 +136,5 @@ class Results:
     @property
     def verdicts(self) -> pd.Series:
         """The verdict of every test."""
-        return pd.concat([self.tables[name]["verdict"] for name in TESTED], ignore_index=True)
+        tested = (name for name in (*TESTED, columns.JOINT) if name in self.tables)
+        return pd.concat([self.tables[name]["verdict"] for name in tested], ignore_index=True)

@@ -16,7 +16,7 @@ from pipeline.errors import InputError
 from pipeline.store import columns, frames
 from pipeline.store.columns import Layout
 
-FORMAT_VERSION = 6
+FORMAT_VERSION = 7
 METADATA_KEY = b"dice-pipeline"
 MAGIC = b"PAR1"  # how every Parquet file starts
 WRITE_AGAIN = "remove it, and write it anew with `pipeline run`"

@@ -96,8 +96,10 @@ def joined(
     existing = columns.merged(table, *by_width, columns.layout(table, registered), *by_width)
     games = [game for results in configs for game in results.games.values()]
     layout = columns.layout(table, games, existing)
-    for name in set(columns.FIXED[table]).difference(*parts):  # as in exact answers alone
-        del layout[name]
+    for name in {*columns.FIXED[table], columns.PLAYED}.difference(
+        *parts
+    ):  # as in exact answers alone
+        layout.pop(name, None)
     return pd.concat([frames.fit(part, layout) for part in parts], ignore_index=True)
 
 
@@ -207,7 +209,8 @@ def _inferred(name: str, tables: Mapping[str, pd.DataFrame]) -> Description:
     parameters = [
         ParameterColumn(key, _KINDS[column.dtype], None, "")
         for key, column in filled.items()
-        if key not in {*columns.RESERVED, *columns.SHARED_NAMES} and column.dtype in _KINDS
+        if key not in {*columns.RESERVED, *columns.SHARED_NAMES, *columns.OF_CONDITION}
+        and column.dtype in _KINDS
     ]
     outcomes = list(of_game["rates"]["outcome"].unique()) if "rates" in of_game else []
     statistics = (

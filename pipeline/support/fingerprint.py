@@ -52,7 +52,7 @@ def of_syntax(path: Path) -> str:
 
 def of_what_plays() -> tuple[str, str]:
     """The package's version, and a hash of all its code that a worker may run."""
-    parts = ("dice", "rules", "engine", "games", "runner")
+    parts = ("dice", "rules", "engine", "games", "questions", "runner")
     return __version__, of_source(*(f"{part}/**/*.py" for part in parts), "records.py")
 
 

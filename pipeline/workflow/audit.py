@@ -136,7 +136,8 @@ def _experiment(label: str, game: Description) -> Experiment | None:
     try:
         with warnings.catch_warnings(action="ignore"):
             keys = arguments.from_words(game.name, shlex.split(label.removeprefix(game.name)))
-            return arguments.only(arguments.read(keys | {"game": Node(known)}))
+            keys = arguments.with_options(keys, [f"{n} = {e}" for n, e in game.measures.items()])
+            return arguments.only(arguments.read(keys | {"game": Node(known)}), with_question=True)
     except ValueError:
         return None
 
@@ -147,11 +148,14 @@ def _solved_again(stored: Answered, experiment: Experiment, solver: Solver) -> A
         solved = solver.solve_one(experiment)
     except InputError:
         return None
+    if solved.exact is None:
+        return None
     outcomes = solved.setup.outcomes
     hits = {name: stored.tally.outcomes[at] for at, name in enumerate(stored.outcomes)}
     renumbered = Histogram({at: hits.get(name, 0) for at, name in enumerate(outcomes)})
     tally = dataclasses.replace(stored.tally, outcomes=renumbered)
-    return Answered(stored.key, outcomes, solved.laws, solved.exact, tally)
+    laws = dict.fromkeys(solved.setup.statistics) | solved.laws
+    return Answered(stored.key, outcomes, laws, solved.exact, tally)
 
 
 def _keep_pooled_means(tables: Tables, stored: Tables) -> None:
@@ -192,7 +196,8 @@ def _recovered(stored: Results) -> Iterator[Answered]:
         if np.isnan([*by_outcome["exact"], *by_statistic["exact_mean"]]).all():
             yield Answered(key, outcomes, dict.fromkeys(laws), None, tally)
         else:
-            yield Answered(key, outcomes, laws, exact, tally)
+            known = {name: law if law.is_known else None for name, law in laws.items()}
+            yield Answered(key, outcomes, known, exact, tally)
 
 
 def _by(table: pd.DataFrame, keys: list[str], wanted: str) -> dict[Run, Arrays]:

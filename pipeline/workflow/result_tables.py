@@ -5,23 +5,24 @@ import itertools
 import math
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from typing import Any
 
 import pandas as pd
 
 from pipeline.analysis.conditions import values_asked
-from pipeline.comparison import tables
+from pipeline.comparison import joint, tables
 from pipeline.comparison.tables import Answered, Tables
-from pipeline.config.experiment import Config, Experiment
-from pipeline.description import Description
+from pipeline.config import questions
+from pipeline.config.experiment import Config
+from pipeline.description import GIVEN, Description
 from pipeline.errors import InputError
 from pipeline.games import names, registry
 from pipeline.games.definition import Definition, SolveOptions
 from pipeline.records import Distribution
 from pipeline.store import columns, frames
 from pipeline.store.frames import Results
+from pipeline.support.expressions import spell
 from pipeline.support.limits import USUAL_CONDITIONS
-from pipeline.workflow import unsampled
+from pipeline.workflow import pairing, unsampled
 from pipeline.workflow.solver import Solved, is_chance, solve
 
 
@@ -30,8 +31,10 @@ def exact(
     wanted: Collection[str] = (),
     conditions: int = USUAL_CONDITIONS,
     where: Sequence[str] = (),
+    pair: Sequence[str] = (),
 ) -> Results:
     """The exact answers alone: `rates`, `statistics`, and any further tables that are `wanted`."""
+    config = questions.with_pair(config, pair)
     policies = bool(set(wanted) & set(columns.POLICIES))
     most = conditions if columns.RULE in wanted else None
     listed_to = math.ceil(max(values_asked(where, "value"), default=0))
@@ -72,7 +75,8 @@ def _statistics(game: Definition, variants: Sequence[Solved]) -> list[str]:
     if is_known and not found and not any(solved.setup.outcomes for solved in variants):
         raise InputError(f"{about.file or about.name}: {names.NOTHING_TO_COUNT}")
     names.check(dataclasses.replace(about, statistics=found))
-    return list(found)
+    measures = dict(variants[0].experiment.question.measures)
+    return sorted(found, key=measures.__contains__)
 
 
 def _with_statistics(solved: Solved, statistics: Sequence[str]) -> Solved:
@@ -80,7 +84,8 @@ def _with_statistics(solved: Solved, statistics: Sequence[str]) -> Solved:
         return solved
     setup, exact = dataclasses.replace(solved.setup, statistics=statistics), solved.exact
     if exact:
-        laws = [solved.laws.get(name) or Distribution.of_zero() for name in statistics]
+        own = dict(zip(solved.setup.statistics, exact.distributions, strict=True))
+        laws = [own.get(name) or Distribution.of_zero() for name in statistics]
         exact = dataclasses.replace(exact, distributions=laws)
     return dataclasses.replace(solved, setup=setup, exact=exact)
 
@@ -92,7 +97,24 @@ def _results(config: Config, experiments: Sequence[Solved], found: Tables) -> Re
     tables.set_intervals_of_chances(found["statistics"], games)
     every = [*registry.described(), *games.values()]
     conformed = {name: frames.conform(rows, name, every) for name, rows in found.items()}
+    if experiments[0].experiment.question.pair:
+        conformed[columns.JOINT] = _joint(config, experiments, list(games.values()))
     return Results(config.name or "", conformed, games, config.title, config.alpha, config.source)
+
+
+def _joint(
+    config: Config, experiments: Sequence[Solved], games: Sequence[Description]
+) -> pd.DataFrame:
+    pairs = [
+        joint.Pairs(a.key, s.experiment.question, a.outcomes, s.exact_pairs, a.tally)
+        for a, s in zip(answered(config, experiments), experiments, strict=True)
+    ]
+    layout = columns.layout("rates", games)
+    head = list(itertools.takewhile("outcome".__ne__, layout))
+    rows = joint.table(pairs, config.alpha, head)
+    absent = {*columns.KEY, columns.PLAYED} - set(rows)
+    rows = frames.fit(rows, {name: layout[name] for name in head if name not in absent})
+    return rows.astype(dict.fromkeys(rows.filter(["outcome", "verdict"]), frames.TEXT))
 
 
 def policy_tables(experiments: Sequence[Solved]) -> Tables:
@@ -115,17 +137,17 @@ def answered(config: Config, experiments: Sequence[Solved]) -> list[Answered]:
     """What the tables are made from. Only a played experiment has a seed and trials in its key."""
     found = []
     for solved in experiments:
-        run = {"config": config.name, "seed": solved.experiment.seed, "trials": solved.trials}
-        key = (run if solved.tally.trials else {}) | game_columns(solved.experiment)
-        laws = solved.laws or dict.fromkeys(solved.setup.statistics)
+        experiment, trials = solved.experiment, solved.tally.trials
+        run = {"config": config.name, "seed": experiment.seed, "trials": trials}
+        key = (run if trials else {}) | experiment.cells
+        if GIVEN in experiment.asked_with:
+            chance = 1.0 if experiment.question.given is None else solved.chance_given
+            key |= {columns.EXACT_GIVEN: chance} | (
+                {columns.PLAYED: solved.trials} if trials else {}
+            )
+        laws = dict.fromkeys(solved.setup.statistics) | solved.laws
         found.append(Answered(key, solved.setup.outcomes, laws, solved.exact, solved.tally))
     return found
-
-
-def game_columns(experiment: Experiment) -> dict[str, Any]:
-    """The columns that say which game is played."""
-    game = experiment.game
-    return {"experiment": experiment.label, "game": game.name} | game.cells(experiment.params)
 
 
 def described(experiments: Sequence[Solved]) -> dict[str, Description]:
@@ -153,13 +175,18 @@ def _describe(game: Definition, runs: list[Solved]) -> Description:
     goals = list(wanted) if len(wanted) == 1 else rivals  # a lone player and partners have one goal
     fewest_seats = 2 if rivals else 3
     differing = {label: listed for label, listed in by_label.items() if listed != goals}
+    asked_with, question = runs[0].experiment.asked_with, runs[0].experiment.question
+    parameters = [column for column in whole.parameters if column.name not in empty_seats]
+    measures = {name: spell(expression) for name, expression in question.measures}
     return dataclasses.replace(
         whole,
-        parameters=[column for column in whole.parameters if column.name not in empty_seats],
+        parameters=[*parameters, *(columns.ASKED_WITH[key] for key in asked_with)],
         outcomes=list(
             dict.fromkeys(name for solved in experiments for name in solved.setup.outcomes)
         ),
-        statistics={name: whole.statistics.get(name, "") for name in statistics},
+        statistics={
+            name: whole.statistics.get(name) or measures.get(name, "") for name in statistics
+        },
         seats=[seat for seat in game.seats if seat not in empty_seats],
         strategies={name: "; or ".join(texts) for name, texts in rules.items()},
         goals=goals,
@@ -169,4 +196,7 @@ def _describe(game: Definition, runs: list[Solved]) -> Description:
         unsampled=unsampled.sentences(runs),
         chances=[name for name in statistics if is_chance(name, runs)],
         fractional=[name for name in statistics if not all(s.is_whole(name) for s in runs)],
+        asked_with=list(asked_with),
+        measures=measures,
+        contrasts=pairing.contrasts(runs),
     )

@@ -12,6 +12,7 @@ from loky import cpu_count
 
 from pipeline.analysis import contents
 from pipeline.comparison.tables import Answered, distribution_rows
+from pipeline.config import questions
 from pipeline.config.experiment import Config, Faults
 from pipeline.config.files import read_all
 from pipeline.dice.stream import STREAM_VERSION
@@ -20,6 +21,7 @@ from pipeline.games import registry
 from pipeline.games.definition import SolveOptions
 from pipeline.runner import Engine, schedule
 from pipeline.runner.checkpoints import Checkpoints
+from pipeline.runner.chunks import Series
 from pipeline.runner.pool import Cores, Pool
 from pipeline.runner.schedule import Job
 from pipeline.store import frames, ownership, parquet, reader
@@ -29,7 +31,7 @@ from pipeline.store.writer import Parts, Writer, layouts, widen
 from pipeline.support import files, fingerprint
 from pipeline.support.limits import MAX_SIMPLIFIED, USUAL_CONDITIONS
 from pipeline.support.wording import counted
-from pipeline.workflow import result_tables, single_trials, unsampled
+from pipeline.workflow import asking, pairing, result_tables, single_trials, unsampled
 from pipeline.workflow.solver import SeriesKey, Solved, Solver, solve
 
 MAX_CHOICES, MAX_CHOICES_A_CONFIG = 200_000, 2_000_000  # stored rows
@@ -42,12 +44,14 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Options:
-    """How to play. None of it changes a count."""
+    """How to play, and what to count for a view. None of it changes a count."""
 
     workers: int | None = None
     engine: Engine = Engine.VECTOR
     fresh: bool = False
     scheduler: str | None = None
+    baseline: Sequence[str] = ()  # picks the variant that paired ones are set against
+    pair: Sequence[str] = ()  # for the table `joint`
 
 
 USUAL = Options()
@@ -80,7 +84,9 @@ def run(
 
 def simulate(config: Config, wanted: Collection[str] = (), options: Options = USUAL) -> Results:
     """Run a config, and store nothing."""
+    config = questions.with_pair(config, options.pair)
     solved = solve(config, SolveOptions(to_be_played=True), options.workers)
+    solved = pairing.with_baselines(solved, options.baseline)
     checkpoints = Checkpoints()
     result_tables.with_zeros(solved)  # refuses a game with nothing to count before it is played
     jobs = _jobs([(config, solved)], options, checkpoints)
@@ -110,7 +116,7 @@ def dry_run(places: Sequence[Path], out: Path, options: Options) -> tuple[pd.Dat
 
 def _plan(places: Sequence[Path], out: Path, options: Options) -> Plan:
     faults = Faults()
-    configs = read_all(places, faults)
+    configs = [questions.with_pair(config, options.pair) for config in read_all(places, faults)]
     # The engine `die` needs the solved players themselves, which the cache does not hold.
     solver = Solver(faults, options.workers, is_cached=options.engine is not Engine.DIE)
     for config in configs:
@@ -121,7 +127,7 @@ def _plan(places: Sequence[Path], out: Path, options: Options) -> Plan:
     solver.solve_ahead((e, asked) for config, asked in pairs for e in config.experiments)
     plan = [(config, solver.solve(config, asked)) for config, asked in pairs]
     faults.check()
-    return plan
+    return [(config, pairing.with_baselines(solved, options.baseline)) for config, solved in plan]
 
 
 def _refuse_to_replace(config: Config, out: Path) -> None:
@@ -163,13 +169,19 @@ def _jobs(plan: Plan, options: Options, checkpoints: Checkpoints) -> Jobs:
     for _, solved in plan:
         for entry in solved:
             sharing[entry.series_key].append(entry)
-    series = {key: group[0].series(options.engine) for key, group in sharing.items()}
+    series = {key: _series(group, options.engine) for key, group in sharing.items()}
     if options.fresh:
         checkpoints.discard(series.values())
     return {
         key: Job(series[key], (entry.trials for entry in group), checkpoints.known(series[key]))
         for key, group in sharing.items()
     }
+
+
+def _series(sharing: Sequence[Solved], engine: Engine) -> Series:
+    """The trials that some experiments share, with the question of each."""
+    asked = dict.fromkeys(solved.counting for solved in sharing if solved.is_asked)
+    return replace(sharing[0].series(engine), questions=list(asked))
 
 
 def _say_what_is_left(jobs: Jobs) -> None:
@@ -190,15 +202,22 @@ def _layouts(plan: Plan, out: Path) -> dict[str, Layout]:
 
 
 def _all_as_played(experiments: Sequence[Solved], jobs: Jobs) -> list[Solved]:
-    return result_tables.with_zeros([_as_played(solved, jobs) for solved in experiments])
+    played = [_as_played(solved, jobs) for solved in experiments]
+    asking.check_names(played)
+    # Under a condition, a longer run may keep just the same trials. It stands for both.
+    by_length = sorted(asking.met(played), key=lambda solved: solved.trials)
+    kept = {(s.series_key, s.experiment.label, s.tally.trials): s for s in by_length}
+    return result_tables.with_zeros(list(filter(set(kept.values()).__contains__, played)))
 
 
 def _as_played(solved: Solved, jobs: Jobs) -> Solved:
     """An experiment with its tally; and if it was not explored, the statistics that came up."""
     setup, tally = solved.setup, jobs[solved.series_key].tallies[solved.trials]
     if setup.solve is None:
-        setup = replace(setup, statistics=sorted(tally.statistics))
-    return replace(solved, setup=setup, tally=unsampled.noted(solved, tally))
+        measures = dict(solved.experiment.question.measures)
+        setup = replace(setup, statistics=[*sorted(tally.statistics), *measures])
+    unasked = solved.unasked and replace(solved.unasked, tally=tally)
+    return replace(solved, setup=setup, tally=unsampled.noted(solved, tally), unasked=unasked)
 
 
 def _store(
@@ -232,16 +251,18 @@ def _store(
     if dropped:
         message = f"{config.source} no longer lists {counted(dropped, 'stored experiment')}"
         warn(f"{message}, whose rows are now gone")
-    as_stored = {t: frames.fit(rows, writer.layouts[t]) for t, rows in results.tables.items()}
-    return replace(results, tables=as_stored)
+    stored = (table for table in results.tables if table in writer.layouts)
+    as_stored = {t: frames.fit(results.tables[t], writer.layouts[t]) for t in stored}
+    return replace(results, tables=results.tables | as_stored)
 
 
 def _run_id(config: Config, solved: Sequence[Solved], answered: Sequence[Answered]) -> str:
     """A hash of what was asked for and what was counted, which is the same on a rerun."""
     counts = [answer.counts for answer in answered]
     asked = [(a.key, s.experiment.record_trials) for a, s in zip(answered, solved, strict=True)]
+    measures = [s.experiment.question.measures for s in solved]
     versions = parquet.FORMAT_VERSION, STREAM_VERSION
-    return fingerprint.of(versions, config.title, config.alpha, *asked, *counts)[:16]
+    return fingerprint.of(versions, config.title, config.alpha, *asked, *measures, *counts)[:16]
 
 
 def _no_longer_listed(folder: Path, name: str, solved: Sequence[Solved]) -> int:

@@ -33,9 +33,12 @@ def of(experiment: Experiment, setup: Setup, is_solved: bool, engine: Engine) ->
     elif engine is Engine.DIE:
         events = game.events(experiment.params)
         rules = functools.partial(by_the_rules, events, setup.outcomes, statistics)
-    where, explain = (experiment.label, experiment.seed), functools.partial(_explained, experiment)
+    where = experiment.dice_label, experiment.seed
+    explain, known_by = functools.partial(_explained, experiment), setup.fingerprint
+    if experiment.is_paired:  # its dice then do not tell it from other variants
+        known_by += experiment.variant
     most_values = None if is_solved else MAX_VALUES
-    found = Series(*where, setup.fingerprint, setup.kernel, statistics, rules, most_values, explain)
+    found = Series(*where, known_by, setup.kernel, statistics, rules, most_values, explain)
     return found.fallback() if engine is Engine.DIE else found
 
 
@@ -75,7 +78,7 @@ def replay(keys: Keys) -> Iterator[str]:
         raise InputError("replay shows one trial; write trial=N, counting from 0")
     with naming("trial"):
         trial = sweep.count(keys.pop("trial"), 0, MAX_TRIALS) if "trial" in keys else 0
-    experiment = arguments.only(arguments.read(keys, also=("trial",)))
+    experiment = arguments.only(arguments.read(keys, also=("trial",)), with_question=True)
     events = _events(experiment, trial)
     start = list(itertools.islice(events, SUSPICIOUSLY_LONG))
     if len(start) == SUSPICIOUSLY_LONG and not experiment.game.description.from_rules:
@@ -91,5 +94,5 @@ def replay(keys: Keys) -> Iterator[str]:
 
 
 def _events(experiment: Experiment, trial: int) -> Iterator[object]:
-    dice = TrialDice(experiment.seed, experiment.label, trial)
+    dice = TrialDice(experiment.seed, experiment.dice_label, trial)
     return experiment.game.events(experiment.params)(dice)

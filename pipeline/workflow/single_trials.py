@@ -16,6 +16,8 @@ from pipeline.description import NO_OUTCOME
 from pipeline.dice.kernel import Played, Retracted, RunSize
 from pipeline.errors import InputError, warn
 from pipeline.games.definition import SolveOptions
+from pipeline.questions.evaluation import Indices
+from pipeline.records import Histogram, Tally
 from pipeline.runner import Engine
 from pipeline.runner.chunks import Series
 from pipeline.runner.schedule import Job
@@ -23,7 +25,7 @@ from pipeline.store import frames
 from pipeline.support import progress, reals
 from pipeline.support.limits import MAX_TRIALS
 from pipeline.support.wording import amount, counted
-from pipeline.workflow import result_tables, step_rows
+from pipeline.workflow import asking, result_tables, step_rows
 from pipeline.workflow.solver import SeriesKey, Solved, solve
 
 TABLES = ("trials", "steps")
@@ -40,17 +42,25 @@ class Recording(NamedTuple):
     trials: int
 
 
+class _Recorded(NamedTuple):
+    """The trials of a recording that meet its condition."""
+
+    solved: Solved
+    numbers: Indices
+    played: Played
+
+
 def to_record(experiments: Iterable[Solved], default: int = 0) -> list[Recording]:
     """The recordings that some experiments ask for. Those that share trials share the longest.
 
     `default` stands in for a `record_trials` that is not given.
     """
-    longest: dict[SeriesKey, Recording] = {}
+    longest: dict[tuple[str, int], Recording] = {}
     for solved in experiments:
         trials = min(solved.experiment.record_trials or default, solved.trials)
-        earlier = longest.get(solved.series_key)
+        earlier = longest.get(key := (solved.experiment.label, solved.experiment.seed))
         if trials > (earlier.trials if earlier else 0):
-            longest[solved.series_key] = Recording(solved, trials)
+            longest[key] = Recording(solved, trials)
     return list(longest.values())
 
 
@@ -61,7 +71,11 @@ def rows(
     experiments = solve(config, SolveOptions(distributions=False, to_be_played=True), workers)
     recordings = to_record(experiments, default=MAX_TRIALS)
     _check_size(table, sum(recording.trials for recording in recordings))
-    return _trials_table(recordings, engine) if table == "trials" else _steps_table(recordings)
+    if table == "trials":
+        return _trials_table(recordings, engine)
+    if any(solved.experiment.question for solved, _ in recordings):
+        return _steps_table([(r.solved, r.numbers.tolist()) for r in _recorded(recordings, engine)])
+    return _steps_table([(solved, range(trials)) for solved, trials in recordings])
 
 
 def _check_size(table: str, size: int) -> None:
@@ -73,16 +87,34 @@ def _check_size(table: str, size: int) -> None:
         )
 
 
-def _trials_table(recordings: Sequence[Recording], engine: Engine) -> pd.DataFrame:
-    plays, variants = [], []
+def _recorded(recordings: Sequence[Recording], engine: Engine) -> list[_Recorded]:
+    """Play some recordings. Those in which no trial meets the condition are left out."""
+    found = {}
     for solved, trials in recordings:
         series = replace(solved.series(engine), run_size=RunSize(trials))
         played = _play(series, range(trials))
-        names = solved.setup.statistics or list(played.statistics)
-        plays.append(played)
-        variants.append(replace(solved, setup=replace(solved.setup, statistics=names)))
-    variants = result_tables.with_zeros(variants)
-    parts = [_trials_of(solved, played) for solved, played in zip(variants, plays, strict=True)]
+        seen = Tally(trials, statistics=dict.fromkeys(played.statistics, Histogram()))
+        unasked = solved.unasked and replace(solved.unasked, tally=seen)
+        numbers, played = _kept(solved, played)
+        setup = replace(solved.setup, statistics=solved.setup.statistics or list(played.statistics))
+        solved = replace(solved, setup=setup, trials=trials, unasked=unasked)
+        found[solved] = _Recorded(solved, numbers, played)
+    asking.check_names(found)
+    unmet = {s: asking.why_unmet(s) for s, recorded in found.items() if not len(recorded.numbers)}
+    return [found[solved] for solved in asking.without(list(found), unmet)]
+
+
+def _kept(solved: Solved, played: Played) -> tuple[Indices, Played]:
+    """The places of the trials that meet the condition, and their results with the measures."""
+    places, kept = solved.counting.rows(played)
+    return places, Played(kept.outcomes, kept.statistics)
+
+
+def _trials_table(recordings: Sequence[Recording], engine: Engine) -> pd.DataFrame:
+    recorded = _recorded(recordings, engine)
+    plays = [played for _, _, played in recorded]
+    variants = result_tables.with_zeros([solved for solved, _, _ in recorded])
+    parts = [_trials_of(s, r.numbers, r.played) for s, r in zip(variants, recorded, strict=True)]
     # Int64 can be null, as a statistic is in the rows of a game that lacks it.
     types = {name: "Int64" for solved in variants for name in solved.setup.statistics}
     every = (column for played in plays for column in played.statistics.items())
@@ -90,31 +122,31 @@ def _trials_table(recordings: Sequence[Recording], engine: Engine) -> pd.DataFra
     return pd.concat(parts, ignore_index=True).astype(types)
 
 
-def _trials_of(solved: Solved, played: Played) -> pd.DataFrame:
+def _trials_of(solved: Solved, numbers: Indices, played: Played) -> pd.DataFrame:
     outcome_names = pd.array([*solved.setup.outcomes, NO_OUTCOME], dtype=frames.TEXT)
     columns = {
         "config": None,
         "experiment": solved.experiment.label,
         "seed": solved.experiment.seed,
-        "trial": range(len(played.outcomes)),
+        "trial": numbers,
         "outcome": outcome_names.take(played.outcomes),
     }
     return pd.DataFrame(columns | {name: played.column(name) for name in solved.setup.statistics})
 
 
-def _steps_table(recordings: Sequence[Recording]) -> pd.DataFrame:
+def _steps_table(recordings: Sequence[tuple[Solved, Sequence[int]]]) -> pd.DataFrame:
     found: list[step_rows.Row] = []
-    done, total = 0, sum(recording.trials for recording in recordings)
+    done, total = 0, sum(len(trials) for _, trials in recordings)
     with progress.task() as report:
         for solved, trials in recordings:
             experiment = solved.experiment
             events = experiment.game.events(experiment.params)
-            for trial in range(trials):
+            for trial in trials:
                 found += step_rows.of_trial(experiment, events, trial)
                 done += 1
                 _check_steps(len(found), done, total)
                 report(f"Played {done:,} of {counted(total, 'trial')}", done / total)
-    games = [recording.solved.experiment.game for recording in recordings]
+    games = [solved.experiment.game for solved, _ in recordings]
     return step_rows.table(found, [name for game in games for name in game.extras.counters])
 
 
@@ -134,13 +166,13 @@ def trial_rows(
         outcome_names = [*solved.setup.outcomes, NO_OUTCOME]
         for first in range(0, count, ROW_GROUP):
             trials = range(first, min(first + ROW_GROUP, count))
-            played = _play(series, trials)
-            zeros = np.zeros(len(trials), np.int32)
+            places, played = _kept(solved, _play(series, trials))
+            zeros = np.zeros(len(places), np.int32)
             columns = {
                 "config": _words([config], zeros),
-                "experiment": _words([series.label], zeros),
-                "seed": np.full(len(trials), series.seed),
-                "trial": np.arange(trials.start, trials.stop),
+                "experiment": _words([solved.experiment.label], zeros),
+                "seed": np.full(len(places), series.seed),
+                "trial": first + places,
                 "outcome": _words(outcome_names, played.outcomes.astype(np.int32)),
             }
             for name in solved.setup.statistics:

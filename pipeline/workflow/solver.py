@@ -2,10 +2,11 @@
 
 import contextlib
 import logging
+import math
 import time
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 
 from pipeline.comparison import binomial
 from pipeline.config.experiment import (
@@ -17,18 +18,19 @@ from pipeline.config.experiment import (
     Solving,
 )
 from pipeline.errors import InputError, PastLimit, TooMuchWork, warn
-from pipeline.games.definition import FULL, Columns, Definition, Setup, SolveOptions
-from pipeline.records import Distribution, Exact, Tally
-from pipeline.runner import Engine, schedule
-from pipeline.runner.chunks import Series
+from pipeline.games.definition import FULL, Definition, SolveOptions
+from pipeline.runner import schedule
 from pipeline.runner.pool import Cores
 from pipeline.support import progress, solution_cache
+from pipeline.support.limits import MAX_TRIALS
 from pipeline.support.wording import listing
-from pipeline.workflow import series, solutions
+from pipeline.workflow import asking, series, solutions
 from pipeline.workflow.solutions import Answer, Finding, Solution, Task, unsolved
+from pipeline.workflow.solved import SeriesKey as SeriesKey
+from pipeline.workflow.solved import Solved as Solved
+from pipeline.workflow.solved import is_chance as is_chance
 from pipeline.workflow.solver_pool import SolverPool
 
-SeriesKey = tuple[str, str, int]  # fingerprint, label and seed
 _Key = tuple[Definition, str, Solving]
 _CacheKeys = Mapping[_Key, str | None]  # None for a game whose solution may not be kept
 PILOT_SIZES = [1000 * 4**n for n in range(7)]
@@ -37,53 +39,6 @@ SILENT_SECONDS = 0.5  # a sweep that is solved sooner shows no progress
 REPORT_SECONDS = 0.05  # between two reports of it
 
 log = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True, eq=False)
-class Solved:
-    """An experiment that can be played, with its exact answer if it is solved."""
-
-    experiment: Experiment
-    trials: int
-    setup: Setup
-    exact: Exact | None
-    policies: Mapping[str, Columns]
-    tally: Tally = field(default_factory=Tally)  # once it has been played
-
-    @property
-    def laws(self) -> dict[str, Distribution]:
-        """The exact distribution of each statistic."""
-        if self.exact is None:
-            return {}
-        return dict(zip(self.setup.statistics, self.exact.distributions, strict=True))
-
-    def is_whole(self, statistic: str) -> bool:
-        """Whether neither the solution nor the trials give a statistic a fractional value."""
-        law = self.laws.get(statistic)
-        return (not law or law.is_whole) and self.tally.is_whole(statistic)
-
-    def is_only_0_or_1(self, statistic: str) -> bool:
-        """Whether the solution, or else the trials, leave no sign of any other value."""
-        if law := self.laws.get(statistic):
-            return not law.tail and set(law.listed[law.chances > 0].tolist()) <= {0, 1}
-        may_have_more = any(statistic in gap.statistics for gap in self.tally.unsampled)
-        return not may_have_more and self.tally.histogram(statistic).keys() <= {0, 1}
-
-    def series(self, engine: Engine = Engine.VECTOR) -> Series:
-        """Its sequence of trials, for the runner to play."""
-        return series.of(self.experiment, self.setup, self.exact is not None, engine)
-
-    @property
-    def series_key(self) -> SeriesKey:
-        """Experiments with the same key share their trials."""
-        return self.setup.fingerprint, self.experiment.label, self.experiment.seed
-
-
-def is_chance(statistic: str, variants: Sequence[Solved]) -> bool:
-    """Whether a statistic is shown as a chance. That holds for all variants of a game, or none."""
-    tests = [solved.setup.is_chance for solved in variants if solved.setup.is_chance]
-    is_only_0_or_1 = bool(tests) and all(solved.is_only_0_or_1(statistic) for solved in variants)
-    return any(test(statistic, is_only_0_or_1) for test in tests)
 
 
 class Solver:
@@ -109,7 +64,9 @@ class Solver:
                 asked = replace(
                     options, skip_size_forecast=skip_size_forecast, workers=self._workers
                 )
-                tasks.setdefault(key, Task(experiment.game, experiment.params, asked))
+                task = tasks.setdefault(key, Task(experiment.game, experiment.params, asked))
+                if experiment.question and not experiment.game.description.from_rules:
+                    tasks[key] = task._replace(options=replace(task.options, distributions=True))
         cached = {key: task.cache_key() for key, task in tasks.items() if self._is_cached}
         known = _from_cache(tasks, cached)
         found = self._solve_all({key: task for key, task in tasks.items() if key not in known})
@@ -152,28 +109,44 @@ class Solver:
     def solve(self, config: Config, options: SolveOptions) -> list[Solved]:
         """A config's experiments, each once. Those that are refused go into `faults`."""
         self.solve_ahead((experiment, options) for experiment in config.experiments)
-        solved: dict[tuple[SeriesKey, int], Solved] = {}
-        causes = set()
+        found, causes = [], set()
         for experiment in config.experiments:
             if experiment.solving is not Solving.NO and _key(experiment) not in self._solutions:
                 continue  # too many are refused
             try:
-                new = self.solve_one(experiment, options)
+                found.append(self._unasked(experiment, options))
             except InputError as error:
                 # A fault in a game's code is told once, and not for each point of a sweep.
                 if (cause := str(error).partition("\n")[0]) not in causes or "\n" not in str(error):
                     self.faults.add(f"{experiment.label}: {error}", experiment.place)
                 causes.add(cause)
-                continue
-            key = new.series_key, new.trials
-            if (earlier := solved.setdefault(key, new).experiment) is not experiment:
-                _warn_of_other_name(earlier, experiment)
-                record_trials = max(earlier.record_trials, experiment.record_trials)
-                solved[key] = replace(new, experiment=replace(earlier, record_trials=record_trials))
-        return list(solved.values())
+        with self.faults.noting():
+            if len(found) == len(config.experiments):
+                asking.check_names(found)
+            found = self._each(found, lambda solved: asking.posed(solved, options.listed_to))
+            found = asking.possible(found)
+            asking.say_what_is_unsolved(found, options.to_be_played)
+            return _each_once(self._each(found, self._with_trials))
+        return []
+
+    def _each(
+        self, experiments: Sequence[Solved], step: Callable[[Solved], Solved]
+    ) -> list[Solved]:
+        """Take a step for each experiment. Those that it refuses go into `faults`."""
+        found = []
+        for solved in experiments:
+            try:
+                found.append(step(solved))
+            except InputError as error:
+                self.faults.add(f"{solved.experiment.label}: {error}", solved.experiment.place)
+        return found
 
     def solve_one(self, experiment: Experiment, options: SolveOptions = FULL) -> Solved:
         """Solve one experiment, or refuse it. One that is to be played may come back unsolved."""
+        solved = asking.posed(self._unasked(experiment, options), options.listed_to)
+        return self._with_trials(solved)
+
+    def _unasked(self, experiment: Experiment, options: SolveOptions) -> Solved:
         if _key(experiment) not in self._solutions:
             self.solve_ahead([(experiment, options)])
         solution = self._solutions.get(_key(experiment))
@@ -183,7 +156,9 @@ class Solver:
             solution = self._without_solving(experiment, options, solution)
         if isinstance(solution, InputError):
             raise InputError(str(solution))
-        solved = Solved(experiment, 0, solution.setup, solution.exact, solution.policies)
+        return Solved(experiment, 0, solution.setup, solution.exact, solution.policies)
+
+    def _with_trials(self, solved: Solved) -> Solved:
         return replace(solved, trials=self._trials(solved))
 
     def _without_solving(
@@ -212,11 +187,30 @@ class Solver:
         if solved.exact is None:
             return _trials_by_pilot(solved, wanted, self._workers)
         chances = list(map(solved.exact.hit_and_miss, range(len(outcomes))))
-        return binomial.trials_for_precision(chances, wanted.half_width, wanted.relative)
+        needed = binomial.trials_for_precision(chances, wanted.half_width, wanted.relative)
+        return _to_play(needed, solved.chance_given if solved.unasked else 1)
+
+
+def _to_play(needed: int, share: float) -> int:
+    """The trials to play, so that this share of them, which meets the condition, is enough."""
+    if needed > MAX_TRIALS * share:
+        raise InputError(f"the precision needs over {MAX_TRIALS:.0e} trials under this condition")
+    return math.ceil(needed / share) if share < 1 else needed
+
+
+def _each_once(experiments: Sequence[Solved]) -> list[Solved]:
+    found: dict[object, Solved] = {}
+    for new in experiments:
+        key = new.series_key, new.experiment.label, new.trials
+        if (earlier := found.setdefault(key, new).experiment) is not new.experiment:
+            _warn_of_other_name(earlier, new.experiment)
+            record_trials = max(earlier.record_trials, new.experiment.record_trials)
+            found[key] = replace(new, experiment=replace(earlier, record_trials=record_trials))
+    return list(found.values())
 
 
 def _key(experiment: Experiment) -> _Key:
-    return experiment.game, experiment.label, experiment.solving
+    return experiment.game, experiment.variant, experiment.solving
 
 
 def _from_cache(tasks: Mapping[_Key, Task], cached: _CacheKeys) -> dict[_Key, Finding]:
@@ -258,22 +252,28 @@ def _trials_by_pilot(solved: Solved, wanted: Precision, workers: int | None) -> 
     """The trials for a precision, by a pilot run on other dice, which cannot bias the estimate."""
     label, outcomes = solved.experiment.label, solved.setup.outcomes
     failure = "in the pilot run: {}; give trials in place of precision, to see the trial"
-    pilot = schedule.SideRun(solved.series(), f"{label} (pilot)", failure)
+    pilot = schedule.SideRun(solved.series(), f"{solved.experiment.variant} (pilot)", failure)
     with contextlib.closing(Cores(workers)) as pool:
         for size in PILOT_SIZES:
-            (tally,) = schedule.extend([pilot], size, pool)
+            tally = solved.answer_in(schedule.extend([pilot], size, pool)[0])
+            if tally.trials < ENOUGH_HITS:  # few have met the condition
+                continue
             hits = [tally.outcomes[at] for at in range(len(outcomes))]
             is_enough = min(filter(None, hits), default=0) >= ENOUGH_HITS
             if not wanted.relative or (is_enough and (all(hits) or size > PILOT_SIZES[1])):
                 break
+    if tally.trials < ENOUGH_HITS:
+        met = f"only {tally.trials} of {size:,} trials met the condition in a pilot run"
+        raise InputError(f"{met}; give trials in place of precision")
     if wanted.relative and (unseen := [n for n, k in zip(outcomes, hits, strict=True) if not k]):
         problem = f"{listing(unseen)} never came in a pilot run of {size:,} trials"
         if len(unseen) == len(outcomes):
             raise InputError(f"{problem}; give trials, or a precision that is no percentage")
         warn(f"{label}: {problem}, so the precision does not hold for that")
     # Of the chances that the pilot leaves open, take the one that needs the most trials.
-    low, high = binomial.interval(hits, size)
+    low, high = binomial.interval(hits, tally.trials)
     chances = low if wanted.relative else low.clip(min=0.5).clip(max=high)
-    return binomial.trials_for_precision(
+    needed = binomial.trials_for_precision(
         [(p, 1 - p) for p in chances], wanted.half_width, wanted.relative
     )
+    return _to_play(needed, tally.trials / size)

@@ -30,7 +30,7 @@ Row = dict[str, Any]
 def of_trial(experiment: Experiment, events: Events, trial: int) -> Iterator[Row]:
     """Play one trial by its rules, and yield its rows."""
     keys = {"config": None, "experiment": experiment.label, "seed": experiment.seed, "trial": trial}
-    dice = TrialDice(experiment.seed, experiment.label, trial)
+    dice = TrialDice(experiment.seed, experiment.dice_label, trial)
     counted = Counter[str]()
     for number, event in enumerate(events(dice), 1):
         row = keys | {STEP: number}

@@ -17,13 +17,14 @@ import pandas as pd
 from pipeline.comparison import estimates
 from pipeline.comparison.estimates import Estimate
 from pipeline.config.experiment import Config, Precision
+from pipeline.description import Goal
 from pipeline.errors import InputError
 from pipeline.games.definition import SolveOptions
 from pipeline.records import Tally
 from pipeline.runner.pool import Cores, Pool
 from pipeline.store import columns, frames
 from pipeline.support.wording import counted, listing
-from pipeline.workflow import aims, race, result_tables, unsampled
+from pipeline.workflow import aims, asking, race, result_tables, unsampled
 from pipeline.workflow.aims import Aim, Variant
 from pipeline.workflow.solver import Solved, is_chance, solve
 
@@ -59,6 +60,7 @@ def search(config: Config, aim: Aim, workers: int | None = None) -> list[Row]:
     budget = _budget(config)
     sweep = solve(config, DEPTH, workers)
     _check_is_sweep(len(sweep))
+    sweep = [_raced_if_unknown(solved, aim) for solved in sweep]
     with contextlib.closing(Cores(workers)) as pool:
         rows = ranked(sweep, aim, budget, pool)
     _mention_range_ends(rows, aim)
@@ -66,11 +68,20 @@ def search(config: Config, aim: Aim, workers: int | None = None) -> list[Row]:
     return rows
 
 
+def _raced_if_unknown(solved: Solved, aim: Aim) -> Solved:
+    """A variant counts as unsolved if its question leaves what the aim needs without a value."""
+    unknown = set(solved.setup.statistics) - set(solved.laws)
+    goals = [Goal.parse(goal).name for goal in solved.setup.goals] if aim.name == aims.EDGE else []
+    needed = {aim.name, aim.name.removeprefix(aims.MEAN), *goals}
+    return replace(solved, exact=None) if solved.exact and unknown & needed else solved
+
+
 def ranked(sweep: Sequence[Solved], aim: Aim, budget: int, pool: Pool) -> list[Row]:
     """A row for each variant, best first. The unsolved ones share `budget` trials."""
     if not aims.may_come_up(aim, sweep):
         aims.variants(aim, sweep)  # refuses a wrong name before anything is played
     winner, evidence = _compete(sweep, aim, budget, pool)
+    _check_questions(evidence)
     variants = _variants(aim, sweep, {solved: seen.tally for solved, seen in evidence.items()})
     tallies = {variant: _checked(variant, evidence[solved]) for solved, variant in variants.items()}
     term, *others = variants[winner].terms
@@ -102,8 +113,20 @@ def _compete(
     winner = best_first(finalists, raced.tallies)[0]
     last = race.last_round(raced, budget, pool)
     trials = evidence[raced.leader].trials + last.trials
-    evidence[raced.leader] = _Evidence(last, trials, raced.leader.experiment.label)
+    evidence[raced.leader] = _Evidence(last, trials, raced.leader.experiment.dice_label)
     return winner, evidence
+
+
+def _check_questions(evidence: Mapping[Solved, _Evidence]) -> None:
+    """Refuse a name that has never come up, and a condition that some variant has never met."""
+    played = {solved: seen for solved, seen in evidence.items() if solved.unasked}
+    asking.check_names(
+        replace(solved, unasked=solved.unasked and replace(solved.unasked, tally=seen.tally))
+        for solved, seen in played.items()
+    )
+    for solved, seen in played.items():
+        if seen.trials and not solved.answer_in(seen.tally).trials:
+            raise InputError(asking.why_unmet(replace(solved, trials=seen.tally.trials)))
 
 
 def _variants(
@@ -111,6 +134,7 @@ def _variants(
 ) -> dict[Solved, Variant]:
     """Each variant with the terms of the aim, which may be a statistic that only play reveals."""
     seen = {name for tally in tallies.values() for name in tally.statistics}
+    seen.update(name for name, _ in sweep[0].experiment.question.measures)
     return dict(zip(sweep, aims.variants(aim, sweep, seen), strict=True))
 
 
@@ -121,7 +145,9 @@ def _best_first(
     variants = _variants(aim, sweep, tallies)
 
     def merit(solved: Solved) -> float:
-        return aim.merit(variants[solved].value(tallies.get(solved, Tally())))
+        answer = solved.answer_in(tallies.get(solved, Tally()))
+        is_unmet = solved.exact is None and not answer.trials
+        return -math.inf if is_unmet else aim.merit(variants[solved].value(answer))
 
     return sorted(field, key=merit, reverse=True)
 
@@ -130,7 +156,7 @@ def _checked(variant: Variant, evidence: _Evidence) -> Tally:
     """A variant's tally, with a note of anything unsampled that matters to the aim."""
     means = {term.name for term in variant.terms if not term.is_outcome}
     if not means:
-        return evidence.tally
+        return variant.solved.answer_in(evidence.tally)
     return unsampled.noted(variant.solved, evidence.tally, evidence.dice_label, means)
 
 
@@ -147,8 +173,8 @@ def table(rows: Sequence[Row]) -> pd.DataFrame:
     sweep = [row.variant.solved for row in rows]
     (game,) = result_tables.described(sweep).values()
     layout = {name: columns.COLUMNS[name] for name in ("experiment", "game")}
-    layout |= dict(columns.of_game("rates", game))
-    keys = pd.DataFrame([result_tables.game_columns(solved.experiment) for solved in sweep])
+    layout |= {n: c for n, c in columns.of_game("rates", game) if n not in columns.OF_CONDITION}
+    keys = pd.DataFrame([solved.experiment.cells for solved in sweep])
     results = {
         "trials": [row.trials for row in rows],
         "estimate": [row.estimate.value for row in rows],

@@ -1,30 +1,65 @@
 """Notes on the tally of an unsolved game what its trials have not sampled."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from pipeline.comparison import estimates
 from pipeline.description import Origin
+from pipeline.questions.question import is_test
 from pipeline.records import ENOUGH_HITS, Run, Tally, Unsampled
-from pipeline.support.wording import counted
+from pipeline.support.expressions import variables
+from pipeline.support.notation import word
+from pipeline.support.wording import amount, counted
 from pipeline.workflow.solver import Solved
 
 
 def noted(solved: Solved, tally: Tally, label: str = "", only: Collection[str] = ()) -> Tally:
-    """The tally with its `unsampled`, for every statistic or `only` some.
+    """The answer in a series' tally, with its `unsampled` for every statistic or `only` some.
 
     `label` has decided its dice, if the experiment's own has not.
     """
-    statistics = tuple(name for name in sorted(tally.statistics) if not only or name in only)
-    if solved.exact is not None or not statistics or tally.trials < estimates.LEAST_TRIALS:
-        return tally
+    answer, question = solved.answer_in(tally), solved.experiment.question
+    wanted = [name for name in sorted(answer.statistics) if not only or name in only]
+    laws = solved.laws
+    wanted = [name for name in wanted if name not in laws]
+    if (solved.exact and not question) or not wanted or answer.trials < estimates.LEAST_TRIALS:
+        return answer
+    if not question:
+        return replace(answer, unsampled=_gaps(solved, tally, answer, wanted, label))
+    # A measure's mean is in doubt wherever that of something that it reads is.
+    measures = dict(question.measures)
+    reads = {n: variables(question.meaning(n)) for n in wanted if not is_test(measures.get(n, n))}
+    read = set[str]().union(*reads.values())
+    own = [name for name in sorted(tally.statistics) if word(name) in read]
+    gaps = _gaps(solved, tally, answer, own, label) if own else []
+    for outcome, words in _rare_outcomes(solved, tally):
+        gaps += [Unsampled(words, (outcome,))] if word(outcome) in read else []
+    found = []
+    for gap in gaps:
+        doubted = set(map(word, gap.statistics))
+        if statistics := tuple(name for name in reads if reads[name] & doubted):
+            found.append(gap._replace(statistics=statistics))
+    return replace(answer, unsampled=found)
+
+
+def _gaps(
+    solved: Solved, tally: Tally, answer: Tally, statistics: Sequence[str], label: str
+) -> list[Unsampled]:
+    """What all the trials have not sampled, and may matter to these means of the `answer`."""
+    if solved.unasked and solved.unasked.exact:
+        laws = solved.unasked.laws
+        needed = {name: estimates.trials_for_a_jackpot(laws.get(name)) for name in statistics}
+        return [
+            Unsampled(f"the far values of {name} need {amount(trials)} trials", (name,), trials)
+            for name, trials in needed.items()
+            if tally.trials < trials
+        ]
     rare = dict(_rare_outcomes(solved, tally))
     if not (find := solved.setup.find_unsampled):
-        return replace(tally, unsampled=[Unsampled(words, statistics) for words in rare.values()])
+        return [Unsampled(words, tuple(statistics)) for words in rare.values()]
     experiment = solved.experiment
-    harmless = {name: estimates.summary(tally, name).harmless for name in statistics}
-    run = Run(experiment.seed, label or experiment.label, tally, harmless, rare)
-    return replace(tally, unsampled=find(run))
+    harmless = {name: estimates.summary(answer, name).harmless for name in statistics}
+    return list(find(Run(experiment.seed, label or experiment.dice_label, tally, harmless, rare)))
 
 
 def sentences(runs: Iterable[Solved]) -> dict[str, list[str]]:
@@ -42,7 +77,9 @@ def _rare_outcomes(solved: Solved, tally: Tally) -> Iterator[tuple[str, str]]:
     game = solved.experiment.game.description
     if game.origin is Origin.PACKAGE and not game.from_rules:
         return  # our hand-written games pay nothing for an outcome, and some rules exclude a tie
+    exact = solved.unasked and solved.unasked.exact
     for number, outcome in enumerate(solved.setup.outcomes):
-        if (hits := tally.outcomes[number]) < ENOUGH_HITS:
+        is_possible = not exact or exact.chances[number] > 0
+        if (hits := tally.outcomes[number]) < ENOUGH_HITS and is_possible:
             how_many = f"only {counted(hits, 'trial')}" if hits else "no trial"
             yield outcome, f"{how_many} ended in {outcome}"

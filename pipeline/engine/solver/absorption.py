@@ -28,13 +28,12 @@ from pipeline.engine.solver import counters, elimination
 from pipeline.errors import InputError, PastLimit
 from pipeline.markov.dense import UNSOLVABLE
 from pipeline.markov.sparse import System, without_loops
-from pipeline.records import TINY, Chances, Distribution, Exact
+from pipeline.records import TINY, Chances, Distribution, Exact, is_short
 from pipeline.rules.validation import MAX_STATISTIC, TOO_MANY_ROLLS, too_large
 from pipeline.support import reals
 from pipeline.support.reals import Values
 from pipeline.support.wording import amount
 
-FRACTION_DIGITS = 64
 LEAST_SD = 1e-6  # as a share of a counter's size; a smaller one could be spoilt by rounding
 ROUNDING = 1e-13  # a smaller share is nothing but rounding, and is lost in a value's 12 digits
 
@@ -44,7 +43,7 @@ def solve(
 ) -> Exact:
     """The chance of each outcome, and the distribution of each statistic."""
     _refuse_tiny(chain)
-    system, visits, ends = _visits_and_endings(chain)
+    system, visits, ends = visits_and_endings(chain)
     if to_be_played and (rolls := float(visits.sum())) > ROLLS_PER_TRIAL:
         raise InputError(f"the game lasts {amount(rolls)} rolls on average, so {TOO_MANY_ROLLS}")
     chances = np.bincount(chain.outcome, ends, len(chain.outcomes) + 1)
@@ -69,7 +68,7 @@ def _refuse_tiny(chain: MarkovChain) -> None:
         reals.refuse_tiny(name, float(np.abs(values).max(initial=0)))
     for counter, name in enumerate(chain.counters):
         if not chain.is_whole(counter):
-            reals.refuse_tiny(name, max(map(abs, _amounts(chain, counter))))
+            reals.refuse_tiny(name, max(map(abs, amounts(chain, counter))))
 
 
 def _mean_and_sd(
@@ -109,7 +108,8 @@ def _by_block(chain: MarkovChain, by_state: Chances) -> list[Chances]:
     return np.split(by_state, np.cumsum([len(block.target) for block in chain.blocks])[:-1])
 
 
-def _visits_and_endings(chain: MarkovChain) -> tuple[System, Chances, Chances]:
+def visits_and_endings(chain: MarkovChain) -> tuple[System, Chances, Chances]:
+    """The chain's linear system, the mean visits to each state, and the chance of each ending."""
     transitions = chain.transitions()
     to_endings = transitions[:, chain.states :]
     transitions.resize(chain.states, chain.states)
@@ -143,21 +143,18 @@ def _with_fractions(exact: Exact, chain: MarkovChain) -> Exact:
         chances[outcome] += chance
     values = [column.tolist() for column in chain.values_of_totals]
     totals = [sum(map(Fraction.__mul__, ends, map(elimination.exactly, v))) for v in values]
-    values += [_amounts(chain, counter) for counter in range(len(counted))]
+    values += [amounts(chain, counter) for counter in range(len(counted))]
     distributions = []
     for old, mean, parts in zip(exact.distributions, [*totals, *counted], values, strict=True):
         is_known = old.is_whole or None not in map(reals.fraction, parts)
-        fraction = Fraction(mean) if is_known and _is_short(Fraction(mean)) else None
+        fraction = Fraction(mean) if is_known and is_short(Fraction(mean)) else None
         best = float(mean) if is_known else old.mean
         distributions.append(dataclasses.replace(old, mean=best, mean_fraction=fraction))
-    short = chances[:-1] if all(map(_is_short, chances)) else ()
+    short = chances[:-1] if all(map(is_short, chances)) else ()
     return dataclasses.replace(exact, distributions=distributions, fractions=short)
 
 
-def _amounts(chain: MarkovChain, counter: int) -> list[float]:
+def amounts(chain: MarkovChain, counter: int) -> list[float]:
+    """Every amount that is added to a counter."""
     gains = (gain for block in chain.blocks for gain in np.unique(block.gains[counter]).tolist())
     return [chain.counted_before[counter], *gains]
-
-
-def _is_short(fraction: Fraction) -> bool:
-    return bool(fraction.denominator < 10**FRACTION_DIGITS)

@@ -6,10 +6,15 @@ When the state k is eliminated, each move i → k becomes the moves i → j, wit
 
 What a move adds to a counter on average is carried along like one more place to move to. In the
 end only a state before the start is left, whose moves are the answer.
+
+A counter's mean at some endings comes from the same steps. Each chance p of a move that adds g is
+replaced by p + p g ε, with ε² = 0. The ε of an ending is then its chance times the mean there.
 """
 
 import operator
 from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
@@ -32,8 +37,66 @@ def solve(chain: MarkovChain) -> tuple[list[Fraction], list[Fraction]] | None:
     """
     if sum(block.target.size for block in chain.blocks) > MAX_PRODUCTS:
         return None
-    answer: Row = defaultdict(Fraction, {chain.start: Fraction(1)})
-    rows, products = [*_rows(chain), answer], 0
+    if (answer := _eliminated(chain, _rows(chain), Fraction)) is None:
+        return None
+    ends = [answer[chain.states + ending] for ending in range(len(chain.outcome))]
+    before = map(exactly, chain.counted_before)
+    return ends, [first + answer[~counter] for counter, first in enumerate(before)]
+
+
+def mean_at(chain: MarkovChain, counter: int, endings: Sequence[int]) -> Fraction | None:
+    """A counter's mean in the trials with these endings, unless that is too much work."""
+    if sum(block.target.size for block in chain.blocks) > MAX_PRODUCTS:
+        return None
+    rows: list[dict[int, _Weighted]] = []
+    for block in chain.blocks:
+        ways = block.ways
+        throws = sum(ways)
+        chances = [Fraction(count, throws) for count in ways]
+        for targets, gains in zip(
+            block.target.tolist(), block.gains[counter].tolist(), strict=True
+        ):
+            rows.append(defaultdict(_Weighted))
+            for target, gain, chance in zip(targets, gains, chances, strict=True):
+                rows[-1][target] += _Weighted(chance, chance * exactly(gain))
+    if (answer := _eliminated(chain, rows, _Weighted)) is None:
+        return None
+    total = sum((answer[chain.states + ending] for ending in endings), _Weighted())
+    return Fraction(exactly(chain.counted_before[counter]) + total.gain / total.chance)
+
+
+@dataclass(frozen=True)
+class _Weighted:
+    """The number chance + gain ε."""
+
+    chance: Fraction = Fraction(0)
+    gain: Fraction = Fraction(0)
+
+    @property
+    def denominator(self) -> int:
+        return self.chance.denominator
+
+    def __add__(self, other: "_Weighted") -> "_Weighted":
+        return _Weighted(self.chance + other.chance, self.gain + other.gain)
+
+    def __sub__(self, other: "_Weighted") -> "_Weighted":
+        return _Weighted(self.chance - other.chance, self.gain - other.gain)
+
+    def __mul__(self, other: "_Weighted") -> "_Weighted":
+        gain = self.chance * other.gain + self.gain * other.chance
+        return _Weighted(self.chance * other.chance, gain)
+
+    def __truediv__(self, other: "_Weighted") -> "_Weighted":
+        return self * _Weighted(1 / other.chance, -other.gain / other.chance**2)
+
+
+def _eliminated(
+    chain: MarkovChain, moves: Sequence[dict[int, Any]], number: Any
+) -> dict[int, Any] | None:
+    """The moves of a state before the start, in numbers of the type `number`."""
+    one = number(Fraction(1))
+    answer = defaultdict(number, {chain.start: one})
+    rows, products = [*moves, answer], 0
     sources: dict[int, set[int]] = defaultdict(set)
     for state, row in enumerate(rows):
         for target in row:
@@ -44,7 +107,7 @@ def solve(chain: MarkovChain) -> tuple[list[Fraction], list[Fraction]] | None:
     for state in np.argsort(-component, kind="stable").tolist():
         eliminated.add(state)
         row = rows[state]
-        leaving = 1 - row.pop(state, Fraction(0))
+        leaving = one - row.pop(state, number())
         for source in sources.pop(state) - eliminated:
             share = rows[source].pop(state) / leaving
             products += len(row)
@@ -53,9 +116,7 @@ def solve(chain: MarkovChain) -> tuple[list[Fraction], list[Fraction]] | None:
             for target, chance in row.items():
                 rows[source][target] += share * chance
                 sources[target].add(source)
-    ends = [answer[chain.states + ending] for ending in range(len(chain.outcome))]
-    before = map(exactly, chain.counted_before)
-    return ends, [first + answer[~counter] for counter, first in enumerate(before)]
+    return answer
 
 
 def exactly(value: float) -> Any:

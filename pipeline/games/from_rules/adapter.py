@@ -263,7 +263,7 @@ class _Game:
 
     def prepare(self, params: Params, options: SolveOptions) -> Setup:
         from pipeline.engine import plan
-        from pipeline.engine.solver import perfect_play
+        from pipeline.engine.solver import joints, perfect_play
 
         game, players = self.playable(params), self.players(params)
         solved = self.solved(params, players, options)
@@ -288,6 +288,7 @@ class _Game:
             functools.partial(_solve, chain),
             game.goals,
             is_chance=_chance_test(game),
+            joints=joints.ChainJoints(chain),
         )
 
     def events(self, params: Params) -> Events:
