@@ -6,6 +6,7 @@ Keywords mean what they mean in a config: a list, a `range` or text such as "2..
 place of the game's name, a row's whole `experiment` label will do; so will a .py file, a function,
 or a subclass of `Rules`. `where={"dice": 5}` narrows any table; `levels`, `baseline` and
 `simplify` are for the tables `quantiles`, `differences` and `rule`. `plot` names a figure's file.
+`of` names the two columns of the table `joint`.
 """
 
 import os
@@ -59,7 +60,7 @@ def exact(game: GameName, *, table: str | None = None, **keys: object) -> pd.Dat
         results, name = best_play.solved(config, given, table, options)
         return _narrowed(results.tables[name], options)
     wanted += ["distributions"] if options.plot else []
-    results = result_tables.exact(config, wanted, where=options.where)
+    results = result_tables.exact(config, wanted, where=options.where, pair=options.pair)
     return own_columns.without_others(_table([results], table, options), results, table)
 
 
@@ -86,7 +87,8 @@ def simulate(game: GameName, *, table: str | None = None, **keys: object) -> pd.
             own_columns.with_swept(rows, config) if table == "trials" else rows, options
         )
     wanted += ["distributions"] if options.plot else []
-    results = runs.simulate(config, wanted, runs.Options(workers))
+    how = runs.Options(workers, baseline=options.baseline, pair=options.pair)
+    results = runs.simulate(config, wanted, how)
     return own_columns.without_others(_table([results], table, options), results, table)
 
 
@@ -131,6 +133,7 @@ def run(
     levels: object = None,
     baseline: object = None,
     where: object = None,
+    of: object = None,
 ) -> pd.DataFrame:
     """Run config files, or folders of them; store all tables in `out`, and return one.
 
@@ -144,12 +147,14 @@ def run(
     from pipeline.workflow import runs
 
     wanted = _wanted(table, _PLAYED)
-    asked = view_options.read(table, levels=levels, baseline=baseline, where=where)
+    asked = view_options.read(table, levels=levels, baseline=baseline, where=where, of=of)
     several = isinstance(config, Iterable) and not isinstance(config, str | bytes | dict)
     places = [as_path(place) for place in (config if several else [config])]  # type: ignore[union-attr]
     if not places:
         raise InputError("no config is given; name a file or a folder")
-    options = runs.Options(_workers(workers), fresh=bool(fresh))
+    options = runs.Options(
+        _workers(workers), fresh=bool(fresh), baseline=asked.baseline, pair=asked.pair
+    )
     return _table(runs.run(places, as_path(out), options, wanted), table, asked)
 
 

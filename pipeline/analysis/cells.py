@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from pipeline.analysis import duels, margins, views
+from pipeline.analysis import duels, given, margins, views
 from pipeline.analysis.study import Study, plain, rule_in
 from pipeline.comparison.binomial import Z_95
 from pipeline.comparison.tables import are_chances
@@ -50,7 +50,9 @@ def varying(study: Study) -> list[str]:
 
 def in_common(study: Study) -> str:
     """What a study's experiments share, written like a label."""
-    row, differing = study.runs.iloc[0], varying(study)
+    row, differing = study.runs.iloc[0].copy(), varying(study)
+    if study.is_played and (played := given.as_played(study.runs)["trials"]).nunique() == 1:
+        row["trials"], differing = played.iloc[0], [n for n in differing if n != "trials"]
     labelled = [name for name in study.variants if rule_in(row["experiment"], name) is not None]
     shared = [*labelled, *(("seed", "trials") if study.is_played else ())]
     pairs = (f"{name}={shlex.quote(plain(row[name]))}" for name in shared if name not in differing)
@@ -331,8 +333,10 @@ def verdict(word: str, trials_needed: float) -> str:
 
 def size(experiments: pd.DataFrame) -> tuple[int, int]:
     """How many distinct experiments there are, and how many distinct trials."""
-    runs = experiments[RUN].drop_duplicates()
-    return len(runs), sum(runs.groupby(["experiment", "seed"])["trials"].max().tolist())
+    runs = experiments.drop_duplicates(RUN)
+    return len(runs), sum(
+        given.as_played(runs).groupby(["experiment", "seed"])["trials"].max().tolist()
+    )
 
 
 def outcome_of_tests(experiments: pd.DataFrame, verdicts: pd.Series) -> str:

@@ -79,7 +79,7 @@ def every_test(configs: Sequence[Results], table: str) -> pd.DataFrame:
 def banner(configs: Sequence[Results]) -> Banner:
     """Says whether the simulations agree with the exact answers."""
     tests = pd.concat([every_test(configs, t)[["verdict", "trials_needed"]] for t in TESTED])
-    experiments = pd.concat([config.experiments[RUN] for config in configs])
+    experiments = pd.concat([config.experiments for config in configs])
     detail = cells.outcome_of_tests(experiments, tests["verdict"])
     is_solved = tests["verdict"] != UNSOLVED
     if not (tests := tests[is_solved]).size:

@@ -17,7 +17,7 @@ from pipeline.analysis.advice import advice
 from pipeline.analysis.claims import claims
 from pipeline.analysis.study import Study, studies
 from pipeline.errors import InputError
-from pipeline.reporting import agreement, curves, details, earlier, grids
+from pipeline.reporting import agreement, curves, details, earlier, grids, joint
 from pipeline.reporting.style import PALETTE, Drawing
 from pipeline.store import columns, reader
 from pipeline.store.frames import Results
@@ -153,7 +153,9 @@ def plot(results: Results, path: Path) -> None:
     if others:
         raise InputError("a plot shows one game; plot each in turn, or use `pipeline report`")
     most = len(PALETTE) if not study.game.outcomes else 0 if study.is_played else 1
-    if charts.listed_statistics(study) and len(study.variants) <= most:
+    if "joint" in study.tables:
+        drawing = joint.heat_map(study, study.tables["joint"])
+    elif charts.listed_statistics(study) and len(study.variants) <= most:
         drawing = details.laid_over(study)
     else:
         pooled = quantiles.distributions(study) if study.is_played else pd.DataFrame()
