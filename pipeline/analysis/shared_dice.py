@@ -15,6 +15,7 @@ from pipeline.analysis.measure import Measure
 from pipeline.analysis.study import Study
 from pipeline.comparison import paired
 from pipeline.comparison.binomial import Z_95
+from pipeline.comparison.estimates import Estimate
 from pipeline.description import Contrast
 
 COLUMNS = ["difference", "ci_low", "ci_high", "p_value"]
@@ -32,18 +33,17 @@ def corrected(
         if dice_of(label, study.game) != dice_of(baseline, study.game):
             continue
         row, contrast = others.loc[label], _contrast(study, measure, label, baseline)
-        if contrast is None or not contrast.trials:
-            r = WORST_CASE if contrast is None else contrast.r
-            has_test = pd.notna(found.at[label, "p_value"])
-            found.loc[label, COLUMNS] = _with_correlation(row, base, r, has_test)
-        elif measure.kind == "chance":
+        if contrast and contrast.trials and measure.kind == "chance":
             estimate, p_value = paired.of_chances(contrast)
-            found.loc[label, COLUMNS] = [*estimate, p_value]
+        elif (
+            contrast and contrast.is_enough and not (row["lacks_jackpot"] or base["lacks_jackpot"])
+        ):
+            estimate, p_value = paired.of_means(contrast)
         else:
-            is_enough = contrast.is_enough and not (row["lacks_jackpot"] or base["lacks_jackpot"])
-            estimate, p_value = paired.of_means(contrast._replace(is_enough=is_enough))
-            if contrast.sd:  # if no trial differs, the interval of independent trials stands
-                found.loc[label, COLUMNS] = [*estimate, p_value]
+            r = WORST_CASE if contrast is None or contrast.sd else contrast.r
+            estimate, p_value = _with_correlation(row, base, r)
+        has_test = pd.notna(found.at[label, "p_value"])
+        found.loc[label, COLUMNS] = [*estimate, p_value if has_test else math.nan]
     return found
 
 
@@ -63,12 +63,11 @@ def _contrast(study: Study, measure: Measure, label: str, baseline: str) -> Cont
     return next((c for c in study.game.contrasts.get(label, ()) if c[:3] == wanted), None)
 
 
-def _with_correlation(row: pd.Series, base: pd.Series, r: float, has_test: bool) -> list[float]:
+def _with_correlation(row: pd.Series, base: pd.Series, r: float) -> tuple[Estimate, float]:
     """The test is the normal one, with the error that the interval's side towards 0 stands for."""
     difference = row["simulated"] - base["simulated"]
     down = paired.joined(row["simulated"] - row["low"], base["high"] - base["simulated"], r)
     up = paired.joined(row["high"] - row["simulated"], base["simulated"] - base["low"], r)
     with np.errstate(all="ignore"):
         z = Z_95 * abs(difference) / (down if difference > 0 else up) if difference else 0.0
-    p_value = 2 * float(ndtr(-z)) if has_test else math.nan
-    return [difference, float(difference - down), float(difference + up), p_value]
+    return Estimate(difference, difference - down, difference + up), 2 * float(ndtr(-z))

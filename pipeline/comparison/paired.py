@@ -93,8 +93,6 @@ def joined(ours: ArrayLike, theirs: ArrayLike, r: ArrayLike) -> binomial.Floats:
 
 def of_means(contrast: Contrast) -> tuple[Estimate, float]:
     """The difference of two means, and its p-value by the paired t-test."""
-    if not contrast.is_enough:
-        return Estimate(contrast.mean, math.nan, math.nan), math.nan
     error = contrast.sd / math.sqrt(contrast.trials)
     low, high = estimates.mean_interval(contrast.mean, error, contrast.trials, contrast.leap)
     p_value = 2 * stdtr(contrast.trials - 1, -abs(contrast.mean) / error)

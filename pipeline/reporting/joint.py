@@ -55,7 +55,7 @@ def _draw(study: Study, rows: pd.DataFrame, pair: Sequence[str], figure: Figure)
     panels = style.panels(figure, len(grids), 2)
     for axes, (label, grid) in zip(panels, grids.items(), strict=True):
         chances = np.ma.masked_equal(grid, 0)
-        image = axes.imshow(chances, cmap="viridis_r", norm=scale, origin="lower", aspect="auto")
+        image = axes.imshow(chances, cmap="YlGnBu", norm=scale, origin="lower", aspect="auto")
         axes.set_title(_title(study, label, parts[label], pair))
         _name(axes.xaxis, pair[0], across, MAX_NAMED // min(len(grids), 2))
         _name(axes.yaxis, pair[1], down, MAX_NAMED)
@@ -99,5 +99,5 @@ def _name(axis: Axis, title: str, names: Sequence[str], most: int) -> None:
 def _write_chances(axes: Axes, grid: Any, scale: Normalize) -> None:
     for y, x in zip(*grid.nonzero(), strict=True):
         text = f"{significant(100 * grid[y, x], 2)}%" if grid[y, x] >= 1e-3 else "<0.1%"
-        color = "white" if scale(grid[y, x]) > 0.45 else INK
+        color = "white" if scale(grid[y, x]) > 0.55 else INK
         axes.text(x, y, text, color=color, fontsize=8, ha="center", va="center")
