@@ -9,7 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 import pipeline
-from benchmarks import tuning
+from benchmarks import pairing, tuning
 from benchmarks.measuring import table
 from pipeline.comparison import means
 from pipeline.support.limits import DEFAULT_ALPHA
@@ -171,6 +171,7 @@ PARTS = {
         ["trials", "quantiles", "tails", "differences", "sweeps of 20 alike: alarm at 5%"],
         _questions(1000),
     ),
+    "paired": lambda: table(pairing.COLUMNS, pairing.coverage(200)),
     "tune": lambda: (
         table(tuning.COVERAGE, tuning.coverage()),
         table(tuning.PICKS, tuning.picks()),

@@ -85,7 +85,7 @@ def _tests(
 ) -> Iterator[Test]:
     if experiment := sample.experiment:
         reference = references.of(experiment, options, most_trials[experiment.label])
-        about = _apart(experiment.cells)
+        about = _apart(result_tables.game_columns(experiment))
         setup, exact, claims = reference.solved.setup, reference.expected, list[Claim]()
         for given in sample.claims:
             claims += given.rates(setup, exact) if isinstance(given, Outcomes) else [given]
