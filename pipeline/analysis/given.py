@@ -31,6 +31,11 @@ def as_played(runs: pd.DataFrame) -> pd.DataFrame:
     )
 
 
+def lengths(study: Study) -> pd.Series:
+    """To how many different lengths each variant has been played."""
+    return as_played(study.runs)["trials"].groupby(study.runs["experiment"], sort=False).nunique()
+
+
 def sentence(study: Study) -> str:
     """How many trials met the condition, or how likely it is; nothing if there is none."""
     if GIVEN not in study.game.asked_with:
@@ -42,7 +47,26 @@ def sentence(study: Study) -> str:
         return f"The condition has a chance of {chance}." if chance else ""
     played = runs[PLAYED].unique()
     if runs["trials"].nunique() > 1 or len(played) > 1:
-        among = f", of {played[0]:,} played" if len(played) == 1 else ""
-        return f"Each row is about the trials that met its condition{among}."
+        among = f"{_span(runs['trials'])} of {_span(runs[PLAYED])}"
+        return f"Each row is about the trials that met its condition: {among}."
     met = f"{runs['trials'].iloc[0]:,} of {counted(played[0], 'trial')} met the condition"
     return f"{met}, whose exact chance is {chance}." if chance else f"{met}."
+
+
+def titled(study: Study, title: str) -> str:
+    """A figure's title, with how many trials met the condition."""
+    if GIVEN not in study.game.asked_with or not study.is_played:
+        return title
+    condition = "each condition" if GIVEN in study.swept else study.runs[GIVEN].iloc[0]
+    return f"{title} ({_span(study.runs['trials'])} trials met {condition})"
+
+
+def _span(counts: pd.Series) -> str:
+    return " to ".join(f"{count:,}" for count in dict.fromkeys([counts.min(), counts.max()]))
+
+
+def sentences(study: Study) -> list[str]:
+    """What a reader of stored results needs to know of the condition, the measures and the dice."""
+    measures = [f"The measure {name} is {text}." for name, text in study.game.measures.items()]
+    pairing = ["Paired variants have played the same dice."] * (PAIRED in study.game.asked_with)
+    return list(filter(None, [sentence(study), *measures, *pairing]))

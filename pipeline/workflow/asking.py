@@ -8,7 +8,8 @@ from dataclasses import replace
 from pipeline.description import NO_OUTCOME
 from pipeline.errors import InputError, unknown, warn
 from pipeline.games.definition import Definition
-from pipeline.questions.solving import Solution
+from pipeline.questions.solving import DEPTHS, Solution
+from pipeline.support.expressions import variables
 from pipeline.support.notation import word
 from pipeline.support.wording import counted, listing, percent
 from pipeline.workflow.solved import Solved
@@ -62,8 +63,15 @@ def check_names(experiments: Iterable[Solved]) -> None:
 
 def possible(experiments: Sequence[Solved]) -> list[Solved]:
     """The experiments whose conditions can hold."""
-    reasons = {s: f"{s.experiment.label}: the condition cannot hold" for s in experiments}
-    return without(experiments, {s: why for s, why in reasons.items() if s.chance_given == 0})
+    reasons = {s: _why_impossible(s) for s in experiments if s.chance_given == 0}
+    return without(experiments, reasons)
+
+
+def _why_impossible(solved: Solved) -> str:
+    counters = solved.setup.joints.counters if solved.setup.joints else ()
+    is_listed = not variables(solved.experiment.question.given).isdisjoint(map(word, counters))
+    beyond = f", or has a chance below {DEPTHS[-1]:g}" if is_listed else ""
+    return f"{solved.experiment.label}: the condition cannot hold{beyond}"
 
 
 def met(experiments: Sequence[Solved]) -> list[Solved]:

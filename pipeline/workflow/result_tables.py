@@ -5,6 +5,7 @@ import itertools
 import math
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from typing import Any
 
 import pandas as pd
 
@@ -12,7 +13,7 @@ from pipeline.analysis.conditions import values_asked
 from pipeline.comparison import joint, tables
 from pipeline.comparison.tables import Answered, Tables
 from pipeline.config import questions
-from pipeline.config.experiment import Config
+from pipeline.config.experiment import Config, Experiment
 from pipeline.description import GIVEN, Description
 from pipeline.errors import InputError
 from pipeline.games import names, registry
@@ -148,6 +149,11 @@ def answered(config: Config, experiments: Sequence[Solved]) -> list[Answered]:
         laws = dict.fromkeys(solved.setup.statistics) | solved.laws
         found.append(Answered(key, solved.setup.outcomes, laws, solved.exact, solved.tally))
     return found
+
+
+def game_columns(experiment: Experiment) -> dict[str, Any]:
+    """The columns that say which game is played."""
+    return experiment.cells
 
 
 def described(experiments: Sequence[Solved]) -> dict[str, Description]:

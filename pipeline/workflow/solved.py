@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from pipeline.config.experiment import Experiment
+from pipeline.description import NO_OUTCOME
 from pipeline.games.definition import Columns, Setup
 from pipeline.questions.counting import Counting
 from pipeline.questions.question import is_test
@@ -95,7 +96,8 @@ def is_chance(statistic: str, variants: Sequence[Solved]) -> bool:
     meaning = dict(variants[0].experiment.question.measures).get(statistic)
     if isinstance(meaning, str):  # another name for an outcome or a statistic
         own = [solved.unasked or solved for solved in variants]
-        if any(meaning == word(name) for solved in own for name in solved.setup.outcomes):
+        outcomes = [NO_OUTCOME, *(name for solved in own for name in solved.setup.outcomes)]
+        if meaning in map(word, outcomes):
             return True
         names = (
             name for solved in own for name in (*solved.setup.statistics, *solved.tally.statistics)

@@ -52,7 +52,9 @@ def pool(dice=4):
 
 def pools(dice=4):
     throws = list(itertools.product(range(1, 7), repeat=dice))
-    results = ({"highest": max(t), "ones": t.count(1), "third": Fraction(sum(t), 3)} for t in throws)
+    results = (
+        {"highest": max(t), "ones": t.count(1), "third": Fraction(sum(t), 3)} for t in throws
+    )
     return [(result, 1 / len(throws)) for result in results]
 
 

@@ -76,7 +76,9 @@ def test_measures_are_solved_however_rare_and_may_name_each_other():
 
 def test_a_function_a_loop_and_a_formula_are_solved():
     found = means(pool, given="third * 3 == 10 or ones == 3", measure="half = highest / 2")
-    wanted = mean(pools(), lambda r: r["highest"] / 2, lambda r: r["third"] * 3 == 10 or r["ones"] == 3)
+    wanted = mean(
+        pools(), lambda r: r["highest"] / 2, lambda r: r["third"] * 3 == 10 or r["ones"] == 3
+    )
     assert found["half"] == pytest.approx(wanted)
     Path("loop.py").write_text(LOOP)
     assert means("loop.py", given="total > 9")["total"] == pytest.approx(64 / 6)
@@ -141,6 +143,13 @@ def test_views_are_about_the_trials_that_meet_the_condition():
     assert steps.groupby("trial").size().min() == 4
     bounded = pipeline.exact("craps", given="rolls < 3", table="distributions")
     assert bounded["value"].tolist() == [1, 2]
+
+
+def test_a_simulated_measure_leaves_the_edge_exact():
+    keys = {"win_above": 20, "trials": 99, "table": "summary"}
+    row = pipeline.simulate("pig", measure="lead = player1_score - player2_score", **keys).iloc[0]
+    assert row["edge"] == pipeline.simulate("pig", **keys)["edge"].item()
+    assert math.isnan(row["mean_lead"])
 
 
 def test_a_sweep_leaves_out_a_variant_that_cannot_meet_the_condition():
@@ -216,7 +225,7 @@ def test_a_joint_table_that_is_not_solved_is_simulated_and_has_a_limit():
 
 
 def test_a_measure_with_too_many_values_is_binned_although_its_game_is_solved():
-    keys = {"measure": "code = player1_score * 1000 + player2_score + rounds / 100", "trials": 2e4}
+    keys = {"measure": "code = player1_score * 1000 + player2_score + rounds / 100", "trials": 1e5}
     rows = pipeline.simulate("pig", table="distributions", **keys)
     by_name = rows.groupby("statistic")["value_to"].count()
     assert 0 < by_name["code"] <= 10_000 and by_name["rounds"] == 0

@@ -18,7 +18,12 @@ ATOMS = st.sampled_from(["a", "b", "win", "0", "3", "0.05", "1.5"])
 EXPRESSIONS = st.recursive(
     ATOMS,
     lambda inner: (
-        st.builds("({} {} {})".format, inner, st.sampled_from("+ - * < <= == !=".split()), inner)
+        st.builds(
+            "({} {} {})".format,
+            inner,
+            st.sampled_from(["+", "-", "*", "<", "<=", "==", "!="]),
+            inner,
+        )
         | st.builds("({} {} 3)".format, inner, st.sampled_from(["/", "//", "%"]))
         | st.builds("({} > 0 {} not b)".format, inner, st.sampled_from(["and", "or"]))
         | st.builds("max({}, -{})".format, inner, inner)
@@ -72,7 +77,10 @@ def test_rows_are_told_apart_however_wide_their_values():
         ({"measure": ["a = 1", "A = 2"]}, "two measures have this name"),
         ({"measure": {"a": "1 / (rolls - 1)"}}, "given='rolls - 1 != 0'"),
         ({"measure": {"a": "1e15 * rolls"}}, "scale it down"),
-        ({"measure": {"a0": "rolls"} | {f"a{n+1}": f"a{n} + a{n}" for n in range(9)}}, "200 parts"),
+        (
+            {"measure": {"a0": "rolls"} | {f"a{n + 1}": f"a{n} + a{n}" for n in range(9)}},
+            "200 parts",
+        ),
         ({"paired": "perhaps"}, "neither true nor false"),
         ({"table": "joint"}, "two statistics, or of one and the outcome"),
         ({"table": "joint", "of": "rolls,rolls"}, "two statistics, or of one and the outcome"),

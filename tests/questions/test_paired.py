@@ -53,7 +53,8 @@ def test_a_chance_has_mcnemars_test():
 def test_under_a_condition_the_interval_is_that_of_the_delta_method():
     keys = BETS | {"given": "money > 950"}
     influence = [
-        np.nan_to_num(x - np.nanmean(x)) / np.isfinite(x).sum() for x in columns(bet, "money", **keys)
+        np.nan_to_num(x - np.nanmean(x)) / np.isfinite(x).sum()
+        for x in columns(bet, "money", **keys)
     ]
     error = np.linalg.norm(influence[1] - influence[0])
     row = differences(bet, where={"measure": "mean_money"}, **keys).iloc[0]
@@ -68,7 +69,16 @@ def test_rows_that_share_trials_are_not_taken_as_independent():
 
 
 def test_no_worker_or_engine_changes_a_difference():
-    words = ["simulate", PIGS, "--paired", "trials=300", "--table", "differences", "--format", "csv"]
+    words = [
+        "simulate",
+        PIGS,
+        "--paired",
+        "trials=300",
+        "--table",
+        "differences",
+        "--format",
+        "csv",
+    ]
     ways = [], ["--engine", "die"], ["--workers", 1]
     assert len({cli(*words, *way).stdout for way in ways}) == 1
 

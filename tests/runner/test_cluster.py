@@ -106,6 +106,17 @@ def test_a_whole_run(remote):
     assert snapshot() == local
 
 
+def test_conditions_measures_and_paired_variants(remote):
+    save(source("return End(x=sum(play.roll(self.dice)))", "dice: int = 1"), "configs/game.py")
+    entries = "[{game: craps, given: [all, win]}, {game: game.py, dice: [1, 2], exact: no}]"
+    run_configs(
+        write(f"paired: yes\nmeasure: {{blank: none}}\ntrials: 600\nexperiments: {entries}")
+    )
+    local = snapshot()
+    assert command(*remote).returncode == 0
+    assert snapshot() == local
+
+
 def test_a_worker_of_another_version_beside_a_good_one(scheduler):
     write("game: yahtzee")
     remote = ["run", "--scheduler", scheduler.address]

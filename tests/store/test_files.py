@@ -72,7 +72,7 @@ def test_the_metadata_describes_the_file_and_not_the_machine(table, project):
     file = pq.ParquetFile(f"results/{table}/b.parquet")
     text = file.metadata.metadata[b"dice-pipeline"].decode()
     note = json.loads(text)
-    assert (note["format_version"], note["stream_version"]) == (6, 1)
+    assert (note["format_version"], note["stream_version"]) == (7, 1)
     assert list(note["columns"]) == file.schema_arrow.names
     assert note["config"]["experiments"][0]["trials"] == [10_000]
     assert str(project) not in text
@@ -112,7 +112,7 @@ def test_rows_that_share_trials_are_warned_of():
 
 def newer():
     rows = pq.read_table(RATES)
-    pq.write_table(rows.replace_schema_metadata({"dice-pipeline": '{"format_version": 7}'}), RATES)
+    pq.write_table(rows.replace_schema_metadata({"dice-pipeline": '{"format_version": 8}'}), RATES)
 
 
 def flip_a_byte():
@@ -131,7 +131,7 @@ def flip_a_byte():
         (lambda: pd.DataFrame({"x": [1]}).to_parquet(RATES), "not a rates table"),
         (lambda: shutil.copy("results/statistics/a.parquet", RATES), "not a rates table"),
         (lambda: rewrite(RATES, lambda rows: rows[:0]), "no rows"),
-        (newer, "format version 7"),
+        (newer, "format version 8"),
         (RATES.unlink, "is missing"),
     ],
 )
