@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 import pandas as pd
 
-from pipeline.analysis import jackpots, margins
+from pipeline.analysis import given, jackpots, margins
 from pipeline.analysis.duels import Tournament
 from pipeline.analysis.jackpots import SHOWN_MASS, Far
 from pipeline.analysis.measure import Measure
@@ -114,7 +114,7 @@ def convergence(study: Study) -> Measure | None:
         band = Z_95 * sd / np.sqrt(rows["trials"])
         rows = rows.assign(error=(rows["simulated"] - exact).abs(), band=band)
         by_label = rows[exact.isna() | (band > 1e-150)].groupby("experiment", sort=False)
-        lengths = by_label["trials"].nunique()
+        lengths = given.lengths(study)[by_label.size().index]
         if labels := spread(list(lengths.index[lengths > 1]), MAX_CONVERGING):
             runs = [by_label.get_group(label).sort_values("trials") for label in labels]
             return replace(measure, rows=pd.concat(runs))

@@ -137,7 +137,8 @@ def edge(study: Study, by_run: bool = False) -> Measure:
             terms[:, 2:] = np.sort(terms[:, 2:])  # a negative weight swaps an interval's ends
             total, size = total + terms, size + np.abs(terms[:, 0])
     total[np.abs(total[:, 0]) <= 1e-12 * size, 0] = 0  # a rounding error
-    total[rows["experiment"].isin(study.unsolved), 0] = np.nan
+    solved = {label for m in measures for label in m.rows.dropna(subset="exact")["experiment"]}
+    total[~rows["experiment"].isin(solved), 0] = np.nan
     rows = rows.assign(**dict(zip(columns, total.T, strict=True)))
     kind: Literal["chance", "mean"] = "chance" if in_shares(study) else "mean"
     return Measure(kind, "edge", rows, "edge", is_difference=True)

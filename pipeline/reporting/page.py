@@ -12,7 +12,17 @@ import jinja2
 import pandas as pd
 from loky import cpu_count
 
-from pipeline.analysis import cells, charts, contents, duels, policies, quantiles, sentences, sweeps
+from pipeline.analysis import (
+    cells,
+    charts,
+    contents,
+    duels,
+    given,
+    policies,
+    quantiles,
+    sentences,
+    sweeps,
+)
 from pipeline.analysis.advice import advice
 from pipeline.analysis.claims import claims
 from pipeline.analysis.study import Study, studies
@@ -92,7 +102,7 @@ def _template() -> jinja2.Template:
         lstrip_blocks=True,
     )
     environment.globals |= {"counted": counted, "as_read": as_read}
-    environment.globals |= {"cells": cells, "contents": contents}
+    environment.globals |= {"cells": cells, "contents": contents, "given": given}
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return environment.get_template("index.html")
 
@@ -140,7 +150,7 @@ def drawings(study: Study, distributions: pd.DataFrame, with_game: bool = False)
     for drawing in filter(None, _drawings(study, distributions)):
         times[drawing.name] += 1
         name = drawing.name + (f"-{times[drawing.name]}" if times[drawing.name] > 1 else "")
-        title = drawing.title
+        title = given.titled(study, drawing.title)
         if with_game:
             name, title = f"{study.game.name}-{name}", f"{study.game.name}: {title}"
         found.append(replace(drawing, name=name, title=title))
@@ -160,6 +170,7 @@ def plot(results: Results, path: Path) -> None:
     else:
         pooled = quantiles.distributions(study) if study.is_played else pd.DataFrame()
         drawing = next(d for d in _drawings(study, pooled) if d and d.is_on_page)
+    drawing = replace(drawing, title=given.titled(study, drawing.title))
     drawing.write(path, subject=cells.in_common(study))
 
 
