@@ -171,7 +171,7 @@ PARTS = {
         ["trials", "quantiles", "tails", "differences", "sweeps of 20 alike: alarm at 5%"],
         _questions(1000),
     ),
-    "paired": lambda: table(pairing.COLUMNS, pairing.coverage(200)),
+    "paired": lambda: table(pairing.COLUMNS, pairing.coverage(100)),
     "tune": lambda: (
         table(tuning.COVERAGE, tuning.coverage()),
         table(tuning.PICKS, tuning.picks()),

@@ -40,8 +40,7 @@ def corrected(
         ):
             estimate, p_value = paired.of_means(contrast)
         else:
-            r = WORST_CASE if contrast is None or contrast.sd else contrast.r
-            estimate, p_value = _with_correlation(row, base, r)
+            estimate, p_value = _with_correlation(row, base, _correlation(contrast, row, base))
         has_test = pd.notna(found.at[label, "p_value"])
         found.loc[label, COLUMNS] = [*estimate, p_value if has_test else math.nan]
     return found
@@ -61,6 +60,14 @@ def mention_other_baseline(study: Study, baseline: str) -> None:
 def _contrast(study: Study, measure: Measure, label: str, baseline: str) -> Contrast | None:
     wanted = baseline, measure.is_outcome, measure.name
     return next((c for c in study.game.contrasts.get(label, ()) if c[:3] == wanted), None)
+
+
+def _correlation(contrast: Contrast | None, row: pd.Series, base: pd.Series) -> float:
+    """The correlation to allow for. Differences that vary less than both means rule out r < 0."""
+    if contrast is None or not contrast.trials:
+        return WORST_CASE if contrast is None else contrast.r
+    least = min(side["std_error"] * math.sqrt(side["trials"]) for side in (row, base))
+    return 0.0 if contrast.sd <= least else WORST_CASE
 
 
 def _with_correlation(row: pd.Series, base: pd.Series, r: float) -> tuple[Estimate, float]:

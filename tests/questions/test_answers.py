@@ -11,7 +11,7 @@ import pytest
 
 import pipeline
 from pipeline.engine.solver import counters
-from pipeline.questions import solving
+from pipeline.questions import counting, solving
 from tests.helpers import cli
 from tests.questions.games import Duel, duels, mean, pool, pools
 
@@ -224,11 +224,12 @@ def test_a_joint_table_that_is_not_solved_is_simulated_and_has_a_limit():
         pipeline.simulate("1d90000", table="joint", of="total,outcome", exact=False, trials=1e9)
 
 
-def test_a_measure_with_too_many_values_is_binned_although_its_game_is_solved():
-    keys = {"measure": "code = player1_score * 1000 + player2_score + rounds / 100", "trials": 1e5}
+def test_a_measure_with_too_many_values_is_binned_although_its_game_is_solved(monkeypatch):
+    monkeypatch.setattr(counting, "MAX_VALUES", 20)
+    keys = {"measure": "both = player1_score + player2_score", "trials": 999}
     rows = pipeline.simulate("pig", table="distributions", **keys)
-    by_name = rows.groupby("statistic")["value_to"].count()
-    assert 0 < by_name["code"] <= 10_000 and by_name["rounds"] == 0
+    binned = rows.groupby("statistic")["value_to"].count()
+    assert 0 < binned["both"] <= 20 and binned["player1_score"] == 0
 
 
 @pytest.mark.parametrize("words", [["given=all,win", "trials=999"], ["exact=no", "trials=99"]])

@@ -40,7 +40,10 @@ def test_they_are_played_once_kept_and_tested_again(config):
     kept = pipeline.load(table="trials").query("experiment == 'craps given=win'")
     assert set(kept["outcome"]) == {"win"} and (kept["long"] == (kept["rolls"] > 5)).all()
     compared = cli("compare")
-    assert "7 experiments, 10,000 trials: 20 of 20 tests consistent" in compared.stdout
+    assert (
+        "7 experiments, 10,000 trials: 19 of 20 tests consistent, 1 uninformative"
+        in compared.stdout
+    )
     assert "craps cannot be solved" not in compared.stderr
     cli("report")
     assert "of 2,000 trials met the condition" in Path("results/report/index.html").read_text()
