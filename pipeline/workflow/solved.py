@@ -61,11 +61,17 @@ class Solved:
         """Its sequence of trials, for the runner to play."""
         own = self.unasked or self
         found = series.of(self.experiment, own.setup, own.exact is not None, engine)
-        if self.baseline and self.baseline.experiment.variant != self.experiment.variant:
-            theirs = self.baseline.series(engine)
+        if self._partner:
+            theirs = self._partner.series(engine)
             partner = replace(theirs, seed=found.seed, questions=(), explain=None)
             found = replace(found, partner=partner)
         return replace(found, questions=[self.counting]) if self.is_asked else found
+
+    @property
+    def _partner(self) -> "Solved | None":
+        """Its baseline, unless that has the same trials and differs only in its condition."""
+        is_other = self.baseline and self.baseline.experiment.variant != self.experiment.variant
+        return self.baseline if is_other else None
 
     @property
     def is_asked(self) -> bool:
@@ -87,7 +93,7 @@ class Solved:
     def series_key(self) -> SeriesKey:
         """Experiments with the same key share their trials."""
         experiment = self.experiment
-        baseline = self.baseline.experiment.variant if self.baseline else ""
+        baseline = self._partner.experiment.variant if self._partner else ""
         return self.setup.fingerprint, experiment.unconditional, experiment.seed, baseline
 
 

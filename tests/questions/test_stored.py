@@ -14,7 +14,7 @@ CONFIG = """
 trials: 2000
 record_trials: 20
 experiments:
-  - {game: craps, given: [all, win, rolls > 3], measure: {long: rolls > 5}}
+  - {game: craps, given: [all, win, rolls > 3], paired: yes, measure: {long: rolls > 5}}
   - {game: 'games.py:Duel', given: swings > 2, measure: {gain: prize - cost}}
   - {game: 'games.py:bet', stake: [2, 3], exact: no, paired: yes, given: money > 900}
   - {game: yahtzee}
@@ -37,7 +37,7 @@ def test_they_are_played_once_kept_and_tested_again(config):
     rows = pd.read_parquet("results/statistics").query("statistic == 'long'")
     assert rows["given"].tolist() == ["all", "win", "rolls > 3"]
     assert set(rows["trials_played"]) == {2000} and rows["trials"].nunique() == 3
-    kept = pipeline.load(table="trials").query("experiment == 'craps given=win'")
+    kept = pipeline.load(table="trials").query("experiment == 'craps given=win paired=true'")
     assert set(kept["outcome"]) == {"win"} and (kept["long"] == (kept["rolls"] > 5)).all()
     compared = cli("compare")
     assert (
