@@ -21,7 +21,7 @@ def dice_of(label: str, game: Description) -> str:
 
 def as_played(runs: pd.DataFrame) -> pd.DataFrame:
     """Experiments with all the `trials` that they have played, and labels without a condition."""
-    if PLAYED not in runs:
+    if not {GIVEN, PLAYED} <= set(runs):
         return runs
     is_asked = runs[PLAYED].notna()
     labels = [_CONDITION.sub("", label) for label in runs["experiment"]]
