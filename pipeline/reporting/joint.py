@@ -13,6 +13,7 @@ from matplotlib.figure import Figure
 
 from pipeline.analysis import joint
 from pipeline.analysis.study import Study
+from pipeline.errors import InputError
 from pipeline.questions.question import OUTCOME
 from pipeline.reporting import style
 from pipeline.reporting.style import INK, Drawing
@@ -27,41 +28,61 @@ FAR_TAIL = 1e-3  # values beyond it share the last cell
 
 def heat_map(study: Study, rows: pd.DataFrame) -> Drawing:
     """The chance of each pair: exact where it is known, and otherwise that of the longest run."""
-    pair = joint.pair_in(rows)
+    pair = _sides(rows)
     if study.is_played:
         longest = study.runs.sort_values("trials").drop_duplicates("experiment", keep="last")
-        rows = rows.merge(longest[study.key]).assign(chance=lambda r: r["exact"].fillna(r["rate"]))
-    else:
-        rows = rows.assign(chance=rows["exact"])
+        rows = rows.merge(longest[study.key])
     labels = rows["experiment"].unique()
     rows = rows[rows["experiment"].isin(labels[:MAX_PANELS])]
-    if pair[0] == OUTCOME:  # words read best down the side
-        pair.reverse()
     shown = min(len(labels), MAX_PANELS)
     title = f"The chance of each pair of {' and '.join(pair)}"
     title += f", for {shown} of {len(labels):,} variants" if shown < len(labels) else ""
     each = min(1.6 + 0.45 * rows[pair[1]].nunique(), 5.0 if shown == 1 else 3.3)
-    draw = functools.partial(_draw, study, rows, pair)
+    draw = functools.partial(_on_figure, study, rows, pair)
     return Drawing("joint", title, "A white cell has no chance.", each * -(-shown // 2), draw)
 
 
-def _draw(study: Study, rows: pd.DataFrame, pair: Sequence[str], figure: Figure) -> None:
-    (x, across), (y, down) = (_cells(rows[name], rows["chance"]) for name in pair)
-    parts = dict(list(rows.assign(_x=x, _y=y).groupby("experiment", sort=False)))
-    grids = {label: np.zeros((len(down), len(across))) for label in parts}
-    for label, part in parts.items():
-        np.add.at(grids[label], (part["_y"], part["_x"]), part["chance"])
-    scale = Normalize(0, max(grid.max() for grid in grids.values()))
-    panels = style.panels(figure, len(grids), 2)
-    for axes, (label, grid) in zip(panels, grids.items(), strict=True):
-        chances = np.ma.masked_equal(grid, 0)
-        image = axes.imshow(chances, cmap="YlGnBu", norm=scale, origin="lower", aspect="auto")
-        axes.set_title(_title(study, label, parts[label], pair))
-        _name(axes.xaxis, pair[0], across, MAX_NAMED // min(len(grids), 2))
+def on_axes(rows: pd.DataFrame, axes: Axes) -> tuple[style.Entries, list[str]]:
+    """Draw the rows of one experiment, as `pipeline.plot` does. It has no legend and no notes."""
+    pair = _sides(rows)
+    if rows.duplicated(pair).any():
+        raise InputError("plot: a heat map shows one experiment; pick the rows of one")
+    _draw(rows, pair, np.zeros(len(rows), int), [axes])
+    axes.set_title(_basis(rows, pair))
+    return {}, []
+
+
+def _sides(rows: pd.DataFrame) -> list[str]:
+    """The columns across and down. Words read best down the side."""
+    return sorted(joint.pair_in(rows), key=OUTCOME.__eq__)
+
+
+def _on_figure(study: Study, rows: pd.DataFrame, pair: Sequence[str], figure: Figure) -> None:
+    numbers, labels = pd.factorize(rows["experiment"])
+    panels = style.panels(figure, len(labels), 2)
+    _draw(rows, pair, numbers, panels)
+    for axes, label in zip(panels, labels, strict=True):
+        variant = style.fitted(study.describe(label, study.swept), 36)
+        basis = _basis(rows[rows["experiment"] == label], pair)
+        axes.set_title(f"{variant}\n{basis}".strip())
+
+
+def _draw(rows: pd.DataFrame, pair: Sequence[str], panel: Any, panels: Sequence[Axes]) -> None:
+    """Draw each row on its `panel`. All have the same cells and colours."""
+    chances = rows["exact"].fillna(rows.get("rate", 0.0))
+    (x, across), (y, down) = (_cells(rows[name], chances) for name in pair)
+    grids = np.zeros((len(panels), len(down), len(across)))
+    np.add.at(grids, (panel, y, x), chances)
+    scale, abreast = Normalize(0, grids.max()), min(len(panels), 2)
+    for axes, grid in zip(panels, grids, strict=True):
+        possible = np.ma.masked_equal(grid, 0)
+        image = axes.imshow(possible, cmap="YlGnBu", norm=scale, origin="lower", aspect="auto")
+        _name(axes.xaxis, pair[0], across, MAX_NAMED // abreast)
         _name(axes.yaxis, pair[1], down, MAX_NAMED)
-        if max(len(across) * min(len(grids), 2), len(down)) <= MAX_WRITTEN:
+        if max(len(across) * abreast, len(down)) <= MAX_WRITTEN:
             _write_chances(axes, grid, scale)
-    style.chance_axis(figure.colorbar(image, ax=panels, label="chance").ax.yaxis, log=False)
+    bar = panels[0].figure.colorbar(image, ax=panels, label="chance")
+    style.chance_axis(bar.ax.yaxis, log=False)
 
 
 def _cells(values: pd.Series, chances: pd.Series) -> tuple[Any, list[str]]:
@@ -78,14 +99,14 @@ def _cells(values: pd.Series, chances: pd.Series) -> tuple[Any, list[str]]:
     return codes, ["..".join(map(written, dict.fromkeys(both))) for both in ends]
 
 
-def _title(study: Study, label: str, rows: pd.DataFrame, pair: Sequence[str]) -> str:
+def _basis(rows: pd.DataFrame, pair: Sequence[str]) -> str:
+    """Where one experiment's chances come from, and its correlation."""
     first = rows.iloc[0]
     is_exact = pd.notna(first["exact"])
     words = ["exact" if is_exact else f"{first['trials']:,} trials"]
     r = first["exact_correlation" if is_exact else "correlation"]
     words += [f"correlation {r:z.3f}"] if OUTCOME not in pair and pd.notna(r) else []
-    variant = style.fitted(study.describe(label, study.swept), 36)
-    return "\n".join(filter(None, [variant, ", ".join(words)]))
+    return ", ".join(words)
 
 
 def _name(axis: Axis, title: str, names: Sequence[str], most: int) -> None:

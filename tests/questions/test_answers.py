@@ -238,6 +238,19 @@ def test_the_heat_map_is_drawn(words):
     assert "The chance of each pair of rolls and outcome" in Path("j.svg").read_text()
 
 
+def test_returned_tables_can_be_plotted():
+    from matplotlib.figure import Figure
+
+    rows = pipeline.exact(pool, table="joint", of="highest,ones", dice=[2, 3])
+    axes = pipeline.plot(rows.query("dice == 2"), ax=Figure().add_subplot())
+    assert axes.images[0].get_array()[0, -1] == pytest.approx(9 / 36)
+    with pytest.raises(pipeline.InputError, match="one experiment"):
+        pipeline.plot(rows, ax=Figure().add_subplot())
+    means = pipeline.simulate(pool, dice=[2, 3, 4], given="ones == 0", trials=99)
+    axes = pipeline.plot(means.query("statistic == 'highest'"), ax=Figure().add_subplot())
+    assert axes.get_xlabel() == "dice"
+
+
 def test_a_label_with_a_condition_can_be_pasted():
     row = pipeline.simulate("craps", given="Win and(rolls>1)", trials=99)
     assert row["experiment"][0] == "craps given='win and rolls > 1'"

@@ -68,6 +68,14 @@ def test_rows_that_share_trials_are_not_taken_as_independent():
     assert row["ci_high"] - row["ci_low"] == pytest.approx((own["ci_high"] - own["ci_low"]).sum())
 
 
+def test_a_ranking_does_not_take_paired_games_as_independent():
+    seats = dict.fromkeys(["player1", "player2"], ("hold_turn_5", "hold_turn_9"))
+    keys = seats | {"win_above": 20, "exact": False, "trials": 2000, "table": "ranking"}
+    apart, paired = (pipeline.simulate("pig", paired=it, **keys).iloc[0] for it in (False, True))
+    ratio = (paired["ci_high"] - paired["ci_low"]) / (apart["ci_high"] - apart["ci_low"])
+    assert ratio == pytest.approx(2**0.5, rel=0.05)
+
+
 def test_no_worker_or_engine_changes_a_difference():
     words = [
         "simulate",
