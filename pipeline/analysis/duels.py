@@ -10,6 +10,7 @@ import pandas as pd
 from pipeline.analysis import margins
 from pipeline.analysis.measure import Measure
 from pipeline.analysis.study import Study
+from pipeline.description import PAIRED
 
 BOTH = "both"
 SCORES = ["exact", "simulated", "low", "high"]
@@ -26,6 +27,7 @@ class Tournament:
     rules: str  # what sets it apart from the study's other tournaments
     in_shares: bool
     pairings: pd.DataFrame  # `first`, `second`, and the first's `SCORES`
+    is_paired: bool = False  # then the pairings are not independent
 
     @property
     def even(self) -> float:
@@ -84,6 +86,8 @@ class Tournament:
             squares = (margins.of(self.pairings) ** 2).fillna(np.inf)
             squares = squares.mask((first == second) & is_round_robin, 0.0)
             total = np.bincount(by_name.ngroup(), np.tile(squares, 2))
+            if self.is_paired:  # the sum of the margins holds for any correlation
+                total = np.bincount(by_name.ngroup(), np.tile(np.sqrt(squares), 2)) ** 2
             margin = np.sqrt(np.where(np.isinf(total), np.nan, total)) / rows["pairings"]
             low, high = rows["simulated"] - margin, rows["simulated"] + margin
             if self.in_shares:
@@ -153,9 +157,12 @@ def tournaments(study: Study) -> list[Tournament]:
     variants = study.variants.loc[every.index]
     first, second = (variants[seat] for seat in study.game.seats[:2])
     every = (0.5 + every / 2 if in_shares(study) else every).assign(first=first, second=second)
+    is_paired = PAIRED in study.game.asked_with
     by_rules = [variants[name] for name in study.swept_rules] or (lambda _: 0)
     return [
-        Tournament(study.describe(rows.index[0], study.swept_rules), in_shares(study), rows)
+        Tournament(
+            study.describe(rows.index[0], study.swept_rules), in_shares(study), rows, is_paired
+        )
         for _, rows in every.groupby(by_rules, sort=False, dropna=False)
         if len(rows) > max(rows["first"].nunique(), rows["second"].nunique())
     ]

@@ -11,7 +11,7 @@ import pandas as pd
 
 from pipeline.analysis.study import plain, rule_in
 from pipeline.errors import InputError
-from pipeline.store.columns import RESERVED, SHARED_NAMES
+from pipeline.store.columns import OF_CONDITION, RESERVED, SHARED_NAMES
 from pipeline.support.wording import counted
 
 PARAMETERS = "parameters"  # the key in the `attrs` of a summary that lists them
@@ -32,7 +32,7 @@ MARKS = {
     "policy": ["seat strategy"],
 }
 _FIRST_MEASURES = ("outcome", "statistic", "baseline", "rank", "estimate", "trial")
-_OURS = {*RESERVED, *SHARED_NAMES}
+_OURS = {*RESERVED, *SHARED_NAMES, *OF_CONDITION}
 _OF_RUNS = ("trials", "seed", "config", "claim", "line")
 
 
@@ -42,6 +42,8 @@ def name_of(table: pd.DataFrame) -> str:
         return "summary"
     if "trial" in table and "game" not in table:  # the other columns are named by the game
         return "steps" if list(table.loc[:, "trial":])[1:2] == ["step"] else "trials"
+    if "exact_correlation" in table:
+        return "joint"
     filled = {name for name in table if table[name].notna().any()}
     for columns in (filled, set(table)):
         for name, groups in MARKS.items():

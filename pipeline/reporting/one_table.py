@@ -16,7 +16,7 @@ from pipeline.analysis.sweeps import Sweep
 from pipeline.analysis.table_values import Values
 from pipeline.description import Description
 from pipeline.errors import InputError, unknown
-from pipeline.reporting import curves, details, grids, histograms, scales, style
+from pipeline.reporting import curves, details, grids, histograms, joint, scales, style
 from pipeline.reporting.style import PALETTE
 
 BARS, AT_LEAST, CUMULATIVE = KINDS = ("bars", "at_least", "cumulative")
@@ -111,6 +111,8 @@ def _picture(table: pd.DataFrame, kind: str | None, games: Sequence[Description]
         return _of_values(table_values.READERS[name](table), kind)
     if kind:
         raise InputError(f"plot: the table {name} has only its usual figure; leave out kind")
+    if name == "joint":
+        return Picture(functools.partial(joint.on_axes, table))
     return _of_steps(table) if name == "steps" else _of_policy(table, games)
 
 
