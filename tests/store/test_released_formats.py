@@ -17,14 +17,14 @@ from pipeline.analysis.study import studies
 from pipeline.store import columns, reader
 from tests.helpers import ROOT, cli, run_configs, write
 
-FORMATS = FORMAT_1, FORMAT_2, FORMAT_3, FORMAT_4, FORMAT_5, FORMAT_6 = [
-    ROOT / f"tests/fixtures/format-{n}" for n in (1, 2, 3, 4, 5, 6)
+FORMATS = FORMAT_1, FORMAT_2, FORMAT_3, FORMAT_4, FORMAT_5, FORMAT_6, FORMAT_7 = [
+    ROOT / f"tests/fixtures/format-{n}" for n in (1, 2, 3, 4, 5, 6, 7)
 ]
 FILES = [path for folder in FORMATS for path in sorted(folder.glob("*/*.parquet"))]
 
 
 def test_no_table_is_missing():
-    assert len(FILES) == 5 + 6 + 6 + 7 + 7 + 7
+    assert len(FILES) == 5 + 6 + 6 + 7 + 7 + 7 + 7
 
 
 @pytest.mark.parametrize("path", FILES, ids=lambda path: "/".join(path.parts[-3:-1]))
@@ -46,6 +46,7 @@ def test_every_cell_is_read(path):
         (FORMAT_4, "13 of 13"),
         (FORMAT_5, "13 of 13"),
         (FORMAT_6, "10 of 10"),
+        (FORMAT_7, "27 of 27"),
     ],
 )
 def test_it_can_be_compared_and_reported(folder, tests):
@@ -69,6 +70,15 @@ def test_its_config_still_gives_its_counts(folder):
     again = pipeline.run(folder / "sample.yaml", table="distributions")
     key = ["experiment", "statistic", "value", "hits"]
     assert again[key].equals(pipeline.load(folder, table="distributions")[key])
+
+
+def test_format_7_has_its_conditions_measures_and_pairing():
+    again = pipeline.run(FORMAT_7 / "sample.yaml", table="differences")
+    stored = pipeline.load(FORMAT_7, table="differences")
+    pd.testing.assert_frame_equal(stored, again)
+    assert "mean_long" in set(stored["measure"])
+    rates = pipeline.load(FORMAT_7).query("experiment == 'craps given=win'")
+    assert rates["hits"].max() == rates["trials"].max() < rates["trials_played"].max() == 10_000
 
 
 def test_format_1_has_the_rule_of_each_strategy():
