@@ -66,7 +66,7 @@ def card(study: Study, claims: Sequence[Claim], distributions: pd.DataFrame) -> 
         rank = "no seat has an edge" if is_even else f"tied for {rank}"
     name = _namer(study, answer)
     caption = cell.measure.words + (f" with {name(cell.row)}" if name(cell.row) else "")
-    caption += answer.given + (f": {rank}" if rank else "")
+    caption += answer.given + given(study.condition) + (f": {rank}" if rank else "")
     behind = [cell.row] if cell.row in study.variants.index else answer.labels
     is_mean = cell.measure.kind == "mean"
     warning = left_out(study, study.unsolved.intersection(behind)) if is_mean else ""

@@ -16,7 +16,7 @@ from pipeline.analysis.measure import Measure, pooled, with_intervals
 from pipeline.comparison import binomial
 from pipeline.comparison.estimates import LEAST_TRIALS
 from pipeline.comparison.verdicts import UNSOLVED
-from pipeline.description import Description, ParameterColumn
+from pipeline.description import GIVEN, Description, ParameterColumn
 from pipeline.store.columns import RUN, SHARED_NAMES
 from pipeline.store.frames import TESTED, Results
 
@@ -229,6 +229,12 @@ class Study:
         """The number of the seat that plays for one of a variant's `rivals`."""
         named = None if self.goals_of(label) else seat_named_by(rival.name)
         return self.rivals[label].index(rival) + 1 if named is None else named
+
+    @property
+    def condition(self) -> str:
+        """The key `given`, if all variants have the same; or else nothing."""
+        is_shared = GIVEN in self.game.asked_with and GIVEN not in self.swept
+        return plain(self.variants[GIVEN].iloc[0]) if is_shared else ""
 
     @property
     def lone_goal(self) -> str:

@@ -18,6 +18,7 @@ from pipeline.analysis import (
     charts,
     contents,
     duels,
+    given,
     played,
     policies,
     quantiles,
@@ -29,7 +30,7 @@ from pipeline.analysis.cards import card, fault
 from pipeline.analysis.claims import claims
 from pipeline.analysis.study import Study, studies
 from pipeline.errors import InputError
-from pipeline.reporting import agreement, cards, curves, details, earlier, grids
+from pipeline.reporting import agreement, cards, curves, details, earlier, grids, joint
 from pipeline.reporting.style import PALETTE, Drawing
 from pipeline.store import columns, reader
 from pipeline.store.frames import Results
@@ -131,7 +132,7 @@ def _template() -> jinja2.Template:
         lstrip_blocks=True,
     )
     environment.globals |= {"counted": counted, "as_read": as_read}
-    environment.globals |= {"cells": cells, "contents": contents, "played": played}
+    environment.globals |= {"cells": cells, "contents": contents, "given": given, "played": played}
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return environment.get_template("index.html")
 
@@ -183,7 +184,7 @@ def drawings(study: Study, distributions: pd.DataFrame, with_game: bool = False)
     for drawing in filter(None, _drawings(study, distributions)):
         times[drawing.name] += 1
         name = drawing.name + (f"-{times[drawing.name]}" if times[drawing.name] > 1 else "")
-        title = drawing.title
+        title = given.titled(study, drawing.title)
         if with_game:
             name, title = f"{study.game.name}-{name}", f"{study.game.name}: {title}"
         found.append(replace(drawing, name=name, title=title))
@@ -196,11 +197,14 @@ def plot(results: Results, path: Path) -> None:
     if others:
         raise InputError("a plot shows one game; plot each in turn, or use `pipeline report`")
     most = len(PALETTE) if not study.game.outcomes else 0 if study.is_played else 1
-    if charts.listed_statistics(study) and len(study.variants) <= most:
+    if "joint" in study.tables:
+        drawing = joint.heat_map(study, study.tables["joint"])
+    elif charts.listed_statistics(study) and len(study.variants) <= most:
         drawing = details.laid_over(study)
     else:
         pooled = quantiles.distributions(study) if study.is_played else pd.DataFrame()
         drawing = next(d for d in _drawings(study, pooled) if d and d.is_on_page)
+    drawing = replace(drawing, title=given.titled(study, drawing.title))
     drawing.write(path, subject=cells.in_common(study))
 
 

@@ -30,6 +30,7 @@ CARDS = {
         "line",
     ),
     "game: chuck-a-luck\nchief: mean_gain": ("-0.0787037", "mean gain", "histogram"),
+    "game: craps\ngiven: win\nchief: rolls": ("2.93830", "mean rolls, given win", "histogram"),
     "game: chuck-a-luck\nchief: lose": ("57.870%", "chance of lose", "bars"),
     "game: two-bust\nchief: seat_gap": ("0%", "seat gap", "bars"),
     "game: two-bust": ("49.245%", "chance of player1_wins: no seat has an edge", "bars"),
