@@ -53,6 +53,19 @@ def array(values: Iterable[Any]) -> Values:
     return found.astype(np.int64, copy=False)
 
 
+def all_rounded(numbers: NDArray[np.float64]) -> Values:
+    """The values that some numbers within ±2^53 count as.
+
+    >>> all_rounded(np.array([0.1 + 0.2, 2])).tolist(), all_rounded(np.array([3 - 4e-16])).tolist()
+    ([0.3, 2.0], [3])
+    """
+    if ((wholes := numbers.astype(np.int64)) == numbers).all():
+        return wholes
+    distinct = np.unique(numbers)
+    values = array(map(rounded, distinct.tolist()))
+    return numbers.copy() if (values == distinct).all() else values[distinct.searchsorted(numbers)]
+
+
 def are_whole(values: Values) -> bool:
     """Whether an array is one for whole numbers."""
     return values.dtype.kind != "f"

@@ -8,7 +8,7 @@ import contextlib
 import contextvars
 import functools
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -66,14 +66,14 @@ class PlainPlayer:
                         place = places[result] = len(rows)
                         rows.append(self.understood(result))
                 except CAUGHT as error:
-                    raise self._failure(trial, error) from None
+                    raise self.failure(trial, error) from None
                 which.append(place)
                 if trial == next_look:
-                    self._refuse_change(trial, in_depth=False)
+                    self.refuse_change(trial, in_depth=False)
                     next_look += self._look_every
             if randomness.state() != generators:
-                self._find_random(range(first, first + count))
-            self._refuse_change(first, in_depth=True)
+                self.find_random(range(first, first + count))
+            self.refuse_change(first, in_depth=True)
             if count >= REPEATED_AFTER and not self._repeats(first, next(iter(places))):
                 raise FailedTrial(first, self.game.not_repeatable)
         names = sorted({name for _, statistics in rows for name in statistics})
@@ -115,7 +115,8 @@ class PlainPlayer:
         statistics = validation.ending(end, self.game.outcomes, counts)
         return [*self.game.outcomes, None].index(outcome), statistics
 
-    def _refuse_change(self, trial: int, in_depth: bool) -> None:
+    def refuse_change(self, trial: int, in_depth: bool) -> None:
+        """Name a trial as failed if something has been left behind."""
         try:
             if self._watch:
                 self._watch.refuse_change(in_depth)
@@ -127,19 +128,23 @@ class PlainPlayer:
             return self.result(trial) == result
         return False
 
-    def _find_random(self, trials: range) -> None:
-        """Where other threads keep drawing numbers, as on Dask, it searches ever more seldom."""
+    def find_random(self, trials: Sequence[int]) -> None:
+        """Name the one among some trials that has drawn from a generator that is not ours.
+
+        Where other threads keep drawing numbers, as on Dask, it searches ever more seldom.
+        """
         self._alarms += 1
         problem = self.game.other_chance
         for trial in trials if self._alarms.bit_count() == 1 else trials[:1]:
             try:
                 randomness.refuse_use_by(functools.partial(self.result, trial), problem)
             except CAUGHT as error:
-                raise self._failure(trial, error) from None
+                raise self.failure(trial, error) from None
         if randomness.nobody_else_draws():
-            raise FailedTrial(trials.start, problem)
+            raise FailedTrial(trials[0], problem)
 
-    def _failure(self, trial: int, error: BaseException) -> FailedTrial:
+    def failure(self, trial: int, error: BaseException) -> FailedTrial:
+        """The error for a trial that has raised."""
         if isinstance(error, MemoryError):
             raise error
         self.game.watch.snapshot.restore()  # so that its replay starts as the trial did
