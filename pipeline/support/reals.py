@@ -63,7 +63,7 @@ def all_rounded(numbers: NDArray[np.float64]) -> Values:
         return wholes
     distinct = np.unique(numbers)
     values = array(map(rounded, distinct.tolist()))
-    return numbers.copy() if (values == distinct).all() else values[distinct.searchsorted(numbers)]
+    return numbers + 0 if (values == distinct).all() else values[distinct.searchsorted(numbers)]
 
 
 def are_whole(values: Values) -> bool:

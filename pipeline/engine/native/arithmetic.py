@@ -1,6 +1,7 @@
 """Python's arithmetic on numbers. A result that would overflow or raise is an exit."""
 
 import ast
+from typing import Any
 
 from pipeline.engine.native.code import TOO_LARGE
 from pipeline.engine.native.kinds import FLOAT, NUMBER, TRUTH, WHOLE
@@ -16,18 +17,20 @@ def counted(out: Values, value: Value) -> Value:
     return whole(out.op(f"zext i1 {value.ir} to i64")) if value.kind is TRUTH else value
 
 
-def compared(out: Values, sign: type, a: Value, b: Value) -> Value:
+def compared(out: Values, sign: type[Any], a: Value, b: Value) -> Value:
     """A comparison of two numbers, or of two words. Sorting and `in` have ways of their own with
     NaN, so that is an exit."""
     a, b, order = counted(out, a), counted(out, b), _ORDERS[sign]
     if a.kind is b.kind and a.kind not in (FLOAT, NUMBER):
-        return truth(out.op(f"icmp {'' if order in ('eq', 'ne') else 's'}{order} i64 {a.ir}, {b.ir}"))
+        return truth(
+            out.op(f"icmp {'' if order in ('eq', 'ne') else 's'}{order} i64 {a.ir}, {b.ir}")
+        )
     both = f"double {out.exact_float(a)}, {out.exact_float(b)}"
     out.code.check(out.op(f"fcmp ord {both}"), TOO_LARGE)
     return truth(out.op(f"fcmp o{order} {both}"))
 
 
-def worked_out(out: Values, sign: type, a: Value, b: Value) -> Value:
+def worked_out(out: Values, sign: type[Any], a: Value, b: Value) -> Value:
     """Any operation but a power."""
     if sign in _BITS and a.kind is b.kind is TRUTH:
         return truth(out.op(f"{_BITS[sign]} i1 {a.ir}, {b.ir}"))
@@ -49,7 +52,7 @@ def check_below(out: Values, number: str, limit: int) -> None:
     out.code.check(out.op(f"fcmp olt double {size}, {limit}.0"), TOO_LARGE)
 
 
-def _of_wholes(out: Values, sign: type, a: str, b: str) -> str:
+def _of_wholes(out: Values, sign: type[Any], a: str, b: str) -> str:
     op, check = out.op, out.code.check
     if sign in _SIMPLE:
         pair = op(f"call {{i64, i1}} @llvm.s{_SIMPLE[sign]}.with.overflow.i64(i64 {a}, i64 {b})")
@@ -76,7 +79,7 @@ def _of_wholes(out: Values, sign: type, a: str, b: str) -> str:
     return op(f"sub i64 {op(f'sdiv i64 {a}, {b}')}, {op(f'zext i1 {is_over} to i64')}")
 
 
-def _of_floats(out: Values, sign: type, a: str, b: str) -> str:
+def _of_floats(out: Values, sign: type[Any], a: str, b: str) -> str:
     op = out.op
     if sign in _SIMPLE:
         return op(f"f{_SIMPLE[sign]} double {a}, {b}")

@@ -82,7 +82,7 @@ class Attributes(Calls):
             return self._of_class(type(thing), name, Value([Fixed(thing)]))
         if isinstance(thing, type) and (self.frame.is_ours or self.tables.is_plain_class(thing)):
             return self._of_class(thing, name, None)
-        self.code.leave()
+        return self.code.leave()
 
     def _of_class(self, kind: type, name: str, owner: Value | None) -> Value:
         found = inspect.getattr_static(kind, name, _MISSING)
@@ -92,7 +92,7 @@ class Attributes(Calls):
             return self.method(found.__func__, Value([Fixed(kind)]))
         if type(found) is property and owner:
             return self.call(self.method(found.fget, owner), [])
-        if inspect.isfunction(found) or inspect.ismethoddescriptor(found) and self.frame.is_ours:
+        if inspect.isfunction(found) or (inspect.ismethoddescriptor(found) and self.frame.is_ours):
             return self.method(found, owner) if owner else self.constant(found)
         if found is _MISSING or hasattr(type(found), "__get__"):
             self.code.leave()

@@ -5,7 +5,7 @@ import ast
 import contextlib
 import functools
 import types
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from pipeline.engine.native import frames, layout, library
@@ -21,6 +21,7 @@ from pipeline.support import syntax
 
 DEEPEST = 12  # calls of one function within itself
 Named = Mapping[str, Value]
+NO_NAMES: Named = types.MappingProxyType({})
 _definitions = functools.lru_cache(maxsize=1024)(syntax.definitions)
 
 
@@ -28,14 +29,15 @@ class Calls(Records, abc.ABC):
     """The third layer of the translator."""
 
     frame: Frame
-    node: ast.AST  # that is being translated, in the user's code or in the library
+    node: ast.AST | None  # that is being translated, in the user's code or in the library
 
     def __init__(self, known: Knowledge, code: Code, tables: Tables) -> None:
         super().__init__(known, code)
         self.tables = tables
         self.roots: list[object] = []
         self.scratch: dict[tuple[int, str], Variable] = {}  # the globals that a trial sets
-        self._ours: dict[tuple[int, str], Variable] = {}  # and those of the library
+        self.baseline: dict[tuple[int, str], Value] = {}  # what some of them begin with
+        self._ours: dict[tuple[int, str], Variable] = {}  # the library's globals
         self._root_of: dict[object, int] = {}
 
     @abc.abstractmethod
@@ -113,7 +115,7 @@ class Calls(Records, abc.ABC):
                     return self.constant(cells[name].cell_contents, (id(cells[name]), name))
             elif name in space:
                 return self.constant(space[name], (id(space), name))
-        self.code.leave()
+        return self.code.leave()
 
     def write(self, name: str, value: Value) -> None:
         """Give a name a value."""
@@ -124,6 +126,10 @@ class Calls(Records, abc.ABC):
             return
         if not isinstance(variable := self._held(name), Variable):
             self.code.leave()
+        self.store(variable, value)
+
+    def store(self, variable: Variable, value: Value) -> None:
+        """The same for a variable."""
         for kind in (value := self.storable(value)).kinds:
             self.known.add(variable.cell, kind)
         self.code.do(f"store i64 {self.packed(value, variable.cell)}, ptr {variable.bits}")
@@ -145,7 +151,7 @@ class Calls(Records, abc.ABC):
         """Call a function of the library."""
         return self.call(Value([Fixed(function)]), arguments)
 
-    def call(self, function: Value, arguments: Sequence[Value], named: Named = {}) -> Value:
+    def call(self, function: Value, arguments: Sequence[Value], named: Named = NO_NAMES) -> Value:
         """Call anything."""
         match function.kind:
             case None:
@@ -156,7 +162,7 @@ class Calls(Records, abc.ABC):
                 return self._written_out(closure, arguments, named)
             case Fixed(thing):
                 return self._called(library.standing_for(thing), arguments, named)
-        self.code.leave()
+        return self.code.leave()
 
     @abc.abstractmethod
     def constructed(self, kind: type, arguments: Sequence[Value], named: Named) -> Value: ...
@@ -189,6 +195,13 @@ class Calls(Records, abc.ABC):
             if not frames.is_ours(closure.function):
                 parts = [self.storable(part) for part in parts]
             given[starred.arg] = Value([Pack(parts, self.site(node))])
+        if starred := node.args.kwarg:
+            pairs = (
+                Value([Pack([self.literal(name), value], self.site(node, name))])
+                for name, value in given.get(starred.arg, {}).items()
+            )
+            every = Value([Pack(list(pairs), self.site(starred))])
+            given[starred.arg] = self.ours(library.dicts.dict_of, every)
         frame = Frame(self.site(node), closure.function, self.frame, node, closure.outer)
         with self.at(None, frame):
             for name in outline.locals:
@@ -202,8 +215,10 @@ class Calls(Records, abc.ABC):
                     value = self.constant(value, (id(closure.function), name))
                 self.write(name, value)
 
+        at_start = dict(frame.variables)
+
         def run(on_yield: Body | None = None) -> Value:
-            frame.on_yield = on_yield
+            frame.on_yield, frame.returns, frame.variables = on_yield, [], dict(at_start)
             with self.at(None, frame):
                 self.attempt(frame.returns, lambda: self.run(scopes.body_of(node)))
             return self.met(frame.returns)

@@ -30,6 +30,8 @@ class Exit(NamedTuple):
     def __str__(self) -> str:
         text = textwrap.shorten(ast.unparse(self.node).partition("\n")[0], 50, placeholder=" ...")
         place = diagnostics.place(self.file, self.node.lineno)
+        if isinstance(self.node, ast.FunctionDef):
+            return f"{place} has a function or a result that {self.why}"
         return f"{place} has `{printable(text.removesuffix(':'))}`, which {self.why}"
 
 

@@ -98,7 +98,7 @@ class Expressions(Operators):
                 return self._generator(node)
             case ast.ListComp() | ast.SetComp() | ast.DictComp():
                 return self.ours(_COLLECTORS[type(node)], self._generator(node))
-        self.code.leave()
+        return self.code.leave()
 
     def _spread(self, nodes: Sequence[ast.expr]) -> list[Value]:
         found: list[Value] = []
@@ -116,7 +116,7 @@ class Expressions(Operators):
         named = {one.arg or self.code.leave(): self.value(one.value) for one in node.keywords}
         return self.call(function, arguments, named)
 
-    def _unary(self, sign: ast.unaryop, value: Value) -> Value:
+    def _unary(self, sign: ast.AST, value: Value) -> Value:
         if value.kind not in (TRUTH, *NUMBERS):
             self.code.leave()
         if isinstance(sign, ast.UAdd):
@@ -160,7 +160,7 @@ class Expressions(Operators):
             case ast.JoinedStr([ast.Constant(str(words))]):
                 function = Value([Fixed(format)])
                 return self.ours(library.texts.text, function, value, self.literal(words))
-        self.code.leave()
+        return self.code.leave()
 
     def closure(self, node: Definition) -> Value:
         """A lambda or an inner function."""

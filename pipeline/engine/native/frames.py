@@ -109,6 +109,7 @@ def outline(node: Definition) -> Outline:
         kinds.POSITIONAL_OR_KEYWORD: given.args,
         kinds.VAR_POSITIONAL: filter(None, [given.vararg]),
         kinds.KEYWORD_ONLY: given.kwonlyargs,
+        kinds.VAR_KEYWORD: filter(None, [given.kwarg]),
     }
     parameters = [kinds(one.arg, kind) for kind, group in groups.items() for one in group]
     inside = [part for statement in body for part in ast.walk(statement)]

@@ -23,7 +23,7 @@ _lock = threading.Lock()
 def _runtime() -> str:
     text = importlib.resources.files(__package__).joinpath("runtime.ll").read_text("utf-8")
     spans = [1, *(sides ** stream.faces_per_word(sides) for sides in range(1, TABULATED))]
-    return jinja2.Template(text).render({**vars(stream), **vars(layout), "spans": spans})
+    return str(jinja2.Template(text).render({**vars(stream), **vars(layout), "spans": spans}))
 
 
 @functools.cache

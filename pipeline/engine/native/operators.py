@@ -5,6 +5,7 @@ import enum
 import operator
 import types
 from collections.abc import Sequence
+from typing import Any
 
 from pipeline.engine.native import arithmetic, frames, library
 from pipeline.engine.native.attributes import Attributes
@@ -52,7 +53,9 @@ class Operators(Attributes):
             return truth(self.op(f"fcmp une double {value.ir}, 0.0"))
         if _is_container(kind):
             return self._truth(self.ours(library.built_in.length, value))
-        if isinstance(kind, Fixed) and isinstance(kind.thing, enum.Enum | types.FunctionType | None):
+        if isinstance(kind, Fixed) and isinstance(
+            kind.thing, enum.Enum | types.FunctionType | None
+        ):
             return truth(kind.thing is not None)
         is_function = isinstance(kind, frames.Closure | frames.Bound)
         return truth(True) if isinstance(kind, Shape) or is_function else self.code.leave()
@@ -61,7 +64,7 @@ class Operators(Attributes):
         """The opposite of a test."""
         return {TRUE: FALSE, FALSE: TRUE}.get(test) or self.op(f"xor i1 {test}, true")
 
-    def binary(self, sign: type, left: Value, right: Value, in_place: bool = False) -> Value:
+    def binary(self, sign: type[Any], left: Value, right: Value, in_place: bool = False) -> Value:
         """The result of `+` and its like, or of `+=`."""
 
         def write(a: Value, b: Value) -> Value:
@@ -81,7 +84,7 @@ class Operators(Attributes):
 
         return self.split_all([left, right], write)
 
-    def comparison(self, sign: type, left: Value, right: Value) -> Value:
+    def comparison(self, sign: type[Any], left: Value, right: Value) -> Value:
         """The result of `<`, `is`, `in` and their like."""
         if opposite := {ast.NotEq: ast.Eq, ast.IsNot: ast.Is, ast.NotIn: ast.In}.get(sign):
             return truth(self.negation(self.comparison(opposite, left, right).ir))
@@ -91,7 +94,7 @@ class Operators(Attributes):
             return self.split_all([left, right], self._are_one)
         return self.split_all([left, right], lambda a, b: self._compared(sign, a, b))
 
-    def _compared(self, sign: type, a: Value, b: Value) -> Value:
+    def _compared(self, sign: type[Any], a: Value, b: Value) -> Value:
         kinds = a.kind, b.kind
         if all(kind in _COUNTABLE for kind in kinds) or kinds == (WORD, WORD):
             if a.literal is not None and b.literal is not None:
@@ -107,7 +110,11 @@ class Operators(Attributes):
             self.code.leave()
         if any(isinstance(kind, Virtual) and not is_tuple(kind) for kind in kinds):
             self.code.leave()
-        return self._are_one(a, b) if all(isinstance(k, Shape | Fixed) for k in kinds) else truth(False)
+        return (
+            self._are_one(a, b)
+            if all(isinstance(k, Shape | Fixed) for k in kinds)
+            else truth(False)
+        )
 
     def _joined(self, how: str, these: Sequence[Value], those: Sequence[Value]) -> Value:
         """Whether all pairs are equal, or any. It needs no branch, since `==` changes nothing."""
@@ -130,11 +137,10 @@ class Operators(Attributes):
         if TRUTH in kinds:
             return self._compared(ast.Eq, a, b) if a.kind is b.kind else truth(False)
         for kind in kinds:  # whether equal numbers, words or tuples are one object is not defined
-            if isinstance(kind, Shape) and not is_tuple(kind):
-                if library.is_mutable(kind.of) or not frames.is_ours(kind.of):
-                    is_object = all(isinstance(kind, Shape) for kind in kinds)
-                    return truth(is_object and self.op(f"icmp eq i64 {a.ir}, {b.ir}"))
-        self.code.leave()
+            if isinstance(kind, Shape) and (library.is_mutable(kind.of) or not _is_container(kind)):
+                are_objects = all(isinstance(kind, Shape) for kind in kinds)
+                return truth(are_objects and self.op(f"icmp eq i64 {a.ir}, {b.ir}"))
+        return self.code.leave()
 
     def item(self, owner: Value, index: Value) -> Value:
         """The result of `owner[index]`."""
@@ -162,14 +168,16 @@ class Operators(Attributes):
 
         def here(item: Value) -> None:
             with self.at(node, frame):
-                body(item)
+                self.code.leave() if isinstance(item.kind, Stream) else body(item)
 
         def write(one: Value) -> None:
             if is_tuple(one.kind) and frame.is_ours and not frame.on_yield:  # whose body is short
                 for part in self.parts(one):
                     body(part)
             else:
-                stream = one.kind if isinstance(one.kind, Stream) else self.send(one, "__iter__").kind
+                stream = (
+                    one.kind if isinstance(one.kind, Stream) else self.send(one, "__iter__").kind
+                )
                 stream.run(here) if isinstance(stream, Stream) else self.code.leave()
 
         # Tuples of several lengths all become rows, so that the body is written only once for them.

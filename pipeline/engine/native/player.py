@@ -5,8 +5,10 @@ and each trial that reaches an exit. What is checked depends on the trials alone
 """
 
 import contextlib
+import math
 import sys
 import threading
+import time
 from collections import Counter
 from typing import Any, NamedTuple
 
@@ -26,6 +28,7 @@ from pipeline.support import reals
 FIRST_TRIALS, FIRST_ROLLS = 200, 20_000  # whichever are reached first
 SAMPLE_EVERY = 2**13  # trials; a batch has at least one in its sample
 MOST_FOR_PYTHON, ALWAYS_ALLOWED = 0.5, 20  # a share of the trials, and so many besides
+PATIENCE = 0.3  # seconds, that a batch may lose against plain Python
 WIDEST = 8  # bits, of the number of words that a trial is given ahead
 _OTHER_WAY = "a compiled trial that was replayed in Python went another way"
 
@@ -44,10 +47,11 @@ class Form(NamedTuple):
 class NativePlayer:
     """One function, compiled. It is for one thread."""
 
-    def __init__(self, plain: PlainPlayer) -> None:
-        """Raises `NotCompiled`, as `play` may."""
-        assert isinstance(rules := plain.game.rules, WholeGame)
-        self._plain, self._results = plain, rules.results
+    def __init__(self, plain: PlainPlayer, pace: float = math.inf) -> None:
+        """Raises `NotCompiled`, as `play` may. `pace` is the seconds of a trial in plain Python."""
+        rules = plain.game.rules
+        assert isinstance(rules, WholeGame)
+        self._plain, self._results, self._pace = plain, rules.results, pace
         self._program = program.of(rules)
         self._run = machine.compiled(self._program.text)
         self._width_bits = min(max(int(1.5 * rules.mean_rolls).bit_length(), 1), WIDEST)
@@ -59,7 +63,9 @@ class NativePlayer:
         if count > layout.MAX_TRIALS:
             starts = range(first, first + count, layout.MAX_TRIALS)
             sizes = (min(layout.MAX_TRIALS, first + count - start) for start in starts)
-            return Played.joined([self.play(key, *piece) for piece in zip(starts, sizes, strict=True)])
+            return Played.joined(
+                [self.play(key, *piece) for piece in zip(starts, sizes, strict=True)]
+            )
         self._key, self._first = key, first
         self._plain.dealer.open(key, first + count)
         with contextlib.redirect_stdout(sys.stderr):
@@ -67,7 +73,7 @@ class NativePlayer:
             played = self._played(memory, count, by_python)
             self._check(played)
         self._trials += count
-        return played
+        return played._replace(engine=self._how())
 
     def _memory(self) -> Any:
         if not hasattr(_of_thread, "memory"):
@@ -85,7 +91,10 @@ class NativePlayer:
         """Run the trials, and return those that Python has had to play, by their place."""
         memory[: layout.NEW_FORM] = *self._key, self._first, count, 0, self._width_bits
         by_python, address, generators = dict[int, Result](), memory.ctypes.data, None
+        began = time.thread_time()
         while memory[layout.PLACE] < count:
+            if time.thread_time() - began > PATIENCE + 2 * self._pace * (memory[layout.PLACE] + 1):
+                raise NotCompiled("it is no quicker when it is compiled")  # as with a huge dict
             memory[layout.NEW_FORM] = 0
             if not (exit := self._run(address)):
                 continue
@@ -114,9 +123,12 @@ class NativePlayer:
         return str(self._program.exits[self._exits.most_common(1)[0][0] - 1])
 
     @property
-    def how(self) -> str:
-        """How the trials have been played."""
-        if (share := self._exits.total() / self._trials) < 0.01:
+    def share_for_python(self) -> float:
+        """Of the trials so far, those that have reached an exit."""
+        return self._exits.total() / self._trials
+
+    def _how(self) -> str:
+        if (share := self.share_for_python) < 0.01:
             return "at compiled speed"
         return f"at compiled speed, but {share:.0%} in plain Python, because {self._usual_exit()}"
 
@@ -151,7 +163,9 @@ class NativePlayer:
             if len(used := set(columns[list(forms)].tolist())) == 1 and -1 not in used:
                 values = numbers[used.pop()]
             else:
-                values = np.array([form.constants.get(name, 0) for form in self._forms], float)[which]
+                values = np.array([form.constants.get(name, 0) for form in self._forms], float)[
+                    which
+                ]
                 for column in used - {-1}:
                     np.copyto(values, numbers[column], where=(columns == column)[which])
             if by_python:

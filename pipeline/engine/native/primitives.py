@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from pipeline.engine.native import arithmetic, layout, machine
+from pipeline.engine.native.frames import is_ours
 from pipeline.engine.native.kinds import FLOAT, NUMBERS, TEXT, WHOLE, WORD, Fixed, Scalar, Shape
 from pipeline.engine.native.records import RESULTS, STREAM, Block, Pack, is_tuple
 from pipeline.engine.native.values import NONE, Value, truth, whole
@@ -50,10 +51,14 @@ def check_changeable(out: Calls, owner: Value, limit: Value | None = None) -> No
 
 @primitive
 def is_a(out: Calls, value: Value, classes: Value) -> Value:
-    """`isinstance`. The library's own classes are known by their names, and by those they stand for."""
-    kinds = [part.kind for part in (classes.kind.parts if isinstance(classes.kind, Pack) else [classes])]
-    asked = tuple(k.thing for k in kinds if isinstance(k, Fixed) and isinstance(k.thing, type))
-    answers = {any(issubclass(one, asked) for one in same) for same in out.classes_of(value)}
+    """`isinstance`. The library may also ask for its own classes."""
+    given = classes.kind.parts if isinstance(classes.kind, Pack) else [classes]
+    kinds = [part.kind for part in given]
+    asked = [k.thing for k in kinds if isinstance(k, Fixed) and isinstance(k.thing, type)]
+    answers = {
+        any(issubclass(same[-1] if is_ours(kind) else same[0], kind) for kind in asked)
+        for same in out.classes_of(value)
+    }
     if len(answers) != 1 or len(asked) != len(kinds):
         out.code.leave()
     return truth(answers.pop())
@@ -112,7 +117,7 @@ def text(out: Calls, function: Value, *values: Value) -> Value:
         for example in itertools.product(*examples):
             function.kind.thing(*example)
         return Value([TEXT])
-    out.code.leave()
+    return out.code.leave()
 
 
 @primitive
@@ -174,8 +179,8 @@ def clear_up(out: Calls) -> None:
     out.code.do(f"store i64 {out.setting(layout.ARENA)}, ptr {out.free}")
     if out.tables.has_scratch:
         out.code.do("call void @put_back(ptr %memory)")
-    for variable in out.scratch.values():
-        out.unset(variable)
+    for key, variable in out.scratch.items():
+        out.store(variable, out.baseline[key]) if key in out.baseline else out.unset(variable)
 
 
 @primitive
@@ -196,7 +201,9 @@ def draws_floats(out: Calls, does: Value | None = None) -> Value:
 @primitive
 def word_at(out: Calls, place: Value) -> Value:
     pointer = out.op(f"getelementptr i32, ptr {out.pointer(layout.WORDS)}, i64 {place.ir}")
-    return whole(out.op(f"zext i32 {out.op(f'load i32, ptr {pointer}, {out.role(STREAM)}')} to i64"))
+    return whole(
+        out.op(f"zext i32 {out.op(f'load i32, ptr {pointer}, {out.role(STREAM)}')} to i64")
+    )
 
 
 @primitive

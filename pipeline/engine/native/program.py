@@ -51,8 +51,11 @@ def of(game: WholeGame) -> Program:
 def _translate(out: Statements, game: WholeGame, arguments: Mapping[str, object]) -> None:
     out.node, out.frame = None, Frame(-1, game.function, None, None)
     for function, name, use in game.watch.scratch:
-        if use is Use.SET:
-            out.scratch[key] = out.variable(key := (id(function.__globals__), name))
+        key = id(function.__globals__), name
+        if use in (Use.SET, Use.LOG):
+            out.scratch[key] = out.variable(key)
+        if use is Use.LOG:
+            out.baseline[key] = out.constant(function.__globals__[name])
     with contextlib.suppress(Dead):
         named = {name: out.constant(value) for name, value in arguments.items()}
         out.ours(library.trials.play, Value([Bound(out.constant(game.function), [], named)]))

@@ -35,6 +35,7 @@ class Records(Values):
     def __init__(self, known: Knowledge, code: Code) -> None:
         super().__init__(known, code)
         self.free = code.variable()  # the arena's first free address
+        code.do(f"store i64 {layout.END}, ptr {self.free}")
         self.roles: dict[str, int] = {}  # LLVM is told that memory in two roles never overlaps
 
     def role(self, name: str) -> str:

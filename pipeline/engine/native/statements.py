@@ -31,6 +31,8 @@ class Statements(Expressions):
                     self.assign(target, self.storable(value) if len(targets) > 1 else value)
             case ast.AnnAssign(target, _, ast.expr() as node):
                 self.assign(target, self.value(node))
+            case ast.AnnAssign(ast.Name()):
+                pass
             case ast.AugAssign():
                 self._update(statement)
             case ast.Delete([ast.Subscript(owner, index)]):
@@ -38,7 +40,7 @@ class Statements(Expressions):
                 self.split(row, lambda one: self.send(one, "__delitem__", key))
             case ast.If(test, yes, no):
                 self.either(self.condition(test), lambda: self.run(yes), lambda: self.run(no))
-            case ast.Assert(test):
+            case ast.Assert(test) if __debug__:
                 self.code.check(self.condition(test))
             case ast.While() | ast.For():
                 self._loop(statement)
@@ -78,10 +80,13 @@ class Statements(Expressions):
             self.frame.loops.pop()
             self.met(continues)
 
+        def with_item(item: Value) -> None:
+            self.assign(vars(loop)["target"], item)
+            body()
+
         def to_its_end() -> None:
             if isinstance(loop, ast.For):
-                items, target = self.value(loop.iter), loop.target
-                self.go_through(items, lambda item: (self.assign(target, item), body()))
+                self.go_through(self.value(loop.iter), with_item)
             else:
                 test = loop.test
                 self.loop(

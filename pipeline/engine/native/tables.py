@@ -32,8 +32,8 @@ from pipeline.support.dependencies import Dependencies
 
 LONGEST_TUPLE = 12  # a longer one is kept as a row of like items
 _SCALARS: dict[type, Kind] = {bool: TRUTH, int: WHOLE, float: FLOAT, str: WORD}
-_CODE = (types.FunctionType, types.BuiltinFunctionType, types.MethodDescriptorType)
-_CODE += (types.WrapperDescriptorType, Primitive)
+_CODE = (types.FunctionType, types.BuiltinFunctionType, Primitive)
+_METHODS = (types.MethodDescriptorType, types.WrapperDescriptorType)
 _TEXT_METHODS = {"__str__", "__repr__", "__format__"}
 _HARMLESS = {"__init__", "__dict__", "__weakref__", "__annotate_func__", *_TEXT_METHODS}
 
@@ -75,7 +75,7 @@ class Tables:
                 self._known.add_word(thing)
             is_odd = abs(thing) >= 2**62 if kind is WHOLE else kind is FLOAT and math.isnan(thing)
             return OPAQUE if is_odd else kind
-        if thing is None or isinstance(thing, (*_CODE, type, types.ModuleType, StandIn)):
+        if thing is None or isinstance(thing, (*_CODE, *_METHODS, type, types.ModuleType, StandIn)):
             return Fixed(thing)
         if isinstance(thing, enum.Enum):
             is_plain = type(thing).__bases__ == (enum.Enum,)

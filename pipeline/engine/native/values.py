@@ -101,7 +101,8 @@ class Values:
         if test in (TRUE, FALSE):
             return (yes if test == TRUE else no)() or NONE
         ends: Ends = []
-        for self.code.block, write in zip(self.code.fork(test), (yes, no), strict=True):
+        for block, write in zip(self.code.fork(test), (yes, no), strict=True):
+            self.code.block = block
             self.attempt(ends, write)
         return self.met(ends)
 

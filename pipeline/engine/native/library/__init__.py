@@ -34,7 +34,7 @@ _FUNCTIONS: dict[Any, Any] = {
     all: built_in.are_all,
     any: built_in.is_any,
     bool: built_in.is_true,
-    dict: dicts.dict_of,
+    dict: dicts.called_dict,
     divmod: numbers.divided,
     enumerate: built_in.numbered,
     filter: built_in.filtered,
@@ -94,11 +94,13 @@ def in_our_terms(thing: Any, is_constant: bool) -> tuple[type, dict[str, Any]] |
         return kind, {"size": len(thing), "room": len(thing), "items": Block(thing)}
     if kind is lists.Range and max(map(abs, (thing.start, thing.stop, thing.step))) < 2**61:
         return kind, {"first": thing.start, "end": thing.stop, "stride": thing.step}
+    fields: dict[str, Any] = {"changes": 0, "span": 0}
     if kind is dicts.Set and all(type(key) in (int, str) for key in thing):
+        fields["is_jumbled"] = [*thing] != [n for n in range(dicts.IN_ORDER) if n in thing]
         thing = dict.fromkeys(sorted(thing, key=repr), 0)
     elif kind not in (dicts.Dict, dicts.Counter, dicts.DefaultDict):
         return None
-    fields = {"keys_": list(thing), "values_": list(thing.values()), "changes": 0, "span": 0}
+    fields |= {"keys_": list(thing), "values_": list(thing.values())}
     if kind is dicts.DefaultDict:
         fields["factory"] = thing.default_factory
     is_whole = thing and all(type(key) is int and abs(key) < 2**61 for key in thing)

@@ -44,15 +44,15 @@ def total(items: Any, /, start: Any = 0) -> Any:
     """
     if isinstance(start, str):
         raise TypeError
-    found, lost, count = start, 0.0, 0
+    found, lost, has_float = start, 0.0, is_float(start)
     for item in in_any_order(items):
         if isinstance(items, Set) and not (is_whole(item) and is_whole(start)):
             raise NotImplementedError
-        if SUM_IS_COMPENSATED and (loss := _loss(found, item)):
-            if not is_float(item) or not (count or is_float(start)):
+        if SUM_IS_COMPENSATED and (loss := _loss(found, item)) != 0.0:
+            if not (is_float(item) and has_float) or isinstance(start, bool):
                 raise NotImplementedError
             lost += loss
-        found, count = found + item, count + 1
+        found, has_float = found + item, has_float or is_float(item)
     return _with_loss(found, lost) if SUM_IS_COMPENSATED else found
 
 
@@ -65,7 +65,9 @@ def _loss(a: Any, b: Any) -> Any:
 
 @for_each_kind
 def _with_loss(found: Any, lost: float) -> Any:
-    return found + lost if isinstance(found, (int, float)) and not _is_exact(found) and lost else found
+    return (
+        found + lost if isinstance(found, (int, float)) and not _is_exact(found) and lost else found
+    )
 
 
 def _is_exact(number: Any) -> Any:
@@ -76,11 +78,13 @@ def _best(given: Any, key: Any, default: Any, is_largest: bool) -> Any:
     if len(given) > 1 and default is not _best:
         raise TypeError
     items = given[0] if len(given) == 1 else given
+    best: Any
+    best_worth: Any
     is_first = True
     for item in in_any_order(items) if key is None else items:
         worth = item if key is None else key(item)
         if is_first or (worth > best_worth if is_largest else worth < best_worth):  # noqa: F821
-            best, best_worth, is_first = item, worth, False  # noqa: F841
+            best, best_worth, is_first = item, worth, False
     if not is_first:
         return best
     if default is _best:

@@ -10,7 +10,7 @@ IN_ORDER = 8  # Python goes through a set of whole numbers from 0 to below this 
 
 
 class Keyed:
-    """What dicts and sets share. A constant one may have an `index` of `span` keys from `low` on."""
+    """What dicts and sets share. A constant may have an `index` of `span` keys from `low` on."""
 
     low: int
     index: Any
@@ -148,12 +148,22 @@ class DefaultDict(Dict):
 
 
 class Set(Keyed):
-    """A set. It is gone through only where the order is known, or does not matter."""
+    """A set. It is gone through only where the order is known, or does not matter.
+
+    It is *jumbled* once it has held anything but a small number, or is added to after a removal.
+    """
+
+    def __init__(self) -> None:
+        Keyed.__init__(self)
+        self.is_jumbled = False
 
     @for_each_kind
     def add(self, key: Any, /) -> None:
         if key not in self:
+            is_small = is_whole(key) and 0 <= key < IN_ORDER
+            is_jumbled = self.is_jumbled or not is_small or self.changes != len(self)
             self.enter(key, 0)
+            self.is_jumbled = is_jumbled
 
     def discard(self, key: Any, /) -> None:
         if (place := self.find(key)) >= 0:
@@ -164,19 +174,34 @@ class Set(Keyed):
             raise KeyError
         self.discard(key)
 
+    def pop(self) -> Any:
+        if len(self) != 1:
+            raise NotImplementedError
+        self.discard(member := self.keys_[0])
+        return member
+
     def __iter__(self) -> Iterator[Any]:
         members, changes = self.keys_.copy(), self.changes
-        if len(members) > 1:
-            for member in members:
-                if not _is_in_order(member):
-                    raise NotImplementedError
-            members.sort()
-        if changes > len(members):  # one that has been taken out may have moved another
+        if self.is_jumbled and len(members) > 1:
             raise NotImplementedError
+        members.sort()
         for member in members:
             yield member
             if self.changes != changes:
                 raise RuntimeError
+
+    def __sub__(self, other: Any) -> Any:
+        made = set_of(self)
+        for member in _a_set(other).keys_:
+            made.discard(member)
+        return made
+
+    def __or__(self, other: Any) -> Any:
+        made = set_of(self)
+        for member in _a_set(other).keys_:
+            made.add(member)
+        made.is_jumbled |= other.is_jumbled
+        return made
 
     def issubset(self, other: Any, /) -> bool:
         within = other if isinstance(other, Set) else set_of(other)
@@ -185,16 +210,11 @@ class Set(Keyed):
     def __le__(self, other: Any) -> bool:
         return self.issubset(_a_set(other))
 
-    def __ge__(self, other: Any) -> bool:
-        return _a_set(other) <= self  # type: ignore[no-any-return]
+    def __ge__(self, other: Any) -> Any:
+        return _a_set(other) <= self
 
     def __eq__(self, other: Any) -> bool:
         return self <= other and len(self) == len(other)
-
-
-@for_each_kind
-def _is_in_order(member: Any) -> Any:
-    return is_whole(member) and 0 <= member < IN_ORDER
 
 
 def _a_set(other: Any) -> Any:
@@ -213,6 +233,7 @@ def set_of(items: Any = (), /) -> Set:
     made = Set()
     for item in in_any_order(items):
         made.add(item)
+    made.is_jumbled |= isinstance(items, Set) and (items.is_jumbled or items.changes != len(items))
     return made
 
 
@@ -228,12 +249,22 @@ def dict_of_these(*pairs: Any) -> Dict:
     return dict_of(pairs)
 
 
+def called_dict(pairs: Any = (), /, **named: Any) -> Any:
+    return _updated(dict_of(pairs), named)
+
+
+def _updated(made: Any, other: Any) -> Any:
+    for key, value in other.items():
+        made[key] = value
+    return made
+
+
 @for_each_kind
-def counter_of(items: Any = (), /) -> Counter:
-    if isinstance(items, Dict):
+def counter_of(items: Any = (), /, **named: Any) -> Any:
+    if named and items != ():
         raise NotImplementedError
-    made = Counter()
-    for item in items:
+    made = _updated(Counter(), items if isinstance(items, Dict) else named)
+    for item in () if isinstance(items, Dict) else items:
         made[item] += 1
     return made
 

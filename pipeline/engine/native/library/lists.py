@@ -88,7 +88,9 @@ class Row:
         return made
 
     def __add__(self, other: Any) -> Any:
-        if not isinstance(other, (tuple, list)) or isinstance(other, list) != isinstance(self, list):
+        if not isinstance(other, (tuple, list)) or isinstance(other, list) != isinstance(
+            self, list
+        ):
             raise TypeError
         made = self.like(self.size + len(other))
         for item in self:
@@ -222,7 +224,9 @@ class List(Row):
             self.size, self.room, self.items = size, room, items
         for place in counting(1, size):
             item, its_key, free = items[place], keys[place], place
-            while free and (keys[free - 1] < its_key if index_of(reverse) else its_key < keys[free - 1]):
+            while free and (
+                keys[free - 1] < its_key if index_of(reverse) else its_key < keys[free - 1]
+            ):
                 items[free], keys[free] = items[free - 1], keys[free - 1]
                 free -= 1
             items[free], keys[free] = item, its_key

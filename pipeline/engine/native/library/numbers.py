@@ -42,6 +42,13 @@ def power(base: Any, exponent: Any, is_negative: bool) -> Any:
     """The operator. Whether the result is whole must be known when it is translated."""
     if is_float(base) or is_float(exponent) or is_negative:
         return of_floats("pow", base, exponent)
+    if not (is_whole(base) or isinstance(base, bool)):  # it is whole only in some trials
+        near = of_floats("pow", base, index_of(exponent))
+        if base != int(base):
+            return near
+        if (exact := power(int(base), exponent, False)) != near:
+            raise NotImplementedError
+        return exact
     result, square, left = 1, index_of(base), index_of(exponent)
     if left < 0:
         raise NotImplementedError
@@ -68,7 +75,9 @@ def rounded(number: Any, ndigits: Any = None) -> Any:
     nearest = of_floats("llvm.rint.f64", scaled)
     if abs(scaled) >= 2.0**51:
         raise NotImplementedError
-    if abs(scaled - nearest) == 0.5 and (error := of_floats("llvm.fma.f64", number, scale, -scaled)):
+    if abs(scaled - nearest) == 0.5 and (
+        error := of_floats("llvm.fma.f64", number, scale, -scaled)
+    ):
         nearest = scaled + (0.5 if error > 0.0 else -0.5)
     return nearest / scale if is_float(number) or nearest / scale != number else number
 

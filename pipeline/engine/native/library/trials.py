@@ -30,7 +30,11 @@ column: int
 
 def play(game: Any) -> None:
     global form, column
-    first, count, bits = setting(layout.FIRST_TRIAL), setting(layout.COUNT), setting(layout.WIDTH_BITS)
+    first, count, bits = (
+        setting(layout.FIRST_TRIAL),
+        setting(layout.COUNT),
+        setting(layout.WIDTH_BITS),
+    )
     turns = layout.MORE >> bits
     for start in counting(peek(layout.PLACE), count, turns):
         draws.make(layout.AHEAD, layout.MORE, first + start, 0, bits - 1)
@@ -83,6 +87,11 @@ def _mark_name(name: Any) -> None:
     elif is_whole(name):
         _mark(WHOLE_KEY)
         _mark(name)
+    elif isinstance(name, tuple):
+        _mark(TUPLE)
+        for part in name:
+            _mark_name(part)
+        _mark(CLOSE)
     elif isinstance(name, (str, Enum)):
         _mark(rank(name) << 4 | WORD)
     else:
