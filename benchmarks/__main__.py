@@ -10,6 +10,7 @@ from loky import cpu_count
 
 from benchmarks import (
     commands,
+    compiled,
     formulas,
     functions,
     kernels,
@@ -35,6 +36,7 @@ PARTS = {
     "explorer": own_games.against_python,
     "plain": large_games.plain,
     "functions": functions.measure,
+    "compiled": compiled.measure,
     "solving": solving.measure,
     "learnt": large_games.learnt,
     "losses": savings.learning,

@@ -36,10 +36,7 @@ def measure(games: Sequence[str] = SCRIPTS) -> None:
 def _rows(games: Sequence[str]) -> Iterator[list[str]]:
     craps = min(process(*PIPELINE, "exact", "craps")[0] for _ in range(ROUNDS))
     for game in games:
-        file, _, name = game.rpartition(":")
-        source, names = _OWN_LOOP.format(file=file, name=name), dict[str, Callable[..., None]]()
-        exec(source, names)
-        loops = names["loop"], _plain_loop(game)
+        source, loops = _source(game), (own_loop(game), _plain_loop(game))
         trials = int(SECONDS * _rate(loops[0], 200))
         rounds = [[_rate(loop, trials) for loop in loops] for _ in range(ROUNDS)]
         theirs, ours = map(max, zip(*rounds, strict=True))
@@ -47,6 +44,17 @@ def _rows(games: Sequence[str]) -> Iterator[list[str]]:
         allowed = craps + process(sys.executable, "-c", f"{source}\nloop({SHORT_RUN})")[0]
         rates = f"{theirs:,.0f}", f"{ours:,.0f}", f"{ours / theirs:.2f}"
         yield [Path(game).name, *rates, f"{short:.1f}", f"{allowed:.1f}"]
+
+
+def _source(game: str) -> str:
+    file, _, name = game.rpartition(":")
+    return _OWN_LOOP.format(file=file, name=name)
+
+
+def own_loop(game: str) -> Callable[[int], object]:
+    """Plays trials as the script itself would, but silently."""
+    exec(_source(game), names := dict[str, Callable[..., None]]())
+    return names["loop"]
 
 
 def _plain_loop(game: str) -> Callable[[int], object]:

@@ -119,19 +119,19 @@ def learnt(labels: Sequence[str] = (*GAMES[:-1], *OTHERS)) -> None:
         for label in labels:
             loop = speed(loop_of(unsolved(label)), SECONDS / 10)
             plainly = speed(ours(label, Engine.DIE), SECONDS / 10)
-            whole, engine = _for_so_long(unsolved(label).series())
+            whole, tally = for_so_long(unsolved(label).series())
             ratios = (f"{whole / other:,.3g}" for other in (loop, plainly))
-            yield [f"`{Path(label).name}`", f"{whole:,.0f}", *ratios, engine]
+            yield [f"`{Path(label).name}`", f"{whole:,.0f}", *ratios, tally.engine]
 
     table(["game", "trials/s", "× the loop", "× plain", "played"], rows())
 
 
-def _for_so_long(series):
-    """The trials a second of a run that is stopped after SECONDS, and its engine."""
+def for_so_long(series):
+    """The trials a second of a run that is stopped after SECONDS, and its tally."""
     job, began = schedule.Job(series, [10**13], {}), time.perf_counter()
     with contextlib.closing(Cores(1)) as pool, progress.until(time.monotonic() + SECONDS):
         schedule.play([job], pool, Checkpoints())
-    return (10**13 - job.to_play) / (time.perf_counter() - began), job.latest.engine
+    return (10**13 - job.to_play) / (time.perf_counter() - began), job.latest
 
 
 def against_c() -> None:
@@ -142,7 +142,7 @@ def against_c() -> None:
         began, spins = time.perf_counter(), float(subprocess.check_output([program, "3000000"]))
         c = 3e6 / (time.perf_counter() - began)
     assert abs(spins - 75.8646) < 0.1
-    whole, _ = _for_so_long(unsolved(GAMES[0]).series())
+    whole, _ = for_so_long(unsolved(GAMES[0]).series())
     row = [GAMES[0], f"{whole:,.0f}", f"{c:,.0f}", f"{whole / c:.2f}"]
     table(["trials/s", "learnt", "C", "× C"], [row])
 

@@ -7,8 +7,6 @@ import enum
 import math
 import sys
 import time
-from collections import defaultdict
-from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from pipeline.dice.kernel import FailedTrial, Played, Retracted, RunSize
@@ -16,6 +14,7 @@ from pipeline.dice.stream import Key
 from pipeline.engine.graph import forecast, growth
 from pipeline.engine.graph.explorer import Explored, Explorer, Mistake
 from pipeline.engine.graph.markov_chain import MarkovChain
+from pipeline.engine.native.choice import Compiling
 from pipeline.engine.pausing.paused import BRIEF_SHARE, PausedRules
 from pipeline.engine.plain.player import PlainPlayer
 from pipeline.engine.probes.cross_check import agrees
@@ -23,13 +22,12 @@ from pipeline.engine.traces import screening
 from pipeline.errors import InputError, PastLimit, TooMuchWork, internal_fault
 from pipeline.rules import diagnostics
 from pipeline.rules.diagnostics import CAUGHT, Misuse, TooLarge
-from pipeline.rules.seats import Form, Seated
+from pipeline.rules.seats import Seated
 from pipeline.rules.side_effects import ChangedState
 from pipeline.support import solution_cache
 from pipeline.support.dependencies import Dependencies
 
 if TYPE_CHECKING:
-    from pipeline.engine.native.player import NativePlayer
     from pipeline.engine.traces.player import LearntPlayer
 
 PLAIN_SECONDS = 0.3  # for which plain Python is timed, before anything is learnt
@@ -38,14 +36,9 @@ MOST_LOST_BEFORE_WORKERS = 0.6  # seconds, in a process whose workers will learn
 LEAST_TO_SPARE = 0.1  # seconds; less is not worth starting with
 PATIENCE = 30  # learning that has not paid goes on after so many times as long in plain Python
 TIMED_SECONDS = 0.02  # a batch that takes so long in plain Python tells whether to compile
-WORTH_COMPILING = 0.7  # seconds in plain Python, of all variants of a function
-WORTH_TRANSLATING = 0.1  # and of one variant, which shares the others' machine code
-MANY_EXITS = 0.05  # if more compiled trials are left to Python, learning is tried too
+MANY_EXITS = 0.05  # if a larger share of compiled trials is left to Python, learning is tried too
 ALONE_SECONDS = 0.5  # a game that Python would explore for longer is worth loading the compiler for
 _REMEDY = "(exact=yes tries all the same)"
-_seconds_plain = defaultdict[object, float](
-    float
-)  # for which each function has been played in this process
 
 
 class Effort(enum.IntEnum):
@@ -201,8 +194,8 @@ class Players:
     """Chooses among plain Python, a function compiled as it is written, and the learnt paths.
 
     They give the same trials, so the choice may go by the clock. Plain Python is timed first. A
-    function is then compiled if the run repays that. Anything else is learnt, for as long as that
-    is less than `MOST_LOST` of the whole run behind the pace of plain Python.
+    function is then compiled, if the run repays that. Anything else is learnt, but only while that
+    is less than `MOST_LOST` of the whole run behind the pace without it.
     """
 
     def __init__(
@@ -211,17 +204,12 @@ class Players:
         """Unless `why_plain` is None, the game is not learnt; if it is empty, nor compiled."""
         self.size = RunSize()
         self._plain, self._paused, self._is_on_worker = PlainPlayer(game), paused, is_on_worker
-        self._native: NativePlayer | None = None
-        self._may_compile, self._why_not_compiled = (
-            game.form is Form.FUNCTION and why_plain != "",
-            "",
-        )
-        self._function = diagnostics.place_of(game.watch.code) if self._may_compile else None
+        self._compiling = Compiling(self._plain, is_allowed=why_plain != "")
         self._learner: LearntPlayer | None = None
         self._why_plain = why_plain
-        # The seconds of play before learning.
+        # The seconds of slow play before learning.
         self._wait = PLAIN_SECONDS if why_plain is None else math.inf
-        self._pace = 0.0  # the seconds of a plain trial, in the largest batch so far
+        self._pace = 0.0  # the seconds of a trial without learning, in the largest batch so far
         self._largest_batch = 0
         self._trials = 0  # that have been played, in any way
         self._seconds_learning = 0.0
@@ -229,67 +217,22 @@ class Players:
 
     def play(self, key: Key, first: int, count: int) -> Played:
         """The results of some trials."""
-        if (
-            self._may_compile
-            and not self._is_timed
-            and count > (few := 8 + 4 * self._largest_batch)
-        ):
-            return Played.joined(
-                [self.play(key, first, few), self.play(key, first + few, count - few)]
-            )
-        if self._may_compile and self._is_timed and self._repays_compiling(count):
-            self._compile()
+        if self._compiling.is_undecided:
+            if self._pace * self._largest_batch >= TIMED_SECONDS:
+                self._compiling.consider(self._pace, max(self.size.trials - self._trials, count))
+            elif count > (few := 8 + 4 * self._largest_batch):
+                pieces = (first, few), (first + few, count - few)
+                return Played.joined([self.play(key, *piece) for piece in pieces])
         self._trials += count
-        may_learn = self._wait <= 0 and self._seconds_to_spare() > LEAST_TO_SPARE
+        is_due = self._wait <= 0 and not self._compiling.is_untried
+        may_learn = is_due and self._seconds_to_spare() > LEAST_TO_SPARE
         learnt = self._from_paths(key, first, count) if may_learn else None
         if not learnt:
             return self._as_written(key, first, count)
         if (done := len(learnt.outcomes)) == count:
-            since = self._why_not_compiled and f", since {self._why_not_compiled}"
+            since = self._compiling.why_not and f", since {self._compiling.why_not}"
             return learnt._replace(engine=f"at compiled speed, from the learnt paths{since}")
         return Played.joined([learnt, self._as_written(key, first + done, count - done)])
-
-    @property
-    def _is_timed(self) -> bool:
-        return self._pace * self._largest_batch >= TIMED_SECONDS
-
-    def _repays_compiling(self, count: int) -> bool:
-        ahead = self._pace * max(self.size.trials - self._trials, count)
-        return (
-            ahead > WORTH_TRANSLATING and ahead + _seconds_plain[self._function] > WORTH_COMPILING
-        )
-
-    def _compile(self) -> None:
-        from pipeline.engine.native.player import NativePlayer
-
-        self._may_compile, _seconds_plain[self._function] = False, math.inf
-        with self._giving_up_compiling():
-            self._native = NativePlayer(self._plain, self._pace)
-            self._wait = max(self._wait, PLAIN_SECONDS)
-
-    @contextlib.contextmanager
-    def _giving_up_compiling(self) -> Iterator[None]:
-        from pipeline.engine.native.code import NotCompiled
-
-        try:
-            yield
-        except (FailedTrial, Retracted, MemoryError):
-            raise
-        except NotCompiled as why:
-            self._native, self._why_not_compiled = None, str(why)
-        except Exception as error:
-            self._native = None
-            internal_fault(error, "the function is not compiled")
-
-    def _as_written(self, key: Key, first: int, count: int) -> Played:
-        if native := self._native:
-            began = time.perf_counter()
-            with self._giving_up_compiling():
-                played = native.play(key, first, count)
-                seconds = time.perf_counter() - began
-                self._wait -= seconds * (native.share_for_python > MANY_EXITS)
-                return played
-        return self._plainly(key, first, count)
 
     def _seconds_to_spare(self) -> float:
         """How much more time learning may lose against plain Python."""
@@ -299,16 +242,22 @@ class Players:
             allowed = min(allowed, MOST_LOST_BEFORE_WORKERS)
         return allowed - self._seconds_learning + self._pace * self._trials_learnt
 
-    def _plainly(self, key: Key, first: int, count: int) -> Played:
-        began = time.perf_counter()
-        played = self._plain.play(key, first, count)
+    def _as_written(self, key: Key, first: int, count: int) -> Played:
+        """The trials of the compiled function, or else of plain Python."""
+        began, compiling = time.perf_counter(), self._compiling
+        if not (played := compiling.play(key, first, count)):
+            reasons = ", and ".join(filter(None, (compiling.why_not, self._why_plain)))
+            engine = f"in plain Python{reasons and f', because {reasons}'}"
+            played = self._plain.play(key, first, count)._replace(engine=engine)
         seconds = time.perf_counter() - began
+        compiling.history.worth += seconds
+        if compiling.player and compiling.player.share_for_python <= MANY_EXITS:
+            self._wait = max(self._wait, LEAST_TO_SPARE)
+            return played
         self._wait -= seconds
-        _seconds_plain[self._function] += seconds
         if count >= self._largest_batch:
             self._largest_batch, self._pace = count, seconds / count
-        reasons = ", and ".join(filter(None, (self._why_not_compiled, self._why_plain)))
-        return played._replace(engine=f"in plain Python{reasons and f', because {reasons}'}")
+        return played
 
     def _from_paths(self, key: Key, first: int, count: int) -> Played | None:
         """The trials, or as many of the first ones as there is time for; None if learning fails."""

@@ -2,6 +2,7 @@
 
 import abc
 import ast
+import builtins
 import contextlib
 import functools
 import types
@@ -109,7 +110,7 @@ class Calls(Records, abc.ABC):
             return held
         function = self.frame.function
         cells = dict(zip(function.__code__.co_freevars, function.__closure__ or (), strict=True))
-        for space in function.__globals__, function.__builtins__:
+        for space in function.__globals__, vars(builtins):
             if name in cells:
                 with contextlib.suppress(ValueError):
                     return self.constant(cells[name].cell_contents, (id(cells[name]), name))

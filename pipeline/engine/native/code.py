@@ -38,19 +38,20 @@ class Exit(NamedTuple):
 class Code:
     """Blocks of instructions. The function returns 0, or the number of an exit."""
 
-    def __init__(self, file: str, node: ast.stmt | ast.expr) -> None:
+    def __init__(self, file: str, node: ast.stmt | ast.expr, most_lines: float) -> None:
         self.subject = file, node  # the user's code that is being translated
         self.exits: dict[Exit, int] = {}
         self.block = "begin"  # the one that is being written
         self._blocks: dict[str, list[str]] = {self.block: []}
         self._variables: list[str] = []
-        self._count = 0
+        self._count, self._most_lines = 0, most_lines
 
     def do(self, instruction: str) -> None:
         """Write an instruction that gives no value."""
         self._count += 1
-        if self._count > MAX_LINES:
-            raise NotCompiled("it is too large to compile")
+        if self._count > min(self._most_lines, MAX_LINES):
+            for_this_run = " for so short a run" if self._most_lines < MAX_LINES else ""
+            raise NotCompiled(f"it is too large to compile{for_this_run}")
         self._blocks[self.block].append(instruction)
 
     def op(self, instruction: str) -> str:

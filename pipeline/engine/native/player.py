@@ -16,8 +16,9 @@ import numpy as np
 
 from pipeline.dice.kernel import Played, Retracted
 from pipeline.dice.stream import Key
-from pipeline.engine.native import layout, machine, program
+from pipeline.engine.native import layout, machine
 from pipeline.engine.native.code import NotCompiled
+from pipeline.engine.native.program import Program
 from pipeline.engine.plain.player import PlainPlayer
 from pipeline.rules import randomness
 from pipeline.rules.diagnostics import CAUGHT
@@ -47,19 +48,18 @@ class Form(NamedTuple):
 class NativePlayer:
     """One function, compiled. It is for one thread."""
 
-    def __init__(self, plain: PlainPlayer, pace: float = math.inf) -> None:
-        """Raises `NotCompiled`, as `play` may. `pace` is the seconds of a trial in plain Python."""
+    def __init__(self, plain: PlainPlayer, program: Program, pace: float = math.inf) -> None:
+        """`pace` is the seconds of a trial in plain Python."""
         rules = plain.game.rules
         assert isinstance(rules, WholeGame)
-        self._plain, self._results, self._pace = plain, rules.results, pace
-        self._program = program.of(rules)
+        self._plain, self._program, self._results, self._pace = plain, program, rules.results, pace
         self._run = machine.compiled(self._program.text)
         self._width_bits = min(max(int(1.5 * rules.mean_rolls).bit_length(), 1), WIDEST)
         self._exits = Counter[int]()
-        self._trials, self._has_passed = 0, False
+        self.trials, self._has_passed = 0, False
 
     def play(self, key: Key, first: int, count: int) -> Played:
-        """The results of some trials."""
+        """The results of some trials. Raises `NotCompiled` if Python would do as well."""
         if count > layout.MAX_TRIALS:
             starts = range(first, first + count, layout.MAX_TRIALS)
             sizes = (min(layout.MAX_TRIALS, first + count - start) for start in starts)
@@ -72,7 +72,7 @@ class NativePlayer:
             by_python = self._through(memory := self._memory(), count)
             played = self._played(memory, count, by_python)
             self._check(played)
-        self._trials += count
+        self.trials += count
         return played._replace(engine=self._how())
 
     def _memory(self) -> Any:
@@ -105,7 +105,7 @@ class NativePlayer:
                 self._forms.append(self._form(result, _columns(memory)[:, place]))
             else:
                 by_python[place], memory[layout.FORMS + place] = result, 0
-                self._note_exit(exit, self._trials + place)
+                self._note_exit(exit, self.trials + place)
                 self._plain.refuse_change(self._first + place, in_depth=False)
             memory[layout.PLACE] = place + 1
         if by_python:
@@ -125,7 +125,7 @@ class NativePlayer:
     @property
     def share_for_python(self) -> float:
         """Of the trials so far, those that have reached an exit."""
-        return self._exits.total() / self._trials
+        return self._exits.total() / self.trials
 
     def _how(self) -> str:
         if (share := self.share_for_python) < 0.01:
@@ -186,7 +186,7 @@ class NativePlayer:
                 raise Retracted(_OTHER_WAY)
             if (rolls := rolls + self._plain.dealer.rolled) > FIRST_ROLLS:
                 break
-        self._has_passed = self._trials + count >= FIRST_TRIALS
+        self._has_passed = self.trials + count >= FIRST_TRIALS
 
 
 def _columns(memory: Any) -> Any:

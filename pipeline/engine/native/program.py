@@ -1,6 +1,7 @@
 """Translates a game's function, with the loop that plays its trials."""
 
 import contextlib
+import math
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -12,10 +13,12 @@ from pipeline.engine.native.statements import Statements
 from pipeline.engine.native.tables import Rights, Tables
 from pipeline.engine.native.values import Value
 from pipeline.rules.carry_over import Use
+from pipeline.rules.seats import Seated
 from pipeline.rules.whole_games import WholeGame
 from pipeline.support import syntax
 
 MAX_TRANSLATIONS = 30
+LINES_A_SECOND = 8000  # that are translated and compiled
 
 
 class Program(NamedTuple):
@@ -26,8 +29,10 @@ class Program(NamedTuple):
     exits: Sequence[Exit]  # from number 1 on
 
 
-def of(game: WholeGame) -> Program:
-    """Raises `NotCompiled`."""
+def of(seated: Seated, seconds: float = math.inf) -> Program:
+    """Raises `NotCompiled`, also if it would take over so many seconds to compile."""
+    game = seated.rules
+    assert isinstance(game, WholeGame)
     if len(definitions := syntax.definitions(game.function)) != 1:
         raise NotCompiled("its source is not known")
     known, arguments, watch = Knowledge(), game.arguments(), game.watch
@@ -41,7 +46,9 @@ def of(game: WholeGame) -> Program:
                 tables.kind_of(function.__globals__[name], rights)
         for _ in range(MAX_TRANSLATIONS):
             known.has_changed = False
-            code = Code(game.function.__code__.co_filename, definitions[0])
+            code = Code(
+                game.function.__code__.co_filename, definitions[0], seconds * LINES_A_SECOND
+            )
             _translate(out := Statements(known, code, tables), game, arguments)
             if not known.has_changed:
                 return Program(_text(out), tables.laid_out(out.roots, out.ranks), list(code.exits))

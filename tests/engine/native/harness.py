@@ -2,7 +2,7 @@
 
 import textwrap
 
-from pipeline.engine.native import player
+from pipeline.engine.native import player, program
 from pipeline.engine.native.player import NativePlayer
 from pipeline.engine.plain.player import PlainPlayer
 from pipeline.games.from_rules import functions
@@ -51,7 +51,7 @@ def compared(game, monkeypatch, trials=400, first=2**32 - 1000):
     """Assert that the trials are the same with no checks to mend them. Returns the player."""
     monkeypatch.setattr(player, "MOST_FOR_PYTHON", 1)
     monkeypatch.setattr(NativePlayer, "_check", lambda self, played: None)
-    native = NativePlayer(Forgiving(game))
+    native = NativePlayer(Forgiving(game), program.of(game))
     played = native.play(KEY, first, trials)
     assert rows(played) == rows(Forgiving(game).play(KEY, first, trials))
     return native, played

@@ -133,7 +133,8 @@ COMPILED = {
         tally.setdefault(9, 4)
         counts, key = Counter(d(3) for _ in range(5)), d(12) - 5
         return {"best": max(tally, key=tally.get), "top": counts.most_common(1)[0], "n": counts[2],
-                "tally": tally, "odd": len(lists[1]), "jump": JUMPS.get(key, key), "in": key in JUMPS,
+                "tally": tally, "odd": len(lists[1]), "jump": JUMPS.get(key, key),
+                "in": key in JUMPS,
                 "float": JUMPS.get(key / 1, 0), "price": PRICES[random.choice(["axe", "bow"])],
                 "pair": PRICES[1, 2][1], "made": {n % 2: n for n in range(d())}[0],
                 "named": dict(a=d())["a"] + Counter(b=2)["b"], "keys": {(d(2), "x"): 1}}
@@ -199,13 +200,14 @@ COMPILED = {
         random.shuffle(deck)
         np.random.shuffle(deck)
         return (deck[0], random.sample(range(9), 3), random.sample("abc", 1)[0], d(1), d(1000),
-                d(1025), d(10**6), random.randrange(9, 0, -4), random.random(), random.expovariate(2),
+                d(1025), d(10**6), random.randrange(9, 0, -4), random.random(),
+                random.expovariate(2),
                 random.choices((1, 2), k=2), random.choices([1, 2, 3], [0, 6, 2])[0],
                 random.choices([1, 2, 3], [0.25, 1 / 3, 1 - 0.83])[0], np.random.randint(1, 7),
                 random.choices([1, 2], cum_weights=[18 / 38, 1])[0], np.random.rand(),
                 random.choices([1, 2], [7 * 10**8, 10**8], k=3))
     """,
-    "long trials, with rejected words": "return sum(d(101) for _ in range(d(300))), random.random()",
+    "rejected words": "return sum(d(101) for _ in range(d(300))), random.random()",
 }
 
 # These reach an exit in some trials, and in others not.

@@ -7,7 +7,7 @@ import pytest
 from tests.engine.native.harness import compared, seated
 from tests.helpers import cases
 
-# In each form, N stands for a number, W for a whole one, T for a test, L for a list, A for anything.
+# N stands for a number, W for a whole one, T for a test, L for a list, A for anything.
 FORMS = {
     "W": [
         *["d()", "i", "j", "3", "-2", "d(40) - 20", "len(L)"],
