@@ -24,10 +24,12 @@ DASK = [sys.executable, "-m", "dask"]
 LOCAL = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
 
-# A worker that learns a game however short the run is.
+# A worker that learns or compiles a game however short the run is.
 EAGER = """
 from pipeline.engine import plan
-plan.PLAIN_SECONDS, plan.MOST_LOST = 0, 1e9
+from pipeline.engine.native import choice, program
+plan.PLAIN_SECONDS, plan.MOST_LOST, plan.TIMED_SECONDS = 0, 1e9, 1e-9
+choice.WORTH_COMPILING, choice.WORTH_TRANSLATING, program.LINES_A_SECOND = 0, 0, 1e99
 """
 
 
@@ -147,13 +149,14 @@ def test_a_game_that_is_not_solved_goes_as_it_is_in_memory(remote):
     assert "pipeline replay configs/game.py fatal=99 seed=0 trial=" in said
 
 
-def test_each_thread_has_its_own_dice_for_a_function(remote):
+def test_each_thread_has_its_own_dice_for_a_function(remote, monkeypatch):
+    monkeypatch.setattr(schedule, "LONG_SECONDS", 0)
     walk = "sum(random.randint(1, SIDES) for _ in range(30)) + (random.random() < 0.3)"
     save(f"import random\nSIDES = 6\ndef play():\n    return {walk}", "configs/game.py")
     run_configs(write("game: game.py:play\nsides: [20, 40]\ntrials: 5000\nexact: no"))
     local = snapshot()
-    for engine in ("vector", "die"):
-        cli(*remote, "--engine", engine)
+    for engine, how in {"vector": "at compiled speed.", "die": "in plain Python."}.items():
+        assert how in cli(*remote, "--engine", engine).stderr
         assert snapshot() == local
 
 

@@ -101,8 +101,8 @@ class NativePlayer:
             place, generators = int(memory[layout.PLACE]), generators or randomness.state()
             result = self._in_python(place)
             if node := memory[layout.NEW_FORM]:
-                memory[node] = memory[layout.FORMS + place] = len(self._forms)
                 self._forms.append(self._form(result, _columns(memory)[:, place]))
+                memory[node] = memory[layout.FORMS + place] = len(self._forms) - 1
             else:
                 by_python[place], memory[layout.FORMS + place] = result, 0
                 self._note_exit(exit, self.trials + place)
