@@ -149,7 +149,7 @@ class NativePlayer:
 
     def _played(self, memory: Any, count: int, by_python: dict[int, Result]) -> Played:
         which, numbers = memory[layout.FORMS :][:count], _columns(memory)[:, :count]
-        outcomes = np.array([form.outcome for form in self._forms], np.uint8).take(which)
+        outcomes = np.array([form.outcome for form in self._forms]).take(which)
         forms = dict(enumerate(self._forms))
         if any(form.constants or form.columns for form in self._forms):
             forms = {number: forms[number] for number in np.bincount(which).nonzero()[0].tolist()}

@@ -83,6 +83,20 @@ def known_length(out: Calls, items: Value) -> Value:
 
 
 @primitive
+def rarely(out: Calls, test: Value) -> Value:
+    """A truth value that is nearly always false."""
+    return truth(out.op(f"call i1 @llvm.expect.i1(i1 {test.ir}, i1 false)"))
+
+
+@primitive
+def picked(out: Calls, test: Value, yes: Value, no: Value) -> Value:
+    """One of two values. Whole numbers need no branch, which a die would often mispredict."""
+    if yes.kind is no.kind is WHOLE:
+        return whole(out.op(f"select i1 {test.ir}, i64 {yes.ir}, i64 {no.ir}, !unpredictable !2"))
+    return out.either(test.ir, lambda: yes, lambda: no)
+
+
+@primitive
 def rank(out: Calls, thing: Value) -> Value:
     """A number for a word, or for a member of an enum."""
     if isinstance(thing.kind, Fixed):

@@ -139,3 +139,4 @@ declare double @{{ name }}(double) nobuiltin nounwind memory(none)
 
 !0 = !{!"branch_weights", i32 100000, i32 1}
 !1 = !{!"the roles of memory"}
+!2 = !{}

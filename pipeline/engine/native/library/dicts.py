@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from pipeline.engine.native.library.lists import ROOM, List, counting
-from pipeline.engine.native.primitives import check_changeable, for_each_kind, is_whole
+from pipeline.engine.native.primitives import check_changeable, for_each_kind, is_whole, picked
 
 IN_ORDER = 8  # Python goes through a set of whole numbers from 0 to below this in their order
 
@@ -80,7 +80,7 @@ class Dict(Keyed):
         place = self.find(key)
         if self.span:  # then there is a first value, and no branch is needed
             value = self.values_.items[place if place >= 0 else 0]
-            return value if place >= 0 else default
+            return picked(place >= 0, value, default)
         return self.values_.items[place] if place >= 0 else default
 
     def __setitem__(self, key: Any, value: Any) -> None:

@@ -14,6 +14,7 @@ from pipeline.engine.native.primitives import (
     is_whole,
     make_words,
     of_floats,
+    rarely,
     word_at,
 )
 from pipeline.rules.draws import FLOAT_SIDES
@@ -54,7 +55,7 @@ def begin(number: int, turn: int, width: int) -> None:
 def _next_roll() -> int:
     """The place of its word."""
     global next_word, last_word, words_made
-    if next_word == last_word:
+    if rarely(next_word == last_word):
         if words_made + AT_A_TIME > ROLLS_PER_TRIAL:
             raise OverflowError
         make(MORE, AT_A_TIME, trial, words_made, ONE_TRIAL)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from pipeline.engine.native.primitives import block, check_changeable, for_each_kind
+from pipeline.engine.native.primitives import block, check_changeable, for_each_kind, rarely
 
 ROOM = 8  # of a list to which items will be appended
 
@@ -28,7 +28,7 @@ class Row:
         self.size += 1
 
     def add(self, item: Any) -> None:
-        if self.size == self.room:
+        if rarely(self.size == self.room):
             self.room = 2 * self.room + ROOM
             items = block(self.room)
             for place in counting(0, self.size):
@@ -38,7 +38,7 @@ class Row:
 
     def place_of(self, index: Any) -> Any:
         place = index_of(index)
-        if not 0 <= place < self.size:
+        if rarely(not 0 <= place < self.size):
             place += self.size
             if not 0 <= place < self.size:
                 raise IndexError
