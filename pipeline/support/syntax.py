@@ -1,17 +1,19 @@
 """Finds the syntax tree of a function that is in memory."""
 
 import ast
+import bisect
 import dis
 import functools
 import linecache
 import pickle
+import re
 import types
 import warnings
 from collections.abc import Callable, Iterator
 
 Definition = ast.FunctionDef | ast.Lambda
 MADE = "__definition__"
-_OPERATIONS = ("BINARY_OP", "COMPARE_OP", "LOAD_SMALL_INT")
+_FILLERS = ("EXTENDED_ARG", "NOP", "PUSH_NULL")
 
 
 def definitions(function: types.FunctionType) -> list[Definition]:
@@ -22,14 +24,17 @@ def definitions(function: types.FunctionType) -> list[Definition]:
     if made := vars(function).get(MADE):
         return [_unpickled(made)]
     code = function.__code__
-    source = "".join(linecache.getlines(code.co_filename))
-    tree, outlines = _parsed(source)
-    if _outline(code) not in outlines:
+    if not (tree := _source_of(code)):
         linecache.checkcache(code.co_filename)
-        tree, outlines = _parsed("".join(linecache.getlines(code.co_filename)))
-    found = (node for node in ast.walk(tree) if isinstance(node, Definition))
-    wanted = code.co_name, code.co_firstlineno
-    return [node for node in found if place(node) == wanted and _outline(code) in outlines]
+        tree = _source_of(code)
+    found = (node for node in (ast.walk(tree) if tree else ()) if isinstance(node, Definition))
+    return [node for node in found if place(node) == (code.co_name, code.co_firstlineno)]
+
+
+def _source_of(code: types.CodeType) -> ast.Module | None:
+    tree, compiled = _parsed("".join(linecache.getlines(code.co_filename)))
+    alike = (one for one in compiled if one.co_firstlineno == code.co_firstlineno)
+    return tree if _outline(code) in map(_outline, alike) else None
 
 
 def attach(function: types.FunctionType, definition: Definition) -> None:
@@ -60,37 +65,34 @@ def assigned_pairs(node: ast.AST) -> list[tuple[ast.expr, ast.expr]]:
 
 
 @functools.lru_cache(maxsize=16)
-def _parsed(source: str) -> tuple[ast.Module, set[object]]:
+def _parsed(source: str) -> tuple[ast.Module, list[types.CodeType]]:
     try:
         with warnings.catch_warnings(action="ignore"):
             module = compile(source, "<source>", "exec", dont_inherit=True)
-            return ast.parse(source), set(map(_outline, codes(module)))
+            return ast.parse(source), list(codes(module))
     except (SyntaxError, ValueError):
-        return ast.parse(""), set()
+        return ast.parse(""), []
 
 
+@functools.lru_cache(maxsize=1024)
 def _outline(code: types.CodeType) -> object:
     """What a function's code has in common however it was compiled, as in a notebook's cell."""
-    return tuple(
-        (
-            inner.co_firstlineno,
-            inner.co_names,
-            inner.co_varnames,
-            _constants(inner),
-            _operations(inner),
-        )
-        for inner in codes(code)
-    )
+    return [(inner.co_varnames, _steps(inner)) for inner in codes(code)]
 
 
-def _constants(code: types.CodeType) -> frozenset[object]:
-    return frozenset(c for c in code.co_consts if not isinstance(c, types.CodeType))
+def _steps(code: types.CodeType) -> list[object]:
+    """The instructions. A call of a module's member differs by whether its import is in sight."""
+    steps = [step for step in dis.get_instructions(code) if step.opname not in _FILLERS]
+    offsets = [step.offset for step in steps]
 
+    def argument(step: dis.Instruction) -> object:
+        if step.opcode in dis.hasjrel:
+            return bisect.bisect_left(offsets, step.argval)
+        if isinstance(step.argval, types.CodeType):
+            return None
+        return step.argval if isinstance(step.argval, frozenset) else repr(step.argval)
 
-def _operations(code: types.CodeType) -> tuple[tuple[int, int], ...]:
-    """The operators, and the small numbers that newer Pythons do not keep among the constants."""
-    steps = zip(code.co_code[::2], code.co_code[1::2], strict=True)
-    return tuple(step for step in steps if dis.opname[step[0]] in _OPERATIONS)
+    return [(re.sub("_BORROW|_METHOD|_ATTR", "", one.opname), argument(one)) for one in steps]
 
 
 def place(node: Definition) -> tuple[str, int]:

@@ -15,14 +15,18 @@ from hypothesis import strategies as st
 import pipeline
 from pipeline import End, InputError, PipelineWarning
 from pipeline.dice import stream
+from pipeline.dice.stream import TrialDice, key_for
 from pipeline.engine import plan
 from pipeline.engine.graph import forecast, growth
+from pipeline.engine.plain.player import PlainPlayer
 from pipeline.engine.plain.words import Words
 from pipeline.engine.traces import screening
 from pipeline.records import Tally
 from pipeline.rules import seats, validation
+from pipeline.rules.trial import Trial
 from pipeline.runner import pool
 from pipeline.workflow import series
+from tests.engine.native import harness
 from tests.helpers import PIPELINE, cli, python, snapshot, write
 from tests.rules.games import RACE, game, save, source
 from tests.runner.processes import started
@@ -264,3 +268,13 @@ def test_a_short_run_waits_for_no_compiler():
         "print(len(r.buffer))"
     )
     assert python(code, env=os.environ | {"NUMBA_CACHE_DIR": "empty"}).stdout == "0\n"
+
+
+def test_a_long_shuffle_and_large_dice_make_no_kind_of_roll_for_each_size():
+    body = "deck = list(range(9000))\nrandom.shuffle(deck)\nreturn deck[0], d(deck[1] + 2000)"
+    game = harness.seated(body)
+    player, trial = PlainPlayer(game), Trial(game, TrialDice(0, "long", 1))
+    played = player.play(key_for(0, "long", 0), 0, 30)
+    assert len(player.dealer._kinds) < 5
+    list(trial.steps())
+    assert trial.statistics == {name: row[1] for name, row in played.statistics.items()}

@@ -2,6 +2,7 @@
 
 import enum
 import inspect
+import itertools
 import types
 from collections.abc import Sequence
 from typing import Any
@@ -60,6 +61,8 @@ class Attributes(Calls):
         if isinstance(kind, Shape) and not is_tuple(kind) and not frames.is_ours(kind.of):
             if name not in self.known.fields_of(kind.of):
                 return self._of_class(kind.of, name, owner)
+            if inspect.isdatadescriptor(inspect.getattr_static(kind.of, name, None)):
+                self.code.leave()
             bits = self.bits(owner, name)
             self.code.check(self.op(f"icmp ne i64 {bits}, {layout.UNSET}"))
             return self.unpacked(bits, kind.root.fields[name])
@@ -69,6 +72,21 @@ class Attributes(Calls):
         elif isinstance(kind, Shape) and name in self.known.fields_of(kind.of):
             return self.field(owner, name)
         return self._of_ours(self.as_object(owner), name)
+
+    def inherited(self, name: str) -> Value:
+        """The method that `super()` finds."""
+        frame, cell = self.frame, self.frame.closure_cell("__class__")
+        if frame.outer or not cell or self.read("super").kind != Fixed(super):
+            self.code.leave()
+
+        def of(owner: Value) -> Value:
+            order = getattr(getattr(owner.kind, "of", None), "__mro__", ())
+            later = itertools.dropwhile(lambda base: base is not cell.cell_contents, order)
+            found = [vars(base)[name] for base in list(later)[1:] if name in vars(base)][:1]
+            is_method = any(map(inspect.isfunction, found))
+            return self.method(found[0], owner) if is_method else self.code.leave()
+
+        return self.split(self.read(frame.function.__code__.co_varnames[0]), of)
 
     def _of_fixed(self, thing: Any, name: str) -> Value:
         if isinstance(thing, enum.Enum) and name in ("name", "value"):

@@ -92,10 +92,9 @@ class Calls(Records, abc.ABC):
             self.code.leave()
         if owner := self.frame.owner_of(name):
             return owner.variables[name] or self.code.leave()
-        function = self.frame.function
-        if name in function.__code__.co_freevars:
+        if self.frame.closure_cell(name):
             return None
-        key = id(function.__globals__), name
+        key = id(self.frame.function.__globals__), name
         if self.frame.is_ours and name in library.STATE and key not in self._ours:
             self._ours[key] = self.variable(key)
         return self.scratch.get(key) or self._ours.get(key)
@@ -108,13 +107,11 @@ class Calls(Records, abc.ABC):
             return self.unpacked(self.op(f"load i64, ptr {held.bits}"), held.cell)
         if held:
             return held
-        function = self.frame.function
-        cells = dict(zip(function.__code__.co_freevars, function.__closure__ or (), strict=True))
-        for space in function.__globals__, vars(builtins):
-            if name in cells:
-                with contextlib.suppress(ValueError):
-                    return self.constant(cells[name].cell_contents, (id(cells[name]), name))
-            elif name in space:
+        if cell := self.frame.closure_cell(name):
+            with contextlib.suppress(ValueError):  # it is empty
+                return self.constant(cell.cell_contents, (id(cell), name))
+        for space in () if cell else (self.frame.function.__globals__, vars(builtins)):
+            if name in space:
                 return self.constant(space[name], (id(space), name))
         return self.code.leave()
 
@@ -210,7 +207,7 @@ class Calls(Records, abc.ABC):
                 variable = None if is_plain else self.unset(self.variable(frame.site, name))
                 frame.variables[name] = variable
             for name in outline.signature.parameters:
-                if name not in given and name not in closure.defaults:
+                if name not in (*given, *closure.defaults) or name.startswith("__"):
                     self.code.leave()
                 if not isinstance(value := given.get(name) or closure.defaults[name], Value):
                     value = self.constant(value, (id(closure.function), name))

@@ -44,19 +44,19 @@ class Code:
         self.block = "begin"  # the one that is being written
         self._blocks: dict[str, list[str]] = {self.block: []}
         self._variables: list[str] = []
-        self._count, self._most_lines = 0, most_lines
+        self.lines, self._most_lines = 0, most_lines
 
     def do(self, instruction: str) -> None:
         """Write an instruction that gives no value."""
-        self._count += 1
-        if self._count > min(self._most_lines, MAX_LINES):
+        self.lines += 1
+        if self.lines > min(self._most_lines, MAX_LINES):
             for_this_run = " for so short a run" if self._most_lines < MAX_LINES else ""
             raise NotCompiled(f"it is too large to compile{for_this_run}")
         self._blocks[self.block].append(instruction)
 
     def op(self, instruction: str) -> str:
         """Write an instruction, and return the name of its value."""
-        self.do(f"{(name := f'%v{self._count}')} = {instruction}")
+        self.do(f"{(name := f'%v{self.lines}')} = {instruction}")
         return name
 
     def variable(self, kind: str = "i64") -> str:

@@ -66,6 +66,8 @@ class Expressions(Operators):
                 return self.split(row, lambda one: self.send(one, "cut", *ends))
             case ast.Subscript(owner, index):
                 return self.item(self.value(owner), self.value(index))
+            case ast.Call(ast.Attribute(ast.Call(ast.Name("super"), [], []), name)):
+                return self._call(self.inherited(name), node)
             case ast.Call(ast.Attribute(owner, name)):
                 return self.split(
                     self.value(owner), lambda one: self._call(self.attribute(one, name), node)
@@ -221,5 +223,11 @@ class Expressions(Operators):
                     self.code.leave()
 
     def _assign_each(self, targets: Sequence[ast.expr], value: Value) -> None:
-        for target, part in zip(targets, self.unpacked_into(value, len(targets)), strict=True):
+        if targets and isinstance(last := targets[-1], ast.Starred):
+            targets = [*targets[:-1], last.value]
+            rest = self.ours(library.lists.list_of, value)
+            parts = [*(self.send(rest, "pop", whole(0)) for _ in targets[1:]), rest]
+        else:
+            parts = list(self.unpacked_into(value, len(targets)))
+        for target, part in zip(targets, parts, strict=True):
             self.assign(target, part)

@@ -51,8 +51,19 @@ class Frame:
         """The frame that has a variable; None if it is a global."""
         if name in self.variables:
             return self
-        is_global = isinstance(self.node, Definition) and name in outline(self.node).globals
-        return None if is_global or not self.outer else self.outer.owner_of(name)
+        return self.outer.owner_of(name) if self.outer and not self._says_global(name) else None
+
+    def closure_cell(self, name: str) -> types.CellType | None:
+        """Where a function that was made before the trial keeps a name that no frame has."""
+        if self._says_global(name):
+            return None
+        if self.outer:
+            return self.outer.closure_cell(name)
+        names, cells = self.function.__code__.co_freevars, self.function.__closure__ or ()
+        return cells[names.index(name)] if name in names else None
+
+    def _says_global(self, name: str) -> bool:
+        return isinstance(self.node, Definition) and name in outline(self.node).globals
 
     def depth_in(self, node: Definition) -> int:
         """How many calls of a function are under way."""

@@ -40,4 +40,6 @@ SIZE = BACKUP + MAX_TABLES
 TAG_SHIFT, FIRST_TAG = 40, 0x7FFF00
 UNSET = 2**63 - 1  # an attribute that has no value yet
 
-FUEL = 2**28  # rounds of loops, for one trial; after so many in all, Python can hear Ctrl-C
+# A round of a loop burns fuel, and more if it is long. A trial has so much at least. After as much
+# in all, the code returns, so that Python can hear Ctrl-C.
+FUEL, LINES_FOR_FUEL = 2**26, 64

@@ -30,6 +30,7 @@ from pipeline.engine.native.values import Value, truth, whole
 
 _COUNTABLE = (TRUTH, *NUMBERS)
 _METHODS = {ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul", ast.Mod: "mod", ast.BitOr: "or"}
+_METHODS |= {ast.BitAnd: "and"}
 _ORDERS = {ast.Lt: "lt", ast.LtE: "le", ast.Gt: "gt", ast.GtE: "ge", ast.Eq: "eq"}
 
 

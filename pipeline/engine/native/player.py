@@ -29,7 +29,7 @@ from pipeline.support import reals
 FIRST_TRIALS, FIRST_ROLLS = 200, 20_000  # whichever are reached first
 SAMPLE_EVERY = 2**13  # trials; a batch has at least one in its sample
 MOST_FOR_PYTHON, ALWAYS_ALLOWED = 0.5, 20  # a share of the trials, and so many besides
-PATIENCE = 0.3  # seconds, that a batch may lose against plain Python
+PATIENCE = 0.3  # seconds, that compiled code may lose against plain Python
 WIDEST = 8  # bits, of the number of words that a trial is given ahead
 _OTHER_WAY = "a compiled trial that was replayed in Python went another way"
 
@@ -56,7 +56,7 @@ class NativePlayer:
         self._run = machine.compiled(self._program.text)
         self._width_bits = min(max(int(1.5 * rules.mean_rolls).bit_length(), 1), WIDEST)
         self._exits = Counter[int]()
-        self.trials, self._has_passed = 0, False
+        self.trials, self._seconds, self._has_passed = 0, 0.0, False
 
     def play(self, key: Key, first: int, count: int) -> Played:
         """The results of some trials. Raises `NotCompiled` if Python would do as well."""
@@ -91,12 +91,13 @@ class NativePlayer:
         """Run the trials, and return those that Python has had to play, by their place."""
         memory[: layout.NEW_FORM] = *self._key, self._first, count, 0, self._width_bits
         by_python, address, generators = dict[int, Result](), memory.ctypes.data, None
-        began = time.thread_time()
         while memory[layout.PLACE] < count:
-            if time.thread_time() - began > PATIENCE + 2 * self._pace * (memory[layout.PLACE] + 1):
+            memory[layout.NEW_FORM], began = 0, time.thread_time()
+            exit = self._run(address)
+            self._seconds += time.thread_time() - began
+            if self._seconds > PATIENCE + self._pace * (self.trials + memory[layout.PLACE] + 1):
                 raise NotCompiled("it is no quicker when it is compiled")  # as with a huge dict
-            memory[layout.NEW_FORM] = 0
-            if not (exit := self._run(address)):
+            if not exit:
                 continue
             place, generators = int(memory[layout.PLACE]), generators or randomness.state()
             result = self._in_python(place)

@@ -123,7 +123,7 @@ def text(out: Calls, function: Value, *values: Value) -> Value:
         elif value.kind == Fixed(None):
             examples.append([None])
         elif isinstance(value.kind, Shape | Pack) and not out.tables.has_text_methods:
-            examples.append([[]])
+            examples.append([object()])
         else:
             out.code.leave()
     assert isinstance(function.kind, Fixed)

@@ -21,7 +21,7 @@ from pipeline.engine.native.kinds import (
     Virtual,
     place_in,
 )
-from pipeline.engine.native.layout import FIRST_TAG, FUEL, TAG_SHIFT
+from pipeline.engine.native.layout import FIRST_TAG, FUEL, LINES_FOR_FUEL, TAG_SHIFT
 
 EXACT = 2**53  # a float holds every whole number up to this
 
@@ -164,11 +164,13 @@ class Values:
         """Repeat a round until a branch of it stops."""
         self.code.jump(head := self.code.label())
         self.code.block = head
-        left = self.op(f"sub i64 {self.op(f'load i64, ptr {self.fuel}')}, 1")
-        self.code.do(f"store i64 {left}, ptr {self.fuel}")
-        self.code.check(self.op(f"icmp ne i64 {left}, 0"), "takes too long for compiled code")
+        before = self.code.lines
         with contextlib.suppress(Dead):
             write()
+            cost = 1 + (self.code.lines - before) // LINES_FOR_FUEL
+            left = self.op(f"sub i64 {self.op(f'load i64, ptr {self.fuel}')}, {cost}")
+            self.code.do(f"store i64 {left}, ptr {self.fuel}")
+            self.code.check(self.op(f"icmp sgt i64 {left}, 0"), "takes too long for compiled code")
             self.code.jump(head)
 
     def storable(self, value: Value) -> Value:

@@ -20,6 +20,7 @@ from pipeline.rules.validation import MAX_COUNTED, Roll
 MAX_TABLE = 50_000  # ordered throws of a roll whose results are remembered
 MAX_KINDS, MAX_REMEMBERED = 5000, 300_000  # in all: kinds of roll, and throws
 TABLES = 24  # kinds of die that are worked out for a whole block of words
+MANY_SIDES = 1000  # a kind of roll takes memory for each side, so a larger die is not made one
 _LOW_BITS = WORD - 1
 
 
@@ -179,6 +180,8 @@ class QuickDealer(Dealer):
         except KeyError:
             if type(limit) is int and 0 < limit <= MAX_PLAIN_SIDES and len(words.dice) < TABLES:
                 words.dice[limit] = _sides_shown(words.block, limit).data
+        if type(limit) is int and MANY_SIDES < limit <= MAX_PLAIN_SIDES:
+            return self.sides(1, limit)[0] - 1
         return super().below(limit)
 
     def fraction(self) -> float:
@@ -200,7 +203,7 @@ class QuickDealer(Dealer):
         if all(sides := _sides_shown(words, size, size - 1).tolist()):
             self.rolled = end
             return sides
-        return [self.roll(1, sides)[0] for sides in range(size, 1, -1)]
+        return [self.sides(1, sides)[0] for sides in range(size, 1, -1)]
 
 
 def _leading_bits(block: memoryview) -> Any:

@@ -11,7 +11,7 @@ from tests.rules.games import save
 
 KEY = (2026, 12)
 HEAD = """
-import enum, math, random
+import enum, itertools, math, random
 import numpy as np
 from collections import Counter, defaultdict
 

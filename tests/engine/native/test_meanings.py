@@ -30,6 +30,17 @@ class Fighter:
 
 class Thief(Fighter):
     luck = 3
+    def __init__(self, health, bag):
+        super().__init__(health + 1, bag)
+
+def made(level):
+    def outer():
+        def inner():
+            global level
+            return level
+        return inner() + level
+    return outer
+level, outer = 100, made(1)
 
 BOSS = Fighter(9, [1, 2])
 
@@ -89,7 +100,8 @@ COMPILED = {
         print(f"{word!r:>5} {d():3d} {0.5:.1%}", "%d%%" % d(), "{} {}".format(word, [1]), end="")
         line = "-" * 3 + str(d()) + ", ".join(str(n) for n in range(2))
         print(line)
-        return (side, len(word), word < "b", word.isdigit() and int(word) > 5, bool(word),
+        return (side, side in "HA", "TH".index(side), len(word),
+                word < "b", word.isdigit() and int(word) > 5, bool(word),
                 word.upper() == "ACE", word[-1] if word else "none", sum(c == "o" for c in word))
     """,
     "lists": """
@@ -144,7 +156,8 @@ COMPILED = {
         doors = {0, 1, 2} - {d(3) - 1, 2}
         return (max(set(dice), key=dice.count), len({d(99) for _ in range(30)}), list(doors)[0],
                 {1, 2, 3} <= set(dice), set(dice) == SMALL, sorted({d(50), 70})[0], "a" in WORDS,
-                sum(SMALL | {d()}), list(SMALL)[1], ({4, 9} - {4}).pop())
+                sum(SMALL | {d()}), sum(SMALL & set(dice)),
+                list(SMALL)[1], ({4, 9} - {4}).pop())
     """,
     "loops": """
         total = 0
@@ -177,7 +190,9 @@ COMPILED = {
             n += by
         bump(), bump(by=2)
         rule = random.choice([bold, timid])
-        return n, rule(d()), exploding(), first(*(d(), 2), shift=1, other=3), (lambda: n)()
+        low, *rest = sorted(itertools.product([d(), 2], (1, d())))
+        return (n, low, rest[1], outer(), rule(d()), exploding(), (lambda: n)(),
+                first(*(d(), 2), shift=1, other=3))
     """,
     "objects": """
         team = [Fighter(d()), Thief(8, [d()])]
@@ -249,6 +264,8 @@ PARTLY = {
     "a format that raises": "if d() == 1:\n    print(f'{0.5:d}')\nreturn d()",
     "a table that is put back": "if d() == 1:\n    BOSS.bag.append(BOSS.bag.pop())\nreturn d()",
     "an odd weight": "return random.choices([1, 2], [1, math.pi if d() > 3 else 0.5])[0]",
+    "zip of None": "return len(list(zip([], None if d() == 1 else [1])))",
+    "a format that a word gives": "if d() == 1:\n    '{:{}}'.format(3, 's')\nreturn d()",
     "a large result": "return 10 ** d(17)",
     "what the library has and a list has not": "return [d()].size if d() == 1 else 2",
 }

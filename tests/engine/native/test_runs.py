@@ -1,9 +1,11 @@
 """Whole runs of compiled functions: when they are compiled, what is checked, and what is said."""
 
+import linecache
 import math
 import re
 import signal
 import textwrap
+from pathlib import Path
 
 import pytest
 
@@ -161,3 +163,26 @@ def test_an_endless_trial_comes_back_to_python_where_ctrl_c_is_heard(monkeypatch
     monkeypatch.setattr(PlainPlayer, "result", lambda *_: signal.raise_signal(signal.SIGINT))
     with pytest.raises(KeyboardInterrupt):
         NativePlayer(PlainPlayer(game), program.of(game)).play(KEY, 0, 1)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [("return win", "return lose"), ("== 1:", "!= 1:"), ("    lose += 1", "        lose += 1")],
+)
+def test_a_source_that_has_been_edited_is_not_compiled(old, new):
+    start = "win, lose = 1, 0\nif d() == 1:\n    win += 1\nlose += 1\n"
+    game = seated(f"{start}if d() > 1:\n    return win\nreturn lose")
+    assert program.of(game)
+    file = Path(game.rules.function.__code__.co_filename)
+    file.write_text(file.read_text().replace(old, new))
+    linecache.clearcache()
+    with pytest.raises(NotCompiled, match="source is not known"):
+        program.of(game)
+
+
+def test_compiled_code_that_is_no_quicker_is_given_up(monkeypatch):
+    monkeypatch.setattr("pipeline.engine.native.player.PATIENCE", -1)
+    game = seated("return d()")
+    assert NativePlayer(PlainPlayer(game), program.of(game), pace=10).play(KEY, 0, 9)
+    with pytest.raises(NotCompiled, match="no quicker"):
+        NativePlayer(PlainPlayer(game), program.of(game), pace=0).play(KEY, 0, 9)

@@ -1,10 +1,11 @@
 """Python's containers, built-in functions and draws, in the Python that can be translated.
 
-None of this is ever run. A `raise` is an exit, so its error only says why to a reader: Python plays
-that trial, and gives the true result or the true error.
+It is translated, and not run. A `raise` is an exit, so its error only says why to a reader: Python
+plays that trial, and gives the true result or the true error.
 """
 
 import collections
+import itertools
 import math
 from typing import Any
 
@@ -56,6 +57,7 @@ _FUNCTIONS: dict[Any, Any] = {
     sum: built_in.total,
     tuple: lists.row_of,
     zip: built_in.zipped,
+    itertools.product: built_in.product,
     collections.Counter: dicts.counter_of,
     collections.defaultdict: dicts.default_dict_of,
     real_draws.silent_print: texts.printed,

@@ -129,6 +129,7 @@ def zipped(first: Any, second: Any, /, *third: Any) -> Iterator[Any]:
     """All but the first must have places."""
     if len(third) > 1:
         raise NotImplementedError
+    length_with_places(second), length_with_places(third[0] if third else second)
     for place, item in numbered(first):
         if place >= length_with_places(second):
             return
@@ -146,6 +147,11 @@ def length_with_places(items: Any) -> Any:
     if not isinstance(items, (list, tuple, str, Range)):
         raise NotImplementedError
     return len(items)
+
+
+def product(first: Any, second: Any, /) -> Iterator[Any]:
+    these, those = list_of(first), list_of(second)
+    return ((one, other) for one in these for other in those)
 
 
 def backwards(items: Any, /) -> Iterator[Any]:

@@ -196,6 +196,12 @@ class Set(Keyed):
             made.discard(member)
         return made
 
+    def __and__(self, other: Any) -> Any:
+        for members in self.keys_, _a_set(other).keys_:
+            if not all(is_whole(one) or isinstance(one, str) for one in members):
+                raise NotImplementedError  # of 1 and True, either may be kept
+        return self - (self - other)
+
     def __or__(self, other: Any) -> Any:
         made = set_of(self)
         for member in _a_set(other).keys_:

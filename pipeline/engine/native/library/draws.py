@@ -5,7 +5,7 @@ from typing import Any
 from pipeline.dice.stream import GROUP_SHIFT, MAX_SIDES, PAIR_SHIFT, ROLLS_PER_TRIAL
 from pipeline.engine.native.layout import AHEAD, MORE, RETRY, SECOND_GROUP, SHUFFLED
 from pipeline.engine.native.library.built_in import length_with_places
-from pipeline.engine.native.library.lists import List, counting, index_of, list_of
+from pipeline.engine.native.library.lists import LONG, List, counting, index_of, list_of
 from pipeline.engine.native.primitives import (
     check_changeable,
     draws_floats,
@@ -157,7 +157,7 @@ def shuffle(x: Any) -> None:
 
 
 def sample(population: Any, k: Any) -> Any:
-    if not 0 <= index_of(k) <= length_with_places(population):
+    if not 0 <= index_of(k) <= length_with_places(population) <= LONG:
         raise ValueError
     deck = list_of(population)
     for place in counting(0, index_of(k)):

@@ -5,6 +5,7 @@ from typing import Any
 
 from pipeline.engine.native.primitives import block, check_changeable, for_each_kind, rarely
 
+LONG = 1000  # Python sorts or samples more items than this more quickly
 ROOM = 8  # of a list to which items will be appended
 
 
@@ -213,7 +214,9 @@ class List(Row):
     def sort(self, *, key: Any = None, reverse: Any = False) -> None:
         """By insertion, which is stable, and quick for a hand."""
         check_changeable(self)
-        size, items = self.size, self.items
+        size, items, is_falling = self.size, self.items, index_of(reverse)
+        if size > LONG:
+            raise NotImplementedError
         keys = items if key is None else block(size)
         if key is not None:
             room, self.size, self.room = self.room, 0, 0  # a key sees an empty list, as in Python
@@ -224,9 +227,7 @@ class List(Row):
             self.size, self.room, self.items = size, room, items
         for place in counting(1, size):
             item, its_key, free = items[place], keys[place], place
-            while free and (
-                keys[free - 1] < its_key if index_of(reverse) else its_key < keys[free - 1]
-            ):
+            while free and (keys[free - 1] < its_key if is_falling else its_key < keys[free - 1]):
                 items[free], keys[free] = items[free - 1], keys[free - 1]
                 free -= 1
             items[free], keys[free] = item, its_key

@@ -1,5 +1,6 @@
 """Words, which are looked up in tables, and the texts that a trial only prints."""
 
+import string
 from collections.abc import Iterator
 from typing import Any
 
@@ -13,6 +14,14 @@ def _fill(template: str, *values: object) -> str:
     return template % values
 
 
+def _format(template: str, *values: object) -> str:
+    """So is this one. Examples prove nothing of a field that looks into a value."""
+    for _, field, spec, _ in string.Formatter().parse(template):
+        if (field and not field.isdigit()) or "{" in (spec or ""):
+            raise NotImplementedError
+    return template.format(*values)
+
+
 class Text:
     """The methods of both."""
 
@@ -24,6 +33,12 @@ class Text:
 
     def __getitem__(self, index: Any) -> Any:
         return for_words(list)[self][index]
+
+    def __contains__(self, letter: Any) -> Any:
+        return _one(letter) in for_words(list)[self]
+
+    def index(self, letter: Any, /) -> Any:
+        return for_words(list)[self].index(_one(letter))
 
     def isdigit(self) -> Any:
         return for_words(str.isdigit)[self]
@@ -41,7 +56,7 @@ class Text:
         return text(str.__mul__, self, times)
 
     def format(self, *values: Any) -> Any:
-        return text(str.format, written_out(self), *values)
+        return text(_format, written_out(self), *values)
 
     def filled(self, *values: Any) -> Any:
         """The operator `%`."""
@@ -54,6 +69,12 @@ class Text:
         for part in parts:
             text(str.__add__, self, part)
         return text(str, self)
+
+
+def _one(letter: Any) -> Any:
+    if not isinstance(letter, str) or len(letter) != 1:
+        raise NotImplementedError
+    return letter
 
 
 @for_each_kind
