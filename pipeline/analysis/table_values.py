@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 import pandas as pd
 
 from pipeline.analysis import returned, sweeps
+from pipeline.analysis.aim import SEAT_GAP
 from pipeline.analysis.charts import Panel
 from pipeline.analysis.measure import Measure
 from pipeline.analysis.returned import numbers, parameters, some_of
@@ -15,7 +16,7 @@ from pipeline.analysis.views import SIMULATED
 from pipeline.comparison import binomial, estimates
 from pipeline.description import Description, ParameterColumn
 from pipeline.errors import InputError
-from pipeline.store.columns import KEY
+from pipeline.store.columns import KEY, OF_CONDITION
 
 Kind = Literal["chance", "mean"]
 MAX_MEASURES = 24
@@ -36,11 +37,15 @@ class Values(NamedTuple):
         if self.in_rows or not self.variants.shape[1]:
             return None
         renamed = self.variants.rename(columns={"experiment": "variant"})
-        columns = [ParameterColumn(name, "", None, "") for name in renamed]
+        kinds = {name: "int" if sweeps.is_number(renamed[name]) else "" for name in renamed}
+        columns = [ParameterColumn(name, kind, None, "") for name, kind in kinds.items()]
+        formulas = dict.fromkeys(renamed.get("formula", ()), "")
         runs = renamed.rename_axis("experiment").reset_index()
-        study = Study(Description("", "", columns, (), {}), runs, {})
-        found = sweeps.sweeps(study, self.variants.index)
-        return next((sweep for sweep in found if len(sweep.points) == len(runs)), None)
+        study = Study(Description("", "", columns, (), {}, readings=formulas), runs, {})
+        for sweep in sweeps.sweeps(study, self.variants.index):
+            if len(sweep.points) == len(runs) and sweep.filled.points[sweep.x].notna().all():
+                return sweep
+        return None
 
 
 def _values(
@@ -102,12 +107,14 @@ def summary(table: pd.DataFrame) -> Values:
     """The chances of a summary; or if it has none, its means. It holds no interval of a mean."""
     keys = returned.parameters_of_summary(table)
     filled = table.select_dtypes("floating").dropna(axis="columns", how="all")
-    columns = [name for name in filled if name not in (*keys, *KEY)]
+    columns = [name for name in filled if name not in (*keys, *KEY, *OF_CONDITION)]
     every = list(dict.fromkeys(str(name).removeprefix(SIMULATED) for name in columns))
     if not every:
         raise InputError("plot: this table has no column of results; keep one, such as exact")
-    chances = [name for name in every if not name.startswith("mean_") and name != "edge"]
-    shown = chances or [name for name in every if name != "edge"] or every
+    # These two are no shares of the trials, so their intervals cannot be worked out from here.
+    plain = [name for name in every if name not in ("edge", SEAT_GAP)]
+    chances = [name for name in plain if not name.startswith("mean_")]
+    shown = chances or plain or every
     parts = [numbers(table, exact=n, simulated=SIMULATED + n, trials="trials") for n in shown]
     rows = pd.concat(parts, ignore_index=True).assign(low=float("nan"), high=float("nan"))
     if chances and rows["trials"].notna().all():

@@ -207,3 +207,26 @@ def test_bad_input_is_refused_before_a_figure_is_opened(call, words):
     with pytest.raises(pipeline.InputError, match=words):
         call(pipeline.exact("craps"))
     assert not pyplot.get_fignums()
+
+
+def test_a_formula_that_lacks_the_swept_word_is_a_level_line():
+    parts = [pipeline.exact("2d6+bonus", bonus="0..4"), pipeline.exact("3d6")]
+    assert [10.5, 10.5] in [list(line.values()) for line in lines(plot(pd.concat(parts)))]
+
+
+def test_a_row_without_a_value_of_the_swept_parameter_is_still_drawn():
+    rows = pd.DataFrame({"kind": list("aaaab"), "size": [1, 2, 3, 4, None], "exact": 0.5})
+    rows = pd.concat([rows, rows[:4].assign(kind="c"), rows[:4].assign(kind="d")])
+    assert "kind=b" in [label.get_text() for label in plot(rows).get_yticklabels()]
+
+
+def test_a_summary_draws_only_shares_of_the_trials_as_chances():
+    rows = pipeline.simulate(
+        "pig-party", seats=3, target=[5, 6], exact="no", trials=100, table="summary"
+    )
+    assert "player3_wins" in legend(plot(rows))
+    assert "seat_gap" not in legend(plot(rows))
+    alone = plot(rows[["experiment", "trials", "target", "simulated_seat_gap"]])
+    assert legend(alone) == ["simulated, no interval"]
+    rows = pipeline.exact("2d6+bonus", bonus=[0, 1], given="total > 11", table="summary")
+    assert lines(plot(rows))[0] == pytest.approx({0: 12, 1: 37 / 3})
