@@ -1,6 +1,7 @@
 """Draws the one small panel of a card, at the size at which it is shown."""
 
 import numpy as np
+import pandas as pd
 from matplotlib import ticker
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -27,6 +28,12 @@ def panel(card: Card, name: str) -> Drawing:
     return Drawing(name, "", description, HEIGHT, draw, WIDTH, is_on_page=False)
 
 
+def _ends(rows: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
+    """The low and the high ends of the intervals. An exact value has none."""
+    ends = rows.reindex(columns=["low", "high"]).where(rows["margin"] > 0, axis="index")
+    return ends["low"], ends["high"]
+
+
 def _bars(axes: Axes, panel: Panel) -> None:
     """Each bar has its name and its value above it. One without an interval is hollow."""
     rows, places = panel.rows, np.arange(len(panel.rows))
@@ -34,7 +41,7 @@ def _bars(axes: Axes, panel: Panel) -> None:
     colors = np.where(rows["is_marked"], BLUE, OTHERS)
     faces = np.where(is_bounded, colors, "none")
     axes.barh(places, rows["value"], 0.26, color=faces, edgecolor=colors)
-    axes.hlines(places, rows["value"] - rows["margin"], rows["value"] + rows["margin"], INK, lw=1)
+    axes.hlines(places, *_ends(rows), INK, lw=1)
     texts = [text.partition(" (")[0] for text in rows["text"]]
     names = style.told_apart(list(rows["x"]), LETTERS - 1 - max(map(len, texts)), 1)
     for place, name, text in zip(places, names, texts, strict=True):
@@ -57,7 +64,7 @@ def _line(axes: Axes, panel: Panel) -> None:
     x, value, margin = rows["x"], rows["value"], rows["margin"]
     axes.plot(x, value.where(margin.notna()), "o-", color=BLUE, markersize=2.5, linewidth=1.2)
     axes.plot(x, value.where(margin.isna()), "o", color=BLUE, markersize=4, fillstyle="none")
-    axes.vlines(x, value - margin, value + margin, BLUE, linewidth=1)
+    axes.vlines(x, *_ends(rows), BLUE, linewidth=1)
     marked = rows[rows["is_marked"]]
     axes.plot(marked["x"], marked["value"], "o", color=INK, markersize=9, fillstyle="none")
     axes.margins(0.07, 0.1)

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from matplotlib.figure import Figure
 
 import pipeline
 from pipeline.analysis import cards, quantiles
@@ -144,3 +145,13 @@ def test_a_single_file_replaces_no_file_of_the_users_and_tells_no_path(tmp_path)
     with pytest.raises(pipeline.InputError, match="would replace"):
         pipeline.report(tmp_path / "private", single_file=True)
     assert page.read_text() == "mine"
+
+
+@pytest.mark.parametrize("sides", ["[2, 50]", "[2, 3, 4, 50]"])
+def test_the_interval_of_a_chance_on_a_card_does_not_reach_below_zero(sides):
+    card = card_of(f"game: yahtzee\nexact: no\ntrials: 20\nsides: {sides}\nchief: max yahtzee")
+    figure = Figure()
+    panel(card, "card").draw(figure)
+    along = int(card.panel.kind == "line")
+    ends = figure.axes[0].collections[0].get_segments()[-1][:, along]
+    assert ends.tolist() == pytest.approx([0, 1 - 0.025 ** (1 / 20)])
