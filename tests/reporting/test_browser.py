@@ -395,6 +395,8 @@ NOT_UNDERSTOOD = {
     "colour=6": "this table has no column “colour”",
     "sides=six": "“six” is not a number",
     "rolls=9..3": "the range runs backwards; write 3..9",
+    "sides=6 8": "a list has commas, as in sides=6,8",
+    "sides=6 or 8": "a list has commas, as in sides=6,8",
     "keep>3": "only numbers can be compared",
     "chance of yahtzee > 0.5": "write 0.5% or 50%",
     "3..9": "“3..9” needs a column, as in name=3..9",
@@ -429,6 +431,7 @@ def test_the_filter_compares_values_and_not_how_they_are_written(desktop):
         "player1=hold_at(15)": [2],
         "luck=25%": [0],
         "luck=1/2, -1": [1, 2],
+        "luck = 0.5 , -1": [1, 2],
         "luck=-2..0.3": [0, 2],
     }
     shown = json.dumps([{"name": name, "values": values} for name, values in columns.items()])
@@ -464,6 +467,19 @@ def test_no_number_wraps(page):
     assert "What the rule is worth" in page.value("document.body.innerText")
     page.value("one('.findings').style.width = '1px'")  # in which the test has to find some
     assert page.value(BROKEN)[1]
+
+
+def test_a_chance_that_is_looked_up_stays_with_its_margin(page):
+    lines = page.value(
+        """const lookup = one(".lookup"), output = lookup.querySelector("output");
+        const real = chanceOfAtLeast;
+        chanceOfAtLeast = () => "45.1% ± 2.2%";
+        lookup.dispatchEvent(new Event("input"));
+        chanceOfAtLeast = real;
+        lookup.style.width = "1px";
+        new Set([...output.getClientRects()].map((box) => Math.round(box.top))).size"""
+    )
+    assert lines == 1
 
 
 def test_findings_come_before_the_tables(page):

@@ -5,10 +5,11 @@ const PAIR = /^([\p{L}\p{N}_-]+) ?(==?|!=|[<>]=?) ?/u;
 const END_OF_VALUE = /^(?:[)\]"'`.;:][)\]"'`.,;:]*(?:\s|$)|\s|,?$|[,;] ?[\p{L}_][\p{L}\p{N}_-]* ?[=<>])/u;
 const QUOTED = /^(?:'[^']*'|"[^"]*")+(?![\p{L}\p{N}])/u;
 const NEXT_PAIR = /^[,;] ?[\p{L}_][\p{L}\p{N}_-]* ?[=<>!]/u;
+const NEXT_NUMBER = /^ (?:or |and )?([-+]?\d[\d.]*%?)(?: |$)/;
 const LONG_NUMBER = /^(?:\d{1,3}(?:[,_]\d{3})+|\d+(?:\.\d+)?e\+?\d+)$/;
 const BETWEEN_PAIRS = ["against", "and", "at", "for", "given", "with"];
 
-const tidy = (text) => text.toLowerCase().replace(/\s+/g, " ").replace(/(\d%?) ?(?:\.\.| to ) ?(?=[-+]?\d)/g, "$1..").trim();
+const tidy = (text) => text.toLowerCase().replace(/\s+/g, " ").replaceAll(" ,", ",").replace(/(\d%?) ?(?:\.\.| to ) ?(?=[-+]?\d)/g, "$1..").trim();
 
 // One spelling for 10,000, 10_000, 1e4 and 10000.0.
 function canonical(value) {
@@ -53,6 +54,8 @@ function parse(text, valuesOf) {
   while ((text = text.replace(/^(?:[\s()[\]`,;:]|["'.](?=[\s)]|$))+/, ""))) {
     const [start, name, sign] = text.match(PAIR) ?? [""];
     const [value, rest] = firstValue(text.slice(start.length), name ? valuesOf(name) : [], Boolean(name));
+    const [, next] = (name && /\d%?$/.test(value) && rest.match(NEXT_NUMBER)) || [];
+    if (next) throw new NotUnderstood(`a list has commas, as in ${name}=${value},${next}`);
     if (value) name ? pairs.push([name, sign.replace("==", "="), value]) : words.push(value);
     text = rest;
   }

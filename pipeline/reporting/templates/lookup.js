@@ -15,6 +15,7 @@ for (const lookup of document.querySelectorAll(".lookup")) {
   function show() {
     if (!entries()) output.value = "this variant does not count it";
     else output.value = input.value && chanceOfAtLeast(entries(), input.valueAsNumber);
+    keepNumbersWhole(output);
   }
 
   // It starts from the lowest value that is reached less than half of the time.
