@@ -9,9 +9,15 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from pipeline.analysis import duels, seats, sweeps
+from pipeline.analysis import seats, sweeps
 from pipeline.analysis.aim import Aim
-from pipeline.analysis.crossings import Crossings, Handovers, crossings, handovers
+from pipeline.analysis.crossings import (
+    Crossings,
+    Handovers,
+    crossings,
+    handovers,
+    handovers_in_rankings,
+)
 from pipeline.analysis.leaders import LOWEST, Cell, Leaders, leaders_of
 from pipeline.analysis.measure import Measure
 from pipeline.analysis.study import Study
@@ -73,7 +79,8 @@ def claims(study: Study) -> list[Claim]:
     standard = [Cell(row, m) for row in study.standard for m in chosen if row in m.known.index]
     values = [Values(standard)] if standard else []
     every = [sweep for sweep in sweeps.sweeps(study, labels) if sweep.is_numeric]
-    passes = (claim for sweep in every for claim in handovers(study, sweep, changing[0]))
+    of_sweeps = (claim for sweep in every for claim in handovers(study, sweep, changing[0]))
+    passes = itertools.chain(handovers_in_rankings(study), of_sweeps)
     along: list[Claim] = [*itertools.islice(passes, MAX_RULES), *crossings(study, every)]
     return [*of_goals, *along, *values, *extremes]
 
@@ -106,10 +113,7 @@ def _best(study: Study) -> Iterator[Best]:
         is_usual = [labels.isin(study.standard_rules).any() for labels in groups]
         return sorted(range(len(groups)), key=lambda at: not is_usual[at])[:MAX_RULES]
 
-    # Where strategies had different seats, a ranking of three seats is also about those seats.
-    balanced = [party for party in seats.parties(study) if party.is_balanced]
-    tournaments: list[duels.Tournament | seats.Party] = [*duels.tournaments(study), *balanced]
-    if tournaments:
+    if tournaments := seats.fair_rankings(study):
         for at in standard_first([tournament.labels for tournament in tournaments]):
             tournament = tournaments[at]
             for seat, score in tournament.mean_scores.items():

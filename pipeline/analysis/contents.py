@@ -154,13 +154,12 @@ def _with_any(study: Study, columns: Sequence[Cells]) -> list[Cells]:
 
 
 def ranking(study: Study) -> Listing | None:
-    """The ranking of the strategies, if there is a tournament."""
+    """The ranking of the strategies, if it is fair or is the config's chief measure."""
     rows = views.ranking(study)
-    if rows.empty:
+    is_asked_for = study.chief_aim.name in ("share", "lead")
+    if rows.empty or not (is_asked_for or seats.fair_rankings(study)):
         return None
-    columns, notes = cells.ranking(study, rows), []
-    if not all(party.is_balanced for party in seats.parties(study)):
-        notes = ["The strategies sat in different seats, so any advantage of a seat counts too."]
+    columns, notes = cells.ranking(study, rows), [seats.UNEVEN] if seats.is_uneven(study) else []
     keys = 1 + max(at for at, column in enumerate(columns) if column.heading == "strategy")
     return Listing("Ranking", columns, notes=notes, keys=keys)
 

@@ -1,14 +1,15 @@
 """Claims about a numeric sweep: where a measure crosses a level, and where the lead passes."""
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from pipeline.analysis import duels, sweeps
+from pipeline.analysis import duels, seats, sweeps
 from pipeline.analysis.aim import Aim
 from pipeline.analysis.leaders import Cell, bounds, leaders_of
 from pipeline.analysis.measure import SAME, Measure
@@ -110,8 +111,35 @@ def handovers(study: Study, sweep: sweeps.Sweep, usual: Measure) -> Iterator[Han
     for words, rows in sweep.filled.split(held).items():
         known = rows[rows.index.isin(measure.known.index)]
         leads = _leads(known, numbers[0], rivals, measure, sign)
-        if pairs := [(a, b) for a, b in itertools.pairwise(leads) if a.who != b.who]:
+        if pairs := _changes(leads):
             yield Handovers(goal, sign, words, pairs)
+
+
+def handovers_in_rankings(study: Study) -> Iterator[Handovers]:
+    """Where, along the longest numeric rule, another strategy comes first in the ranking."""
+    variants = study.variants
+    numbers = [name for name in study.swept_rules if sweeps.is_number(variants[name])]
+    if not numbers:
+        return
+    x = max(numbers, key=lambda name: variants[name].nunique())
+    others = [name for name in study.swept_rules if name != x]
+    lines = defaultdict(list)
+    for ranking in sorted(seats.fair_rankings(study), key=lambda r: variants.at[r.labels[0], x]):
+        label = ranking.labels[0]
+        for seat, score in ranking.mean_scores.items():
+            best, *close = leaders_of([Cell(name, score) for name in score.known.index]).cells
+            whose = "" if seat in (duels.BOTH, seats.ALL) else f"the {seat} seat"
+            held = ", ".join(filter(None, [study.describe(label, others), whose]))
+            if not close:
+                lead = Lead(best, best.row, study.describe(label, [x]))
+                lines[held, frozenset(score.known.index)].append(lead)
+    for (held, _), leads in lines.items():
+        if pairs := _changes(leads):
+            yield Handovers("", 1, held, pairs)
+
+
+def _changes(leads: Iterable[Lead]) -> list[tuple[Lead, Lead]]:
+    return [(a, b) for a, b in itertools.pairwise(leads) if a.who != b.who]
 
 
 def _leads(

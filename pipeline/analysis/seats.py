@@ -20,6 +20,7 @@ from pipeline.comparison.binomial import Z_95
 from pipeline.comparison.estimates import Estimate
 
 ALL = "all"  # the seats of a strategy that sat equally often in each
+UNEVEN = "The strategies sat in different seats, so any advantage of a seat counts too."
 
 
 def spread(values: Sequence[float]) -> float:
@@ -101,6 +102,16 @@ class Party:
 def rankings(study: Study) -> list[duels.Tournament | Party]:
     """All sets of variants whose strategies can be ranked against each other."""
     return [*duels.tournaments(study), *parties(study)]
+
+
+def is_uneven(study: Study) -> bool:
+    """Whether some ranking of three seats or more is also about who was given which seat."""
+    return not all(party.is_balanced for party in parties(study))
+
+
+def fair_rankings(study: Study) -> list[duels.Tournament | Party]:
+    """The `rankings` that compare only strategies, and not also the seats that they were given."""
+    return [*duels.tournaments(study), *(party for party in parties(study) if party.is_balanced)]
 
 
 def parties(study: Study) -> list[Party]:
