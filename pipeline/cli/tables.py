@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from pipeline.analysis import cells, conditions, given, joint, side_by_side, views
+from pipeline.analysis import cells, conditions, given, joint, seats, side_by_side, views
 from pipeline.analysis.cells import Cells
 from pipeline.analysis.study import Study, plain, rule_in, studies
 from pipeline.cli import process
@@ -145,11 +145,12 @@ def _show_view(study: Study, rows: pd.DataFrame, may_pivot: bool) -> None:
 
 
 def _usual_tables(study: Study, is_sweep: bool, asked: Asked) -> list[str]:
+    ranking = [views.RANKING] if seats.fair_rankings(study) else []
     if asked.most_rows is not None and len(study.runs) > asked.most_rows:
         show(f"  --table summary prints all {len(study.runs):,} experiments.")
-        return [views.RANKING]
+        return ranking
     if is_sweep:
-        return [views.SUMMARY, views.RANKING]
+        return [views.SUMMARY, *ranking]
     game = study.game
     plays_for_outcomes = game.outcomes and set(game.goals) <= set(game.outcomes)
     is_brief = (
@@ -183,6 +184,8 @@ def _show_table(study: Study, name: str, tables_before: int, asked: Asked) -> bo
         show_cells(cells.ranking(study, rows.head(most)))
         if len(rows) > most:
             show(f"  ...and {len(rows) - most:,} more; see --table ranking")
+        if seats.is_uneven(study):
+            show(f"  {seats.UNEVEN}")
     else:
         rest = cells.summary(study, rows) if make else cells.measures(rows, study.games)
         if not study.is_played and not given.sentence(study):
