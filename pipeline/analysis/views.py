@@ -27,6 +27,14 @@ _RANKED = ("rank", "strategy")
 OPEN_RANKS = ("best_rank", "worst_rank")
 _SIMULATED_COLUMNS = {"exact": "rate", "exact_mean": "mean"}
 SAME = 1e-12  # exact values with a smaller relative difference count as equal
+NO_RANKING = (
+    "a ranking needs several strategies: for a lone player, in each of two seats, or at one table "
+    "of three seats and more"
+)
+NO_DIFFERENCES = (
+    "differences are between the variants of a sweep, and there is only one; give a parameter or "
+    "a seat several values (other seeds or trials are the same variant)"
+)
 
 
 def usual(configs: Sequence[Results]) -> str:
@@ -58,10 +66,7 @@ def _view(configs: Sequence[Results], name: str, options: ViewOptions) -> pd.Dat
     if name == RANKING:
         parts = [rows for s in every if len(rows := ranking(s, taken)) or len(rows := alone(s))]
         if not parts:
-            raise InputError(
-                "a ranking needs several strategies: for a lone player, in each of two seats, or "
-                "at one table of three seats and more"
-            )
+            raise InputError(NO_RANKING)
     elif name == DIFFERENCES:
         parts = [differences(with_alpha, options.baseline)]
     elif name == QUANTILES:
@@ -190,10 +195,7 @@ def differences(studies: Sequence[tuple[Study, float]], baseline: Sequence[str])
     """The rows of some studies, each with its config's `alpha`. All their tests are one family."""
     sweeps = [(study, alpha) for study, alpha in studies if len(study.variants) > 1]
     if not sweeps:
-        raise InputError(
-            "differences are between the variants of a sweep, and there is only one; give a "
-            "parameter or a seat several values (other seeds or trials are the same variant)"
-        )
+        raise InputError(NO_DIFFERENCES)
     parts, refusals = [], []
     for study, alpha in sweeps:
         try:

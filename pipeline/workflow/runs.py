@@ -31,7 +31,7 @@ from pipeline.store.writer import Parts, Writer, layouts, widen
 from pipeline.support import files, fingerprint
 from pipeline.support.limits import MAX_SIMPLIFIED, USUAL_CONDITIONS
 from pipeline.support.wording import counted
-from pipeline.workflow import asking, pairing, result_tables, single_trials, unsampled
+from pipeline.workflow import asking, empty_views, pairing, result_tables, single_trials, unsampled
 from pipeline.workflow.solver import SeriesKey, Solved, Solver, solve
 
 MAX_CHOICES, MAX_CHOICES_A_CONFIG = 200_000, 2_000_000  # stored rows
@@ -65,6 +65,7 @@ def run(
     What is returned has the tested tables, and any further ones that are `wanted`.
     """
     plan = _plan(places, out, options)
+    empty_views.refuse((solved for _, solved in plan), wanted)
     with contextlib.closing(_pool(options)) as pool, files.locked(out, "run") as workspace:
         for config, _ in plan:  # again, since another run may have ended during the solving
             _refuse_to_replace(config, out)
@@ -87,6 +88,7 @@ def simulate(config: Config, wanted: Collection[str] = (), options: Options = US
     config = questions.with_pair(config, options.pair)
     solved = solve(config, SolveOptions(to_be_played=True), options.workers)
     solved = pairing.with_baselines(solved, options.baseline)
+    empty_views.refuse([solved], wanted)
     checkpoints = Checkpoints()
     result_tables.with_zeros(solved)  # refuses a game with nothing to count before it is played
     jobs = _jobs([(config, solved)], options, checkpoints)

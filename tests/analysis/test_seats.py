@@ -1,5 +1,7 @@
 """Rankings of three seats and more, and the seat gap, against values worked out on paper."""
 
+import json
+
 import numpy as np
 import pytest
 from pytest import approx
@@ -8,7 +10,8 @@ import pipeline
 from pipeline.analysis import contents, seats
 from pipeline.comparison import binomial
 from pipeline.comparison.estimates import Estimate
-from tests.helpers import cli
+from pipeline.runner import schedule
+from tests.helpers import cli, write
 from tests.reporting.test_numbers import findings, main_table, study
 from tests.rules.games import save
 
@@ -76,7 +79,31 @@ def test_a_simulated_ranking_has_intervals_and_the_report_names_the_best():
     assert not contents.ranking(found).notes
     uneven = study("game: draw.py\nplayer1: [one, two]")
     assert findings(uneven)[0].startswith("For seat 1's goal")
-    assert "different seats" in contents.ranking(uneven).notes[0]
+    assert contents.ranking(uneven) is None
+    asked = study("game: draw.py\nplayer1: [one, two]\nchief: max share")
+    assert "different seats" in contents.ranking(asked).notes[0]
+
+
+def test_a_ranking_of_uneven_seats_is_printed_only_on_request_and_says_so():
+    command = ("exact", save(DRAW), "player1=one,two", "extra=3")
+    assert "pairings" not in cli(*command).stdout
+    assert "different seats" in cli(*command, "--table", "ranking").stdout
+
+
+@pytest.mark.parametrize("count", [2, 3])
+def test_a_finding_says_where_another_strategy_heads_the_ranking(count):
+    # A second ticket brings 2 and costs `extra`. Half of a strategy's rivals play the other one.
+    gains = "**{n: (b - 1) * (2 - self.extra) for n, b in zip('xyz', bids)}"
+    goals = f'goals = ("max x", "max y", "max z")[:{count}]\n    default_strategy'
+    game = DRAW.replace("x=bids[0], y=bids[1], z=bids[2]", gains).replace("default_strategy", goals)
+    if count == 2:
+        game = game.replace("len(bids) < 3", "len(bids) < 2").replace("bids[2]", "1")
+    save(game, "configs/draw.py")
+    field = "".join(f"\nplayer{seat + 1}: [one, two]" for seat in range(count))
+    assert (
+        "The highest mean lead passes from two at extra=1 (0.500000) to one at extra=3 (0.500000)."
+        in findings(study(f"game: draw.py\nextra: [4, 0, 1, 2, 3]{field}"))
+    )
 
 
 def test_strategies_that_never_meet_have_no_ranking():
@@ -109,3 +136,23 @@ def test_the_interval_of_eight_even_seats_holds_a_gap_of_zero():
     ends = np.stack([hits / 800, *binomial.interval(hits, 800)], axis=-1)
     lows = [seats.gap_between([Estimate(*seat) for seat in run]).low for run in ends]
     assert np.count_nonzero(lows) <= 0.05 * len(lows)
+
+
+@pytest.mark.parametrize(
+    ("game", "table", "keys"),
+    [
+        ("craps", "ranking", {}),
+        ("pig-party", "ranking", {"seats": 3, "players": "steady,random"}),
+        ("pig-party", "ranking", {"players": "steady,random"}),
+        ("pig-party", "ranking", {"player1": "steady,random"}),
+        ("pig-party", "ranking", {"seats": 1, "target": "5,6"}),
+        ("craps", "differences", {"seed": "1,2"}),
+    ],
+)
+def test_a_view_that_cannot_be_had_is_refused_before_any_play(game, table, keys, monkeypatch):
+    monkeypatch.setattr(schedule, "play", lambda *_: pytest.fail("it was played"))
+    with pytest.raises(pipeline.InputError, match=table):
+        pipeline.simulate(game, table=table, exact="no", **keys)
+    config = write(json.dumps({"game": game, "exact": "no", **keys}))
+    with pytest.raises(pipeline.InputError, match=table):
+        pipeline.run(config, table=table)
