@@ -95,7 +95,8 @@ def test_it_is_zero_in_results_that_were_stored_without_it(exact):
     assert_zero_in_every_table(lambda name: pipeline.load(table=name), exact)
     found = pipeline.load(table="statistics").tail(1)
     pd.testing.assert_frame_equal(found.set_axis(whole.index), whole)
-    assert "is with grip=4 (0" in " ".join(cli("report").stderr.split())
+    best = "at 0 (all trials alike)" if exact == "no" else "(0)"
+    assert f"is with grip=4 {best}" in " ".join(cli("report").stderr.split())
     assert "altered" not in cli("compare").stderr
 
 
