@@ -13,7 +13,7 @@ from pipeline.errors import InputError, unknown
 from pipeline.records import Tally
 from pipeline.workflow.solver import Solved
 
-__all__ = ["EDGE", "Aim", "Variant", "estimated", "may_come_up", "read", "variants"]
+__all__ = ["EDGE", "Aim", "Variant", "estimated", "may_come_up", "names_needed", "read", "variants"]
 
 MEAN = "mean_"  # before a statistic's name, as in a summary
 
@@ -94,6 +94,12 @@ def variants(aim: Aim, sweep: Sequence[Solved], seen: Collection[str] = ()) -> l
     if terms[aim.name].is_outcome:
         _check_chance(aim, sweep)
     return [Variant(solved, [terms[aim.name]]) for solved in sweep]
+
+
+def names_needed(aim: Aim, solved: Solved) -> set[str]:
+    """The names of all that a variant's value for the aim may be worked out from."""
+    goals = solved.setup.goals if aim.name in (EDGE, SEAT_GAP) else ()
+    return {aim.name, aim.name.removeprefix(MEAN), *(Goal.parse(goal).name for goal in goals)}
 
 
 def may_come_up(aim: Aim, sweep: Sequence[Solved]) -> bool:

@@ -17,7 +17,6 @@ import pandas as pd
 from pipeline.comparison import estimates
 from pipeline.comparison.estimates import Estimate
 from pipeline.config.experiment import Config, Precision
-from pipeline.description import Goal
 from pipeline.errors import InputError
 from pipeline.games.definition import SolveOptions
 from pipeline.records import Tally
@@ -71,9 +70,8 @@ def search(config: Config, aim: Aim, workers: int | None = None) -> list[Row]:
 def _raced_if_unknown(solved: Solved, aim: Aim) -> Solved:
     """A variant counts as unsolved if its question leaves what the aim needs without a value."""
     unknown = set(solved.setup.statistics) - set(solved.laws)
-    goals = [Goal.parse(goal).name for goal in solved.setup.goals] if aim.name == aims.EDGE else []
-    needed = {aim.name, aim.name.removeprefix(aims.MEAN), *goals}
-    return replace(solved, exact=None) if solved.exact and unknown & needed else solved
+    is_open = solved.exact and unknown & aims.names_needed(aim, solved)
+    return replace(solved, exact=None) if is_open else solved
 
 
 def ranked(sweep: Sequence[Solved], aim: Aim, budget: int, pool: Pool) -> list[Row]:

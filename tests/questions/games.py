@@ -45,6 +45,24 @@ def duels(longest=150):
     return found
 
 
+class Shares(Rules):
+    """Three points go to three seats at random, and each seat has a counter."""
+
+    outcomes = ()
+    goals = ("max a", "max b", "max c")
+    lead: int = 0
+
+    def start(self):
+        return 1
+
+    def step(self, number, play):
+        play.count(play.roll(faces="abc")[0])
+        if number < 3:
+            return number + 1
+        play.count("a", self.lead)
+        return End()
+
+
 def pool(dice=4):
     faces = [random.randint(1, 6) for _ in range(dice)]
     return {"highest": max(faces), "ones": faces.count(1), "third": sum(faces) / 3}

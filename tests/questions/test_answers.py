@@ -13,7 +13,7 @@ import pipeline
 from pipeline.engine.solver import counters
 from pipeline.questions import counting, solving
 from tests.helpers import cli
-from tests.questions.games import Duel, duels, mean, pool, pools
+from tests.questions.games import Duel, Shares, duels, mean, pool, pools
 
 DUELS = duels()
 LOOP = """import random
@@ -178,6 +178,13 @@ def test_tune_races_a_measure_that_a_solved_game_leaves_open():
     rows = pipeline.tune(Duel, "max both", **keys)
     assert rows["armour"].tolist() == [1, 5]
     assert rows["trials"].sum() == 2000
+
+
+def test_tune_races_a_seat_gap_that_the_condition_leaves_open():
+    best = pipeline.tune(Shares, "min seat_gap", lead=[0, 3], given="b < 2", trials=8000).iloc[0]
+    # Of 27 ways, 8 give b no point and 12 give it one: b has 0.6, and the others 1.2 each.
+    assert best["lead"] == 0 and best["trials"]
+    assert best["ci_low"] < 0.6 < best["ci_high"] < 0.8
 
 
 def test_a_measure_of_an_unsampled_prize_has_no_interval():
