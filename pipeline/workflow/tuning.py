@@ -79,13 +79,13 @@ def ranked(sweep: Sequence[Solved], aim: Aim, budget: int, pool: Pool) -> list[R
     if not aims.may_come_up(aim, sweep):
         aims.variants(aim, sweep)  # refuses a wrong name before anything is played
     winner, evidence = _compete(sweep, aim, budget, pool)
-    _check_questions(evidence)
     variants = _variants(aim, sweep, {solved: seen.tally for solved, seen in evidence.items()})
+    variants = {solved: variants[solved] for solved in _answered(evidence, winner)}
     tallies = {variant: _checked(variant, evidence[solved]) for solved, variant in variants.items()}
     term, *others = variants[winner].terms
     played = [replace(variant.solved, tally=tally) for variant, tally in tallies.items()]
     is_truth = not (others or term.is_outcome) and is_chance(term.name, played)
-    estimate_of = dict(zip(sweep, aims.estimated(tallies, is_truth), strict=True))
+    estimate_of = dict(zip(variants, aims.estimated(tallies, is_truth), strict=True))
     _mention_withheld_intervals(tallies)
     rows = []
     for solved, estimate in estimate_of.items():
@@ -115,16 +115,21 @@ def _compete(
     return winner, evidence
 
 
-def _check_questions(evidence: Mapping[Solved, _Evidence]) -> None:
-    """Refuse a name that has never come up, and a condition that some variant has never met."""
+def _answered(evidence: Mapping[Solved, _Evidence], winner: Solved) -> list[Solved]:
+    """The variants that have met their condition. A name that has never come up is refused."""
     played = {solved: seen for solved, seen in evidence.items() if solved.unasked}
     asking.check_names(
         replace(solved, unasked=solved.unasked and replace(solved.unasked, tally=seen.tally))
         for solved, seen in played.items()
     )
-    for solved, seen in played.items():
-        if seen.trials and not solved.answer_in(seen.tally).trials:
-            raise InputError(asking.why_unmet(replace(solved, trials=seen.tally.trials)))
+    unmet = {
+        solved: asking.why_unmet(replace(solved, trials=seen.tally.trials))
+        for solved, seen in played.items()
+        if seen.trials and not solved.answer_in(seen.tally).trials
+    }
+    if winner in unmet:
+        raise InputError(unmet[winner])
+    return asking.without(list(evidence), unmet)
 
 
 def _variants(

@@ -173,6 +173,15 @@ def test_tune_aims_for_a_measure_under_a_condition(exact):
     assert best["ci_low"] - 1e-12 <= wanted <= best["ci_high"] + 1e-12
 
 
+def test_tune_leaves_out_a_variant_that_never_meets_the_condition():
+    keys = {"dice": [1, 2, 3], "exact": False, "trials": 3000}
+    with pytest.warns(UserWarning, match="pool dice=1 .* no trial of 333 met the condition"):
+        rows = pipeline.tune(pool, "max highest", given="ones > 1", **keys)
+    assert rows["dice"].tolist() == [3, 2]
+    with pytest.raises(pipeline.InputError, match=r"no trial of .* met the condition"):
+        pipeline.tune(pool, "max highest", given="ones > 3", **keys)
+
+
 def test_tune_races_a_measure_that_a_solved_game_leaves_open():
     keys = {"armour": [1, 5], "measure": "both = net + swings", "trials": 2000}
     rows = pipeline.tune(Duel, "max both", **keys)
