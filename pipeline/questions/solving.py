@@ -16,7 +16,7 @@ import numpy as np
 from pipeline.description import NO_OUTCOME
 from pipeline.questions import counting
 from pipeline.questions.evaluation import Indices, Rows
-from pipeline.questions.question import OUTCOME, Question, is_test
+from pipeline.questions.question import OUTCOME, Question
 from pipeline.records import Chances, Distribution, Exact, Histogram, Joint, Joints, is_short
 from pipeline.support import reals
 from pipeline.support.expressions import Expression, variables
@@ -110,7 +110,7 @@ class Solution:
         return law
 
     def _law(self, question: Question, expression: Expression) -> Distribution:
-        met = self._met(question, [expression], rare=expression if is_test(expression) else None)
+        met = self._met(question, [expression], rare=expression)
         if not met:
             return Distribution.unknown()
         return self._distribution(met, met.rows.values(expression))
@@ -150,7 +150,7 @@ class Solution:
     ) -> _Met | None:
         """The results that meet the condition, with all that these expressions read.
 
-        They are listed far enough for the chance of the condition, and that of a `rare` test.
+        They are listed far enough for the chance of the condition, and that `rare` is not 0.
         """
         names = set[str]().union(*map(variables, [question.given, *expressions]))
         outcomes = names & set(map(word, [*self.outcomes, NO_OUTCOME]))
@@ -162,7 +162,7 @@ class Solution:
             every = Rows(self.outcomes, joint.outcomes, joint.statistics)
             places = every.meeting(question)
             rows, chances = every.at(places), joint.chances[places]
-            asked = float(chances.sum() if rare is None else chances @ rows.values(rare))
+            asked = float(chances.sum() if rare is None else chances @ (rows.values(rare) != 0))
             if joint.unlisted <= WANTED * asked or joint.unlisted > depth:
                 break
         if joint.unlisted > (TOLERATED * asked or DEPTHS[-1]):

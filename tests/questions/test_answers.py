@@ -74,6 +74,14 @@ def test_measures_are_solved_however_rare_and_may_name_each_other():
     assert found[list(measure)].tolist() == pytest.approx(wanted, rel=1e-10, abs=0, nan_ok=True)
 
 
+def test_a_measure_that_is_rarely_not_0_is_listed_as_far_as_a_rare_chance():
+    measures = {"long": "rolls > 300", "prize": "1000 * long"}
+    rows = pipeline.exact("craps", measure=measures, table="statistics").set_index("statistic")
+    chance, prize = rows.loc[["long", "prize"], "exact_mean"]
+    assert 0 < chance < 1e-30
+    assert prize == pytest.approx(1000 * chance, rel=1e-9, abs=0)
+
+
 def test_a_function_a_loop_and_a_formula_are_solved():
     found = means(pool, given="third * 3 == 10 or ones == 3", measure="half = highest / 2")
     wanted = mean(
