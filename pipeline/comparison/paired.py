@@ -21,6 +21,9 @@ from pipeline.description import Contrast
 from pipeline.questions.counting import CONTRAST, DIFFERENCE, OURS, STATISTIC, THEIRS
 from pipeline.questions.question import OUTCOME
 from pipeline.records import Histogram, Tally
+from pipeline.support import reals
+
+ROUNDING = 10.0 ** (1 - reals.DIGITS)  # of a fractional value, as a share of its size
 
 
 def contrasts(
@@ -40,23 +43,29 @@ def contrasts(
     for kind, names in (OUTCOME, our_outcomes), (STATISTIC, statistics):
         for name in names:
             contrast = Contrast(baseline, kind == OUTCOME, name)
+            sides = [(ours, our_outcomes), (theirs, their_outcomes)]
+            wholes = [_summary(*side, contrast) for side in sides]
             if is_conditional:
-                sides = [(ours, our_outcomes), (theirs, their_outcomes)]
-                wholes = [_summary(*side, contrast) for side in sides]
                 found.append(contrast._replace(r=_correlation(shared, f"{kind} {name}", *wholes)))
             else:
-                found.append(_of_differences(shared, f"{DIFFERENCE} {kind} {name}", contrast))
+                column = f"{DIFFERENCE} {kind} {name}"
+                found.append(_of_differences(shared, column, contrast, wholes))
     return found
 
 
-def _of_differences(shared: Tally, column: str, contrast: Contrast) -> Contrast:
+def _of_differences(
+    shared: Tally, column: str, contrast: Contrast, wholes: Sequence[Summary]
+) -> Contrast:
+    """Differences that vary only by rounding are all alike, and so give no interval."""
     summary, histogram = estimates.summary(shared, column), shared.histogram(column)
+    size = max(abs(end or 0) for whole in wholes for end in (whole.least, whole.greatest))
+    varies = shared.is_whole(column) or summary.sd > ROUNDING * size
     return contrast._replace(
         trials=summary.trials,
         mean=summary.mean,
         sd=summary.sd,
         leap=summary.leap,
-        is_enough=summary.trials >= summary.trials_needed,
+        is_enough=varies and summary.trials >= summary.trials_needed,
         higher=sum(hits for value, hits in histogram.items() if value > 0),
         lower=sum(hits for value, hits in histogram.items() if value < 0),
     )

@@ -1,6 +1,7 @@
 """Variants on the same dice, against the differences of their single trials."""
 
 import logging
+import random
 
 import numpy as np
 import pytest
@@ -37,6 +38,16 @@ def test_a_mean_has_the_paired_t_test_with_seeds_pooled(baseline, at):
     width = np.ptp(test.confidence_interval())
     assert width <= row["ci_high"] - row["ci_low"] <= 1.05 * width
     assert width < np.ptp(stats.ttest_ind(ours, theirs).confidence_interval()) / 2
+
+
+def test_rounding_is_not_taken_for_the_spread_of_differences():
+    def prize(bonus=0):
+        whole = random.randint(1, 6) + bonus
+        return {"whole": whole, "thirds": whole / 3}
+
+    rows = differences(prize, bonus=[0, 1], paired=True, trials=500).set_index("measure")
+    width = rows["ci_high"] - rows["ci_low"]
+    assert width["mean_thirds"] == pytest.approx(width["mean_whole"] / 3)
 
 
 def test_a_chance_has_mcnemars_test():
