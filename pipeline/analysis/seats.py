@@ -18,6 +18,7 @@ from pipeline.analysis.study import Study
 from pipeline.comparison import binomial
 from pipeline.comparison.binomial import Z_95
 from pipeline.comparison.estimates import Estimate
+from pipeline.description import PAIRED
 
 ALL = "all"  # the seats of a strategy that sat equally often in each
 UNEVEN = "The strategies sat in different seats, so any advantage of a seat counts too."
@@ -139,7 +140,10 @@ def _party(study: Study, seating: pd.DataFrame, in_shares: bool) -> Party:
     rows["pairings"] = sums["pairings"]
     seat = [_seats_in_words(row) for row in times.to_numpy()]
     is_solved = rows["exact"].notna().all()
-    margin = None if is_solved else sums["squares"] ** 0.5 / sums["pairings"]
+    margin = None
+    if not is_solved:  # the sum of the margins holds for any correlation of paired variants
+        total = sums["margin"] if PAIRED in study.game.asked_with else sums["squares"] ** 0.5
+        margin = total / sums["pairings"]
     rows = pd.concat({ALL: rows}, names=["seat"])  # all are ranked together
     ranked = duels.ranked(rows, None if margin is None else margin.to_numpy(), in_shares)
     ranked["seat"] = ranked["strategy"].map(dict(zip(sums.index, seat, strict=True)))
@@ -152,7 +156,7 @@ def _seats_in_words(times: Sequence[float]) -> str:
 
 
 def _sums(study: Study, label: str, seated: pd.Series, in_shares: bool) -> Iterator[dict[str, Any]]:
-    """For each strategy of a variant, the sum of its seats' scores, and its squared margin.
+    """For each strategy of a variant, the sum of its seats' scores, and that sum's margin.
 
     A share is the chance of the seat's goal, and an equal part of the games that no seat wins.
     A lead is the mean of its goal less the average of the other goals.
@@ -171,7 +175,8 @@ def _sums(study: Study, label: str, seated: pd.Series, in_shares: bool) -> Itera
             # The chances add up to 1, so a weight that all of them have brings no error.
             shifts = weights if in_shares else [0]
             errors = (np.abs(weights - shift) @ values["margin"] for shift in shifts)
-            sums["squares"] = min(errors) ** 2
+            sums["margin"] = min(errors)
+            sums["squares"] = sums["margin"] ** 2
         yield {"strategy": strategy, "pairings": int((seated == strategy).sum()), **sums}
 
 

@@ -87,6 +87,15 @@ def test_a_ranking_does_not_take_paired_games_as_independent():
     assert ratio == pytest.approx(2**0.5, rel=0.05)
 
 
+def test_nor_does_a_ranking_of_three_seats():
+    seats = dict.fromkeys(["player1", "player2", "player3"], ("steady", "random"))
+    keys = seats | {"seats": 3, "target": 8, "exact": False, "trials": 200, "table": "ranking"}
+    apart, paired = (pipeline.simulate("pig-party", paired=it, **keys) for it in (False, True))
+    ratio = (paired["ci_high"] - paired["ci_low"]) / (apart["ci_high"] - apart["ci_low"])
+    # The share is uncertain in the six variants in which both strategies sit.
+    assert ratio.tolist() == pytest.approx([6**0.5] * 2, rel=0.1)
+
+
 def test_no_worker_or_engine_changes_a_difference():
     words = [
         "simulate",
