@@ -301,5 +301,10 @@ def is_unusual(parameter: ParameterColumn, values: pd.Series) -> bool:
 
 
 def given(rules: str) -> str:
-    """The words ", given ..." for a title, or nothing if there are no rules to name."""
-    return f", given {rules}" if rules else ""
+    """The words ", given ..." for a title, or nothing if there are no rules to name.
+
+    >>> given("seats=3"), given("seats=3, given=win"), given("")
+    (', given seats=3', ', for seats=3, given=win', '')
+    """
+    has_condition = f" {GIVEN}=" in f" {rules}"
+    return f", {'for' if has_condition else 'given'} {rules}" if rules else ""
