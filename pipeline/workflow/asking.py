@@ -1,18 +1,31 @@
 """Puts each experiment's question to its solution, and takes the answer out of its tally."""
 
+import contextlib
+import functools
+import itertools
 import logging
+import math
+import time
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 
+from pipeline.config.experiment import Precision
 from pipeline.description import NO_OUTCOME
+from pipeline.dice.kernel import FailedTrial
 from pipeline.errors import InputError, unknown, warn
 from pipeline.games.definition import Definition
 from pipeline.questions.solving import DEPTHS, Solution
+from pipeline.records import Tally
+from pipeline.runner import Engine
 from pipeline.support.expressions import variables
 from pipeline.support.notation import word
 from pipeline.support.wording import counted, listing, percent
+from pipeline.workflow import series
 from pipeline.workflow.solved import Solved
+
+# A game that is not explored is played so long, at most, to see which statistics it has.
+FIRST_TRIALS, FIRST_SECONDS = 2000, 2
 
 log = logging.getLogger(__name__)
 
@@ -38,27 +51,73 @@ def check_names(experiments: Iterable[Solved]) -> None:
 
     Where the statistics are known only as they come up, any name passes until they have.
     """
+    for variants in _asked_games(experiments):
+        own = [solved.unasked or solved for solved in variants]
+        faults = _unknown_names(variants, {name for s in own for name in s.tally.statistics})
+        if faults and all(solved.setup.solve or solved.tally.trials for solved in own):
+            raise InputError(faults[0])
+
+
+def check_names_ahead(experiments: Sequence[Solved]) -> None:
+    """Check the names before a run, by the first trials of each game that is not explored.
+
+    A statistic that those lack may only be rare, so it gets a warning and the run goes on.
+    """
+    check_names(experiments)
+    for variants in _asked_games(experiments):
+        unexplored = [solved for solved in variants if not solved.setup.solve]
+        seen, faults, played = set[str](), list[str](), 0
+        for tally in _first_tallies(unexplored):
+            seen.update(tally.statistics)
+            played += tally.trials
+            if not (faults := _unknown_names(variants, seen)):
+                break
+        wanted = (solved.experiment.trials for solved in unexplored)
+        to_play = sum(math.inf if isinstance(n, Precision) else n for n in wanted)
+        for fault in faults if to_play > 5 * played else ():  # a short run soon tells for sure
+            warn(
+                f"{fault}\n  That is after {counted(played, 'trial')}. The run goes on, since it "
+                "may be a rare statistic, but will end without results if no trial has it."
+            )
+
+
+def _first_tallies(variants: Sequence[Solved]) -> Iterator[Tally]:
+    """A trial of each variant in turn, in plain Python, for a short while."""
+    series_of = functools.cache(lambda s: series.of(s.experiment, s.setup, False, Engine.DIE))
+    due = None
+    with contextlib.suppress(FailedTrial):  # the run reports it, if it plays that trial
+        for turn, solved in zip(range(FIRST_TRIALS), itertools.cycle(variants)):
+            trial = turn // len(variants)
+            yield series_of(solved).tally(range(trial, trial + 1))
+            due = due or time.monotonic() + FIRST_SECONDS  # the first may have had to compile
+            if time.monotonic() > due:
+                return
+
+
+def _asked_games(experiments: Iterable[Solved]) -> list[list[Solved]]:
+    """The variants of each game that is asked a question."""
     by_game: dict[Definition, list[Solved]] = defaultdict(list)
     for solved in experiments:
         by_game[solved.experiment.game].append(solved)
-    for game, variants in by_game.items():
-        if not any(solved.experiment.question for solved in variants):
-            continue
-        own = [solved.unasked or solved for solved in variants]
-        names = [n for s in own for n in (*s.setup.outcomes, *s.setup.statistics)]
-        names += [*(n for s in own for n in s.tally.statistics), *game.extras.counters]
-        words = {word(name) for name in [*names, NO_OUTCOME]}
-        is_complete = all(solved.setup.solve or solved.tally.trials for solved in own)
-        for question, place in {
-            s.experiment.question: s.experiment.place for s in variants
-        }.items():
-            where = f"{place}: " if place else ""
-            for name in (name for name, _ in question.measures if word(name) in words):
-                raise InputError(f"{where}measure: {game.name} has a {name} already; rename yours")
-            for name, key in question.names_read().items():
-                if is_complete and name not in words:
-                    fault = unknown("outcome or statistic", name, dict.fromkeys(names))
-                    raise InputError(f"{where}{key}: {game.name}: {fault}")
+    return [group for group in by_game.values() if any(s.experiment.question for s in group)]
+
+
+def _unknown_names(variants: Sequence[Solved], seen: Collection[str]) -> list[str]:
+    """A message for each name that is neither declared nor `seen`. A measure may not have one."""
+    game, own = variants[0].experiment.game, [(s.unasked or s).setup for s in variants]
+    names = [name for setup in own for name in (*setup.outcomes, *setup.statistics)]
+    names += [*sorted(seen), *game.extras.counters]
+    words = {word(name) for name in [*names, NO_OUTCOME]}
+    faults: dict[str, str] = {}
+    for question, place in {s.experiment.question: s.experiment.place for s in variants}.items():
+        where = f"{place}: " if place else ""
+        for name in (name for name, _ in question.measures if word(name) in words):
+            raise InputError(f"{where}measure: {game.name} has a {name} already; rename yours")
+        for name, key in question.names_read().items():
+            if name not in words:
+                fault = unknown("outcome or statistic", name, dict.fromkeys(names))
+                faults.setdefault(name, f"{where}{key}: {game.name}: {fault}")
+    return list(faults.values())
 
 
 def possible(experiments: Sequence[Solved]) -> list[Solved]:

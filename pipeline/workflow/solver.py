@@ -122,7 +122,7 @@ class Solver:
                 causes.add(cause)
         with self.faults.noting():
             if len(found) == len(config.experiments):
-                asking.check_names(found)
+                asking.check_names_ahead(found)
             found = self._each(found, lambda solved: asking.posed(solved, options.listed_to))
             found = asking.possible(found)
             asking.say_what_is_unsolved(found, options.to_be_played)

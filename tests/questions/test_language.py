@@ -1,5 +1,6 @@
 """The expressions of conditions and measures, against Python's own arithmetic in fractions."""
 
+import random
 import re
 from fractions import Fraction
 
@@ -11,8 +12,10 @@ from hypothesis import strategies as st
 import pipeline
 from pipeline.questions import question
 from pipeline.questions.evaluation import Rows, distinct
+from pipeline.runner import schedule
 from pipeline.support import reals
 from pipeline.support.expressions import spell
+from pipeline.workflow import asking
 
 ATOMS = st.sampled_from(["a", "b", "win", "0", "3", "0.05", "1.5"])
 EXPRESSIONS = st.recursive(
@@ -106,3 +109,36 @@ def test_a_parameter_keeps_a_name_that_is_now_a_key():
     row = pipeline.exact(gift, given=2, paired=5, measure=10).iloc[0]
     assert (row["exact_mean"], row["given"], row["my_measure"]) == (150, 2, 10)
     assert "exact_given" not in row
+
+
+def seldom():
+    face = random.randint(1, 6)
+    return {"face": face, "bonus": 1} if random.randint(1, 500) == 1 else {"face": face}
+
+
+@pytest.fixture
+def no_run(monkeypatch):
+    monkeypatch.setattr(schedule, "play", lambda *_: pytest.fail("The run has begun."))
+
+
+@pytest.mark.usefixtures("no_run")
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ({"given": "faec > 2"}, "'faec'; did you mean face.*\n.*may be a rare statistic"),
+        ({"measure": "twice = 2 * faec"}, "measure twice: .* did you mean face"),
+        ({"measure": "face = 3"}, "has a face already"),
+    ],
+)
+def test_an_unsolved_game_tells_of_a_wrong_name_before_a_long_run(keys, message):
+    with pytest.raises((UserWarning, pipeline.InputError), match=message):
+        pipeline.simulate(seldom, exact=False, trials=10**9, **keys)
+
+
+def test_a_statistic_that_the_first_trials_lack_is_still_counted(monkeypatch):
+    keys = {"exact": False, "given": "bonus", "trials": 5000}
+    usual = pipeline.simulate(seldom, **keys)
+    monkeypatch.setattr(asking, "FIRST_TRIALS", 10)
+    with pytest.warns(UserWarning, match="'bonus'.*\n.*after 10 trials"):
+        assert pipeline.simulate(seldom, **keys).equals(usual)
