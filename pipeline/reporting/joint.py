@@ -1,7 +1,7 @@
 """Draws the table `joint` as a heat map, with a panel for each variant."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import numpy as np
@@ -96,7 +96,19 @@ def _cells(values: pd.Series, chances: pd.Series) -> tuple[Any, list[str]]:
         codes = codes.clip(*shares.searchsorted([FAR_TAIL, 1 - FAR_TAIL]))
         codes = (codes - codes.min()) // -(-(np.ptp(codes) + 1) // MAX_SIDE)
     ends = values.groupby(codes).agg(["min", "max"]).to_numpy().tolist()
-    return codes, ["..".join(map(written, dict.fromkeys(both))) for both in ends]
+    names = _short_names({end for both in ends for end in both})
+    return codes, ["..".join(map(names.__getitem__, dict.fromkeys(both))) for both in ends]
+
+
+def _short_names(values: Collection[float]) -> dict[float, str]:
+    """Each value with three decimal places at most, unless it needs more.
+
+    >>> _short_names([2, 8 / 3]), _short_names([0.0001, 0.5])
+    ({2: '2', 2.6666666666666665: '2.667'}, {0.0001: '0.0001', 0.5: '0.5'})
+    """
+    short = {value: round(value, 3) for value in values}
+    are_apart = len({0, *short.values()}) == len({0, *values})
+    return {value: written(short[value] if are_apart else value) for value in values}
 
 
 def _basis(rows: pd.DataFrame, pair: Sequence[str]) -> str:
