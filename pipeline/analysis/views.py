@@ -251,7 +251,8 @@ def _differences_from(study: Study, baseline: str) -> pd.DataFrame:
                 if study.game.asked_with:
                     found = shared_dice.corrected(study, measure, found, others, base)
             found.insert(0, "measure", measure.column)
-            parts.append(found.assign(exact=exact, size=others["exact"].abs()).reset_index())
+            found = found.assign(exact=exact, size=others["exact"].abs())
+            parts.append(found.dropna(subset="difference").reset_index())
     variants = study.runs.drop_duplicates("experiment")
     variants = variants.drop(columns=[*RUN[1:], *OF_CONDITION], errors="ignore")
     return variants.assign(baseline=baseline).merge(pd.concat(parts), on="experiment")

@@ -153,6 +153,11 @@ def test_views_are_about_the_trials_that_meet_the_condition():
     assert bounded["value"].tolist() == [1, 2]
 
 
+def test_exact_differences_have_no_row_for_what_is_not_solved():
+    rows = pipeline.exact(Shares, lead=[0, 3], given="a > 0", table="differences")
+    assert rows["measure"].tolist() == ["mean_a"]
+
+
 def test_a_simulated_measure_leaves_the_edge_exact():
     keys = {"win_above": 20, "trials": 99, "table": "summary"}
     row = pipeline.simulate("pig", measure="lead = player1_score - player2_score", **keys).iloc[0]
