@@ -34,7 +34,9 @@ def load(path: Path, wanted: str, given: Given) -> UserGame:
             _run(path)  # which says what is wrong
         error.text = linecache.getline(error.filename or "", error.lineno or 0)
         raise diagnostics.explained(error, str(path), has_step=False) from None
-    target = targets.named(script, path, wanted) if wanted else None
+    is_class = wanted in methods.classes_of(script).keys() - script.functions().keys()
+    is_function = wanted and not (is_class and _may_have_rules(script))  # Walk is not walk
+    target = targets.named(script, path, wanted) if is_function else None
     may_be_class = not target and _may_have_rules(script)
     if may_be_class and (kind := _class_in(_run(path, script), path, wanted)):
         return classes.load(kind)

@@ -142,3 +142,15 @@ def test_a_game_from_a_file_travels_without_its_files():
         "print(unpack(open('parcel', 'rb').read())().step(0, 0))"
     )
     assert (worker.stdout, worker.stderr) == ("6\n", "")
+
+
+def test_a_class_is_not_taken_for_a_function_that_differs_in_case():
+    save(
+        "import random\nfrom pipeline import End, Rules\n"
+        "def walk():\n    return {'by_function': random.randint(1, 2)}\n"
+        "class Walk(Rules):\n    def step(self, _, play):\n"
+        "        return End(by_class=play.roll()[0])\n"
+    )
+    for name, statistic in ("Walk", "by_class"), ("walk", "by_function"):
+        rows = pipeline.exact(f"game.py:{name}", table="statistics")
+        assert rows["statistic"].tolist() == [statistic]
