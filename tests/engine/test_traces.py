@@ -284,7 +284,8 @@ def test_it_names_the_line_that_multiplies_the_paths(learning):
 def test_the_manuals_game_before_and_after_its_line_is_mended(learning):
     page = ROOT / "docs/engines.md"
     (game,) = (text for text in blocks(page, "python") if text.startswith("# savings.py"))
-    before, after = (said.partition(" played ")[2].strip(".\n") for said in blocks(page, "text"))
+    notices = (said for said in blocks(page, "text") if said.startswith("savings"))
+    before, after = (said.partition(" played ")[2].strip(".\n") for said in notices)
     assert before.replace("savings.py", "configs/game.py") in learning(game, 1000)
     assert after in learning(game.replace("int(money * 0.1)", "money // 10"), 1000)
 
