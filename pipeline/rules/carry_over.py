@@ -65,9 +65,7 @@ def _use_of(
     is_plain = type(value).__module__ in ("builtins", "collections", "numpy")
     if name in function.__globals__ and is_plain and name not in accumulators.otherwise_used(using):
         return Use.LOG
-    if any(isinstance(node, ast.Global) and name in node.names for node in nodes) and any(
-        name in scopes.set_in(scopes.body_of(tree)) for tree in using
-    ):
+    if any(name in scopes.declared_global(t) & scopes.set_in(scopes.body_of(t)) for t in using):
         return None if name in function.__builtins__ else Use.SET
     if type(value) in (list, dict, set) and game.__globals__ is function.__globals__:
         use = _first_use(name, game, is_argument=False, depth=_DEEPEST)

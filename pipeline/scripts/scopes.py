@@ -109,7 +109,8 @@ def read_by_call(function: Function) -> set[str]:
         names |= read_first([node])
     for inner in functions_in(body):
         names |= read_by_call(inner)
-    return names - locals_of(function) | declared_global(function)
+    declared = (node.names for node in ast.walk(function) if isinstance(node, ast.Global))
+    return (names - locals_of(function)).union(*declared)  # `global` looks past outer functions
 
 
 def functions_in(nodes: Iterable[ast.AST]) -> Iterator[Function]:

@@ -343,6 +343,19 @@ def test_refusals(text, line, problem):
     assert not re.search(r"\bplay\.|\bstep\b|position|\bEnd\b", said)
 
 
+def test_global_in_an_inner_function_looks_past_a_local_of_that_name():
+    save("""
+        bonus = 20
+        def play():
+            bonus = 1
+            def inner():
+                global bonus
+                return bonus + random.randint(1, 6)
+            return inner() + bonus
+    """)
+    assert set(rows("mine.py:play")["result"]) == set(range(22, 28))
+
+
 def test_a_second_word_is_no_outcome():
     def hero():
         if random.randint(0, 1):
