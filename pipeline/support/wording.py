@@ -29,7 +29,7 @@ def percent(chance: float, digits: int = 5) -> str:
     if chance < 1e-9:
         return f"{100 * chance:.{digits}g}%"
     text = significant(100 * chance, digits)
-    return f"> 99.{'9' * (digits - 2)}%" if float(text) >= 100 else f"{text}%"
+    return f"> 99.{'9' * (digits - 2)}%" if chance > 1 or float(text) >= 100 else f"{text}%"
 
 
 def figure(number: float) -> str:

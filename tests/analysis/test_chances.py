@@ -48,6 +48,11 @@ def test_a_truth_value_is_a_chance_and_a_number_is_not():
     )
 
 
+def test_a_chance_can_stand_beside_a_large_mean():
+    shown = words("exact", "duel.py:fight", "--measure", "prize = 5000 * hit")
+    assert "chance of hit 40.000%" in shown and "prize 2,000.00" in shown
+
+
 @pytest.mark.parametrize("solving", ["exact=auto", "exact=no"])
 def test_an_accumulator_is_a_chance_only_if_no_variant_gives_it_more_than_1(solving):
     assert "chance of sixes" in words("simulate", "loop.py", "trials=300", solving)
