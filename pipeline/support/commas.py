@@ -4,7 +4,7 @@
 |---|---|
 | the value of a key that takes only one | one number: `452,941` |
 | `250,000`, with a group that starts with 0 | one number, since nobody lists a value as 000 |
-| `100,200`, as a number over the key's limit | a list |
+| `0,100`; or `100,200`, as a number over the key's limit | a list |
 | `100,200`, for a game's parameter | a list, and a notice says so |
 | `0,5`, for a parameter that takes decimals | refused |
 | `100,200`, for `seed` or `trials` | refused |
@@ -67,7 +67,7 @@ def items(text: str, name: str, high: int) -> list[str]:
         joined = "".join(parts)
         if _SURELY_THOUSANDS.search(found[0]):
             return joined
-        if len(joined) <= len(str(high)) and int(joined) <= high:
+        if joined[0] != "0" and len(joined) <= len(str(high)) and int(joined) <= high:
             if name in _USUALLY_LARGE:
                 raise number_or_list(found[0], parts)
             log.info("%s takes the values %s; for one, write %s.", name, listing(parts), joined)

@@ -214,6 +214,12 @@ def test_a_list_that_could_be_one_number_gets_a_notice():
     assert not cli("exact", "yahtzee", "sides=50,100").stderr
 
 
+def test_a_list_that_starts_with_0_is_no_number_with_thousands():
+    assert not cli("exact", "d6+bonus", "bonus=0,100,250").stderr
+    config = files.parse("game: yahtzee\nseed: 0,100", "test")
+    assert [experiment.seed for experiment in config.experiments] == [0, 100]
+
+
 def test_a_strategy_that_is_never_seated_is_warned_of():
     with pytest.warns(PipelineWarning, match="test:4: the strategy Idle is defined, but no seat"):
         labels("game: pig\nstrategies:\n  used: always_roll\n  Idle: always_pass\nplayer2: used")
