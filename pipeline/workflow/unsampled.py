@@ -1,5 +1,6 @@
 """Notes on the tally of an unsolved game what its trials have not sampled."""
 
+import math
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 
@@ -32,6 +33,7 @@ def noted(solved: Solved, tally: Tally, label: str = "", only: Collection[str] =
     read = set[str]().union(*reads.values())
     own = [name for name in sorted(tally.statistics) if word(name) in read]
     gaps = _gaps(solved, tally, answer, own, label) if own else []
+    gaps += [gap for name in own for gap in _left_out(tally, answer, name)]
     for outcome, words in _rare_outcomes(solved, tally):
         gaps += [Unsampled(words, (outcome,))] if word(outcome) in read else []
     found = []
@@ -62,6 +64,26 @@ def _gaps(
     return list(find(Run(experiment.seed, label or experiment.dice_label, tally, harmless, rare)))
 
 
+def _left_out(tally: Tally, answer: Tally, statistic: str) -> Iterator[Unsampled]:
+    """A jackpot of all the trials, which those that met the condition may lack only by chance.
+
+    Were it as common among them, they would hardly have met it, and yet their mean would be
+    outside its interval.
+    """
+    kept = estimates.summary(answer, statistic)
+    if answer.trials == tally.trials or not kept.sd > 0:
+        return
+    (low, high), histogram = kept.harmless, tally.histogram(statistic)
+    for far in [v for v in histogram if v < low], [v for v in histogram if v > high]:
+        hits = sum(histogram[value] for value in far)
+        shift = math.fsum(histogram[value] * (value - kept.mean) for value in far) / tally.trials
+        if hits * answer.trials < ENOUGH_HITS * tally.trials and abs(shift) > 2 * kept.error:
+            words = f"{counted(hits, 'trial')} had far values of {statistic}"
+            yield Unsampled(
+                f"{words}, and too few met the condition to rule them out", (statistic,)
+            )
+
+
 def sentences(runs: Iterable[Solved]) -> dict[str, list[str]]:
     """For each label, why some means of its runs have no interval."""
     found: dict[str, list[str]] = {}
@@ -78,8 +100,10 @@ def _rare_outcomes(solved: Solved, tally: Tally) -> Iterator[tuple[str, str]]:
     if game.origin is Origin.PACKAGE and not game.from_rules:
         return  # our hand-written games pay nothing for an outcome, and some rules exclude a tie
     exact = solved.unasked and solved.unasked.exact
+    has_condition = solved.experiment.question.given is not None
     for number, outcome in enumerate(solved.setup.outcomes):
         is_possible = not exact or exact.chances[number] > 0
         if (hits := tally.outcomes[number]) < ENOUGH_HITS and is_possible:
             how_many = f"only {counted(hits, 'trial')}" if hits else "no trial"
+            how_many += f" of all {tally.trials:,}" if has_condition else ""
             yield outcome, f"{how_many} ended in {outcome}"

@@ -220,6 +220,21 @@ def test_a_measure_of_an_unsampled_prize_has_no_interval():
     assert rows["ci_low"].isna().to_dict() == {"prize": True, "net": True, "up": False}
 
 
+def test_a_jackpot_that_too_few_kept_trials_have_missed_withholds_the_interval():
+    def slot():
+        import random
+
+        bonus, wait = random.random() < 0.02, random.expovariate(1)
+        gain = 10**5 if random.random() < 0.0005 else random.randint(-3, 1)
+        return {"gain": gain, "wait": wait, "bonus": bonus}
+
+    conditions = ["bonus and gain < 9", "gain < 9"]  # the first is sure to miss what chance may
+    keys = {"exact": False, "trials": 30_000, "measure": {"net": "gain - 1"}}
+    rows = pipeline.simulate(slot, given=conditions, **keys)
+    withheld = rows.loc[rows["ci_low"].isna(), ["given", "statistic"]]
+    assert withheld.to_numpy().tolist() == [[conditions[0], "gain"], [conditions[0], "net"]]
+
+
 def test_the_joint_table_of_a_function():
     rows = pipeline.simulate(pool, table="joint", of=["highest", "ones"], trials=2000)
     pairs = [(r["highest"], r["ones"]) for r, _ in pools()]
