@@ -290,7 +290,8 @@ def of_view(study: Study, rows: pd.DataFrame) -> list[Cells]:
     cells = _of_view(study, rows, percent if is_chance else written if "level" in rows else figure)
     if "measure" not in rows or not study.game.chances:
         return cells
-    words = rows["measure"].map({m.column: m.words for m in study.measures if m.is_truth})
+    chances = (m for m in study.measures if m.kind == "chance")  # which all have one unit
+    words = rows["measure"].map({m.column: m.words if m.is_truth else m.column for m in chances})
     in_percent = _of_view(study, rows.assign(measure=words.fillna("")), _points)
     return _mixed(words.notna(), in_percent, cells)
 

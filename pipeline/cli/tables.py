@@ -317,6 +317,8 @@ def show_standings(rows: Sequence[Row], name: str, format: Format) -> None:
     show(" ".join(heading))
     tried = (row.variant.solved.experiment for row in rows)
     show_readings({f: r for e in tried for f, r in e.game.readings(e.params).items()})
+    if any(row.trials and row.variant.solved.experiment.question.given is not None for row in rows):
+        show("  Each row counts all its trials; its estimate is of those that met its condition.")
     standings = Cells("standing", [row.standing for row in rows])
     show_cells([*cells.keys(table, swept), *measures, standings])
 

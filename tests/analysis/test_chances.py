@@ -53,6 +53,21 @@ def test_a_chance_can_stand_beside_a_large_mean():
     assert "chance of hit 40.000%" in shown and "prize 2,000.00" in shown
 
 
+def test_the_differences_of_outcomes_and_of_truth_values_have_one_unit():
+    Path("duel.py").write_text(
+        FIGHT.replace('{"hit"', '{"end": "win" if roll > 8 else "no", "hit"')
+    )
+    shown = words("exact", "duel.py:fight", "bonus=0,1", "--table", "differences")
+    assert "1 win 5.0000%" in shown and "chance of hit 5.0000%" in shown
+    assert "mean_parried -0.0500000" in shown
+
+
+def test_tune_says_that_its_trials_are_not_only_those_that_met_the_condition():
+    search = "tune", "duel.py:fight", "max hit", "bonus=0,1", "trials=2000", "exact=no"
+    assert "counts all its trials" in words(*search, "given=not parried")
+    assert "counts all its trials" not in words(*search)
+
+
 @pytest.mark.parametrize("solving", ["exact=auto", "exact=no"])
 def test_an_accumulator_is_a_chance_only_if_no_variant_gives_it_more_than_1(solving):
     assert "chance of sixes" in words("simulate", "loop.py", "trials=300", solving)
