@@ -69,6 +69,11 @@ def own_modules(name: str) -> list[types.ModuleType]:
     return [module for other, module in every.items() if other.startswith(f"{package}.")]
 
 
+def mark_as_copy(function: types.FunctionType) -> None:
+    """Let the imports in a private copy of a user's function have the substitutes."""
+    function.__globals__[IS_COPY] = True
+
+
 def public_name(text: str) -> str:
     """A text in which private modules go by the names that the user knows."""
     return re.sub(rf"{PREFIX}\w+\.", "", text)

@@ -131,6 +131,7 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         ):
             return _cached, (thing.__wrapped__, thing.cache_parameters())
         if isinstance(thing, types.FunctionType) and thing.__module__ in self._homes:
+            self.later += [_StaysCopy(thing)] if imports.IS_COPY in thing.__globals__ else []
             home = thing.__module__.partition(".")[0]
             for name in _imports(thing.__code__):
                 top = home if not name or home.startswith(imports.PREFIX) else name
@@ -151,6 +152,16 @@ class _Probe(_Pickler):
 
     def reducer_override(self, thing: Any) -> Any:
         return (str, ()) if isinstance(thing, types.ModuleType) else super().reducer_override(thing)
+
+
+class _StaysCopy:
+    """Unpickled, it marks a function again: cloudpickle sends only the globals that code names."""
+
+    def __init__(self, function: types.FunctionType) -> None:
+        self.function = function
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return imports.mark_as_copy, (self.function,)
 
 
 class Unsent(BaseException):

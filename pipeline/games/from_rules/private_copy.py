@@ -83,5 +83,5 @@ def silenced(game: Any, modules: Sequence[str]) -> Any:
     for function in Dependencies(game, modules=modules).functions:
         function.__globals__.setdefault("print", draws.silent_print)
         function.__globals__.setdefault("input", draws.refused_input)
-        function.__globals__[imports.IS_COPY] = True
+        imports.mark_as_copy(function)
     return game

@@ -20,6 +20,7 @@ from pipeline.engine.traces.player import LearntPlayer
 from pipeline.engine.traces.shapes import Unlearnable
 from pipeline.games.definition import SolveOptions
 from pipeline.games.from_rules import loader
+from pipeline.runner import chunks
 from pipeline.support import pickling
 from tests.helpers import ROOT, cli, python, run_configs, solved, write
 from tests.manual import blocks
@@ -545,6 +546,21 @@ def test_a_person_sees_the_rolls_before_each_choice():
     assert said.count("rolled 1") == 1 and "result 2" in said
 
 
+def test_a_sent_function_that_imports_random_itself_still_gets_ours(monkeypatch):
+    def play():
+        import random
+
+        return random.randint(1, 10**6)
+
+    def as_on_a_worker(series, trials, usual=chunks.play):
+        kernel = pickling.load(pickling.pack(series.kernel, [__name__]), is_copy=True)
+        return usual(dataclasses.replace(series, kernel=kernel), trials)
+
+    here = pipeline.simulate(play, exact=False, trials=50)
+    monkeypatch.setattr(chunks, "play", as_on_a_worker)
+    assert pipeline.simulate(play, exact=False, trials=50).equals(here)
+
+
 def test_workers_play_the_same_trials():
     save("import neighbour\nSIDES = 6\ndef play():\n    print(1)\n    return neighbour.face(SIDES)")
     save("def face(n):\n    from random import randint\n    return randint(1, n)", "neighbour.py")
@@ -553,6 +569,7 @@ def test_workers_play_the_same_trials():
     code = """
 import concurrent.futures, pathlib, sys
 from pipeline.games.definition import SolveOptions
+from pipeline.runner import chunks
 from pipeline.support import pickling
 kernel = pickling.unpack(pathlib.Path("parcel").read_bytes())
 sys.setswitchinterval(1e-5)
