@@ -63,15 +63,19 @@ class Summary(NamedTuple):
         return self.sd / math.sqrt(max(self.trials, 1))
 
     @property
-    def harmless(self) -> tuple[float, float]:
-        """The range of values that would hardly move the mean, if the trials had missed them.
+    def reach(self) -> float:
+        """How far from the mean a value may lie, and hardly move it if the trials had missed it.
 
         What n trials miss has a chance below 3 / n, at 95%. At a distance of sd √n / 6, it then
         moves the mean by less than half a standard error.
         """
+        return self.sd * math.sqrt(self.trials) / 6
+
+    @property
+    def harmless(self) -> tuple[float, float]:
+        """The range of the values that are within reach, or among those that came up."""
         assert self.least is not None and self.greatest is not None
-        reach = self.sd * math.sqrt(self.trials) / 6
-        return min(self.mean - reach, self.least), max(self.mean + reach, self.greatest)
+        return min(self.mean - self.reach, self.least), max(self.mean + self.reach, self.greatest)
 
     @property
     def estimate(self) -> Estimate:

@@ -6,11 +6,12 @@ from dataclasses import replace
 
 from pipeline.comparison import estimates
 from pipeline.description import Origin
+from pipeline.questions import jumps
 from pipeline.questions.question import is_test
 from pipeline.records import ENOUGH_HITS, Run, Tally, Unsampled
 from pipeline.support.expressions import variables
 from pipeline.support.notation import word
-from pipeline.support.wording import amount, counted
+from pipeline.support.wording import amount, counted, figure
 from pipeline.workflow.solver import Solved
 
 
@@ -41,6 +42,7 @@ def noted(solved: Solved, tally: Tally, label: str = "", only: Collection[str] =
         doubted = set(map(word, gap.statistics))
         if statistics := tuple(name for name in reads if reads[name] & doubted):
             found.append(gap._replace(statistics=statistics))
+    found += _unseen_jumps(solved, tally, answer, [name for name in reads if name in measures])
     return replace(answer, unsampled=found)
 
 
@@ -82,6 +84,38 @@ def _left_out(tally: Tally, answer: Tally, statistic: str) -> Iterator[Unsampled
             yield Unsampled(
                 f"{words}, and too few met the condition to rule them out", (statistic,)
             )
+
+
+def _unseen_jumps(
+    solved: Solved, tally: Tally, answer: Tally, measures: Sequence[str]
+) -> Iterator[Unsampled]:
+    """The jackpots that measures make themselves, and that no trial has won."""
+    spans = _typical(solved, tally, answer) if measures else {}
+    for name in measures:
+        kept = estimates.summary(answer, name)
+        assert kept.least is not None and kept.greatest is not None
+        size = jumps.jump(solved.experiment.question.meaning(name), spans)
+        if size > max(2 * (kept.greatest - kept.least), kept.reach) and kept.sd > 0:
+            yield Unsampled(f"it may jump by {figure(size)}, and no trial showed that", (name,))
+
+
+def _typical(solved: Solved, tally: Tally, answer: Tally) -> dict[str, jumps.Span]:
+    """Each name at its mean. One of 0 and 1 may be either, unless the condition has fixed it."""
+    spans: dict[str, jumps.Span] = {}
+    hits = {
+        name: (tally.outcomes[n], answer.outcomes[n])
+        for n, name in enumerate(solved.setup.outcomes)
+    }
+    for name in tally.statistics:
+        if set(tally.histogram(name)) <= {0, 1}:
+            hits[name] = tally.histogram(name)[1], answer.histogram(name)[1]
+        else:
+            spans[word(name)] = (mean := estimates.summary(answer, name).mean), mean
+    for name, (of_all, kept) in hits.items():
+        others = tally.trials - of_all if kept else of_all
+        if kept in (0, answer.trials) and others * answer.trials >= ENOUGH_HITS * tally.trials:
+            spans[word(name)] = bool(kept), bool(kept)
+    return spans
 
 
 def sentences(runs: Iterable[Solved]) -> dict[str, list[str]]:

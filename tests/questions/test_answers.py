@@ -235,6 +235,35 @@ def test_a_jackpot_that_too_few_kept_trials_have_missed_withholds_the_interval()
     assert withheld.to_numpy().tolist() == [[conditions[0], "gain"], [conditions[0], "net"]]
 
 
+def three_reels():
+    import random
+
+    a, b, c = (random.randint(1, 100) for _ in range(3))
+    flags = {"big": random.randrange(2000) == 0, "up": a > 50}
+    return {"gain": random.randint(-3, 1), "a": a, "b": b, "c": c, **flags}
+
+
+@pytest.mark.parametrize(
+    ("expression", "given", "has_interval"),
+    [
+        ("gain + 1e7 * (a + b + c == 300)", "all", False),
+        ("gain - 1e7 * max(0, a + b + c - 299)", "all", False),
+        ("gain + (a + b + c) // 300 / 1e-7", "all", False),
+        ("gain + 1e5 * big", "a < 4 and not big", False),  # which chance alone may leave out too
+        ("gain + 1e5 * up", "up", True),
+        ("gain + 1e5 * up", "a < 40", True),
+        ("gain + 1e5 * (a > 90)", "all", True),
+        ("gain + 5 * (a + b + c == 300)", "all", True),
+        ("1000 * (a + gain) - 1000 * a", "all", True),
+        ("100 * a / (a + b)", "all", True),
+    ],
+)
+def test_a_jackpot_that_a_measure_makes_withholds_its_interval(expression, given, has_interval):
+    keys = {"exact": False, "trials": 20_000, "given": given, "measure": {"net": expression}}
+    rows = pipeline.simulate(three_reels, **keys).set_index("statistic")
+    assert rows["ci_low"].notna()[["gain", "net"]].tolist() == [True, has_interval]
+
+
 def test_the_joint_table_of_a_function():
     rows = pipeline.simulate(pool, table="joint", of=["highest", "ones"], trials=2000)
     pairs = [(r["highest"], r["ones"]) for r, _ in pools()]
