@@ -67,6 +67,17 @@ class Referee:
         low, high = binomtest(hits, trials).proportion_ci()
         return max(high - hits / trials, hits / trials - low)
 
+    def doubt(self, cell):
+        """A cell's margin; or, if its trials are all alike, what so many could have missed."""
+        if "all trials alike" not in cell.text:
+            return numbers_in(cell)[1]
+        subject = cell.measure.kind, cell.measure.name
+        runs, value = self.runs(subject, cell.row), self.value(subject, cell.row)
+        assert all(row["least"] == row["greatest"] == value for row in runs)
+        every = [row for rows in self.rows[subject].values() for row in rows]
+        farthest = max(abs(row[end] - value) for row in every for end in ("least", "greatest"))
+        return 3.7 / sum(row["trials"] for row in runs) * farthest
+
     def goals(self, label):
         return self.game.goals_by_label.get(label, self.game.goals)
 
@@ -196,7 +207,7 @@ class Referee:
             before, after = (self.cell(cell) - claim.level for cell in pair)
             assert before * after < 0
             for gap, cell in zip((before, after), pair, strict=True):
-                assert abs(gap) > 0.9 * numbers_in(cell)[1]
+                assert abs(gap) > 0.9 * self.doubt(cell)
             first, second = (self.settings[cell.row] for cell in pair)
             differing = {name.rstrip("12") for name in first if first[name] != second.get(name)}
             assert len(differing) == 1
