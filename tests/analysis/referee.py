@@ -166,18 +166,23 @@ class Referee:
         subject, sign = self.aim(claim.goal)
         return self.among(claim.leaders, self.having(subject, labels), sign)
 
-    def tournament(self, claim, labels):
+    def scores(self, labels, name, only_seat=""):
+        """What each strategy gets in the pairings in which it sat."""
         scores, simulated = defaultdict(list), not all(map(self.is_solved, labels))
-        name = claim.leaders.cells[0].measure.name
         for label in labels:
             for seat, sign in ((1, 1), (2, -1)):
-                if claim.seat in ("", str(seat)):
+                if only_seat in ("", str(seat)):
                     lead = sign * self.edge(label, simulated)
                     strategy = self.settings[label][f"player{seat}"]
                     scores[strategy].append(0.5 + lead / 2 if name == "share" else lead)
+        return scores
+
+    def tournament(self, claim, labels):
+        name = claim.leaders.cells[0].measure.name
+        scores = self.scores(labels, name, claim.seat)
         for cell in claim.leaders.cells:
             self.cell(cell, fmean(scores[cell.row]))
-        margin = None if simulated else 0
+        margin = 0 if all(map(self.is_solved, labels)) else None
         self.leaders(claim.leaders, {(n, name): (fmean(s), margin) for n, s in scores.items()}, 1)
 
     def Seats(self, claim):
@@ -188,10 +193,24 @@ class Referee:
         first, *_ = map(self.cell, claim.leaders.cells)
         assert first == approx(min(map(self.gap, self.settings)), abs=1e-12)
 
+    def heads_the_ranking(self, lead, held, sign):
+        rules = set(re.findall(r"\w+=[\w.]+", f"{lead.where} {held}"))
+        labels = [
+            label
+            for label, them in self.settings.items()
+            if rules <= {f"{n}={v}".lower().removesuffix(".0") for n, v in them.items()}
+        ]
+        seat = "1" if "first seat" in held else "2" if "second seat" in held else ""
+        means = {n: fmean(s) for n, s in self.scores(labels, lead.cell.measure.name, seat).items()}
+        assert sign * self.cell(lead.cell, means[lead.who]) == max(sign * m for m in means.values())
+
     def Handovers(self, claim):
         for before, after in claim.pairs:
             assert before.who != after.who
             for lead in (before, after):
+                if lead.cell.row not in self.settings:  # it is a strategy, in a tournament
+                    self.heads_the_ranking(lead, claim.held, claim.sign)
+                    continue
                 subject = lead.cell.measure.kind, lead.cell.measure.name
                 rivals = {pair.partition("=")[0] for pair in lead.who.split()}
                 held = {n: v for n, v in self.settings[lead.cell.row].items() if n not in rivals}
