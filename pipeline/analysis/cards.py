@@ -10,8 +10,8 @@ import pandas as pd
 
 from pipeline.analysis import conditions, duels, margins, seats, sentences, sweeps
 from pipeline.analysis.aim import Aim, read_chief
-from pipeline.analysis.cells import left_out
 from pipeline.analysis.claims import Best, Claim, Extremes, Fairest, Seats, Values
+from pipeline.analysis.footnotes import left_out
 from pipeline.analysis.leaders import Cell, Leaders, leaders_of
 from pipeline.analysis.measure import Measure
 from pipeline.analysis.naming import name_of

@@ -1,8 +1,7 @@
 """Tables as a person reads them, at the terminal and on the page."""
 
 import shlex
-from collections import defaultdict
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -11,15 +10,12 @@ from pipeline.analysis import duels, given, margins, seats, views
 from pipeline.analysis.study import Study, plain, rule_in
 from pipeline.comparison.binomial import Z_95
 from pipeline.comparison.tables import are_chances
-from pipeline.comparison.verdicts import CONSISTENT, INCONSISTENT, UNINFORMATIVE, UNSOLVED
+from pipeline.comparison.verdicts import CONSISTENT, UNINFORMATIVE, UNSOLVED
 from pipeline.description import Description
-from pipeline.store.columns import RUN
 from pipeline.support.reals import written, written_alike
 from pipeline.support.wording import (
     amount,
-    counted,
     figure,
-    listing,
     one_in,
     percent,
     rounded,
@@ -27,7 +23,6 @@ from pipeline.support.wording import (
 )
 
 LONGEST_FRACTION = 40
-MAX_REASONS = 5
 MARGINS = "A value with ± is simulated, and ± gives its 95% interval."
 
 Show = Callable[[Any], str]  # writes a value
@@ -229,38 +224,6 @@ def known(heading: str, rows: pd.DataFrame) -> list[Cells]:
     return [Cells(heading, texts, True, rows["value"].tolist())] if any(texts) else []
 
 
-def left_out(study: Study, labels: Collection[str]) -> str:
-    """Sentences on what the simulated means of these variants may leave out."""
-    if not study.is_played or study.tables["statistics"].empty:
-        return ""
-    return " ".join(filter(None, [_missed_outcomes(study, labels), *unsampled(study, labels)]))
-
-
-def unsampled(study: Study, labels: Collection[str]) -> list[str]:
-    """Why some means of these variants have no interval. In a sweep, each names a variant."""
-    labels_of = defaultdict(list)
-    for label in labels:
-        for sentence in study.game.unsampled.get(label, ()):
-            labels_of[sentence].append(label)
-    found = []
-    for sentence, (first, *others) in list(labels_of.items())[:MAX_REASONS]:
-        more = f" and {counted(len(others), 'other variant')}" if others else ""
-        variant = study.describe(first, study.swept)
-        found.append(f"For {variant}{more}, t{sentence[1:]}" if variant else sentence)
-    return found
-
-
-def _missed_outcomes(study: Study, labels: Collection[str]) -> str:
-    """A warning of outcomes that never came up, although the solution shows that they can."""
-    rates = study.tables["rates"]
-    missed = rates[rates["experiment"].isin(labels) & (rates["hits"] == 0) & (rates["exact"] > 0)]
-    if missed.empty:
-        return ""
-    outcomes = listing(missed["outcome"].unique().tolist(), "or")
-    where = "" if len(study.runs) == 1 else f" in {counted(size(missed)[0], 'experiment')}"
-    return f"No trial ended in {outcomes}{where}, so the simulated means leave that out."
-
-
 def ranking(study: Study, rows: pd.DataFrame) -> list[Cells]:
     """The columns for rows of a study's ranking. A simulated score has its margin."""
     score, show = ("share", percent) if "share" in rows else ("lead", figure)
@@ -330,28 +293,6 @@ def verdict(word: str, trials_needed: float) -> str:
     """A verdict. An uninformative one says how many trials it needs."""
     has_remedy = word == UNINFORMATIVE and pd.notna(trials_needed)
     return f"{word}: needs {amount(trials_needed)} trials" if has_remedy else word
-
-
-def size(experiments: pd.DataFrame) -> tuple[int, int]:
-    """How many distinct experiments there are, and how many distinct trials."""
-    runs = experiments.drop_duplicates(RUN)
-    return len(runs), sum(
-        given.as_played(runs).groupby(["experiment", "seed"])["trials"].max().tolist()
-    )
-
-
-def outcome_of_tests(experiments: pd.DataFrame, verdicts: pd.Series) -> str:
-    """What was played and how the tests came out, in a sentence."""
-    counts, (runs, trials) = verdicts.value_counts(), size(experiments)
-    others = [f"{counts[w]:,} {w}" for w in (INCONSISTENT, UNINFORMATIVE) if w in counts]
-    unsolved = counts.get(UNSOLVED, 0)
-    tests = len(verdicts) - unsolved
-    agreeing = f"{counts.get(CONSISTENT, 0):,} of {counted(tests, 'test')} consistent"
-    played = f"{counted(runs, 'experiment')}, {counted(trials, 'trial')}"
-    if unsolved and not tests:
-        return f"{played}: simulated and not solved, so nothing is tested."
-    untested = f"; {counted(unsolved, 'row')} unsolved, and not tested" if unsolved else ""
-    return f"{played}: {', '.join([agreeing, *others])}{untested}."
 
 
 def needing_attention(frame: pd.DataFrame) -> pd.DataFrame:

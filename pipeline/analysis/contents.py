@@ -9,7 +9,7 @@ from typing import Any
 
 import pandas as pd
 
-from pipeline.analysis import cells, margins, quantiles, seats, views
+from pipeline.analysis import cells, footnotes, margins, quantiles, seats, views
 from pipeline.analysis.aim import SEAT_GAP
 from pipeline.analysis.cells import Cells
 from pipeline.analysis.measure import Measure
@@ -93,7 +93,7 @@ def banner(configs: Sequence[Results]) -> Banner:
     """Says whether the simulations agree with the exact answers."""
     tests = pd.concat([every_test(configs, t)[["verdict", "trials_needed"]] for t in TESTED])
     experiments = pd.concat([config.experiments for config in configs])
-    detail = cells.outcome_of_tests(experiments, tests["verdict"])
+    detail = footnotes.outcome_of_tests(experiments, tests["verdict"])
     is_solved = tests["verdict"] != UNSOLVED
     if not (tests := tests[is_solved]).size:
         return Banner(UNSOLVED, "These results are simulated, and nothing checks them.", detail)
@@ -195,7 +195,9 @@ def tests(study: Study) -> list[Listing]:
             keys = _with_any(study, cells.keys_in(study, rows))
             columns = [*keys, *cells.measures(rows, study.games), Cells("command", commands)]
             hidden = _hidden([study], rows[RUN])
-            warning = cells.left_out(study, study.variants.index) if table == "statistics" else ""
+            warning = (
+                footnotes.left_out(study, study.variants.index) if table == "statistics" else ""
+            )
             caption = f"{table.capitalize()} of each experiment"
             notes = [warning] if warning else []
             found.append(Listing(caption, columns, hidden, notes, len(keys) + 1))
@@ -258,7 +260,7 @@ def _spread(measure: Measure, levels: dict[str, pd.DataFrame]) -> dict[str, pd.D
 
 def _main_notes(study: Study, table: list[Cells]) -> list[str]:
     """What a reader has to know to read the table."""
-    found = [cells.left_out(study, study.unsolved)]
+    found = [footnotes.left_out(study, study.unsolved)]
     texts = [text for column in table if column.numeric for text in column.texts]
     if len(study.unsolved) or any(text.startswith("≈") for text in texts):
         pooling = f", {study.pooling}" if study.pooling else ""

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from pipeline.analysis import cells, conditions, given, joint, seats, side_by_side, views
+from pipeline.analysis import cells, conditions, footnotes, given, joint, seats, side_by_side, views
 from pipeline.analysis.cells import Cells
 from pipeline.analysis.study import Study, plain, rule_in, studies
 from pipeline.cli import process
@@ -53,7 +53,7 @@ def show_results(configs: Sequence[Results], asked: Asked, briefly: bool = False
             show_data(rows, asked.format)
             with_reasons = (r for r in configs if any(g.unsampled for g in r.games.values()))
             for study in (study for results in with_reasons for study in studies(results)):
-                for sentence in cells.unsampled(study, study.game.unsampled):
+                for sentence in footnotes.unsampled(study, study.game.unsampled):
                     say(sentence)
     for number, results in enumerate([] if for_program else configs):
         if number:
@@ -98,7 +98,7 @@ def _show_config(results: Results, asked: Asked, view: pd.DataFrame) -> None:
         names = [asked.table] if asked.table else _usual_tables(study, is_sweep or is_picked, asked)
         shown.append([name for at, name in enumerate(names) if _show_table(study, name, at, asked)])
     if every[0].is_played:
-        show(cells.outcome_of_tests(results.experiments, results.verdicts))
+        show(footnotes.outcome_of_tests(results.experiments, results.verdicts))
         for study, names in zip(every, shown, strict=True):
             _show_flagged(study, names, named=len(every) > 1)
 
@@ -140,7 +140,7 @@ def _show_view(study: Study, rows: pd.DataFrame, may_pivot: bool) -> None:
     keys = cells.keys(rows.rename(columns=names), cells.varying(study))
     show_cells([*keys, *cells.of_view(study, rows)])
     if rows.columns.intersection(["difference", "strategy"]).size:
-        for sentence in cells.unsampled(study, study.unsolved):
+        for sentence in footnotes.unsampled(study, study.unsolved):
             show(f"  {sentence}")
 
 
@@ -196,7 +196,7 @@ def _show_table(study: Study, name: str, tables_before: int, asked: Asked) -> bo
         elif cells.is_binned(rows):
             show("  There are too many different values to list, so they are binned.")
         simulated_means = {views.SUMMARY: study.unsolved, "statistics": study.variants.index}
-        if warning := cells.left_out(study, simulated_means.get(name, [])):
+        if warning := footnotes.left_out(study, simulated_means.get(name, [])):
             show(f"  {warning}")
     return True
 

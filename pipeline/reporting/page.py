@@ -18,6 +18,7 @@ from pipeline.analysis import (
     charts,
     contents,
     duels,
+    footnotes,
     given,
     played,
     policies,
@@ -69,7 +70,7 @@ def write(
     if not configs:
         raise InputError(f"there are no rates in {folder}; make some with `pipeline run`")
     gone = {config.name for config in configs if reader.is_gone(folder, config.name)}
-    configs.sort(key=lambda config: (config.name in gone, -cells.size(config.experiments)[1]))
+    configs.sort(key=lambda config: (config.name in gone, -footnotes.size(config.experiments)[1]))
     present = [config for config in configs if config.name not in gone] or configs
     banner = contents.banner(present)
     note = ALL_GONE if len(gone) == len(configs) else contents.left_out(configs[len(present) :])
@@ -133,6 +134,7 @@ def _template() -> jinja2.Template:
     )
     environment.globals |= {"counted": counted, "as_read": as_read}
     environment.globals |= {"cells": cells, "contents": contents, "given": given, "played": played}
+    environment.globals["footnotes"] = footnotes
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return environment.get_template("index.html")
 

@@ -5,7 +5,7 @@ import math
 import pandas as pd
 import pytest
 
-from pipeline.analysis import cells, charts, contents, duels, views
+from pipeline.analysis import cells, charts, contents, duels, footnotes, views
 from pipeline.reporting import style
 from tests.helpers import cli
 from tests.reporting.test_numbers import drawings, findings, main_table, stored, study
@@ -63,7 +63,9 @@ def test_no_figure_calls_a_simulation_exact(config):
 
 def test_an_unsolved_row_is_no_test():
     experiments = pd.DataFrame({"experiment": ["a", "b"], "seed": 0, "trials": 5})
-    said = cells.outcome_of_tests(experiments, pd.Series(["consistent", "unsolved", "unsolved"]))
+    said = footnotes.outcome_of_tests(
+        experiments, pd.Series(["consistent", "unsolved", "unsolved"])
+    )
     assert said.endswith("1 of 1 test consistent; 2 rows unsolved, and not tested.")
 
 
