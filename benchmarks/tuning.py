@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from unittest import mock
 
 from benchmarks.measuring import table
+from pipeline.analysis.aim import read
 from pipeline.config import arguments
 from pipeline.records import Tally
 from pipeline.runner.pool import Cores
@@ -50,7 +51,7 @@ def coverage(seeds: int = 200) -> Iterator[list[str]]:
     """Eight variants near the peak, where the luck of the winner would bias its estimate most."""
     label, trials = PIG.replace("6..45", "17..24"), 10_000
     for text in ("max player1_wins", "min rounds", "edge near 0"):
-        aim = aims.read(text)
+        aim = read(text)
         truth, covered, lost = _truth(label, aim), 0, 0
         best = max(truth, key=lambda name: aim.merit(truth[name]))
         for seed in range(seeds):
@@ -80,7 +81,7 @@ def _separate_dice(label, aim, trials, seed):
 
 def picks(seeds: int = 80, label: str = PIG, trials: int = 300_000) -> Iterator[list[str]]:
     """The loss is the chance of winning that the pick gives up, with its standard error."""
-    aim = aims.read("max player1_wins")
+    aim = read("max player1_wins")
     truth = _truth(label, aim)
     for name, pick, budget in (
         ("an even split", _even_split, trials),

@@ -257,9 +257,10 @@ def tune(game: GameName, aim: str, /, **keys: object) -> pd.DataFrame:
     1      3  0.046029   beaten
     2      5  0.170507   beaten
     """
-    from pipeline.workflow import aims, tuning
+    from pipeline.analysis.aim import read
+    from pipeline.workflow import tuning
 
-    wanted = aims.read(aim)
+    wanted = read(aim)
     config = arguments.read(arguments.from_python(game, keys), also=["workers"])
     return tuning.table(tuning.search(config, wanted, _workers_in(keys, config)))
 

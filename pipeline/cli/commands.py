@@ -351,9 +351,10 @@ def tune(
     measure: options.MeasureOption = None,
 ) -> None:
     """Find the best variant of a sweep. Where it cannot be solved, trials is the whole budget."""
+    from pipeline.analysis.aim import read
     from pipeline.cli import tables
-    from pipeline.workflow import aims, tuning
+    from pipeline.workflow import tuning
 
-    wanted = aims.read(aim)
+    wanted = read(aim)
     rows = tuning.search(_config(game, pairs, measures=measure), wanted, workers)
     tables.show_standings(rows, wanted.name, format)

@@ -9,7 +9,8 @@ from pipeline.config.experiment import Faults
 from pipeline.errors import InputError
 from pipeline.games.definition import Definition
 
-KEYS = QUESTION, CHIEF = "question", "chief"
+CHIEF = "chief"
+KEYS = "question", CHIEF
 
 
 class CardKeys:

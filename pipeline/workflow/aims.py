@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from pipeline.analysis import seats
-from pipeline.analysis.aim import EDGE, SEAT_GAP, Aim, read
+from pipeline.analysis.aim import EDGE, SEAT_GAP, Aim
 from pipeline.analysis.study import seat_named_by
 from pipeline.comparison import binomial, estimates
 from pipeline.comparison.estimates import Estimate
@@ -12,8 +12,6 @@ from pipeline.description import Goal
 from pipeline.errors import InputError, unknown
 from pipeline.records import Tally
 from pipeline.workflow.solver import Solved
-
-__all__ = ["EDGE", "Aim", "Variant", "estimated", "may_come_up", "names_needed", "read", "variants"]
 
 MEAN = "mean_"  # before a statistic's name, as in a summary
 

@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from pipeline.analysis.aim import Aim
 from pipeline.comparison import estimates
 from pipeline.comparison.estimates import Estimate
 from pipeline.config.experiment import Config, Precision
@@ -24,7 +25,7 @@ from pipeline.runner.pool import Cores, Pool
 from pipeline.store import columns, frames
 from pipeline.support.wording import counted, listing
 from pipeline.workflow import aims, asking, race, result_tables, unsampled
-from pipeline.workflow.aims import Aim, Variant
+from pipeline.workflow.aims import Variant
 from pipeline.workflow.solver import Solved, is_chance, solve
 
 BEST, CLOSE, BEATEN = STANDINGS = "best", "close", "beaten"

@@ -8,8 +8,8 @@ import pytest
 
 import pipeline
 from pipeline import End, Rules, strategy
+from pipeline.analysis.aim import read
 from pipeline.comparison.estimates import Estimate
-from pipeline.workflow import aims
 from tests.helpers import cli
 
 PIG = {"win_above": 29, "player1": "hold_turn_4..24:4", "player2": "hold_turn_10"}
@@ -179,8 +179,8 @@ def test_a_trial_that_fails_in_the_race_names_its_variant():
 
 
 def test_an_interval_around_the_number_may_hit_it():
-    assert aims.read("x near -1").merits(Estimate(0, -2, 2)) == (-3, 0)
-    assert aims.read("min x").merits(Estimate(0, -1, 2)) == (-2, 1)
+    assert read("x near -1").merits(Estimate(0, -2, 2)) == (-3, 0)
+    assert read("min x").merits(Estimate(0, -1, 2)) == (-2, 1)
 
 
 def test_the_command_gives_what_the_function_gives():
